@@ -1,0 +1,11 @@
+package io.jrxe.engine;
+
+/**
+ * What an engine is built with.
+ *
+ * @param seed decides QP numbers, keys, communication IDs and starting PSNs
+ * @param strict plain go-back-N on the specification's timers, in place of adaptive recovery
+ * @param acceptClearDontFragment whether an ICRC made for an IPv4 header without DF is accepted
+ * @param receiveBufferBytes what a socket here holds, as the kernel counts it; peers are taken to hold as much
+ */
+public record EngineOptions(long guid, long seed, boolean strict, boolean acceptClearDontFragment, int receiveBufferBytes) {}

@@ -1,0 +1,30 @@
+package io.jrxe.link;
+
+import io.jrxe.time.Timers;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.PacketSink;
+
+/** The faults that one device injects. Called under the device's lock. */
+public interface Faults {
+    Faults NONE = new Faults() {
+        @Override
+        public PacketSink around(Outbox outbox, Timers timers) {
+            return outbox;
+        }
+
+        @Override
+        public void beforeCreate(String what) {}
+
+        @Override
+        public void beforePost() {}
+    };
+
+    /** The sink that the engine writes to in place of the outbox. Timer actions may add to the outbox too. */
+    PacketSink around(Outbox outbox, Timers timers);
+
+    /** Throws a {@link VerbsException} if this call, which creates a "QP" or the like, is to fail. */
+    void beforeCreate(String what);
+
+    /** Throws a {@link VerbsException} if this post is to fail. */
+    void beforePost();
+}

@@ -1,0 +1,82 @@
+package io.jrxe.link;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.cm.PortSpace;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The addresses of one device. Safe for any thread. Only {@link #gids} and {@link #mtu} may be called under the
+ * device's lock, because the others can open sockets and wait for the link's thread. Failures are {@link
+ * VerbsException}s that name the cause and the ways out.
+ */
+public interface Network {
+    /** The most entries in the GID table. */
+    int MAX_GIDS = 64;
+
+    /** The GID table, immutable and cheap to get. It only grows. Entry 0 is the device's own address. */
+    List<Gid> gids();
+
+    /** The largest MTU that fits the interface of an entry of the GID table, and the device's setting. */
+    Mtu mtu(Gid local);
+
+    /** Opens an address of this host, unless it is open, and returns its index. */
+    int open(InetAddress local);
+
+    /** The index of an entry that can exchange packets with the peer's GID, or a group, opened if need be. */
+    int indexToward(Gid peer);
+
+    /** Refuses, naming a usable entry, a source that can never reach the peer. */
+    void checkPair(Gid source, Gid peer);
+
+    /**
+     * Takes a CM port for the whole host; 0 picks a free one. A specific address is opened, unless it is one through
+     * which only this host can reach us.
+     */
+    PortClaim claimPort(PortSpace space, InetSocketAddress local);
+
+    /** Finds the way to a CM port, from {@code boundTo} unless that is null or the wildcard. */
+    CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote);
+
+    /** Starts receiving a group on the interface of {@code local}, or if null the group's route. Joins are counted. */
+    void joinGroup(Gid group, @Nullable Gid local);
+
+    /** Undoes one {@link #joinGroup}. */
+    void leaveGroup(Gid group);
+
+    /** A CM port that this device holds. */
+    interface PortClaim extends AutoCloseable {
+        int port();
+
+        /** Prepares for requests: on the wildcard, this opens the host's external addresses. */
+        void listen();
+
+        /** Frees the port before it returns. */
+        @Override
+        void close();
+    }
+
+    /**
+     * The way to a CM port. A request to this host goes to a rendezvous address that stands for the port, which is in
+     * no GID table; the server answers from its entry 0, which the client then takes as the peer's GID.
+     */
+    interface CmRoute {
+        /** The entry of the GID table to send from. */
+        Gid source();
+
+        /** The local address that the program is shown, and that the request names. It has the peer's IP version. */
+        InetAddress shownSource();
+
+        /** Where the REQ or SIDR_REQ goes. */
+        Gid requestTarget();
+
+        /** Whether that is a rendezvous address. */
+        boolean isRendezvous();
+
+        /** Whether it is certain, right now, that nobody holds the port. May take a system call or two. */
+        boolean isRefused();
+    }
+}

@@ -1,0 +1,74 @@
+package io.jrxe.wire;
+
+import io.jrxe.verbs.Gid;
+
+/** A reusable view of one UDP datagram: its payload, and the parts of its IP and UDP headers that a socket shows. */
+public final class Datagram {
+    private static final Gid NOWHERE = Gid.of(0, 0);
+
+    private PacketBuffer buffer = PacketBuffer.EMPTY;
+    private int start;
+    private int length;
+    private Gid source = NOWHERE;
+    private Gid destination = NOWHERE;
+    private int sourcePort;
+    private int destinationPort;
+    private int trafficClass;
+
+    public Datagram payload(PacketBuffer newBuffer, int newStart, int newLength) {
+        buffer = newBuffer;
+        start = newStart;
+        length = newLength;
+        return this;
+    }
+
+    public Datagram from(Gid address, int port) {
+        source = address;
+        sourcePort = port;
+        return this;
+    }
+
+    public Datagram to(Gid address, int port) {
+        destination = address;
+        destinationPort = port;
+        return this;
+    }
+
+    public Datagram trafficClass(int value) {
+        trafficClass = value;
+        return this;
+    }
+
+    /** 0 where the link cannot see it. */
+    public int trafficClass() {
+        return trafficClass;
+    }
+
+    public PacketBuffer buffer() {
+        return buffer;
+    }
+
+    public int start() {
+        return start;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public Gid source() {
+        return source;
+    }
+
+    public int sourcePort() {
+        return sourcePort;
+    }
+
+    public Gid destination() {
+        return destination;
+    }
+
+    public int destinationPort() {
+        return destinationPort;
+    }
+}

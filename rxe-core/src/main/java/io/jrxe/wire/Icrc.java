@@ -1,0 +1,115 @@
+package io.jrxe.wire;
+
+import io.jrxe.verbs.Gid;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+
+/**
+ * The invariant CRC, which also covers the IPv4 Identification: a field that a UDP socket can neither set nor see.
+ *
+ * <p>A sender must know the ID that its packet will get. A receiver solves for it: CRC-32 is linear, so the difference
+ * between the received ICRC and the one for ID 0, divided by the right power of x, is the ID and the flags that follow
+ * it. The flags are known, which leaves 16 bits of checking on IPv4. For one thread at a time.
+ */
+public final class Icrc {
+    /** What {@link #verify} returns for a packet that no IP header explains. */
+    public static final int MISMATCH = -1;
+
+    // Polynomials are in the CRC's reflected form, where the top bit is x^0.
+    private static final int POLYNOMIAL = 0xEDB8_8320;
+    private static final int ONE = 0x8000_0000;
+    private static final int INVERSE_OF_X = 0xDB71_0641;
+    private static final int DONT_FRAGMENT_DIFFERENCE = 0x0040_0000;
+    /** From the ID to the end of the UDP header, less the ICRC, which the datagram's length counts. */
+    private static final int BYTES_FROM_ID = 20;
+
+    private static final int[] DIVISOR_BY_LENGTH = divisors();
+
+    private final CRC32 crc = new CRC32();
+    private final byte[] masked = new byte[8 + IpHeader.IPV6_BYTES + IpHeader.UDP_BYTES + Packet.BTH_BYTES];
+    private final ByteBuffer header = ByteBuffer.wrap(masked);
+    private final boolean acceptClearDontFragment;
+
+    public Icrc() {
+        this(false);
+    }
+
+    /** Accepting packets without DF, which RoCEv2 forbids, lets two single-bit errors through. */
+    public Icrc(boolean acceptClearDontFragment) {
+        this.acceptClearDontFragment = acceptClearDontFragment;
+    }
+
+    /** Fills the datagram's last four bytes, for an IP header with this ID and DF set. */
+    public void seal(Datagram datagram, int ipId) {
+        datagram.buffer().bytes().putInt(icrcOffset(datagram), Integer.reverseBytes(compute(datagram, ipId)));
+    }
+
+    /** Returns the IP ID for which the ICRC is right (0 on IPv6), or {@link #MISMATCH}. Needs a BTH and an ICRC. */
+    public int verify(Datagram datagram) {
+        int received = Integer.reverseBytes(datagram.buffer().bytes().getInt(icrcOffset(datagram)));
+        int difference = received ^ compute(datagram, 0);
+        if (difference == 0) {
+            return 0;
+        }
+        if (!datagram.source().isIpv4() || datagram.length() > Packet.MAX_BYTES) {
+            return MISMATCH;
+        }
+        int idAndFlags = multiply(difference, DIVISOR_BY_LENGTH[datagram.length()]);
+        int flags = idAndFlags & 0xFFFF_0000;
+        boolean explained = flags == 0 || (acceptClearDontFragment && flags == DONT_FRAGMENT_DIFFERENCE);
+        return explained ? Integer.reverseBytes(idAndFlags) >>> 16 : MISMATCH;
+    }
+
+    /** Fields that routers may change count as all ones. */
+    private int compute(Datagram datagram, int ipId) {
+        Gid source = datagram.source();
+        Gid destination = datagram.destination();
+        int udpBytes = IpHeader.UDP_BYTES + datagram.length();
+        header.clear().putLong(-1);
+        if (source.isIpv4()) {
+            header.putInt(0x45FF_0000 | (IpHeader.IPV4_BYTES + udpBytes)).putInt((ipId << 16) | IpHeader.DONT_FRAGMENT);
+            header.putInt(0xFF00_FFFF | (IpHeader.UDP_PROTOCOL << 16));
+            header.putInt((int) source.low()).putInt((int) destination.low());
+        } else {
+            header.putInt(0x6FFF_FFFF).putInt((udpBytes << 16) | (IpHeader.UDP_PROTOCOL << 8) | 0xFF);
+            header.putLong(source.high()).putLong(source.low()).putLong(destination.high()).putLong(destination.low());
+        }
+        header.putInt((datagram.sourcePort() << 16) | datagram.destinationPort()).putInt((udpBytes << 16) | 0xFFFF);
+        ByteBuffer packet = datagram.buffer().bytes();
+        int start = datagram.start();
+        header.putLong(packet.getLong(start) | 0xFF00_0000L).putInt(packet.getInt(start + 8));
+
+        crc.reset();
+        crc.update(masked, 0, header.position());
+        datagram.buffer().feed(crc, start + Packet.BTH_BYTES, datagram.length() - Packet.BTH_BYTES - Packet.ICRC_BYTES);
+        return (int) crc.getValue();
+    }
+
+    private static int icrcOffset(Datagram datagram) {
+        return datagram.start() + datagram.length() - Packet.ICRC_BYTES;
+    }
+
+    private static int multiply(int a, int b) {
+        int product = 0;
+        for (int i = 0; i < Integer.SIZE; i++, a <<= 1) {
+            product ^= b & (a >> 31);
+            b = (b >>> 1) ^ (POLYNOMIAL & -(b & 1));
+        }
+        return product;
+    }
+
+    /** For each datagram length L, x to the power -8 (L + 20). */
+    private static int[] divisors() {
+        int[] table = new int[Packet.MAX_BYTES + 1];
+        int power = ONE;
+        for (int length = -BYTES_FROM_ID; length < table.length; length++) {
+            if (length >= 0) {
+                table[length] = power;
+            }
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                power = (power << 1) ^ (INVERSE_OF_X & (power >> 31));
+            }
+        }
+        return table;
+    }
+}

@@ -1,0 +1,50 @@
+package io.jrxe.wire;
+
+import io.jrxe.verbs.Gid;
+import java.nio.ByteBuffer;
+
+/** Rebuilds the IP header of a datagram, which a socket hides, for UD receive buffers and captures. */
+public final class IpHeader {
+    public static final int IPV4_BYTES = 20;
+    public static final int IPV6_BYTES = 40;
+    public static final int UDP_BYTES = 8;
+
+    static final int UDP_PROTOCOL = 17;
+    static final int DONT_FRAGMENT = 0x4000;
+
+    private static final int HOP_LIMIT = 64;
+
+    private IpHeader() {}
+
+    public static int bytes(Datagram datagram) {
+        return datagram.source().isIpv4() ? IPV4_BYTES : IPV6_BYTES;
+    }
+
+    /** Writes {@link #bytes} bytes at {@code offset}. The hop limit is the usual initial one, not that observed. */
+    public static void write(Datagram datagram, int ipId, ByteBuffer target, int offset) {
+        Gid source = datagram.source();
+        Gid destination = datagram.destination();
+        int udpBytes = UDP_BYTES + datagram.length();
+        if (source.isIpv4()) {
+            target.putInt(offset, (0x45 << 24) | (datagram.trafficClass() << 16) | (IPV4_BYTES + udpBytes));
+            target.putInt(offset + 4, (ipId << 16) | DONT_FRAGMENT);
+            target.putInt(offset + 8, (HOP_LIMIT << 24) | (UDP_PROTOCOL << 16));
+            target.putInt(offset + 12, (int) source.low()).putInt(offset + 16, (int) destination.low());
+            target.putShort(offset + 10, checksum(target, offset));
+        } else {
+            target.putInt(offset, (6 << 28) | (datagram.trafficClass() << 20));
+            target.putInt(offset + 4, (udpBytes << 16) | (UDP_PROTOCOL << 8) | HOP_LIMIT);
+            target.putLong(offset + 8, source.high()).putLong(offset + 16, source.low());
+            target.putLong(offset + 24, destination.high()).putLong(offset + 32, destination.low());
+        }
+    }
+
+    private static short checksum(ByteBuffer header, int offset) {
+        int sum = 0;
+        for (int i = 0; i < IPV4_BYTES; i += 2) {
+            sum += header.getChar(offset + i);
+        }
+        sum = (sum & 0xFFFF) + (sum >>> 16);
+        return (short) ~(sum + (sum >>> 16));
+    }
+}

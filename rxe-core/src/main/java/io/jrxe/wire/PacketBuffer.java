@@ -1,0 +1,48 @@
+package io.jrxe.wire;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+
+/** Storage for packets, seen both ways: headers are read as a byte buffer, and payloads copied as a segment. */
+public final class PacketBuffer {
+    public static final PacketBuffer EMPTY = wrap(new byte[0]);
+
+    private final ByteBuffer bytes;
+    private final ByteBuffer checksumWindow;
+    private final MemorySegment memory;
+
+    private PacketBuffer(ByteBuffer bytes) {
+        this.bytes = bytes;
+        this.checksumWindow = bytes.duplicate();
+        this.memory = MemorySegment.ofBuffer(bytes);
+    }
+
+    /** Native memory, which the garbage collector frees. */
+    public static PacketBuffer allocateDirect(int capacity) {
+        return new PacketBuffer(ByteBuffer.allocateDirect(capacity));
+    }
+
+    public static PacketBuffer wrap(byte[] bytes) {
+        return new PacketBuffer(ByteBuffer.wrap(bytes));
+    }
+
+    /** Big-endian, and for absolute access only. */
+    public ByteBuffer bytes() {
+        return bytes;
+    }
+
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    public byte[] copyOfRange(int offset, int length) {
+        byte[] copy = new byte[length];
+        bytes.get(offset, copy);
+        return copy;
+    }
+
+    void feed(CRC32 crc, int offset, int length) {
+        crc.update(checksumWindow.limit(offset + length).position(offset));
+    }
+}

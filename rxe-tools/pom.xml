@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jrxe</groupId>
+    <artifactId>jrxe</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>rxe-tools</artifactId>
+  <description>The jrxe command</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jrxe</groupId>
+      <artifactId>rxe-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,290 @@
+package io.jrxe.verbs;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request for the send queue. It starts as an unsignalled SEND of no bytes.
+ *
+ * {@snippet :
+ * qp.postSend(new SendRequest().write(remote).add(region.slice(0, 64)).signaled(true));
+ * }
+ */
+public final class SendRequest extends WorkRequest<SendRequest> {
+    private static final int MAX_INLINE_STORAGE = 1 << 16;
+    private static final MemorySegment NO_BYTES = MemorySegment.ofArray(new byte[0]);
+
+    private Operation operation = Operation.SEND;
+    private boolean signaled;
+    private boolean solicited;
+    private boolean fenced;
+    private long remoteAddress;
+    private int key;
+    private long operand;
+    private long compare;
+    private boolean hasImmediate;
+    private int immediate;
+    private boolean invalidates;
+    private boolean wholeRegion;
+    private Set<Access> access = Set.of();
+    private @Nullable MemoryWindow window;
+    private @Nullable AddressHandle addressHandle;
+    private int remoteQpNumber;
+    private int qKey;
+    private MemorySegment inline = NO_BYTES;
+    private int inlineLength;
+
+    /** Starts an unsignalled SEND of no bytes. */
+    public SendRequest() {}
+
+    @Override
+    SendRequest self() {
+        return this;
+    }
+
+    @Override
+    public SendRequest clear() {
+        signaled = solicited = fenced = hasImmediate = false;
+        addressHandle = null;
+        inlineLength = 0;
+        return super.clear().send();
+    }
+
+    /** Sends the buffers to the peer's next receive. */
+    public SendRequest send() {
+        return become(Operation.SEND, 0, 0);
+    }
+
+    /** Sends the buffers, and invalidates the peer's type 2 window with this key. RC only. */
+    public SendRequest sendAndInvalidate(int remoteKey) {
+        become(Operation.SEND, 0, remoteKey).invalidates = true;
+        return this;
+    }
+
+    /** Stores the buffers in the peer's memory. The last byte becomes visible last. */
+    public SendRequest write(long remoteAddress, int remoteKey) {
+        return become(Operation.WRITE, remoteAddress, remoteKey);
+    }
+
+    /** Stores the buffers at the start of {@code target}. */
+    public SendRequest write(RemoteRegion target) {
+        return write(target.address(), target.key());
+    }
+
+    /** Fills the buffers from the peer's memory. RC only. */
+    public SendRequest read(long remoteAddress, int remoteKey) {
+        return become(Operation.READ, remoteAddress, remoteKey);
+    }
+
+    /** Fills the buffers from the start of {@code source}. */
+    public SendRequest read(RemoteRegion source) {
+        return read(source.address(), source.key());
+    }
+
+    /** Replaces an aligned remote number if it equals {@code expected}. An 8-byte buffer gets the old one. RC only. */
+    public SendRequest compareAndSwap(long remoteAddress, int remoteKey, long expected, long replacement) {
+        become(Operation.COMPARE_AND_SWAP, remoteAddress, remoteKey).operand = replacement;
+        compare = expected;
+        return this;
+    }
+
+    /** Adds to an aligned remote number. An 8-byte buffer gets the old one. RC only. */
+    public SendRequest fetchAndAdd(long remoteAddress, int remoteKey, long addend) {
+        become(Operation.FETCH_AND_ADD, remoteAddress, remoteKey).operand = addend;
+        return this;
+    }
+
+    /** Stores the eight bytes of {@code value}, in this host's order, at an aligned remote address at once. RC only. */
+    public SendRequest atomicWrite(long remoteAddress, int remoteKey, long value) {
+        become(Operation.ATOMIC_WRITE, remoteAddress, remoteKey).operand = value;
+        return this;
+    }
+
+    /**
+     * Flushes earlier WRITEs to a remote range. RC only.
+     *
+     * @param placement {@link Access#FLUSH_GLOBAL}, {@link Access#FLUSH_PERSISTENT} or both
+     */
+    public SendRequest flush(long remoteAddress, int remoteKey, long length, Set<Access> placement) {
+        become(Operation.FLUSH, remoteAddress, remoteKey).operand = length;
+        access = placement;
+        return this;
+    }
+
+    /** Flushes earlier WRITEs to the whole remote region with this key. */
+    public SendRequest flushRegion(int remoteKey, Set<Access> placement) {
+        flush(0, remoteKey, 0, placement).wholeRegion = true;
+        return this;
+    }
+
+    /**
+     * Binds a window to the request's one buffer, or with no buffer unbinds a type 1 window. RC and UC only.
+     *
+     * @param newKey the window's key from then on, of which only the low byte is free; see {@link MemoryWindow#nextKey}
+     */
+    public SendRequest bindWindow(MemoryWindow target, int newKey, Set<Access> rights) {
+        become(Operation.BIND_WINDOW, 0, newKey).window = target;
+        access = rights;
+        return this;
+    }
+
+    /** Invalidates the local type 2 window with this key, once all earlier requests have finished. RC and UC only. */
+    public SendRequest invalidate(int windowKey) {
+        return become(Operation.LOCAL_INVALIDATE, 0, windowKey);
+    }
+
+    private SendRequest become(Operation newOperation, long address, int newKey) {
+        operation = newOperation;
+        remoteAddress = address;
+        key = newKey;
+        invalidates = wholeRegion = false;
+        window = null;
+        access = Set.of();
+        return this;
+    }
+
+    /** Names the destination of a UD send. A Q_Key with its top bit set stands for the sending queue pair's own. */
+    public SendRequest to(AddressHandle handle, int qpNumber, int remoteQKey) {
+        remoteQpNumber = Arguments.inRange("A QP number", qpNumber, 0, Arguments.MAX_24_BITS);
+        addressHandle = handle;
+        qKey = remoteQKey;
+        return this;
+    }
+
+    /** Appends a copy of {@code bytes} to the inline data of a SEND or WRITE, which then takes no buffers. */
+    public SendRequest addInline(byte[] bytes) {
+        return addInline(MemorySegment.ofArray(bytes), 0, bytes.length);
+    }
+
+    /** Appends a copy of any memory, registered or not, to the inline data. */
+    public SendRequest addInline(MemorySegment source, long offset, long length) {
+        int total = (int) Arguments.inRange("The length of inline data", inlineLength + length, 0, MAX_INLINE_STORAGE);
+        if (total > inline.byteSize()) {
+            inline = MemorySegment.ofArray(new byte[Math.max(total, 2 * inlineLength)]).copyFrom(inline);
+        }
+        MemorySegment.copy(source, offset, inline, inlineLength, length);
+        inlineLength = total;
+        return this;
+    }
+
+    /** Returns the length of the inline data. */
+    public int inlineLength() {
+        return inlineLength;
+    }
+
+    /** Copies the inline data to the start of {@code target}. */
+    public void copyInlineTo(MemorySegment target) {
+        MemorySegment.copy(inline, 0, target, 0, inlineLength);
+    }
+
+    /** Gives a SEND or WRITE four bytes for the peer's completion. A WRITE then consumes a receive. */
+    public SendRequest immediate(int value) {
+        hasImmediate = true;
+        immediate = value;
+        return this;
+    }
+
+    /** Returns the immediate. */
+    public int immediate() {
+        return immediate;
+    }
+
+    /** Tells whether there is an immediate. */
+    public boolean hasImmediate() {
+        return hasImmediate;
+    }
+
+    /** Sets whether success gives a completion. A failure always does. */
+    public SendRequest signaled(boolean value) {
+        signaled = value;
+        return this;
+    }
+
+    /** Tells whether success gives a completion. */
+    public boolean signaled() {
+        return signaled;
+    }
+
+    /** Sets whether the message wakes a receiver that is armed for solicited completions only. */
+    public SendRequest solicited(boolean value) {
+        solicited = value;
+        return this;
+    }
+
+    /** Tells whether the message is solicited. */
+    public boolean solicited() {
+        return solicited;
+    }
+
+    /** Sets whether the request waits for all earlier READs and atomics. Without that, a READ may see a later WRITE. */
+    public SendRequest fenced(boolean value) {
+        fenced = value;
+        return this;
+    }
+
+    /** Tells whether the request is fenced. */
+    public boolean fenced() {
+        return fenced;
+    }
+
+    /** Returns what the request does. */
+    public Operation operation() {
+        return operation;
+    }
+
+    /** Returns the address in the peer's memory. */
+    public long remoteAddress() {
+        return remoteAddress;
+    }
+
+    /** Returns the key that the operation uses, sets or invalidates. */
+    public int key() {
+        return key;
+    }
+
+    /** Returns the value to swap in, add or write, or the length to flush. */
+    public long operand() {
+        return operand;
+    }
+
+    /** Returns the value that a compare-and-swap expects. */
+    public long expected() {
+        return compare;
+    }
+
+    /** Tells whether this SEND invalidates {@link #key()}. */
+    public boolean invalidates() {
+        return invalidates;
+    }
+
+    /** Tells whether this FLUSH covers its whole region. */
+    public boolean flushesRegion() {
+        return wholeRegion;
+    }
+
+    /** Returns the rights of a bind, or the placement of a FLUSH. */
+    public Set<Access> access() {
+        return access;
+    }
+
+    /** Returns the window to bind. */
+    public @Nullable MemoryWindow window() {
+        return window;
+    }
+
+    /** Returns where a UD send goes. */
+    public @Nullable AddressHandle addressHandle() {
+        return addressHandle;
+    }
+
+    /** Returns the queue pair to which a UD send goes. */
+    public int remoteQpNumber() {
+        return remoteQpNumber;
+    }
+
+    /** Returns the Q_Key of a UD send. */
+    public int qKey() {
+        return qKey;
+    }
+}

@@ -1,0 +1,90 @@
+package io.jrxe.verbs;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * What send and receive requests share: an ID and a list of local buffers. Posting copies a request, so one can be
+ * changed and posted again at once.
+ *
+ * @param <R> the concrete request, for chaining
+ */
+public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendRequest, ReceiveRequest {
+    private static final int WORDS_PER_ENTRY = 3;
+    private static final long MAX_ENTRY_BYTES = 0xFFFF_FFFFL;
+
+    private long id;
+    private long[] entries = new long[WORDS_PER_ENTRY];
+    private int entryCount;
+
+    WorkRequest() {}
+
+    abstract R self();
+
+    /** Sets the number that the completion will carry. */
+    public final R id(long value) {
+        id = value;
+        return self();
+    }
+
+    /** Returns the ID. */
+    public final long id() {
+        return id;
+    }
+
+    /** Appends a buffer. */
+    public final R add(Slice slice) {
+        return add(slice.region(), slice.offset(), slice.length());
+    }
+
+    /** Appends a buffer, without making a {@link Slice}. */
+    public final R add(MemoryRegion region, long offset, long length) {
+        Slice.checkWithin(region, offset, length);
+        return add(region.address() + offset, length, region.localKey());
+    }
+
+    /** Appends a buffer as C does. A wrong key or range shows as an error completion. */
+    public final R add(long address, long length, int localKey) {
+        Arguments.inRange("The length of a buffer", length, 0, MAX_ENTRY_BYTES);
+        int at = entryCount * WORDS_PER_ENTRY;
+        if (at == entries.length) {
+            entries = Arrays.copyOf(entries, 2 * at);
+        }
+        entries[at] = address;
+        entries[at + 1] = length;
+        entries[at + 2] = localKey;
+        entryCount++;
+        return self();
+    }
+
+    /** Makes the request as new, keeping its storage. */
+    public R clear() {
+        id = 0;
+        entryCount = 0;
+        return self();
+    }
+
+    /** Returns the number of buffers. */
+    public final int entryCount() {
+        return entryCount;
+    }
+
+    /** Returns a buffer's address. */
+    public final long entryAddress(int index) {
+        return word(index, 0);
+    }
+
+    /** Returns a buffer's length. */
+    public final long entryLength(int index) {
+        return word(index, 1);
+    }
+
+    /** Returns a buffer's local key. */
+    public final int entryKey(int index) {
+        return (int) word(index, 2);
+    }
+
+    private long word(int index, int word) {
+        return entries[Objects.checkIndex(index, entryCount) * WORDS_PER_ENTRY + word];
+    }
+}

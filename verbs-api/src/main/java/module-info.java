@@ -1,0 +1,7 @@
+/** What RDMA programs are written against: verbs, the connection manager, and endpoints on top of both. */
+module io.jrxe.verbs {
+    requires static org.jspecify;
+
+    exports io.jrxe.verbs;
+    exports io.jrxe.verbs.cm;
+}

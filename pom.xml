@@ -16,6 +16,7 @@
   <modules>
     <module>verbs-api</module>
     <module>rxe-core</module>
+    <module>rxe-native</module>
     <module>rxe-tools</module>
     <module>examples</module>
     <module>pcap-tests</module>

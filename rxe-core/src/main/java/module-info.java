@@ -4,5 +4,15 @@ module io.jrxe {
     requires transitive io.jrxe.verbs;
     requires static org.jspecify;
 
-    exports io.jrxe.wire to io.jrxe.tools;
+    exports io.jrxe;
+    exports io.jrxe.config;
+    exports io.jrxe.sim;
+    exports io.jrxe.link.capture to
+            io.jrxe.tools;
+    exports io.jrxe.link.host to
+            io.jrxe.tools;
+    exports io.jrxe.wire to
+            io.jrxe.tools;
+    exports io.jrxe.wire.cm to
+            io.jrxe.tools;
 }

@@ -4,4 +4,5 @@ module io.jrxe.verbs {
 
     exports io.jrxe.verbs;
     exports io.jrxe.verbs.cm;
+    exports io.jrxe.verbs.endpoint;
 }

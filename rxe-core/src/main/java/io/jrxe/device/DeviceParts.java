@@ -13,4 +13,12 @@ import java.util.function.Consumer;
  * @param incidents told of each incident, after the lock is released
  * @param afterClose runs once when the device has closed
  */
-public record DeviceParts(String name, EngineOptions options, Link link, Network network, Waiting waiting, Faults faults, Consumer<Incident> incidents, Runnable afterClose) {}
+public record DeviceParts(
+        String name,
+        EngineOptions options,
+        Link link,
+        Network network,
+        Waiting waiting,
+        Faults faults,
+        Consumer<Incident> incidents,
+        Runnable afterClose) {}

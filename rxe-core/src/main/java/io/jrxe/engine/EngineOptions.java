@@ -8,4 +8,5 @@ package io.jrxe.engine;
  * @param acceptClearDontFragment whether an ICRC made for an IPv4 header without DF is accepted
  * @param receiveBufferBytes what a socket here holds, as the kernel counts it; peers are taken to hold as much
  */
-public record EngineOptions(long guid, long seed, boolean strict, boolean acceptClearDontFragment, int receiveBufferBytes) {}
+public record EngineOptions(
+        long guid, long seed, boolean strict, boolean acceptClearDontFragment, int receiveBufferBytes) {}

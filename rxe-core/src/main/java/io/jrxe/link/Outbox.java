@@ -40,7 +40,8 @@ public final class Outbox implements PacketSink {
 
     @Override
     public boolean hasRoom() {
-        return end < flows.length && starts[end] + Packet.MAX_BYTES <= buffer.bytes().capacity();
+        return end < flows.length
+                && starts[end] + Packet.MAX_BYTES <= buffer.bytes().capacity();
     }
 
     @Override
@@ -97,7 +98,10 @@ public final class Outbox implements PacketSink {
     /** A packet as it goes from and to {@code udpPort}. The view is valid until the next call. */
     public Datagram view(int index, int udpPort) {
         Flow flow = flow(index);
-        return datagram.payload(buffer, start(index), length(index)).from(flow.source(), udpPort).to(flow.destination(), udpPort).trafficClass(flow.trafficClass());
+        return datagram.payload(buffer, start(index), length(index))
+                .from(flow.source(), udpPort)
+                .to(flow.destination(), udpPort)
+                .trafficClass(flow.trafficClass());
     }
 
     /** Writes a packet's ICRC for the IP ID that it will get, and returns its {@link #view}. */

@@ -72,9 +72,13 @@ public final class Icrc {
             header.putInt((int) source.low()).putInt((int) destination.low());
         } else {
             header.putInt(0x6FFF_FFFF).putInt((udpBytes << 16) | (IpHeader.UDP_PROTOCOL << 8) | 0xFF);
-            header.putLong(source.high()).putLong(source.low()).putLong(destination.high()).putLong(destination.low());
+            header.putLong(source.high())
+                    .putLong(source.low())
+                    .putLong(destination.high())
+                    .putLong(destination.low());
         }
-        header.putInt((datagram.sourcePort() << 16) | datagram.destinationPort()).putInt((udpBytes << 16) | 0xFFFF);
+        header.putInt((datagram.sourcePort() << 16) | datagram.destinationPort())
+                .putInt((udpBytes << 16) | 0xFFFF);
         ByteBuffer packet = datagram.buffer().bytes();
         int start = datagram.start();
         header.putLong(packet.getLong(start) | 0xFF00_0000L).putInt(packet.getInt(start + 8));

@@ -1,8 +1,5 @@
 package io.jrxe.wire;
 
-import io.jrxe.verbs.QpType;
-import org.jspecify.annotations.Nullable;
-
 import static io.jrxe.verbs.QpType.RC;
 import static io.jrxe.verbs.QpType.UC;
 import static io.jrxe.verbs.QpType.UD;
@@ -14,6 +11,9 @@ import static io.jrxe.wire.Header.FETH;
 import static io.jrxe.wire.Header.IETH;
 import static io.jrxe.wire.Header.IMMDT;
 import static io.jrxe.wire.Header.RETH;
+
+import io.jrxe.verbs.QpType;
+import org.jspecify.annotations.Nullable;
 
 /** Every opcode that we speak: what it does, where it stands in its message, and which headers it has. */
 public enum Opcode {
@@ -58,11 +58,25 @@ public enum Opcode {
     UD_SEND_ONLY_IMMEDIATE(0x65, UD, Kind.SEND, Part.ONLY, DETH, IMMDT);
 
     /** What a packet asks for or answers. */
-    public enum Kind { SEND, WRITE, READ, COMPARE_AND_SWAP, FETCH_AND_ADD, ATOMIC_WRITE, FLUSH, READ_RESPONSE, ACK, ATOMIC_ACK }
+    public enum Kind {
+        SEND,
+        WRITE,
+        READ,
+        COMPARE_AND_SWAP,
+        FETCH_AND_ADD,
+        ATOMIC_WRITE,
+        FLUSH,
+        READ_RESPONSE,
+        ACK,
+        ATOMIC_ACK
+    }
 
     /** Where a packet stands in its message. */
     public enum Part {
-        FIRST, MIDDLE, LAST, ONLY;
+        FIRST,
+        MIDDLE,
+        LAST,
+        ONLY;
 
         public static Part of(boolean starts, boolean ends) {
             if (starts) {
@@ -121,7 +135,11 @@ public enum Opcode {
     }
 
     private static int shape(QpType service, Kind kind, Part part, boolean immediate, boolean invalidate) {
-        return (service.ordinal() << 8) | (kind.ordinal() << 4) | (part.ordinal() << 2) | (immediate ? 2 : 0) | (invalidate ? 1 : 0);
+        return (service.ordinal() << 8)
+                | (kind.ordinal() << 4)
+                | (part.ordinal() << 2)
+                | (immediate ? 2 : 0)
+                | (invalidate ? 1 : 0);
     }
 
     public int code() {

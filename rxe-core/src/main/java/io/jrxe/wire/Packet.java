@@ -25,7 +25,13 @@ public final class Packet {
     public static final int FLUSH_PERSISTENT = 2;
 
     /** What {@link #wrap} found. Only a {@code VALID} packet may be read. */
-    public enum Shape { VALID, TRUNCATED, UNKNOWN_OPCODE, UNKNOWN_VERSION, BAD_LENGTH }
+    public enum Shape {
+        VALID,
+        TRUNCATED,
+        UNKNOWN_OPCODE,
+        UNKNOWN_VERSION,
+        BAD_LENGTH
+    }
 
     private PacketBuffer buffer = PacketBuffer.EMPTY;
     private ByteBuffer bytes = buffer.bytes();
@@ -54,7 +60,9 @@ public final class Packet {
         if (payloadBytes < 0) {
             return Shape.TRUNCATED;
         }
-        return length % 4 != 0 || payloadBytes > MAX_PAYLOAD_BYTES || length > MAX_BYTES ? Shape.BAD_LENGTH : Shape.VALID;
+        return length % 4 != 0 || payloadBytes > MAX_PAYLOAD_BYTES || length > MAX_BYTES
+                ? Shape.BAD_LENGTH
+                : Shape.VALID;
     }
 
     public PacketBuffer buffer() {

@@ -12,7 +12,8 @@ public final class PacketWriter {
     private int length;
 
     /** Writes the BTH and the pad. */
-    public PacketWriter begin(PacketBuffer target, int offset, Opcode newOpcode, int destinationQp, int psn, int payloadBytes) {
+    public PacketWriter begin(
+            PacketBuffer target, int offset, Opcode newOpcode, int destinationQp, int psn, int payloadBytes) {
         int padBytes = -payloadBytes & 3;
         buffer = target;
         bytes = target.bytes();
@@ -54,7 +55,10 @@ public final class PacketWriter {
 
     public PacketWriter atomicEth(long address, int key, long swapOrAdd, long compare) {
         int at = at(Header.ATOMIC_ETH);
-        bytes.putLong(at, address).putInt(at + 8, key).putLong(at + 12, swapOrAdd).putLong(at + 20, compare);
+        bytes.putLong(at, address)
+                .putInt(at + 8, key)
+                .putLong(at + 12, swapOrAdd)
+                .putLong(at + 20, compare);
         return this;
     }
 

@@ -46,7 +46,10 @@ public final class Syndrome {
             case NAK_INVALID_REQUEST -> "NAK (invalid request)";
             case NAK_ACCESS -> "NAK (access error)";
             case NAK_OPERATION -> "NAK (operational error)";
-            default -> isRnrNak(syndrome) ? "RNR NAK (wait " + rnrDelayNanos(syndrome) / 1e6 + " ms)" : "NAK 0x%02x".formatted(syndrome);
+            default ->
+                isRnrNak(syndrome)
+                        ? "RNR NAK (wait " + rnrDelayNanos(syndrome) / 1e6 + " ms)"
+                        : "NAK 0x%02x".formatted(syndrome);
         };
     }
 }

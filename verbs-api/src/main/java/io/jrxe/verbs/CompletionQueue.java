@@ -24,7 +24,8 @@ public interface CompletionQueue extends AutoCloseable {
     int poll(CompletionBatch batch, Duration timeout);
 
     /** Takes one completion, or returns null if there is none. */
-    @Nullable WorkCompletion poll();
+    @Nullable
+    WorkCompletion poll();
 
     /**
      * Takes one completion, which may report an error.

@@ -10,10 +10,12 @@ import org.jspecify.annotations.Nullable;
  */
 public interface EventChannel<E> extends AutoCloseable {
     /** Takes the next event, or returns null if there is none. */
-    @Nullable E poll();
+    @Nullable
+    E poll();
 
     /** Takes the next event, or returns null if none comes in time. */
-    @Nullable E poll(Duration timeout);
+    @Nullable
+    E poll(Duration timeout);
 
     /**
      * Takes the next event.

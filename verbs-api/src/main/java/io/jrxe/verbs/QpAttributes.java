@@ -19,7 +19,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QpAttributes {
     /** The name of an attribute. */
-    public enum Field { STATE, ACCESS, Q_KEY, ADDRESS_VECTOR, PATH_MTU, DESTINATION_QP, RECEIVE_PSN, SEND_PSN, RESPONDER_RESOURCES, INITIATOR_DEPTH, MIN_RNR_TIMER, ACK_TIMEOUT, RETRY_COUNT, RNR_RETRY_COUNT, NOTIFY_DRAINED }
+    public enum Field {
+        STATE,
+        ACCESS,
+        Q_KEY,
+        ADDRESS_VECTOR,
+        PATH_MTU,
+        DESTINATION_QP,
+        RECEIVE_PSN,
+        SEND_PSN,
+        RESPONDER_RESOURCES,
+        INITIATOR_DEPTH,
+        MIN_RNR_TIMER,
+        ACK_TIMEOUT,
+        RETRY_COUNT,
+        RNR_RETRY_COUNT,
+        NOTIFY_DRAINED
+    }
 
     private final Set<Field> fields = EnumSet.noneOf(Field.class);
     private @Nullable AddressVector addressVector;

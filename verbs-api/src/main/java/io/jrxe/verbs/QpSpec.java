@@ -30,8 +30,14 @@ public final class QpSpec {
 
     /** Returns an independent copy. */
     public QpSpec copy() {
-        return new QpSpec(type, sendCq, receiveCq).srq(srq).sendDepth(sendDepth).receiveDepth(receiveDepth)
-                .maxSendEntries(maxSendEntries).maxReceiveEntries(maxReceiveEntries).maxInlineBytes(maxInlineBytes).signalAll(signalAll);
+        return new QpSpec(type, sendCq, receiveCq)
+                .srq(srq)
+                .sendDepth(sendDepth)
+                .receiveDepth(receiveDepth)
+                .maxSendEntries(maxSendEntries)
+                .maxReceiveEntries(maxReceiveEntries)
+                .maxInlineBytes(maxInlineBytes)
+                .signalAll(signalAll);
     }
 
     /** Returns the transport service. */

@@ -33,7 +33,11 @@ public final class RemoteRegion {
 
     /** Returns {@link #BYTES} bytes to send to a peer. */
     public byte[] encode() {
-        return ByteBuffer.allocate(BYTES).putLong(address).putLong(length).putInt(key).array();
+        return ByteBuffer.allocate(BYTES)
+                .putLong(address)
+                .putLong(length)
+                .putInt(key)
+                .array();
     }
 
     /** Returns the rest of the region from an offset. */
@@ -59,7 +63,10 @@ public final class RemoteRegion {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof RemoteRegion that && address == that.address && length == that.length && key == that.key;
+        return other instanceof RemoteRegion that
+                && address == that.address
+                && length == that.length
+                && key == that.key;
     }
 
     @Override

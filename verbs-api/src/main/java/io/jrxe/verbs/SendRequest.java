@@ -161,7 +161,8 @@ public final class SendRequest extends WorkRequest<SendRequest> {
     public SendRequest addInline(MemorySegment source, long offset, long length) {
         int total = (int) Arguments.inRange("The length of inline data", inlineLength + length, 0, MAX_INLINE_STORAGE);
         if (total > inline.byteSize()) {
-            inline = MemorySegment.ofArray(new byte[Math.max(total, 2 * inlineLength)]).copyFrom(inline);
+            inline = MemorySegment.ofArray(new byte[Math.max(total, 2 * inlineLength)])
+                    .copyFrom(inline);
         }
         MemorySegment.copy(source, offset, inline, inlineLength, length);
         inlineLength = total;

@@ -32,7 +32,8 @@ public interface CmEvent {
     CmId id();
 
     /** Returns the listener of a {@code CONNECT_REQUEST}, and otherwise null. */
-    @Nullable CmId listener();
+    @Nullable
+    CmId listener();
 
     /** Returns what the peer sent with its request, reply or refusal. */
     ConnectionParams params();
@@ -47,7 +48,8 @@ public interface CmEvent {
     boolean timedOut();
 
     /** Returns the answer to a UD look-up, and otherwise null. */
-    @Nullable DatagramTarget datagramTarget();
+    @Nullable
+    DatagramTarget datagramTarget();
 
     /** Returns what happened and why in words, for people. */
     String explain();

@@ -93,13 +93,16 @@ public interface CmId extends AutoCloseable {
     CmId responseTimeout(Duration timeout, int retries);
 
     /** Returns the local address and port, as the program named them, or null before there are any. */
-    @Nullable InetSocketAddress localAddress();
+    @Nullable
+    InetSocketAddress localAddress();
 
     /** Returns the peer's address and port, as the connecting program named them, or null before there are any. */
-    @Nullable InetSocketAddress remoteAddress();
+    @Nullable
+    InetSocketAddress remoteAddress();
 
     /** Returns the GIDs that packets travel between, or null before {@link #resolve} or a request. */
-    @Nullable AddressVector route();
+    @Nullable
+    AddressVector route();
 
     /**
      * Releases the ID. It refuses an unanswered request, ends a connection, leaves its groups and discards its waiting

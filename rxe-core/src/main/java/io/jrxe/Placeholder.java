@@ -1,0 +1,3 @@
+package io.jrxe;
+
+final class Placeholder {}

@@ -1,0 +1,3 @@
+package io.jrxe.config;
+
+final class Placeholder {}

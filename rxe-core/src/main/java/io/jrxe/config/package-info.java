@@ -1,0 +1,5 @@
+/** Settings and fault plans. */
+@NullMarked
+package io.jrxe.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,3 @@
+package io.jrxe.link.capture;
+
+final class Placeholder {}

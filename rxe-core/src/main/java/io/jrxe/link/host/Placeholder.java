@@ -1,0 +1,3 @@
+package io.jrxe.link.host;
+
+final class Placeholder {}

@@ -1,0 +1,3 @@
+package io.jrxe.sim;
+
+final class Placeholder {}

@@ -1,0 +1,3 @@
+package io.jrxe.wire.cm;
+
+final class Placeholder {}

@@ -1,0 +1,3 @@
+package io.jrxe.verbs.endpoint;
+
+final class Placeholder {}

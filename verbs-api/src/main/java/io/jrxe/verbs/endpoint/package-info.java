@@ -1,0 +1,5 @@
+/** Connections with deadlines, on top of verbs and the connection manager. */
+@NullMarked
+package io.jrxe.verbs.endpoint;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package io.jrxe.tools;
+
+import io.jrxe.tools.cli.Tool;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Gives every subcommand the same manners on the command line. */
+final class Syntax {
+    private Syntax() {}
+
+    static CommandLine of(Subcommand subcommand, Tool tool) {
+        var spec = CommandSpec.forAnnotatedObjectLenient(tool).name(subcommand.name());
+        spec.usageMessage()
+                .header(subcommand.summary() + ".")
+                .synopsisHeading("%nUsage: jrxe ")
+                .abbreviateSynopsis(true)
+                .optionListHeading("%n")
+                .sortOptions(false)
+                .width(100);
+        // As with getopt, the last of a repeated flag wins, and "@name" is an argument like any other.
+        spec.parser().overwrittenOptionsAllowed(true).expandAtFiles(false).caseInsensitiveEnumValuesAllowed(true);
+        tool.configure(spec);
+        for (String flag : tool.lackedFlags(subcommand.name())) {
+            spec.addOption(refusal(flag));
+        }
+        String[] help = spec.optionsMap().containsKey("-h") ? new String[] {"--help"} : new String[] {"-h", "--help"};
+        spec.addOption(OptionSpec.builder(help)
+                .usageHelp(true)
+                .description("Show this help.")
+                .build());
+        return new CommandLine(spec);
+    }
+
+    private static OptionSpec refusal(String flag) {
+        return OptionSpec.builder(flag)
+                .hidden(true)
+                .parameterConsumer((_, _, command) -> {
+                    throw new ParameterException(
+                            command.commandLine(),
+                            "The stock flag %s is not supported here. Leave it out, or run the original: jrxe run -- %s ..."
+                                    .formatted(flag, command.name()));
+                })
+                .build();
+    }
+}

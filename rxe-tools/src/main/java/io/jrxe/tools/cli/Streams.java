@@ -1,0 +1,16 @@
+package io.jrxe.tools.cli;
+
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+
+/** The standard streams of one run, which tests replace. */
+public record Streams(InputStream in, PrintWriter out, PrintWriter err) {
+    public static Streams system() {
+        return new Streams(System.in, writer(System.out), writer(System.err));
+    }
+
+    private static PrintWriter writer(PrintStream stream) {
+        return new PrintWriter(stream, true, stream.charset());
+    }
+}

@@ -1,0 +1,9 @@
+/** The {@code jrxe} command. It is open so that picocli can fill in the options of each subcommand. */
+open module io.jrxe.tools {
+    requires io.jrxe;
+    requires info.picocli;
+    requires HdrHistogram;
+    requires java.management;
+    requires jdk.net;
+    requires static org.jspecify;
+}

@@ -1,3 +1,0 @@
-package io.jrxe.wire.cm;
-
-final class Placeholder {}

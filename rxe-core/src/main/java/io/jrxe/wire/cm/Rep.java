@@ -1,0 +1,53 @@
+package io.jrxe.wire.cm;
+
+/**
+ * The acceptance of a {@link Req}. It has no MTU: the listener takes the requester's, or rejects.
+ *
+ * @param targetAckDelay the longest that the sender takes to acknowledge, as a timeout code
+ */
+public record Rep(long transactionId, int localId, int remoteId, Offer offer, int targetAckDelay, Bytes privateData)
+        implements CmMessage {
+    static Rep read(Mad mad) {
+        return new Rep(
+                mad.transactionId(),
+                mad.int32(0),
+                mad.int32(4),
+                new Offer(
+                        mad.int64(28),
+                        mad.int24(12),
+                        mad.int24(20),
+                        mad.int8(24),
+                        mad.int8(25),
+                        mad.bits(27, 7, 5),
+                        mad.flag(26, 0),
+                        mad.flag(27, 4)),
+                mad.bits(26, 7, 3),
+                mad.privateData(Kind.REP));
+    }
+
+    @Override
+    public byte[] encode() {
+        return Mad.of(this, localId)
+                .int32(4, remoteId)
+                .int24(12, offer.qpNumber())
+                .int24(20, offer.startingPsn())
+                .int8(24, offer.responderResources())
+                .int8(25, offer.initiatorDepth())
+                .bits(26, 7, 3, targetAckDelay)
+                .flag(26, 0, offer.flowControl())
+                .bits(27, 7, 5, offer.rnrRetryCount())
+                .flag(27, 4, offer.usesSrq())
+                .int64(28, offer.guid())
+                .toArray();
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.REP;
+    }
+
+    @Override
+    public String toString() {
+        return "REP from QP 0x%06x".formatted(offer.qpNumber());
+    }
+}

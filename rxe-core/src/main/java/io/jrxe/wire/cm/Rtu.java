@@ -1,0 +1,23 @@
+package io.jrxe.wire.cm;
+
+/** Ready to use: the requester's answer to a {@link Rep}. */
+public record Rtu(long transactionId, int localId, int remoteId, Bytes privateData) implements CmMessage {
+    static Rtu read(Mad mad) {
+        return new Rtu(mad.transactionId(), mad.int32(0), mad.int32(4), mad.privateData(Kind.RTU));
+    }
+
+    @Override
+    public byte[] encode() {
+        return Mad.of(this, localId).int32(4, remoteId).toArray();
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.RTU;
+    }
+
+    @Override
+    public String toString() {
+        return "RTU";
+    }
+}

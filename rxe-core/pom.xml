@@ -9,6 +9,19 @@
   <artifactId>rxe-core</artifactId>
   <description>A RoCEv2 device in user space, on real sockets or in simulation</description>
 
+  <!-- jqwik is built on an older JUnit Platform than Jupiter needs. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>5.14.5</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.jrxe</groupId>

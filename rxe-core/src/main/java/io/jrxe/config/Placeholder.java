@@ -1,3 +1,0 @@
-package io.jrxe.config;
-
-final class Placeholder {}

@@ -16,7 +16,7 @@ public final class Jrxe {
 
     private final Streams streams;
 
-    Jrxe(Streams streams) {
+    public Jrxe(Streams streams) {
         this.streams = streams;
     }
 
@@ -25,7 +25,7 @@ public final class Jrxe {
     }
 
     /** Runs a command line and returns its exit status. */
-    int run(List<String> args) {
+    public int run(List<String> args) {
         if (args.isEmpty()) {
             printHelp(streams.err());
             return USAGE_STATUS;

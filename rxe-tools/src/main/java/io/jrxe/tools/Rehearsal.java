@@ -1,0 +1,19 @@
+package io.jrxe.tools;
+
+import io.jrxe.tools.cli.Streams;
+import java.util.List;
+
+/** What the launcher runs once after each build, so that the JVM can cache the classes that commands load. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    public static void main(String[] args) {
+        var jrxe = new Jrxe(Streams.system());
+        jrxe.run(List.of("ibv_devices"));
+        jrxe.run(List.of("ibv_devinfo", "-v"));
+        jrxe.run(List.of("demo"));
+        for (Subcommand each : Subcommand.all()) {
+            jrxe.run(List.of(each.name(), "--help"));
+        }
+    }
+}

@@ -1,0 +1,291 @@
+package io.jrxe.config;
+
+import io.jrxe.verbs.Mtu;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a device is opened with. Immutable.
+ *
+ * <p>A setting that the builder leaves alone comes from a system property, then from an environment variable, and
+ * last from its default. {@link Builder#receiveBuffer}, for one, is also {@code jrxe.receive_buffer} and {@code
+ * JRXE_RECEIVE_BUFFER}.
+ */
+public final class Settings {
+    private static final int DEFAULT_PORT = 4791;
+    private static final int DEFAULT_RECEIVE_BUFFER = 4 << 20;
+
+    private final @Nullable InetAddress address;
+    private final int port;
+    private final Mtu mtu;
+    private final LinkKind link;
+    private final @Nullable Path capture;
+    private final FaultPlan faults;
+    private final Set<LogTopic> log;
+    private final boolean strict;
+    private final @Nullable String name;
+    private final boolean gso;
+    private final int receiveBuffer;
+    private final boolean acceptClearDf;
+    private final @Nullable Boolean jmx;
+
+    private Settings(Builder chosen) {
+        address = chosen.address;
+        port = Objects.requireNonNullElse(chosen.port, DEFAULT_PORT);
+        mtu = Objects.requireNonNullElse(chosen.mtu, Mtu.MTU_4096);
+        link = Objects.requireNonNullElse(chosen.link, LinkKind.AUTO);
+        capture = chosen.capture;
+        faults = Objects.requireNonNullElse(chosen.faults, FaultPlan.none());
+        log = Objects.requireNonNullElse(chosen.log, Set.of(LogTopic.ERRORS));
+        strict = Objects.requireNonNullElse(chosen.strict, false);
+        name = chosen.name;
+        gso = Objects.requireNonNullElse(chosen.gso, true);
+        receiveBuffer = Objects.requireNonNullElse(chosen.receiveBuffer, DEFAULT_RECEIVE_BUFFER);
+        acceptClearDf = Objects.requireNonNullElse(chosen.acceptClearDf, false);
+        jmx = chosen.jmx;
+    }
+
+    /** Starts with nothing chosen. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the device's own address, or nothing if it is to take a free one from 127/8. */
+    public Optional<InetAddress> address() {
+        return Optional.ofNullable(address);
+    }
+
+    /** Returns the UDP port. */
+    public int port() {
+        return port;
+    }
+
+    /** Returns the largest MTU that the device offers. */
+    public Mtu mtu() {
+        return mtu;
+    }
+
+    /** Returns the link asked for. */
+    public LinkKind link() {
+        return link;
+    }
+
+    /** Returns the pcap file that traffic is recorded in, if any. */
+    public Optional<Path> capture() {
+        return Optional.ofNullable(capture);
+    }
+
+    /** Returns the faults that the device injects. */
+    public FaultPlan faults() {
+        return faults;
+    }
+
+    /** Returns what is reported. */
+    public Set<LogTopic> log() {
+        return log;
+    }
+
+    /** Tells whether recovery is plain go-back-N. */
+    public boolean strict() {
+        return strict;
+    }
+
+    /** Returns the device's name, or nothing if it is to be the first free one of {@code jrxe0}, {@code jrxe1}, ... */
+    public Optional<String> name() {
+        return Optional.ofNullable(name);
+    }
+
+    /** Tells whether the Linux link may use segmentation offload. */
+    public boolean gso() {
+        return gso;
+    }
+
+    /** Returns the receive buffer asked for, in bytes. */
+    public int receiveBuffer() {
+        return receiveBuffer;
+    }
+
+    /** Tells whether IPv4 packets without the Don't Fragment flag are accepted. */
+    public boolean acceptClearDf() {
+        return acceptClearDf;
+    }
+
+    /** Returns whether the device appears in JMX, or nothing if it does so once something else has started JMX. */
+    public Optional<Boolean> jmx() {
+        return Optional.ofNullable(jmx);
+    }
+
+    /** Chooses settings. Each method throws {@link IllegalArgumentException} for a value that can never work. */
+    public static final class Builder {
+        private static final int MIN_RECEIVE_BUFFER = 32 << 10;
+        private static final int MAX_RECEIVE_BUFFER = 1 << 30;
+
+        private @Nullable InetAddress address;
+        private @Nullable Integer port;
+        private @Nullable Mtu mtu;
+        private @Nullable LinkKind link;
+        private @Nullable Path capture;
+        private @Nullable FaultPlan faults;
+        private @Nullable Set<LogTopic> log;
+        private @Nullable Boolean strict;
+        private @Nullable String name;
+        private @Nullable Boolean gso;
+        private @Nullable Integer receiveBuffer;
+        private @Nullable Boolean acceptClearDf;
+        private @Nullable Boolean jmx;
+
+        private Builder() {}
+
+        /** Sets GID 0, an address of this host. A wildcard listener then opens no other external address. */
+        public Builder address(InetAddress value) {
+            require(
+                    !value.isAnyLocalAddress() && !value.isMulticastAddress(),
+                    "A device needs one address of this host, not a wildcard or a group",
+                    value.getHostAddress());
+            address = value;
+            return this;
+        }
+
+        /** Sets the UDP port, on which peers must be too. Only jrxe peers can leave the default, 4791. */
+        public Builder port(int value) {
+            require(value >= 1 && value <= 0xFFFF, "A UDP port must be from 1 to 65535", value);
+            port = value;
+            return this;
+        }
+
+        /** Sets the largest MTU that the device offers. An interface that carries less lowers it. */
+        public Builder mtu(Mtu value) {
+            mtu = Objects.requireNonNull(value, "mtu");
+            return this;
+        }
+
+        /** Chooses the link. */
+        public Builder link(LinkKind value) {
+            link = Objects.requireNonNull(value, "link");
+            return this;
+        }
+
+        /** Records the device's traffic in a pcap file. {@code %p} in the name stands for the process id. */
+        public Builder capture(Path file) {
+            capture = Objects.requireNonNull(file, "file");
+            return this;
+        }
+
+        /** Injects faults into what the device sends and does. */
+        public Builder faults(FaultPlan plan) {
+            faults = Objects.requireNonNull(plan, "plan");
+            return this;
+        }
+
+        /** Reports these topics and no others; with none the device is silent. The default is errors. */
+        public Builder log(LogTopic... topics) {
+            log = Set.copyOf(List.of(topics));
+            return this;
+        }
+
+        /** Recovers by plain go-back-N on the specification's timers, in place of adaptive recovery. */
+        public Builder strict(boolean value) {
+            strict = value;
+            return this;
+        }
+
+        /** Names the device, in up to 63 letters, digits, dots, hyphens and underscores. */
+        public Builder name(String value) {
+            require(
+                    value.matches("\\w[\\w.-]{0,62}"),
+                    "A device name must be up to 63 letters, digits, dots, hyphens and underscores",
+                    '"' + value + '"');
+            name = value;
+            return this;
+        }
+
+        /** Allows or forbids segmentation offload, with which the Linux link sends many packets as one. */
+        public Builder gso(boolean value) {
+            gso = value;
+            return this;
+        }
+
+        /** Asks for this socket receive buffer, as the kernel counts it. The default is 4 MiB; the host may cap it. */
+        public Builder receiveBuffer(int bytes) {
+            require(
+                    bytes >= MIN_RECEIVE_BUFFER && bytes <= MAX_RECEIVE_BUFFER,
+                    "A receive buffer must be from 32 KiB to 1 GiB",
+                    bytes);
+            receiveBuffer = bytes;
+            return this;
+        }
+
+        /** Accepts IPv4 packets without the Don't Fragment flag, which RoCEv2 requires. It weakens the ICRC check. */
+        public Builder acceptClearDf(boolean value) {
+            acceptClearDf = value;
+            return this;
+        }
+
+        /** Registers the device in JMX as it opens, or never. By default it waits for something else to start JMX. */
+        public Builder jmx(boolean value) {
+            jmx = value;
+            return this;
+        }
+
+        /**
+         * Fills in what was not chosen.
+         *
+         * @throws IllegalArgumentException quoting a system property or environment variable with a bad value
+         */
+        public Settings build() {
+            return build(new SettingsText(System.getProperties(), System.getenv()));
+        }
+
+        Settings build(SettingsText text) {
+            Builder merged = new Builder();
+            merged.address = address;
+            merged.port = port;
+            merged.mtu = mtu;
+            merged.link = link;
+            merged.capture = capture;
+            merged.faults = faults;
+            merged.log = log;
+            merged.strict = strict;
+            merged.name = name;
+            merged.gso = gso;
+            merged.receiveBuffer = receiveBuffer;
+            merged.acceptClearDf = acceptClearDf;
+            merged.jmx = jmx;
+            for (SettingsText.Key key : SettingsText.Key.values()) {
+                if (chosen(key) == null) {
+                    text.apply(key, merged);
+                }
+            }
+            return new Settings(merged);
+        }
+
+        private @Nullable Object chosen(SettingsText.Key key) {
+            return switch (key) {
+                case ADDRESS -> address;
+                case PORT -> port;
+                case MTU -> mtu;
+                case LINK -> link;
+                case CAPTURE -> capture;
+                case FAULTS -> faults;
+                case LOG -> log;
+                case STRICT -> strict;
+                case NAME -> name;
+                case GSO -> gso;
+                case RECEIVE_BUFFER -> receiveBuffer;
+                case ACCEPT_CLEAR_DF -> acceptClearDf;
+                case JMX -> jmx;
+            };
+        }
+
+        private static void require(boolean holds, String rule, Object value) {
+            if (!holds) {
+                throw new IllegalArgumentException(rule + ", but is " + value + ".");
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package io.jrxe.link.capture;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.IpHeader;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One pcap file, shared by the writers of this process. What is appended reaches the disk within a moment. */
+final class CaptureFile {
+    /** The longest UDP datagram, under an IPv6 header. */
+    static final int MAX_PACKET_BYTES = IpHeader.IPV6_BYTES + 0xFFFF;
+
+    private static final int NANOSECOND_MAGIC = 0xA1B2_3C4D;
+    private static final int VERSION_2_4 = 0x0002_0004;
+    private static final int LINKTYPE_RAW = 101;
+    private static final int BUFFER_BYTES = 256 * 1024;
+    private static final long FLUSH_DELAY_MILLIS = 100;
+
+    // Both maps, and each file's count of writers, are guarded by the class.
+    private static final Map<Path, CaptureFile> OPEN = new HashMap<>();
+    private static final Map<Path, Long> LENGTH_WHEN_CLOSED = new HashMap<>();
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(CaptureFile::flushAll, "jrxe-capture-exit"));
+        } catch (IllegalStateException _) {
+            // The JVM is already exiting, so only closing completes a file.
+        }
+    }
+
+    private final Path path;
+    /** A stream, because a channel would close for good when an interrupted thread wrote to it. */
+    private final FileOutputStream out;
+
+    private final ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
+    private final Set<Gid> recordedSenders = ConcurrentHashMap.newKeySet();
+    private int writers;
+    private boolean flushScheduled;
+    private @Nullable IOException failure;
+
+    private CaptureFile(Path path, FileOutputStream out) {
+        this.path = path;
+        this.out = out;
+    }
+
+    static synchronized CaptureFile acquire(Path name, boolean resume) {
+        Path path = expand(name);
+        CaptureFile file = OPEN.get(path);
+        if (file == null) {
+            file = open(path, resume);
+            OPEN.put(path, file);
+        }
+        file.writers++;
+        return file;
+    }
+
+    private static Path expand(Path name) {
+        String text = name.toString();
+        if (text.contains("%p")) {
+            text = text.replace("%p", Long.toString(ProcessHandle.current().pid()));
+        }
+        Path path = Path.of(text).toAbsolutePath();
+        try {
+            return path.toFile().getCanonicalFile().toPath();
+        } catch (IOException _) {
+            return path; // Opening it will say what is wrong.
+        }
+    }
+
+    private static CaptureFile open(Path path, boolean resume) {
+        try {
+            var file = new CaptureFile(path, new FileOutputStream(path.toFile(), /* append= */ true));
+            try {
+                file.start(resume);
+            } catch (IOException | VerbsException e) {
+                file.out.close();
+                throw e;
+            }
+            return file;
+        } catch (IOException e) {
+            throw new VerbsException(
+                    VerbsException.Reason.IO,
+                    "Cannot write the capture file " + e.getMessage() + ". Name a file in a writable directory.",
+                    e);
+        }
+    }
+
+    /** Takes the file before emptying it, so that another process's capture is never lost. */
+    private void start(boolean resume) throws IOException {
+        if (Files.isRegularFile(path)) {
+            if (out.getChannel().tryLock() == null) {
+                throw new VerbsException(
+                        VerbsException.Reason.BUSY,
+                        "Another process is writing the capture file " + path + ". Give each process its own: "
+                                + "%p in the name stands for the process id.");
+            }
+            if (resume && LENGTH_WHEN_CLOSED.getOrDefault(path, -1L) == Files.size(path)) {
+                return;
+            }
+            out.getChannel().truncate(0);
+        }
+        pending.putInt(NANOSECOND_MAGIC).putInt(VERSION_2_4).putLong(0);
+        pending.putInt(MAX_PACKET_BYTES).putInt(LINKTYPE_RAW);
+        flush();
+    }
+
+    /** The addresses whose packets are recorded as they are sent. */
+    Set<Gid> recordedSenders() {
+        return recordedSenders;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A flush keeps its failure for release.
+    synchronized void append(byte[] record, int length) {
+        if (pending.remaining() < length) {
+            flush();
+        }
+        pending.put(record, 0, length);
+        if (!flushScheduled) {
+            flushScheduled = true;
+            ForkJoinPool.commonPool().schedule(this::flushOnTime, FLUSH_DELAY_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private synchronized void flushOnTime() {
+        flushScheduled = false;
+        flush();
+    }
+
+    private synchronized void flush() {
+        try {
+            if (failure == null && pending.position() > 0) {
+                out.write(pending.array(), 0, pending.position());
+            }
+        } catch (IOException e) {
+            failure = e;
+        }
+        pending.clear();
+    }
+
+    private static synchronized void flushAll() {
+        OPEN.values().forEach(CaptureFile::flush);
+    }
+
+    void release() {
+        flush();
+        synchronized (CaptureFile.class) {
+            if (--writers == 0) {
+                OPEN.remove(path);
+                LENGTH_WHEN_CLOSED.put(path, path.toFile().length());
+                close();
+            }
+        }
+    }
+
+    private synchronized void close() {
+        try (out) {
+            if (failure != null) {
+                throw failure;
+            }
+        } catch (IOException e) {
+            throw new VerbsException(
+                    VerbsException.Reason.IO,
+                    "The capture file " + path + " is incomplete: " + e.getMessage() + ".",
+                    e);
+        }
+    }
+}

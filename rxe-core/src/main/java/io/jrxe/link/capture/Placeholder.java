@@ -1,3 +1,0 @@
-package io.jrxe.link.capture;
-
-final class Placeholder {}

@@ -17,4 +17,65 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The classes named *IT, in a JVM that runs beside a real Linux rdma_rxe. Needs root and Debian 12. -->
+    <profile>
+      <id>kernel</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.4</version>
+            <configuration>
+              <jvm>${project.basedir}/kernel/bin/java</jvm>
+              <useModulePath>false</useModulePath>
+              <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+              <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
+              <environmentVariables>
+                <PEER_SHARE>${project.build.directory}/kernel</PEER_SHARE>
+              </environmentVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <id>linux-6.12</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <failIfNoTests>true</failIfNoTests>
+                  <environmentVariables>
+                    <PEER_KERNEL>6.12</PEER_KERNEL>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+              <execution>
+                <id>linux-6.1</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <groups>every-kernel</groups>
+                  <reportNameSuffix>linux-6.1</reportNameSuffix>
+                  <skip>${kernel.newestOnly}</skip>
+                  <environmentVariables>
+                    <PEER_KERNEL>6.1</PEER_KERNEL>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+              <execution>
+                <id>verify</id>
+                <goals>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+      <properties>
+        <kernel.newestOnly>false</kernel.newestOnly>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,54 @@
+package io.jrxe.interop.lab;
+
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** The Linux guest that {@code kernel-peer} has booted. */
+public final class Guest {
+    /** The JUnit tag of tests that run against Linux 6.1 as well as 6.12. */
+    public static final String EVERY_KERNEL = "every-kernel";
+
+    public static final String KERNEL = variable("PEER_KERNEL");
+    public static final String IP = variable("PEER_IP");
+    public static final String IP6 = variable("PEER_IP6");
+    public static final int GID = Integer.parseInt(variable("PEER_GID"));
+    public static final int GID6 = Integer.parseInt(variable("PEER_GID6"));
+
+    /** A directory that the guest can read, under the same name. */
+    public static final Path SHARE = Path.of(variable("PEER_SHARE"));
+
+    private Guest() {}
+
+    static String variable(String name) {
+        String value = System.getenv(name);
+        if (value == null) {
+            throw new IllegalStateException(name
+                    + " is not set, so there is no kernel peer. Run these tests as root with 'mvn verify -Pkernel'.");
+        }
+        return value;
+    }
+
+    /** Runs a shell line that must succeed, and returns its output. */
+    public static String run(String line) {
+        return Host.run("on-peer", line);
+    }
+
+    /** Starts a command that serves all tests, and ends with the guest. */
+    public static Program startService(String command) {
+        return new GuestProcess(command, Duration.ofHours(1));
+    }
+
+    public static void awaitTcpListener(Program server, int port) {
+        server.awaitThat(
+                "it listened on TCP port " + port,
+                () -> Host.hasTcpListener(run("echo \"$(</proc/net/tcp)\"; echo \"$(</proc/net/tcp6)\""), port));
+    }
+
+    public static void awaitCmListener(Program server, int port) {
+        server.awaitThat(
+                "it listened on CM port " + port,
+                () -> run("rdma resource show cm_id")
+                        .lines()
+                        .anyMatch(line -> line.contains("state LISTEN") && line.contains(":" + port + " ")));
+    }
+}

@@ -1,0 +1,149 @@
+package io.jrxe.interop.lab;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * What one live test starts and changes. All of it is ended and undone afterwards. A failure shows the output of every
+ * program, and keeps a capture of the wire.
+ */
+public final class Lab implements BeforeEachCallback, TestExecutionExceptionHandler, AfterEachCallback {
+    private static final AtomicInteger PORTS = new AtomicInteger(20_000);
+
+    private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+    private final List<Supplier<String>> witnesses = new ArrayList<>();
+    private Recorder recorder;
+
+    /** Returns a port that no other test of this run uses. */
+    public static int nextPort() {
+        return PORTS.incrementAndGet();
+    }
+
+    /** Starts one command, not a shell line, in the guest. */
+    public HostProcess guest(String command) {
+        return watch(new GuestProcess(command, Await.DEADLINE.multipliedBy(2)));
+    }
+
+    public HostProcess host(String... command) {
+        return host(Map.of(), List.of(command));
+    }
+
+    public HostProcess host(Map<String, String> variables, List<String> command) {
+        return watch(new HostProcess("host: " + String.join(" ", command), variables, command));
+    }
+
+    /** Starts a {@code jrxe} subcommand inside this JVM. */
+    public Program jrxe(String line) {
+        return watch(new Subcommand(line));
+    }
+
+    /** Sets a {@code jrxe.*} property for the devices that this JVM opens. */
+    public void set(String setting, Object value) {
+        System.setProperty("jrxe." + setting, value.toString());
+        own(() -> System.clearProperty("jrxe." + setting));
+    }
+
+    public void use(Link link) {
+        set("link", link.setting());
+    }
+
+    public void setLinkMtu(int bytes) {
+        if (bytes != Wire.USUAL_MTU) {
+            own(() -> Wire.setMtu(Wire.USUAL_MTU));
+            Wire.setMtu(bytes);
+        }
+    }
+
+    /** Loses this share of RoCE packets each way, and reorders and duplicates one in a hundred. */
+    public void impairWire(int lossPercent) {
+        impairWire("loss %d%% duplicate 1%% delay 2ms reorder 99%%".formatted(lossPercent));
+    }
+
+    public void impairWire(String netemOptions) {
+        Wire.impair(netemOptions);
+        own(Wire::heal);
+    }
+
+    /** Returns how many packets {@link #impairWire} has cost. */
+    public long packetsLost() {
+        return Wire.packetsLost();
+    }
+
+    /** Returns a capture of the UDP packets that crossed the wire during this test. Call it once. */
+    public Path wireCapture() {
+        return recorder.flush();
+    }
+
+    /** Has something closed after the test, before whatever was made earlier. */
+    public <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    /** Adds a text to the report of a failure. */
+    public void reportOnFailure(Supplier<String> witness) {
+        witnesses.add(witness);
+    }
+
+    private <T extends Program> T watch(T program) {
+        reportOnFailure(program::transcript);
+        return own(program);
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException {
+        Path captures = Files.createDirectories(Guest.SHARE.resolve("captures"));
+        recorder = own(new Recorder(captures.resolve("latest.pcap")));
+    }
+
+    @Override
+    public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+        if (failure instanceof TestAbortedException) {
+            throw failure;
+        }
+        var report = new StringJoiner("\n");
+        report.add("%s on Linux %s: %s".formatted(context.getDisplayName(), Guest.KERNEL, failure));
+        try {
+            witnesses.forEach(witness -> report.add(witness.get()));
+            report.add("---- The wire is recorded in " + keepCapture(context));
+        } catch (IOException | RuntimeException | AssertionError whileReporting) {
+            failure.addSuppressed(whileReporting);
+        }
+        throw new AssertionError(report.toString(), failure);
+    }
+
+    private Path keepCapture(ExtensionContext context) throws IOException {
+        String name = context.getRequiredTestMethod().getName() + "-" + PORTS.incrementAndGet();
+        Path latest = wireCapture();
+        Path kept = latest.resolveSibling(name + "-linux-" + Guest.KERNEL + ".pcap");
+        return Files.copy(latest, kept, StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        closeAll();
+    }
+
+    private void closeAll() throws Exception {
+        if (!owned.isEmpty()) {
+            try (AutoCloseable _ = this::closeAll) {
+                owned.pop().close();
+            }
+        }
+    }
+}

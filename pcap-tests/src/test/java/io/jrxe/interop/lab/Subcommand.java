@@ -1,0 +1,52 @@
+package io.jrxe.interop.lab;
+
+import io.jrxe.tools.Jrxe;
+import io.jrxe.tools.cli.Streams;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** A {@code jrxe} subcommand on a thread of the test's JVM, which saves starting one for each case. */
+final class Subcommand extends Program {
+    private final StringWriter output = new StringWriter();
+    private final Thread thread;
+    private volatile OptionalInt status = OptionalInt.empty();
+
+    Subcommand(String line) {
+        super("jrxe " + line);
+        var writer = new PrintWriter(output, true);
+        var jrxe = new Jrxe(new Streams(InputStream.nullInputStream(), writer, writer));
+        thread = Thread.ofPlatform()
+                .daemon()
+                .name(toString())
+                .uncaughtExceptionHandler((_, thrown) -> {
+                    thrown.printStackTrace(writer);
+                    status = OptionalInt.of(-1);
+                })
+                .start(() ->
+                        status = OptionalInt.of(jrxe.run(List.of(line.strip().split(" +", -1)))));
+    }
+
+    @Override
+    public String output() {
+        return output.toString();
+    }
+
+    @Override
+    public OptionalInt exitStatus() {
+        return status;
+    }
+
+    @Override
+    boolean isSettled() {
+        return thread.getState() != Thread.State.RUNNABLE;
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+        awaitExit();
+    }
+}

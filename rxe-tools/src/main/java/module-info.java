@@ -4,6 +4,7 @@ open module io.jrxe.tools {
     requires info.picocli;
     requires HdrHistogram;
     requires java.management;
+    requires jdk.management;
     requires jdk.net;
     requires static org.jspecify;
 }

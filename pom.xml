@@ -28,6 +28,7 @@
     <!-- A fixed time stamp makes the archives reproducible. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:EnumOrdinal:OFF</errorprone>
+    <javadoc.executable>${java.home}/bin/javadoc</javadoc.executable>
     <javac.exports>-J--add-exports=jdk.compiler/com.sun.tools.javac</javac.exports>
     <javac.opens>-J--add-opens=jdk.compiler/com.sun.tools.javac</javac.opens>
   </properties>
@@ -70,6 +71,8 @@
           <configuration>
             <archive>
               <manifest>
+                <!-- The default entries name the JDK that ran Maven, which would make builds differ. -->
+                <addDefaultEntries>false</addDefaultEntries>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
             </archive>
@@ -82,6 +85,11 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -115,6 +123,10 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
+      <properties>
+        <!-- A bare name is looked up in the JDK that is found. -->
+        <javadoc.executable>javadoc</javadoc.executable>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -127,6 +139,48 @@
                 </goals>
                 <configuration>
                   <version>[25,)</version>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Maven packs a module with its own JDK's jar tool, which refuses a descriptor newer than itself. -->
+    <profile>
+      <id>descriptor-for-older-maven-jdk</id>
+      <activation>
+        <jdk>(,25)</jdk>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>descriptor</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>javac</executable>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>--release=17</argument>
+                    <argument>--module-version=${project.version}</argument>
+                    <argument>-d</argument>
+                    <argument>target/classes</argument>
+                    <argument>--module-path</argument>
+                    <modulepath/>
+                    <argument>src/main/java/module-info.java</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>
@@ -195,6 +249,85 @@
                   <compilerArgs combine.children="append">
                     <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Jars of sources and Javadoc, for the modules that are published. -Dquick leaves them out. -->
+    <profile>
+      <id>sources-and-javadoc</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Called directly, the tool documents just what a module exports to everyone. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${javadoc.executable}</executable>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>-J-Duser.language=en</argument>
+                    <argument>-encoding</argument>
+                    <argument>UTF-8</argument>
+                    <argument>-quiet</argument>
+                    <argument>-notimestamp</argument>
+                    <argument>--no-fonts</argument>
+                    <!-- A sentence says what @param and @return would repeat. -->
+                    <argument>-Xdoclint:all,-missing</argument>
+                    <argument>-Werror</argument>
+                    <argument>-d</argument>
+                    <argument>target/apidocs</argument>
+                    <argument>--module-path</argument>
+                    <modulepath/>
+                    <argument>--source-path=src/main/java</argument>
+                    <argument>src/main/java/module-info.java</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                  <classesDirectory>target/apidocs</classesDirectory>
                 </configuration>
               </execution>
             </executions>

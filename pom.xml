@@ -91,6 +91,31 @@
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
         </plugin>
+        <!-- Run by scripts/check-api, which builds the two jars. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${api.old}</path>
+              </file>
+            </oldVersion>
+            <newVersion>
+              <file>
+                <path>${api.new}</path>
+              </file>
+            </newVersion>
+            <parameter>
+              <skipPomModules>false</skipPomModules>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingClasses>true</ignoreMissingClasses>
+              <!-- Users do not implement our interfaces, so adding a method to one is allowed: it breaks no binary. -->
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+            </parameter>
+          </configuration>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>

@@ -1,0 +1,174 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Counter;
+import io.jrxe.transport.Context;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.Drep;
+import io.jrxe.wire.cm.Dreq;
+import io.jrxe.wire.cm.Mra;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Rep;
+import io.jrxe.wire.cm.Req;
+import io.jrxe.wire.cm.Rtu;
+import io.jrxe.wire.cm.ServiceId;
+import io.jrxe.wire.cm.SidrRep;
+import io.jrxe.wire.cm.SidrReq;
+import io.jrxe.wire.cm.Subject;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The connection manager of one device: it starts conversations, and hands each message to the right one. */
+public final class ConnectionManager {
+    /** The QP allows everything, and each region says what may really be done to it. */
+    private static final Set<Access> QP_ACCESS = Set.of(
+            Access.REMOTE_WRITE,
+            Access.REMOTE_READ,
+            Access.REMOTE_ATOMIC,
+            Access.FLUSH_GLOBAL,
+            Access.FLUSH_PERSISTENT);
+
+    final Context context;
+    final Host host;
+    final Mailer mailer;
+    final Directory directory;
+    private final Reception reception;
+
+    public ConnectionManager(Context context, Host host) {
+        this.context = context;
+        this.host = host;
+        this.mailer = new Mailer(context);
+        this.directory = new Directory(context);
+        this.reception = new Reception(this);
+    }
+
+    /** The change that takes a QP to INIT, which needs no word from a peer. */
+    public static QpAttributes initialAttributes(PortSpace space) {
+        QpAttributes init = new QpAttributes().state(QpState.INIT);
+        return space == PortSpace.TCP ? init.access(QP_ACCESS) : init.qKey(SidrRep.UD_Q_KEY);
+    }
+
+    public void listen(ServiceId service, ListeningPort listener) {
+        reception.listen(service, listener);
+    }
+
+    public void stopListening(ServiceId service) {
+        reception.stopListening(service);
+    }
+
+    /**
+     * Asks for a connection, or looks up a UD service.
+     *
+     * @param nobodyListens whether that is known already, so that nothing need be sent
+     */
+    public Conversation connect(Way way, Options options, ConnectionParams params, Owner owner, boolean nobodyListens) {
+        Conversation conversation = way.service().space() == PortSpace.TCP
+                ? new OutgoingConnection(this, way, options, params)
+                : new Lookup(this, way, options, params);
+        conversation.belongTo(owner, null);
+        if (nobodyListens) {
+            conversation.refuseForWantOfListener();
+        } else if (conversation instanceof Lookup lookup) {
+            lookup.start();
+        } else {
+            ((OutgoingConnection) conversation).start();
+        }
+        return conversation;
+    }
+
+    /** Where packets go on a way. */
+    public AddressVector route(Way way, int trafficClass) {
+        return new AddressVector(way.peer())
+                .sourceGidIndex(host.gids().get().indexOf(way.local()))
+                .trafficClass(trafficClass);
+    }
+
+    /** Tells every peer, once, that its conversation is over. */
+    public void shutDown() {
+        directory.all().forEach(Conversation::shutDown);
+    }
+
+    /** Takes a packet for QP 1 whose ICRC, P_Key and Q_Key are right. */
+    public void onPacket(Datagram datagram, Packet packet) {
+        CmMessage message = CmMessage.parse(packet);
+        Flow back = flowBack(datagram);
+        if (message == null || back == null) {
+            context.counters().count(Counter.DROP_CM_MALFORMED);
+            return;
+        }
+        Conversation conversation = directory.find(message, datagram.source());
+        boolean expected = conversation != null
+                ? conversation.onMessage(message, datagram.source())
+                : onStranger(message, datagram.destination(), back);
+        if (!expected) {
+            context.counters().count(Counter.DROP_CM_UNEXPECTED);
+        }
+    }
+
+    private boolean onStranger(CmMessage message, Gid arrivedAt, Flow back) {
+        switch (message) {
+            case Req request -> reception.onRequest(request, arrivedAt, back);
+            case SidrReq request -> reception.onLookup(request, arrivedAt, back);
+            // Our DREP may have been lost, and either way the connection is gone.
+            case Dreq dreq ->
+                mailer.reply(back, new Drep(dreq.transactionId(), dreq.remoteId(), dreq.localId(), Bytes.NONE));
+            case Rep reply -> {
+                disown(reply, back);
+                return false;
+            }
+            case Rtu rtu -> {
+                mailer.reply(back, unknownConnection(rtu, rtu.remoteId(), rtu.localId(), Subject.OTHER));
+                return false;
+            }
+            case Rej _, Mra _, Drep _, SidrRep _ -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Spares the sender of a REP that nobody waits for its retries. */
+    void disown(Rep reply, Flow back) {
+        mailer.reply(back, unknownConnection(reply, reply.remoteId(), reply.localId(), Subject.REP));
+    }
+
+    private static Rej unknownConnection(CmMessage message, int localId, int remoteId, Subject subject) {
+        return new Rej(
+                message.transactionId(),
+                localId,
+                remoteId,
+                subject,
+                Rej.INVALID_COMMUNICATION_ID,
+                Bytes.NONE,
+                Bytes.NONE);
+    }
+
+    /** A packet to a rendezvous address, which is in no GID table, is answered from the device's own. */
+    private @Nullable Flow flowBack(Datagram datagram) {
+        Gid source = datagram.source();
+        Gid arrivedAt = datagram.destination();
+        List<Gid> gids = host.gids().get();
+        if (source.isMulticast() || arrivedAt.isMulticast()) {
+            return null;
+        }
+        if (gids.contains(arrivedAt)) {
+            return new Flow(arrivedAt, source, 0);
+        }
+        return gids.stream()
+                .filter(own -> own.isIpv4() == source.isIpv4())
+                .findFirst()
+                .map(own -> new Flow(own, source, 0))
+                .orElse(null);
+    }
+}

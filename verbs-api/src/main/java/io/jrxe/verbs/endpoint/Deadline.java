@@ -1,0 +1,33 @@
+package io.jrxe.verbs.endpoint;
+
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.VerbsException;
+import java.time.Duration;
+
+/** The end of a wait, on the device's clock, so that it holds on virtual time too. */
+final class Deadline {
+    private final Device device;
+    private final Duration timeout;
+    private final long start;
+
+    Deadline(Device device, Duration timeout) {
+        this.device = device;
+        this.timeout = timeout;
+        this.start = device.nanoTime();
+    }
+
+    Duration remaining() {
+        Duration left = timeout.minusNanos(device.nanoTime() - start);
+        return left.isNegative() ? Duration.ZERO : left;
+    }
+
+    boolean hasPassed() {
+        return remaining().isZero();
+    }
+
+    /** The failure to throw. {@code what} is completed by "within" and the timeout. */
+    VerbsException missed(String what, String remedy) {
+        return new VerbsException(
+                VerbsException.Reason.TIMED_OUT, (what + " within " + timeout.toMillis() + " ms. " + remedy).strip());
+    }
+}

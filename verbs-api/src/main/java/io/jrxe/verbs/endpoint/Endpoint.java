@@ -1,0 +1,316 @@
+package io.jrxe.verbs.endpoint;
+
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.RemoteRegion;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.Slice;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a reliable connection, with its own queues and receive buffers. It carries messages, and reads and writes
+ * the peer's memory. Any number of threads may use it.
+ *
+ * {@snippet :
+ * try (var connection = Endpoint.connect(device, new InetSocketAddress("localhost", 7471), timeout)) {
+ *     connection.send("hello".getBytes(UTF_8));
+ *     byte[] answer = connection.receive(timeout);
+ * }
+ * }
+ *
+ * <p>A transfer that fails breaks the connection, and every later call throws its cause. Only a transfer notices a
+ * peer that has died without disconnecting.
+ */
+public final class Endpoint implements AutoCloseable {
+    private static final int MAX_INLINE_BYTES = 256;
+    private static final Duration CLOSE_STEP = Duration.ofMillis(10);
+
+    private final Resources resources;
+    private final CmId id;
+    private final EndpointOptions options;
+    private final Lifecycle lifecycle;
+    private final ProtectionDomain pd;
+    private final Sends sends;
+    private final Receives receives;
+
+    private Endpoint(Resources resources, CmId id, Lifecycle lifecycle, EndpointOptions options) {
+        this.resources = resources;
+        this.id = id;
+        this.lifecycle = lifecycle;
+        this.options = options;
+        Device device = id.device();
+        ProtectionDomain shared = options.protectionDomain();
+        pd = shared != null ? shared : device.allocatePd();
+        if (shared == null) {
+            resources.add(pd::close);
+        }
+        CompletionQueue sendCq = device.createCq(options.depth());
+        resources.add(sendCq::close);
+        CompletionQueue receiveCq = device.createCq(options.depth());
+        resources.add(receiveCq::close);
+        List<MemoryRegion> buffers = Stream.generate(
+                        () -> register(new byte[options.maxMessageBytes()], Access.LOCAL_WRITE))
+                .limit(options.depth())
+                .toList();
+        QueuePair qp = id.createQp(
+                pd,
+                new QpSpec(QpType.RC, sendCq, receiveCq)
+                        .sendDepth(options.depth())
+                        .receiveDepth(options.depth())
+                        .maxSendEntries(1)
+                        .maxReceiveEntries(1)
+                        .maxInlineBytes(MAX_INLINE_BYTES));
+        resources.add(qp::close);
+        sends = new Sends(device, qp, lifecycle, options);
+        resources.add(sends::abandon);
+        receives = new Receives(qp, buffers, lifecycle, sends);
+    }
+
+    /** Listens with the default options. */
+    public static Listener listen(Device device, InetSocketAddress local) {
+        return listen(device, local, new EndpointOptions());
+    }
+
+    /**
+     * Listens on an address of this host or on the wildcard; port 0 picks a free one.
+     *
+     * @param options for every endpoint that the listener hands out
+     * @throws VerbsException if the address is not local or the port is taken
+     */
+    public static Listener listen(Device device, InetSocketAddress local, EndpointOptions options) {
+        var resources = new Resources();
+        return resources.setUp(() -> new Listener(resources, device, local, options.copy()));
+    }
+
+    /** Connects with the default options. */
+    public static Endpoint connect(Device device, InetSocketAddress remote, Duration timeout) {
+        return connect(device, remote, new EndpointOptions(), timeout);
+    }
+
+    /**
+     * Connects to a listener.
+     *
+     * @throws VerbsException with {@code REFUSED}, {@code TIMED_OUT} or {@code UNREACHABLE}, and the cause
+     */
+    public static Endpoint connect(Device device, InetSocketAddress remote, EndpointOptions options, Duration timeout) {
+        Endpoint endpoint = beginConnect(device, remote, options);
+        return endpoint.resources.setUp(() -> endpoint.awaitConnected(timeout));
+    }
+
+    /** Begins to connect with the default options. */
+    public static Endpoint beginConnect(Device device, InetSocketAddress remote) {
+        return beginConnect(device, remote, new EndpointOptions());
+    }
+
+    /**
+     * Begins to connect and returns at once, so that one thread can play both ends: begin here, accept there. The
+     * first call that needs the connection waits for it.
+     */
+    public static Endpoint beginConnect(Device device, InetSocketAddress remote, EndpointOptions options) {
+        var resources = new Resources();
+        return resources.setUp(() -> {
+            CmChannel channel = device.createCmChannel();
+            resources.add(channel::close);
+            CmId id = channel.createId(PortSpace.TCP);
+            resources.add(id::close);
+            id.resolve(remote);
+            var endpoint = new Endpoint(resources, id, new Lifecycle(channel, id, new byte[0]), options.copy());
+            id.connect(new ConnectionParams().privateData(options.privateData()));
+            return endpoint;
+        });
+    }
+
+    static Endpoint forRequest(CmEvent request, EndpointOptions options) {
+        var resources = new Resources();
+        CmId id = request.id();
+        resources.add(id::close);
+        return resources.setUp(() -> {
+            CmChannel channel = id.device().createCmChannel();
+            resources.add(() -> {
+                id.close();
+                channel.close();
+            });
+            id.migrate(channel);
+            return new Endpoint(
+                    resources, id, new Lifecycle(channel, id, request.params().privateData()), options);
+        });
+    }
+
+    /**
+     * Waits until the connection is up, and returns this endpoint. If the time runs out, the attempt is given up.
+     *
+     * @throws VerbsException with {@code REFUSED} or {@code TIMED_OUT}, and the cause
+     */
+    public Endpoint awaitConnected(Duration timeout) {
+        var deadline = new Deadline(id.device(), timeout);
+        if (!lifecycle.awaitEstablished(deadline)) {
+            throw deadline.missed("Could not connect", lifecycle.giveUp());
+        }
+        return this;
+    }
+
+    /** Accepts a request from {@link Listener#nextRequest}, with at most 196 bytes for the client. */
+    public void accept(byte[] privateData) {
+        id.accept(new ConnectionParams().privateData(privateData));
+    }
+
+    /** Refuses a request from {@link Listener#nextRequest}, with at most 148 bytes for the client, and closes. */
+    public void reject(byte[] privateData) {
+        id.reject(privateData);
+        close();
+    }
+
+    /**
+     * Returns what the peer sent when it connected, accepted or refused, padded with zeros to 56, 196 or 148 bytes. A
+     * client has none until {@link #awaitConnected} has returned or thrown.
+     */
+    public byte[] privateData() {
+        return lifecycle.privateData();
+    }
+
+    /** Returns the peer's address and port. */
+    public InetSocketAddress remoteAddress() {
+        return Objects.requireNonNull(id.remoteAddress());
+    }
+
+    /** Tells, without waiting, whether the connection is up and neither side has ended it. */
+    public boolean isConnected() {
+        return !lifecycle.hasEnded() && lifecycle.isEstablished();
+    }
+
+    boolean hasEnded() {
+        return lifecycle.hasEnded();
+    }
+
+    /** Registers memory as {@link ProtectionDomain#register} does. Closing the endpoint closes the region too. */
+    public MemoryRegion register(MemorySegment memory, Access... access) {
+        return new OwnedRegion(pd.register(memory, access), resources);
+    }
+
+    /** Registers an array. */
+    public MemoryRegion register(byte[] memory, Access... access) {
+        return register(MemorySegment.ofArray(memory), access);
+    }
+
+    /** Begins to send a copy of a message. Up to 256 bytes go inline. Awaiting the transfer is optional. */
+    public Transfer send(byte[] message) {
+        checkLength(message.length);
+        if (message.length <= MAX_INLINE_BYTES) {
+            return sends.post(new SendRequest().addInline(message), null);
+        }
+        MemoryRegion copy = pd.register(message.clone());
+        return sends.post(new SendRequest().add(copy.slice()), copy);
+    }
+
+    /** Begins to send a message straight from registered memory, which must stay as it is until the transfer ends. */
+    public Transfer send(Slice message) {
+        checkLength(message.length());
+        return sends.post(new SendRequest().add(message), null);
+    }
+
+    /**
+     * Waits for the next message. Returns null once the connection has ended and all that came before was received.
+     *
+     * @throws VerbsException with {@code TIMED_OUT} if none comes in time, which does no harm; with {@code IO} and the
+     *     cause if the connection broke
+     */
+    public byte @Nullable [] receive(Duration timeout) {
+        return receives.take(new Deadline(id.device(), timeout));
+    }
+
+    /** Begins to store {@code source} at the start of {@code target}. The peer's program takes no part. */
+    public Transfer write(Slice source, RemoteRegion target) {
+        return sends.post(
+                new SendRequest().write(holding(target, source.length())).add(source), null);
+    }
+
+    /** Begins to fill {@code target}, whose region needs {@link Access#LOCAL_WRITE}, from the start of {@code source}. */
+    public Transfer read(RemoteRegion source, Slice target) {
+        return sends.post(
+                new SendRequest().read(holding(source, target.length())).add(target), null);
+    }
+
+    /** Replaces the aligned 64-bit number at {@code target} if it equals {@code expected}, and returns what it was. */
+    public long compareAndSwap(RemoteRegion target, long expected, long replacement, Duration timeout) {
+        holding(target, Long.BYTES);
+        return atomic(new SendRequest().compareAndSwap(target.address(), target.key(), expected, replacement), timeout);
+    }
+
+    /** Adds to the aligned 64-bit number at {@code target}, and returns what it was. */
+    public long fetchAndAdd(RemoteRegion target, long addend, Duration timeout) {
+        holding(target, Long.BYTES);
+        return atomic(new SendRequest().fetchAndAdd(target.address(), target.key(), addend), timeout);
+    }
+
+    /**
+     * Lets the transfers under way finish, for at most {@link EndpointOptions#sendTimeout()}, then disconnects and
+     * releases everything. It does not say whether they succeeded: await the last one to know.
+     */
+    @Override
+    public void close() {
+        try {
+            if (!lifecycle.isClosed()) {
+                linger();
+            }
+        } catch (IllegalStateException | VerbsException _) {
+            // The device is closed or the thread interrupted, so there is no waiting.
+        } finally {
+            lifecycle.onClose();
+            resources.close();
+        }
+    }
+
+    private void linger() {
+        var deadline = new Deadline(id.device(), options.sendTimeout());
+        while (!sends.drain(Collections.min(List.of(CLOSE_STEP, deadline.remaining()))) && !deadline.hasPassed()) {
+            // The peer may be closing too, with its own messages waiting for our buffers.
+            receives.discard();
+        }
+    }
+
+    private long atomic(SendRequest request, Duration timeout) {
+        byte[] original = new byte[Long.BYTES];
+        MemoryRegion result = pd.register(original, Access.LOCAL_WRITE);
+        sends.post(request.add(result.slice()), result).await(timeout);
+        return ByteBuffer.wrap(original).order(ByteOrder.nativeOrder()).getLong();
+    }
+
+    private void checkLength(long messageBytes) {
+        if (messageBytes > options.maxMessageBytes()) {
+            throw new IllegalArgumentException(
+                    ("A message of %d bytes is longer than the %d that this endpoint allows. Raise"
+                                    + " EndpointOptions.maxMessageBytes on both sides, or use write.")
+                            .formatted(messageBytes, options.maxMessageBytes()));
+        }
+    }
+
+    /** The peer would refuse a range that is too long by breaking the connection. */
+    private static RemoteRegion holding(RemoteRegion remote, long bytes) {
+        if (bytes > remote.length()) {
+            throw new IllegalArgumentException(
+                    bytes + " bytes do not fit in the remote region, which is " + remote + ".");
+        }
+        return remote;
+    }
+}

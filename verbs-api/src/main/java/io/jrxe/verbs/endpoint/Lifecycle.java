@@ -1,0 +1,113 @@
+package io.jrxe.verbs.endpoint;
+
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.CmId;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows an endpoint's CM events. Until the connection is up, whoever needs it waits for them. From then on a callback
+ * takes them, and answers a disconnection by flushing the queue pair, which wakes every thread that waits on it.
+ */
+final class Lifecycle {
+    private final CmChannel channel;
+    private final CmId id;
+    private final SharedWait handshake = new SharedWait(this::pollHandshake);
+    private volatile byte[] privateData;
+    private volatile boolean established;
+    /** The event that ended the connection or its handshake. */
+    private volatile @Nullable CmEvent ending;
+
+    private volatile boolean closed;
+
+    Lifecycle(CmChannel channel, CmId id, byte[] privateData) {
+        this.channel = channel;
+        this.id = id;
+        this.privateData = privateData;
+    }
+
+    /** Returns whether the connection came up in time, though it may have ended since. Throws if it never will. */
+    boolean awaitEstablished(Deadline deadline) {
+        if (!established && handshake.until(() -> established || ending != null, deadline) && !established) {
+            Objects.requireNonNull(ending).expect(CmEvent.Type.ESTABLISHED);
+        }
+        return established;
+    }
+
+    /** Ends a handshake that takes too long, and returns the CM's account of it. */
+    String giveUp() {
+        id.disconnect();
+        CmEvent account = hasEnded() ? ending : null;
+        return account == null ? "" : account.explain();
+    }
+
+    /** Whether either side has ended the connection, or it could not be made. */
+    boolean hasEnded() {
+        if (!established && !closed) {
+            handshake.until(() -> established || ending != null, new Deadline(id.device(), Duration.ZERO));
+        }
+        return closed || ending != null;
+    }
+
+    boolean isEstablished() {
+        return established;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void onClose() {
+        closed = true;
+    }
+
+    byte[] privateData() {
+        return privateData.clone();
+    }
+
+    /** The failure of work that the end of the connection cut short. */
+    VerbsException disconnected() {
+        CmEvent event = ending;
+        return new VerbsException(
+                VerbsException.Reason.DISCONNECTED, event == null ? "The endpoint was closed." : event.explain());
+    }
+
+    /** The peer, for messages. */
+    String peer() {
+        InetSocketAddress address = Objects.requireNonNull(id.remoteAddress());
+        return address.getHostString() + " port " + address.getPort();
+    }
+
+    private void pollHandshake(Duration timeout) {
+        CmEvent event = channel.poll(timeout);
+        if (event == null) {
+            return;
+        }
+        if (event.type() == CmEvent.Type.ESTABLISHED || event.type() == CmEvent.Type.REJECTED) {
+            privateData = event.params().privateData();
+        }
+        if (event.type() == CmEvent.Type.ESTABLISHED) {
+            channel.onReady(this::onLaterEvents);
+            established = true;
+        } else {
+            ending = event;
+        }
+    }
+
+    private void onLaterEvents() {
+        try {
+            for (CmEvent event = channel.poll(); event != null; event = channel.poll()) {
+                if (event.type() == CmEvent.Type.DISCONNECTED) {
+                    ending = event;
+                    id.disconnect();
+                }
+            }
+        } catch (IllegalStateException _) {
+            // Another thread has closed the endpoint or the device, which wakes the waiters too.
+        }
+    }
+}

@@ -1,3 +1,0 @@
-package io.jrxe.verbs.endpoint;
-
-final class Placeholder {}

@@ -1,0 +1,83 @@
+package io.jrxe.verbs.endpoint;
+
+import io.jrxe.verbs.CompletionBatch;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WorkCompletion;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving half of an endpoint: buffers that stay posted, but for the moment in which a message is copied out. */
+final class Receives {
+    private final QueuePair qp;
+    private final CompletionQueue cq;
+    private final List<MemoryRegion> buffers;
+    private final Lifecycle lifecycle;
+    private final Sends sends;
+
+    Receives(QueuePair qp, List<MemoryRegion> buffers, Lifecycle lifecycle, Sends sends) {
+        this.qp = qp;
+        this.cq = qp.spec().receiveCq();
+        this.buffers = buffers;
+        this.lifecycle = lifecycle;
+        this.sends = sends;
+        for (int index = 0; index < buffers.size(); index++) {
+            post(index);
+        }
+    }
+
+    byte @Nullable [] take(Deadline deadline) {
+        try {
+            CompletionBatch batch = cq.newBatch(1);
+            if (!lifecycle.awaitEstablished(deadline) || cq.poll(batch, deadline.remaining()) == 0) {
+                throw deadline.missed(
+                        "No message came from " + lifecycle.peer(),
+                        lifecycle.isEstablished() ? "" : "The connection is not up yet.");
+            }
+            return messageOf(batch.get(0));
+        } catch (IllegalStateException e) {
+            if (lifecycle.isClosed()) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    /** Throws away the messages that wait, which lets a peer that is sending go on. */
+    void discard() {
+        CompletionBatch batch = cq.newBatch(buffers.size());
+        cq.poll(batch);
+        batch.forEach(completion -> post((int) completion.id()));
+    }
+
+    private byte @Nullable [] messageOf(WorkCompletion completion) {
+        int index = (int) completion.id();
+        byte[] message = completion.operation() == Operation.RECEIVE && completion.succeeded()
+                ? buffers.get(index).memory().asSlice(0, completion.length()).toArray(ValueLayout.JAVA_BYTE)
+                : new byte[0];
+        // After an error this is flushed at once, so the next call finds the same end without waiting.
+        post(index);
+        if (completion.succeeded()) {
+            return message;
+        }
+        sends.reap();
+        sends.throwIfBroken();
+        if (completion.status() == CompletionStatus.WR_FLUSH_ERR && lifecycle.hasEnded()) {
+            return null;
+        }
+        String remedy = completion.status() == CompletionStatus.LOC_LEN_ERR
+                ? " Raise EndpointOptions.maxMessageBytes on this side."
+                : "";
+        throw new VerbsException(VerbsException.Reason.IO, completion.explain() + remedy);
+    }
+
+    private void post(int index) {
+        qp.postReceive(new ReceiveRequest().id(index).add(buffers.get(index).slice()));
+    }
+}

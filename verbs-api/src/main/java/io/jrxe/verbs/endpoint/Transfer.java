@@ -1,0 +1,51 @@
+package io.jrxe.verbs.endpoint;
+
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.VerbsException;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A send, write or read that is under way. Transfers of one endpoint finish in the order in which they began. */
+public final class Transfer {
+    private final Sends sends;
+    private final @Nullable MemoryRegion temporary;
+    private volatile boolean done;
+    private @Nullable Supplier<VerbsException> failure;
+
+    Transfer(Sends sends, @Nullable MemoryRegion temporary) {
+        this.sends = sends;
+        this.temporary = temporary;
+    }
+
+    /**
+     * Waits until the transfer has finished: the peer's device has the bytes, or those that were read are here.
+     *
+     * @throws VerbsException with {@code TIMED_OUT}, after which it goes on and can be awaited again; with {@code
+     *     DISCONNECTED} if the connection ended first; or with {@code IO} and the cause if it failed
+     */
+    public void await(Duration timeout) {
+        sends.await(this, timeout);
+        if (failure != null) {
+            throw failure.get();
+        }
+    }
+
+    /** Tells, without waiting, whether the transfer has finished or failed. */
+    public boolean isDone() {
+        sends.reap();
+        return done;
+    }
+
+    boolean isFinished() {
+        return done;
+    }
+
+    void finish(@Nullable Supplier<VerbsException> failed) {
+        if (temporary != null) {
+            temporary.close();
+        }
+        failure = failed;
+        done = true;
+    }
+}

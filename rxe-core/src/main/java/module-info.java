@@ -3,11 +3,19 @@
 module io.jrxe {
     requires transitive io.jrxe.verbs;
     requires static org.jspecify;
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires io.netty.transport;
+    requires java.management;
+    requires jdk.jfr;
+    requires jdk.net;
 
     exports io.jrxe;
     exports io.jrxe.config;
     exports io.jrxe.sim;
     exports io.jrxe.link.capture to
+            io.jrxe.tools;
+    exports io.jrxe.link.choice to
             io.jrxe.tools;
     exports io.jrxe.link.host to
             io.jrxe.tools;

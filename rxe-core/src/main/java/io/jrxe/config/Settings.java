@@ -123,7 +123,7 @@ public final class Settings {
     /** Chooses settings. Each method throws {@link IllegalArgumentException} for a value that can never work. */
     public static final class Builder {
         private static final int MIN_RECEIVE_BUFFER = 32 << 10;
-        private static final int MAX_RECEIVE_BUFFER = 1 << 30;
+        private static final int MAX_RECEIVE_BUFFER = 256 << 20;
 
         private @Nullable InetAddress address;
         private @Nullable Integer port;
@@ -210,11 +210,11 @@ public final class Settings {
             return this;
         }
 
-        /** Asks for this socket receive buffer, as the kernel counts it. The default is 4 MiB; the host may cap it. */
+        /** Asks for this {@code SO_RCVBUF}. The default is 4 MiB, which Linux caps at {@code net.core.rmem_max}. */
         public Builder receiveBuffer(int bytes) {
             require(
                     bytes >= MIN_RECEIVE_BUFFER && bytes <= MAX_RECEIVE_BUFFER,
-                    "A receive buffer must be from 32 KiB to 1 GiB",
+                    "A receive buffer must be from 32 KiB to 256 MiB",
                     bytes);
             receiveBuffer = bytes;
             return this;
@@ -239,6 +239,11 @@ public final class Settings {
          */
         public Settings build() {
             return build(new SettingsText(System.getProperties(), System.getenv()));
+        }
+
+        /** Fills in what was not chosen with defaults alone, whatever the properties and the environment say. */
+        public Settings buildIsolated() {
+            return new Settings(this);
         }
 
         Settings build(SettingsText text) {

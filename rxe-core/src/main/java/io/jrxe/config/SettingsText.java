@@ -105,7 +105,7 @@ final class SettingsText {
                 return (int) (count << shift);
             }
         }
-        throw new IllegalArgumentException("Use a size from 32 KiB to 1 GiB, such as 212992, 208KiB or 4MiB.");
+        throw new IllegalArgumentException("Use a size from 32 KiB to 256 MiB, such as 212992, 208KiB or 4MiB.");
     }
 
     private static boolean flag(String value) {

@@ -74,7 +74,7 @@ class SettingsTest {
         "JRXE_STRICT, maybe, on or off",
         "JRXE_NAME, ../x, letters",
         "JRXE_RECEIVE_BUFFER, 208, 32 KiB",
-        "JRXE_RECEIVE_BUFFER, 9999999999G, 1 GiB"
+        "JRXE_RECEIVE_BUFFER, 9999999999G, 256 MiB"
     })
     void aBadValueIsQuotedWithTheRemedy(String variable, String value, String remedy) {
         assertThatThrownBy(() -> with(variable, value))

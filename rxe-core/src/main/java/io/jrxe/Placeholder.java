@@ -1,3 +1,0 @@
-package io.jrxe;
-
-final class Placeholder {}

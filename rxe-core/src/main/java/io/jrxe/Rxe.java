@@ -1,0 +1,109 @@
+package io.jrxe;
+
+import io.jrxe.config.Settings;
+import io.jrxe.device.DeviceParts;
+import io.jrxe.device.Waiting;
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.link.Faults;
+import io.jrxe.link.choice.Links;
+import io.jrxe.link.faults.FaultInjector;
+import io.jrxe.link.host.HostNetwork;
+import io.jrxe.link.host.SocketLink;
+import io.jrxe.monitor.Monitor;
+import io.jrxe.verbs.Device;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+
+/**
+ * Opens devices on real UDP sockets.
+ *
+ * {@snippet :
+ * try (Device device = Rxe.open()) {
+ *     IO.println(device.gids());
+ * }
+ * }
+ *
+ * <p>A device's threads never keep the JVM alive. One that is still open when the JVM exits, on Ctrl-C too, is closed
+ * then, which disconnects its peers.
+ */
+public final class Rxe {
+    private Rxe() {}
+
+    /**
+     * Opens a device with the {@link Settings} of the system properties and the environment. By default it takes a free
+     * loopback address, and opens others when the program listens on them or connects through them.
+     *
+     * @throws IllegalArgumentException if a setting has a bad value
+     * @throws VerbsException if the RoCE port has another owner
+     */
+    public static Device open() {
+        return open(Settings.builder().build());
+    }
+
+    /**
+     * Opens a device whose GID 0 is this address of the host.
+     *
+     * @throws VerbsException if the address is not local, or its RoCE port has another owner
+     */
+    public static Device open(InetAddress address) {
+        return open(Settings.builder().address(address).build());
+    }
+
+    /**
+     * Opens a device.
+     *
+     * @throws VerbsException if its address, link or capture file cannot be had
+     */
+    public static Device open(Settings settings) {
+        // What has been acquired, newest first. The link is the device's to close once there is one.
+        Deque<Runnable> releases = new ArrayDeque<>();
+        SocketLink link = null;
+        try {
+            OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));
+            releases.push(() -> OpenDevices.remove(entry));
+            var monitor = new Monitor(entry.name(), settings);
+            releases.push(monitor::close);
+            link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnSoon);
+            Device device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
+            entry.opened(device);
+            monitor.watch(device, Map::of, Links.resolve(settings.link()));
+            return device;
+        } catch (RuntimeException e) {
+            if (link != null) {
+                link.close();
+            }
+            releases.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    private static Device assemble(
+            String name, Settings settings, SocketLink link, Monitor monitor, Runnable afterClose) {
+        ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
+        var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
+        // An EUI-64 marked as locally administered and not a group's.
+        long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
+        var options = new EngineOptions(
+                guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
+        Faults faults = FaultInjector.of(settings.faults());
+        var parts =
+                new DeviceParts(name, options, link, network, Waiting.BLOCKING, faults, monitor::report, afterClose);
+        throw new UnsupportedOperationException("The engine of " + parts.name() + " is not connected yet.");
+    }
+
+    /** Loading the security providers would take as long as the rest of opening a device. */
+    private static byte[] randomBytes(int count) {
+        try (InputStream source = new FileInputStream("/dev/urandom")) {
+            return source.readNBytes(count);
+        } catch (IOException _) {
+            return new SecureRandom().generateSeed(count);
+        }
+    }
+}

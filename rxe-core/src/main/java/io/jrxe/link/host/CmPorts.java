@@ -1,0 +1,119 @@
+package io.jrxe.link.host;
+
+import io.jrxe.link.Network;
+import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.link.host.SocketLink.Socket;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.VerbsException.Reason;
+import io.jrxe.verbs.cm.PortSpace;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The CM ports that one device holds, each by a socket on its {@link Rendezvous} address. Safe for any thread. */
+final class CmPorts {
+    // Linux's range for ports that nobody chose.
+    private static final int FIRST_EPHEMERAL = 32_768;
+    private static final int EPHEMERAL_COUNT = 28_232;
+
+    private final SocketLink link;
+    private final int udpPort;
+    private final SplittableRandom random;
+    private final boolean hostWide;
+    private final Set<InetAddress> held = ConcurrentHashMap.newKeySet();
+
+    /** Without {@code hostWide}, where the host has no rendezvous addresses, a port is only this device's. */
+    CmPorts(SocketLink link, int udpPort, SplittableRandom random, boolean hostWide) {
+        this.link = link;
+        this.udpPort = udpPort;
+        this.random = random;
+        this.hostWide = hostWide;
+    }
+
+    Network.PortClaim claim(PortSpace space, int port, Runnable onListen) {
+        if (port == 0) {
+            return claimAny(space, onListen);
+        }
+        Claim claim = tryClaim(space, port, onListen);
+        if (claim == null) {
+            InetAddress address = Rendezvous.address(space, port);
+            String who = held.contains(address)
+                    ? "this device"
+                    : PortOwner.of(address, udpPort).map(PortOwner::who).orElse("another jrxe device");
+            throw new VerbsException(
+                    Reason.ADDRESS_IN_USE,
+                    "CM port %d is already in use on this host, by %s. Stop that, or choose another port."
+                            .formatted(port, who));
+        }
+        return claim;
+    }
+
+    private synchronized Claim claimAny(PortSpace space, Runnable onListen) {
+        int start = random.nextInt(EPHEMERAL_COUNT);
+        for (int i = 0; i < EPHEMERAL_COUNT; i++) {
+            Claim claim = tryClaim(space, FIRST_EPHEMERAL + (start + i) % EPHEMERAL_COUNT, onListen);
+            if (claim != null) {
+                return claim;
+            }
+        }
+        throw new VerbsException(
+                Reason.ADDRESS_IN_USE,
+                "All %d automatic CM ports of this host are in use. Close some connections."
+                        .formatted(EPHEMERAL_COUNT));
+    }
+
+    private @Nullable Claim tryClaim(PortSpace space, int port, Runnable onListen) {
+        InetAddress address = Rendezvous.address(space, port);
+        if (!held.add(address)) {
+            return null;
+        }
+        try {
+            return new Claim(port, address, hostWide ? link.open(address, Role.RENDEZVOUS) : null, onListen);
+        } catch (IOException e) {
+            held.remove(address);
+            if (BindFailures.isTaken(address, e)) {
+                return null;
+            }
+            throw BindFailures.explain(address, udpPort, e);
+        }
+    }
+
+    private final class Claim implements Network.PortClaim {
+        private final int port;
+        private final InetAddress address;
+        private final @Nullable Socket socket;
+        private final Runnable onListen;
+        private final AtomicBoolean closed = new AtomicBoolean();
+
+        Claim(int port, InetAddress address, @Nullable Socket socket, Runnable onListen) {
+            this.port = port;
+            this.address = address;
+            this.socket = socket;
+            this.onListen = onListen;
+        }
+
+        @Override
+        public int port() {
+            return port;
+        }
+
+        @Override
+        public void listen() {
+            onListen.run();
+        }
+
+        @Override
+        public void close() {
+            if (closed.compareAndSet(false, true)) {
+                if (socket != null) {
+                    socket.close();
+                }
+                held.remove(address);
+            }
+        }
+    }
+}

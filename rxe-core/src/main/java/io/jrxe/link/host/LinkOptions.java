@@ -1,0 +1,17 @@
+package io.jrxe.link.host;
+
+import io.jrxe.link.capture.Tap;
+import io.jrxe.observe.Cause;
+import java.util.function.Consumer;
+
+/**
+ * What a link is made with.
+ *
+ * @param receiveBufferBytes what to ask of {@code SO_RCVBUF}
+ * @param warnings called under the device's lock, so it must only queue them
+ */
+public record LinkOptions(
+        String threadName, int udpPort, int receiveBufferBytes, boolean gso, Tap tap, Consumer<Cause> warnings) {
+    /** Enough that a slow interface, and not the socket, is what holds a sender back. */
+    public static final int SEND_BUFFER_BYTES = 1 << 20;
+}

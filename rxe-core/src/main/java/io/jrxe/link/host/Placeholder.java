@@ -1,3 +1,0 @@
-package io.jrxe.link.host;
-
-final class Placeholder {}

@@ -1,0 +1,122 @@
+package io.jrxe.link.host;
+
+import io.jrxe.verbs.Gid;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A socket that holds a UDP port, as Linux's {@code /proc} shows it. Elsewhere none is found.
+ *
+ * @param address what it is bound to, perhaps the wildcard
+ * @param who its process in words, as far as this user may know
+ */
+public record PortOwner(InetAddress address, String who) {
+    private static final Path PROC = Path.of("/proc");
+
+    /** Every socket of this network namespace that is bound to the port. */
+    public static List<PortOwner> of(int udpPort) {
+        Map<String, InetAddress> addressBySocket = new LinkedHashMap<>();
+        String portSuffix = ":%04X".formatted(udpPort);
+        for (String table : List.of("udp", "udp6")) {
+            for (String row : lines(PROC.resolve("net").resolve(table))) {
+                String[] columns = row.strip().split("\\s+", -1);
+                if (columns.length > 9 && columns[1].endsWith(portSuffix)) {
+                    addressBySocket.put("socket:[" + columns[9] + "]", parse(columns[1].replace(portSuffix, "")));
+                }
+            }
+        }
+        Map<String, String> processBySocket = processesHolding(addressBySocket.keySet());
+        String unseen = isKernelRxeLoaded() ? "the kernel's rdma_rxe" : "another user's process or the kernel";
+        List<PortOwner> owners = new ArrayList<>();
+        addressBySocket.forEach((socket, address) -> owners.add(new PortOwner(
+                address,
+                processBySocket.getOrDefault(
+                        socket, address.isAnyLocalAddress() ? unseen : "another user's process"))));
+        return owners;
+    }
+
+    /** The socket that keeps others from binding the port on an address, if it can be found. */
+    public static Optional<PortOwner> of(InetAddress address, int udpPort) {
+        return of(udpPort).stream()
+                .filter(owner -> owner.address.equals(address) || owner.holdsEveryAddress())
+                .min(Comparator.comparing(PortOwner::holdsEveryAddress));
+    }
+
+    /** Whether the kernel's Soft-RoCE, which binds port 4791 on the wildcard, is there. */
+    public static boolean isKernelRxeLoaded() {
+        return Files.exists(Path.of("/sys/module/rdma_rxe"));
+    }
+
+    public boolean holdsEveryAddress() {
+        return address.isAnyLocalAddress();
+    }
+
+    /** The tables print an address as 32-bit words in the machine's byte order. */
+    private static InetAddress parse(String hex) {
+        ByteBuffer bytes = ByteBuffer.allocate(hex.length() / 2).order(ByteOrder.nativeOrder());
+        for (int i = 0; i < hex.length(); i += 8) {
+            bytes.putInt(HexFormat.fromHexDigits(hex, i, i + 8));
+        }
+        return bytes.capacity() == Gid.BYTES
+                ? Gid.of(bytes.array()).address()
+                : HostAddresses.ipv4(bytes.order(ByteOrder.BIG_ENDIAN).getInt(0));
+    }
+
+    private static Map<String, String> processesHolding(Set<String> sockets) {
+        Map<String, String> found = new HashMap<>();
+        for (Path process : sockets.isEmpty() ? List.<Path>of() : children(PROC, "[0-9]*")) {
+            for (Path descriptor : children(process.resolve("fd"), "*")) {
+                try {
+                    String target = Files.readSymbolicLink(descriptor).toString();
+                    if (sockets.contains(target)) {
+                        found.put(target, describe(process));
+                    }
+                } catch (IOException _) {
+                    // It was closed meanwhile.
+                }
+            }
+        }
+        return found;
+    }
+
+    private static String describe(Path process) {
+        String pid = process.getFileName().toString();
+        return pid.equals(Long.toString(ProcessHandle.current().pid()))
+                ? "this process"
+                : "process " + pid + " (" + String.join("", lines(process.resolve("comm"))) + ")";
+    }
+
+    private static List<Path> children(Path directory, String glob) {
+        List<Path> children = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory, glob)) {
+            stream.forEach(children::add);
+        } catch (IOException | DirectoryIteratorException _) {
+            // It is another user's, or has ended.
+        }
+        return children;
+    }
+
+    private static List<String> lines(Path file) {
+        try {
+            return Files.readAllLines(file, StandardCharsets.ISO_8859_1);
+        } catch (IOException _) {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.jrxe.link.host;
+
+import io.jrxe.link.Link;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+
+/** A link over UDP sockets, which {@link HostNetwork} opens. Its own methods are safe for any thread. */
+public interface SocketLink extends Link {
+    /** What a socket is for. */
+    enum Role {
+        /** An entry of the GID table. It sends too, and lives as long as the link. */
+        ADDRESS,
+        /** Stands for a CM port. A one-byte datagram here only asks whether the port is held. */
+        RENDEZVOUS,
+        /** A multicast group, whose port other processes share. */
+        GROUP;
+
+        /** Whether a datagram of this length is for the device. */
+        public boolean handsOver(int length) {
+            return length != Rendezvous.PROBE_BYTES || this != RENDEZVOUS;
+        }
+    }
+
+    /** A bound socket. */
+    interface Socket {
+        /** What it holds, as the kernel counts it. */
+        int receiveBufferBytes();
+
+        /** Has a {@code GROUP} socket receive on one more interface. */
+        void join(NetworkInterface where) throws IOException;
+
+        /** Frees the port of a socket other than an {@code ADDRESS}. It may wait for the link's thread. */
+        void close();
+    }
+
+    /**
+     * Binds the RoCE port on an address and starts receiving there, without waiting for the link's thread.
+     *
+     * @throws BindException if the address is taken or is not this host's
+     */
+    Socket open(InetAddress address, Role role) throws IOException;
+
+    /** Whether runs of packets leave as one. */
+    boolean usesGso();
+}

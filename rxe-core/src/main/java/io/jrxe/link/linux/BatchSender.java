@@ -1,0 +1,155 @@
+package io.jrxe.link.linux;
+
+import io.jrxe.link.Outbox;
+import io.jrxe.link.host.LinkOptions;
+import io.jrxe.link.host.SendFailures;
+import io.jrxe.observe.Cause;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+
+/**
+ * Sends an outbox with one {@code sendmmsg} for each source address. A run of equal packets to one peer is a single
+ * GSO message, which the kernel numbers with IP IDs from 0, and so each is sealed for its place in the run. Guarded by
+ * the device's lock.
+ */
+final class BatchSender {
+    private static final int MAX_MESSAGES = 64;
+    private static final int MAX_RUN_PACKETS = 64;
+    /** A run has to fit one UDP datagram over IPv4. */
+    private static final int MAX_RUN_BYTES = 65_507;
+
+    private final Libc libc = new Libc();
+    private final Messages messages = new Messages(MAX_MESSAGES);
+    private final int[] packetsInMessage = new int[MAX_MESSAGES];
+    private final SocketSet sockets;
+    private final LinkOptions options;
+    private final SendFailures failures;
+    private volatile boolean gso;
+    /** Why a run was refused, while its first packet is tried alone to learn whether GSO was the reason; else 0. */
+    private int runRefusal;
+    /** How many of the waiting packets the tap has seen. One that had to wait is sealed again, but shown once. */
+    private int tapped;
+
+    BatchSender(SocketSet sockets, LinkOptions options) {
+        this.sockets = sockets;
+        this.options = options;
+        this.failures = new SendFailures(options.warnings());
+        this.gso = options.gso();
+    }
+
+    boolean usesGso() {
+        return gso && sockets.offersGso();
+    }
+
+    void send(Outbox outbox) {
+        while (outbox.size() > 0) {
+            UdpSocket socket = sockets.sender(outbox.flow(0).source());
+            if (socket == null) {
+                discard(outbox, 1, "The source is not in the GID table");
+            } else if (!transmit(outbox, socket, describe(outbox, socket))) {
+                sockets.watchForRoom(socket, true);
+                return;
+            }
+        }
+    }
+
+    /** Makes messages of the leading packets that leave by this socket, and returns how many. */
+    private int describe(Outbox outbox, UdpSocket socket) {
+        boolean runs = gso && runRefusal == 0 && socket.offersGso();
+        int limit = runRefusal == 0 ? MAX_MESSAGES : 1;
+        int count = 0;
+        int first = 0;
+        while (first < outbox.size()
+                && count < limit
+                && outbox.flow(first).source().equals(socket.gid())) {
+            int packets = runs ? runLength(outbox, first) : 1;
+            describeRun(outbox, first, packets, socket, count);
+            packetsInMessage[count++] = packets;
+            first += packets;
+        }
+        return count;
+    }
+
+    /** GSO cuts a message into pieces as long as the first, so a shorter packet can end a run but not continue it. */
+    static int runLength(Outbox outbox, int first) {
+        Flow flow = outbox.flow(first);
+        int segmentBytes = outbox.length(first);
+        int limit = Math.min(outbox.size(), first + MAX_RUN_PACKETS);
+        int bytes = segmentBytes;
+        int next = first + 1;
+        while (next < limit && flow.equals(outbox.flow(next))) {
+            int length = outbox.length(next);
+            bytes += length;
+            if (length > segmentBytes || bytes > MAX_RUN_BYTES) {
+                break;
+            }
+            next++;
+            if (length < segmentBytes) {
+                break;
+            }
+        }
+        return next - first;
+    }
+
+    private void describeRun(Outbox outbox, int first, int packets, UdpSocket socket, int message) {
+        for (int ipId = 0; ipId < packets; ipId++) {
+            Datagram sealed = outbox.seal(first + ipId, options.udpPort(), ipId);
+            if (first + ipId == tapped) {
+                tapped++;
+                options.tap().sent(sealed);
+            }
+        }
+        Flow flow = outbox.flow(first);
+        int start = outbox.start(first);
+        messages.payload(message, outbox.buffer().memory().address() + start, outbox.start(first + packets) - start);
+        messages.destination(message, flow.destination(), options.udpPort());
+        if (packets > 1) {
+            messages.addControl(message, UdpSocket.SOL_UDP, UdpSocket.UDP_SEGMENT, outbox.length(first), Short.BYTES);
+        }
+        if (flow.trafficClass() != 0) {
+            messages.addControl(
+                    message, socket.ipLevel(), socket.trafficClassControl(), flow.trafficClass(), Integer.BYTES);
+        }
+    }
+
+    /** Returns false if the socket is full. */
+    private boolean transmit(Outbox outbox, UdpSocket socket, int count) {
+        int next = 0;
+        while (next < count) {
+            int result = libc.sendMessages(socket.fd(), messages.address(next), count - next);
+            if (result > 0) {
+                for (int end = next + result; next < end; next++) {
+                    outbox.sent(packetsInMessage[next]);
+                    tapped -= packetsInMessage[next];
+                }
+                if (runRefusal != 0) {
+                    giveUpGso();
+                }
+            } else if (result == -Libc.EAGAIN) {
+                return false;
+            } else if (packetsInMessage[next] > 1 && (result == -Libc.EIO || result == -Libc.EINVAL)) {
+                runRefusal = result;
+                return true;
+            } else if (result != -Libc.EINTR) {
+                runRefusal = 0;
+                discard(outbox, packetsInMessage[next++], libc.describe(result));
+            }
+        }
+        return true;
+    }
+
+    private void giveUpGso() {
+        options.warnings()
+                .accept(Cause.of(
+                        "The kernel refused segmentation offload (%s), so packets now leave one by one, which is slower. "
+                                + "JRXE_GSO=off does that from the start.",
+                        libc.describe(runRefusal)));
+        gso = false;
+        runRefusal = 0;
+    }
+
+    private void discard(Outbox outbox, int packets, String systemError) {
+        failures.discard(outbox, packets, systemError);
+        tapped = Math.max(0, tapped - packets);
+    }
+}

@@ -1,0 +1,158 @@
+package io.jrxe.link.netty;
+
+import io.jrxe.link.host.HostAddresses;
+import io.jrxe.link.host.LinkOptions;
+import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.verbs.Gid;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.util.HexFormat;
+import java.util.Random;
+import java.util.function.Consumer;
+import jdk.net.ExtendedSocketOptions;
+
+/** One bound channel. It is never connected, because Linux gives a connected socket's packets changing IP IDs. */
+final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLink.Socket {
+    private static final String MACHINE_ID = "io.netty.machineId";
+    /** Linux doubles a buffer size that it is given, and the JDK halves the one that it reports. */
+    private static final int BUFFER_FACTOR = System.getProperty("os.name").equals("Linux") ? 2 : 1;
+
+    private final InetAddress address;
+    private final Gid gid;
+    private final Role role;
+    private final int udpPort;
+    private final Inbox inbox;
+    private final Loop loop;
+    private final Consumer<NettySocket> onClose;
+    private final DatagramChannel socket;
+    private final NioDatagramChannel channel;
+    private final int receiveBufferBytes;
+    private int trafficClass;
+
+    NettySocket(
+            InetAddress address, Role role, LinkOptions options, Inbox inbox, Loop loop, Consumer<NettySocket> onClose)
+            throws IOException {
+        this.address = address;
+        this.gid = Gid.of(address);
+        this.role = role;
+        this.udpPort = options.udpPort();
+        this.inbox = inbox;
+        this.loop = loop;
+        this.onClose = onClose;
+        this.socket = HostAddresses.openChannel(address);
+        try {
+            configure(options);
+            socket.bind(new InetSocketAddress(address, udpPort));
+            receiveBufferBytes = socket.getOption(StandardSocketOptions.SO_RCVBUF) * BUFFER_FACTOR;
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+        this.channel = wrap(socket);
+    }
+
+    private void configure(LinkOptions options) throws IOException {
+        socket.setOption(StandardSocketOptions.SO_RCVBUF, options.receiveBufferBytes());
+        if (role == Role.GROUP) {
+            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+        } else if (role == Role.ADDRESS) {
+            socket.setOption(StandardSocketOptions.SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
+            // With this, Linux sends the IP ID 0 that every packet is sealed for.
+            if (socket.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
+                socket.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
+            }
+            NetworkInterface where = HostAddresses.interfaceOf(address);
+            if (where != null && !address.isLoopbackAddress()) {
+                socket.setOption(StandardSocketOptions.IP_MULTICAST_IF, where);
+            }
+        }
+    }
+
+    /** Netty's first channel looks for a MAC address to name channels by, and warns on a host that has none. */
+    private static synchronized NioDatagramChannel wrap(DatagramChannel socket) {
+        if (System.getProperty(MACHINE_ID) != null) {
+            return new NioDatagramChannel(socket);
+        }
+        byte[] id =
+                ByteBuffer.allocate(Long.BYTES).putLong(new Random().nextLong()).array();
+        System.setProperty(MACHINE_ID, HexFormat.ofDelimiter(":").formatHex(id));
+        try {
+            return new NioDatagramChannel(socket);
+        } finally {
+            System.clearProperty(MACHINE_ID);
+        }
+    }
+
+    void startReading() {
+        channel.config().setRecvByteBufAllocator(inbox);
+        channel.pipeline().addLast(this);
+        loop.register(channel);
+    }
+
+    boolean isRegistered() {
+        return channel.isRegistered();
+    }
+
+    /** For the event loop only. The content must stay as it is until the future is done. */
+    ChannelFuture write(ByteBuf content, InetSocketAddress recipient, int newTrafficClass) {
+        if (newTrafficClass != trafficClass) {
+            channel.config().setTrafficClass(newTrafficClass);
+            trafficClass = newTrafficClass;
+        }
+        return channel.writeAndFlush(new DatagramPacket(content, recipient));
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        inbox.arrived((DatagramPacket) message, gid, udpPort, role);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        loop.wake();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        // Some systems report an earlier packet's ICMP error on a read. The transport sees that as loss.
+        if (!(failure instanceof IOException)) {
+            context.fireExceptionCaught(failure);
+        }
+    }
+
+    @Override
+    public int receiveBufferBytes() {
+        return receiveBufferBytes;
+    }
+
+    @Override
+    public void join(NetworkInterface where) throws IOException {
+        socket.join(address, where);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // On the loop, closing is done when it returns.
+    public void close() {
+        loop.runAndWait(() -> {
+            if (channel.isRegistered()) {
+                channel.close();
+            } else {
+                channel.unsafe().closeForcibly();
+            }
+            loop.freeClosedPorts();
+        });
+        onClose.accept(this);
+    }
+}

@@ -1,0 +1,65 @@
+package io.jrxe.monitor;
+
+import io.jrxe.config.LogTopic;
+import io.jrxe.observe.Incident;
+import java.lang.System.Logger.Level;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** Writes a device's incidents to the {@link System.Logger} {@code io.jrxe}, at a rate that a peer cannot raise. */
+final class IncidentLog {
+    private final String deviceName;
+    private final Set<LogTopic> topics;
+    private final BiConsumer<Level, String> output;
+    private final Map<Incident.Kind, RateLimit> limits = new EnumMap<>(Incident.Kind.class);
+
+    IncidentLog(String deviceName, Set<LogTopic> topics) {
+        this(deviceName, topics, (level, line) -> System.getLogger("io.jrxe").log(level, line));
+    }
+
+    IncidentLog(String deviceName, Set<LogTopic> topics, BiConsumer<Level, String> output) {
+        this.deviceName = deviceName;
+        this.topics = topics;
+        this.output = output;
+        for (Incident.Kind kind : Incident.Kind.values()) {
+            limits.put(kind, level(kind) == Level.INFO ? new RateLimit(200, 50) : new RateLimit(10, 1));
+        }
+    }
+
+    private static Level level(Incident.Kind kind) {
+        return switch (kind) {
+            case STATE_CHANGE, RETRANSMISSION -> Level.INFO;
+            case WARNING -> Level.WARNING;
+            case ERROR -> Level.ERROR;
+        };
+    }
+
+    void write(Incident incident, long nowNanos) {
+        Level level = level(incident.kind());
+        RateLimit limit = Objects.requireNonNull(limits.get(incident.kind()));
+        if (!topics.contains(level == Level.INFO ? LogTopic.EVENTS : LogTopic.ERRORS) || !limit.admit(nowNanos)) {
+            return;
+        }
+        confess(incident.kind(), limit);
+        String text = incident.cause().explain();
+        String qp = "QP 0x%06x".formatted(incident.qpNumber());
+        boolean namesItself = incident.qpNumber() == 0 || text.contains(qp);
+        output.accept(level, deviceName + ": " + (namesItself ? text : qp + ": " + text));
+    }
+
+    private void confess(Incident.Kind kind, RateLimit limit) {
+        long skipped = limit.takeRefusals();
+        if (skipped > 0) {
+            String what = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+            output.accept(level(kind), "%s: %d more %s messages were left out.".formatted(deviceName, skipped, what));
+        }
+    }
+
+    void close() {
+        limits.forEach(this::confess);
+    }
+}

@@ -1,0 +1,80 @@
+package io.jrxe.monitor;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Device;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import javax.management.JMException;
+import javax.management.MBeanServerFactory;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A device's place in the platform MBean server. Starting that server takes longer than opening a device, so by
+ * default the device only looks, once a second, whether a console or an exporter has started it.
+ */
+final class JmxRegistration {
+    private final Watched watched;
+    private final Consumer<Cause> warnings;
+    private @Nullable Runnable undo;
+    private boolean closed;
+
+    JmxRegistration(Watched watched, Consumer<Cause> warnings) {
+        this.watched = watched;
+        this.warnings = warnings;
+    }
+
+    synchronized void start(boolean atOnce) {
+        if (atOnce) {
+            undo = Server.register(watched, warnings);
+        } else {
+            Future<?> look = ForkJoinPool.commonPool().schedule(this::look, 1, TimeUnit.SECONDS);
+            undo = () -> look.cancel(false);
+        }
+    }
+
+    private synchronized void look() {
+        if (!closed) {
+            start(Server.isRunning());
+        }
+    }
+
+    synchronized void close() {
+        closed = true;
+        if (undo != null) {
+            undo.run();
+        }
+    }
+
+    /** Apart, so that verifying the outer class loads nothing of JMX. */
+    private static final class Server {
+        static boolean isRunning() {
+            return !MBeanServerFactory.findMBeanServer(null).isEmpty();
+        }
+
+        /** Returns what unregisters it, or null if it could not be registered. */
+        static @Nullable Runnable register(Watched watched, Consumer<Cause> warnings) {
+            try {
+                Device device = watched.device();
+                String id = "io.jrxe:type=Device,name=%s,guid=%016x".formatted(device.name(), device.guid());
+                var name = new ObjectName(id);
+                ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(watched), name);
+                return () -> unregister(name);
+            } catch (JMException e) {
+                warnings.accept(Cause.of("The device is not visible in JMX: %s.", e.toString()));
+                return null;
+            }
+        }
+
+        private static void unregister(ObjectName name) {
+            try {
+                ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            } catch (JMException _) {
+                // Somebody else has removed it.
+            }
+        }
+    }
+}

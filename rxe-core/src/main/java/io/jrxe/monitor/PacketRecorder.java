@@ -1,0 +1,45 @@
+package io.jrxe.monitor;
+
+import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.link.capture.Tap;
+import io.jrxe.wire.Datagram;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Stamps each datagram with the time of day, and passes it to the capture and the trace. */
+final class PacketRecorder implements Tap {
+    /** One for the process, so that the records of devices that share a file are in the order of their times. */
+    private static final long EPOCH_OFFSET_NANOS =
+            Duration.between(Instant.EPOCH, Instant.now()).toNanos() - System.nanoTime();
+
+    private final @Nullable PcapWriter capture;
+    private final @Nullable PacketTrace trace;
+
+    PacketRecorder(@Nullable PcapWriter capture, @Nullable PacketTrace trace) {
+        this.capture = capture;
+        this.trace = trace;
+    }
+
+    @Override
+    public void sent(Datagram datagram) {
+        long now = EPOCH_OFFSET_NANOS + System.nanoTime();
+        if (capture != null) {
+            capture.sent(now, datagram);
+        }
+        if (trace != null) {
+            trace.add(now, "sent", datagram);
+        }
+    }
+
+    @Override
+    public void received(Datagram datagram) {
+        long now = EPOCH_OFFSET_NANOS + System.nanoTime();
+        if (capture != null) {
+            capture.received(now, datagram);
+        }
+        if (trace != null) {
+            trace.add(now, "rcvd", datagram);
+        }
+    }
+}

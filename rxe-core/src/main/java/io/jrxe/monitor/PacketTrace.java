@@ -1,0 +1,46 @@
+package io.jrxe.monitor;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Packet;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Locale;
+
+/** A line on standard error for each datagram. Guarded by the device's lock, outside which the lines are written. */
+final class PacketTrace {
+    private final String deviceName;
+    private final Backlog backlog;
+    private final Packet packet = new Packet();
+    private long linesLost;
+
+    PacketTrace(String deviceName, Backlog backlog) {
+        this.deviceName = deviceName;
+        this.backlog = backlog;
+    }
+
+    void add(long epochNanos, String direction, Datagram datagram) {
+        Gid source = datagram.source();
+        Gid destination = datagram.destination();
+        String content = describe(datagram);
+        long lostBefore = linesLost;
+        boolean queued = backlog.add(() -> {
+            if (lostBefore > 0) {
+                System.err.println(
+                        deviceName + ": " + lostBefore + " packets were left out. A capture keeps them all.");
+            }
+            var time = Instant.ofEpochSecond(0, epochNanos).atZone(ZoneId.systemDefault());
+            System.err.println("%tT.%06d %s %s %s > %s %s"
+                    .formatted(time, time.getNano() / 1000, deviceName, direction, source, destination, content));
+        });
+        linesLost = queued ? 0 : lostBefore + 1;
+    }
+
+    private String describe(Datagram datagram) {
+        Packet.Shape shape = packet.wrap(datagram.buffer(), datagram.start(), datagram.length());
+        return shape == Packet.Shape.VALID
+                ? packet.toString()
+                : datagram.length() + " bytes, "
+                        + shape.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

@@ -1,0 +1,35 @@
+package io.jrxe.monitor;
+
+/** Admits a burst, and after that a steady rate. Safe for any thread. */
+final class RateLimit {
+    private final long intervalNanos;
+    private final long burstNanos;
+    private boolean used;
+    /** When everything admitted so far would have been, at the steady rate. */
+    private long paidUpAt;
+
+    private long refusals;
+
+    RateLimit(int burst, int perSecond) {
+        this.intervalNanos = 1_000_000_000L / perSecond;
+        this.burstNanos = (burst - 1) * intervalNanos;
+    }
+
+    synchronized boolean admit(long nowNanos) {
+        long debt = used ? Math.max(0, paidUpAt - nowNanos) : 0;
+        if (debt > burstNanos) {
+            refusals++;
+            return false;
+        }
+        used = true;
+        paidUpAt = nowNanos + debt + intervalNanos;
+        return true;
+    }
+
+    /** How many were refused since the last call. */
+    synchronized long takeRefusals() {
+        long count = refusals;
+        refusals = 0;
+        return count;
+    }
+}

@@ -1,0 +1,199 @@
+package io.jrxe.link.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
+import io.jrxe.link.Eventually;
+import io.jrxe.link.Network;
+import io.jrxe.link.Network.CmRoute;
+import io.jrxe.link.Network.PortClaim;
+import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.Station;
+import io.jrxe.link.Station.Arrival;
+import io.jrxe.link.Stations;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.VerbsException.Reason;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.Flow;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class HostNetworkTest {
+    /** Reserved for documentation, so no host has it. Nothing is sent there. */
+    private static final InetAddress ELSEWHERE = InetAddress.ofLiteral("203.0.113.9");
+
+    @RegisterExtension
+    final Stations stations = new Stations();
+
+    private static InetSocketAddress loopback(int port) {
+        return new InetSocketAddress(HostAddresses.LOOPBACK, port);
+    }
+
+    private static void assertFails(ThrowingCallable call, Reason reason, String... words) {
+        assertThatThrownBy(call)
+                .hasMessageContainingAll(words)
+                .isInstanceOfSatisfying(
+                        VerbsException.class, e -> assertThat(e.reason()).isEqualTo(reason));
+    }
+
+    @OnBothLinks
+    void devicesTakeLoopbackAddressesOfTheirOwnAndNoOthers(LinkKind link) {
+        Station a = stations.open(link);
+        a.network.claimPort(PortSpace.TCP, loopback(7471)).listen();
+
+        assertThat(a.network.gids())
+                .singleElement()
+                .isNotEqualTo(stations.open(link).gid());
+        assertThat(a.gid().address().isLoopbackAddress()).isTrue();
+    }
+
+    @OnBothLinks
+    void aRequestToThisHostFindsWhoeverHoldsThePort(LinkKind link) {
+        Station server = stations.open(link);
+        Station client = stations.open(link);
+        for (int port : new int[] {1, 511, 7174, 65_535}) {
+            CmRoute route = client.network.route(PortSpace.TCP, null, new InetSocketAddress("::1", port));
+            assertThat(route.isRefused()).isTrue();
+            assertThat(route.shownSource()).isEqualTo(InetAddress.ofLiteral("::1"));
+            assertThat(Rendezvous.port(route.requestTarget().address())).hasValue(port);
+
+            try (PortClaim _ = server.network.claimPort(PortSpace.TCP, loopback(port))) {
+                assertThat(route.isRefused()).isFalse();
+                client.send(new Flow(route.source(), route.requestTarget(), 0), 8);
+                assertThat(server.await(1)).extracting(Arrival::length).containsExactly(24);
+                server.arrivals.clear();
+            }
+            assertThat(route.isRefused()).isTrue();
+        }
+    }
+
+    @OnBothLinks
+    void aPortIsHeldForTheWholeHostButOnlyInItsSpace(LinkKind link) {
+        Station a = stations.open(link);
+        Station b = stations.open(link);
+        int port = a.network.claimPort(PortSpace.TCP, loopback(0)).port();
+
+        assertFails(() -> a.network.claimPort(PortSpace.TCP, loopback(port)), Reason.ADDRESS_IN_USE, "this device");
+        assertFails(
+                () -> b.network.claimPort(PortSpace.TCP, loopback(port)),
+                Reason.ADDRESS_IN_USE,
+                "port " + port,
+                "this process");
+        assertThat(b.network.claimPort(PortSpace.UDP, loopback(port)).port()).isEqualTo(port);
+    }
+
+    @OnBothLinks
+    void aClosedPortIsFreeAtOnceOnAnyThread(LinkKind link) {
+        Station a = stations.open(link);
+        Runnable churn = () -> {
+            for (int i = 0; i < 100; i++) {
+                a.network.claimPort(PortSpace.TCP, loopback(7471)).close();
+            }
+        };
+        churn.run();
+        var onLinkThread = new CompletableFuture<CompletableFuture<Void>>();
+        a.at(0, () -> onLinkThread.complete(CompletableFuture.runAsync(churn, Runnable::run)));
+
+        assertThat(onLinkThread.thenCompose(done -> done)).succeedsWithin(Eventually.PATIENCE);
+    }
+
+    @OnBothLinks
+    void anOwnedAddressIsRefusedNamingTheOwner(LinkKind link) {
+        stations.open(link, "127.0.0.2");
+        assertFails(
+                () -> stations.open(link, "127.0.0.2"),
+                Reason.ADDRESS_IN_USE,
+                "127.0.0.2",
+                "this process",
+                "another address");
+    }
+
+    @OnBothLinks
+    void aWildcardOwnerLikeKernelRxeIsNamedWithTheWaysOut(LinkKind link) throws IOException {
+        try (var _ = new DatagramSocket(stations.udpPort)) {
+            assertFails(() -> stations.open(link), Reason.ADDRESS_IN_USE, "every address", "JRXE_PORT");
+        }
+    }
+
+    @Test
+    void unusableAddressesAreRefusedNamingUsableOnes() {
+        Station a = stations.open(LinkKind.AUTO);
+
+        assertFails(() -> a.network.open(ELSEWHERE), Reason.ADDRESS_NOT_AVAILABLE, "203.0.113.9", "127.0.0.1");
+        assertFails(
+                () -> a.network.claimPort(PortSpace.TCP, new InetSocketAddress(ELSEWHERE, 1)),
+                Reason.ADDRESS_NOT_AVAILABLE,
+                "not an address of this host");
+        assertFails(
+                () -> a.network.open(InetAddress.ofLiteral("127.201.0.1")), Reason.ADDRESS_NOT_AVAILABLE, "reserved");
+        assertFails(
+                () -> a.network.route(PortSpace.TCP, null, InetSocketAddress.createUnresolved("nosuch", 1)),
+                Reason.UNREACHABLE,
+                "\"nosuch\"");
+        assertFails(() -> a.network.checkPair(a.gid(), Gid.of(ELSEWHERE)), Reason.UNREACHABLE, "only this host");
+        assertFails(() -> a.network.checkPair(Gid.of(0, 1), a.gid()), Reason.UNREACHABLE, "IPv6", "GID index 0");
+        assertFails(() -> a.network.indexToward(Gid.of(0, 0)), Reason.UNREACHABLE, "nobody's");
+        assertThat(a.network.gids()).hasSize(1);
+    }
+
+    @Test
+    void theGidTableHasAStatedLimit() {
+        Station a = stations.open(LinkKind.AUTO);
+        for (int index = 1; index < Network.MAX_GIDS; index++) {
+            assertThat(a.network.open(InetAddress.ofLiteral("127.0.1." + index)))
+                    .isEqualTo(index);
+        }
+        assertFails(() -> a.network.open(HostAddresses.LOOPBACK), Reason.NO_RESOURCES, "full at 64");
+    }
+
+    @Test
+    void theMtuSettingCapsWhatTheInterfaceCarries() {
+        Station a = stations.open(LinkKind.AUTO);
+        Station b = stations.open(LinkKind.AUTO, settings -> settings.mtu(Mtu.MTU_512));
+
+        assertThat(a.network.mtu(a.gid())).isEqualTo(Mtu.MTU_4096);
+        assertThat(b.network.mtu(b.gid())).isEqualTo(Mtu.MTU_512);
+    }
+
+    @OnBothLinks
+    void aGroupReachesEveryMemberUntilItsLastLeave(LinkKind link) {
+        Gid group = Gid.of(InetAddress.ofLiteral("239.47.91.1"));
+        Station a = stations.open(link, "127.0.0.2");
+        Station b = stations.open(link, "127.0.0.3");
+        a.network.joinGroup(group, null);
+        b.network.joinGroup(group, null);
+        b.network.joinGroup(group, b.gid());
+        b.network.leaveGroup(group);
+
+        a.send(group, 8);
+        assertThat(a.await(1)).isEqualTo(b.await(1)).containsExactly(new Arrival(a.gid(), group, 24, 0, 0, 0));
+
+        b.network.leaveGroup(group);
+        a.send(group, 8);
+        a.await(2);
+        a.send(b.gid(), 8);
+        assertThat(b.await(2)).extracting(Arrival::psn).containsExactly(0, 2);
+    }
+
+    @Test
+    void aHostWithOneLoopbackAddressDoesWithoutRendezvous() {
+        SocketLink link = stations.open(LinkKind.NETTY).link;
+        Settings settings = Settings.builder().port(stations.udpPort).buildIsolated();
+        var network = new HostNetwork(link, settings, 1, _ -> {}, false);
+        network.claimPort(PortSpace.TCP, loopback(7471)).listen();
+
+        assertThat(network.gids()).containsExactly(Gid.of(HostAddresses.LOOPBACK));
+        assertThat(network.route(PortSpace.TCP, null, loopback(7471)).requestTarget())
+                .isEqualTo(network.gids().getFirst());
+    }
+}

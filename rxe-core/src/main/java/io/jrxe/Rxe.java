@@ -2,6 +2,7 @@ package io.jrxe;
 
 import io.jrxe.config.Settings;
 import io.jrxe.device.DeviceParts;
+import io.jrxe.device.RxeDevice;
 import io.jrxe.device.Waiting;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.Faults;
@@ -19,7 +20,6 @@ import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
 
 /**
  * Opens devices on real UDP sockets.
@@ -71,9 +71,9 @@ public final class Rxe {
             var monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
             link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnSoon);
-            Device device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
+            RxeDevice device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
             entry.opened(device);
-            monitor.watch(device, Map::of, Links.resolve(settings.link()));
+            monitor.watch(device, device::qpCounters, Links.resolve(settings.link()));
             return device;
         } catch (RuntimeException e) {
             if (link != null) {
@@ -84,7 +84,7 @@ public final class Rxe {
         }
     }
 
-    private static Device assemble(
+    private static RxeDevice assemble(
             String name, Settings settings, SocketLink link, Monitor monitor, Runnable afterClose) {
         ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
         var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
@@ -95,7 +95,7 @@ public final class Rxe {
         Faults faults = FaultInjector.of(settings.faults());
         var parts =
                 new DeviceParts(name, options, link, network, Waiting.BLOCKING, faults, monitor::report, afterClose);
-        throw new UnsupportedOperationException("The engine of " + parts.name() + " is not connected yet.");
+        return RxeDevice.open(parts);
     }
 
     /** Loading the security providers would take as long as the rest of opening a device. */

@@ -5,6 +5,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** How a caller passes time: by blocking on a real device, and by advancing the world in a simulation. */
 public interface Waiting {
+    @SuppressWarnings("WaitNotInLoop") // The caller loops.
     Waiting BLOCKING = (lock, condition, nanos) -> condition.awaitNanos(nanos);
 
     /**

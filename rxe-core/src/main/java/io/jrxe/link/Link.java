@@ -8,6 +8,11 @@ public interface Link {
     /** The device's clock: nanoseconds since the link was made. */
     long nanoTime();
 
+    /** Whether time and the network are virtual, so that nothing may depend on the real machine. */
+    default boolean isSimulated() {
+        return false;
+    }
+
     /** Makes an outbox of the size and kind of memory that suit this link. */
     Outbox newOutbox();
 

@@ -16,7 +16,7 @@ public interface Device extends AutoCloseable {
     /** Returns the limits that this device enforces. */
     DeviceLimits limits();
 
-    /** Returns the GID table: the addresses on which the device sends and receives. Indexes never change. */
+    /** Returns a snapshot of the GID table: the addresses on which the device sends and receives. Indexes never change. */
     List<Gid> gids();
 
     /** Returns the largest MTU that fits the interface of a GID. */

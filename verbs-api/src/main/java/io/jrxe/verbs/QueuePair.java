@@ -1,5 +1,6 @@
 package io.jrxe.verbs;
 
+import java.util.List;
 import java.util.Map;
 
 /** A send queue and a receive queue: one end of a connection, or a datagram socket. */
@@ -12,6 +13,9 @@ public interface QueuePair extends AutoCloseable {
 
     /** Returns the state. */
     QpState state();
+
+    /** Tells whether it is in SQD and still has requests outstanding. */
+    boolean isDraining();
 
     /** Returns a snapshot of the state and every attribute. The PSNs are the next to be sent and expected. */
     QpAttributes query();
@@ -27,6 +31,9 @@ public interface QueuePair extends AutoCloseable {
      * again when its request has finished, signalled or not.
      */
     boolean postSend(SendRequest request);
+
+    /** Queues all of the requests or, if they do not all fit or one throws, none. They leave together. */
+    boolean postSend(List<SendRequest> requests);
 
     /** Queues a receive, from INIT on, or returns false if the queue is full. Allocates nothing. */
     boolean postReceive(ReceiveRequest request);

@@ -1,0 +1,63 @@
+package io.jrxe.device;
+
+import io.jrxe.queue.Completion;
+import io.jrxe.queue.Ring;
+import io.jrxe.verbs.CompletionBatch;
+import io.jrxe.verbs.WorkCompletion;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+final class RxeCompletionBatch implements CompletionBatch {
+    private final Ring<Completion> completions;
+
+    RxeCompletionBatch(int capacity) {
+        this.completions = new Ring<>(capacity, Completion::new);
+    }
+
+    /** Empties a batch that a caller has passed in. */
+    static RxeCompletionBatch emptied(CompletionBatch batch) {
+        if (!(batch instanceof RxeCompletionBatch ours)) {
+            throw new IllegalArgumentException(
+                    "Cannot poll into " + batch + ": a batch must come from CompletionQueue.newBatch.");
+        }
+        ours.completions.clear();
+        return ours;
+    }
+
+    int fillFrom(Ring<Completion> source, int limit) {
+        while (!source.isEmpty() && !completions.isFull() && size() < limit) {
+            completions.append().copyFrom(source.removeFirst());
+        }
+        return size();
+    }
+
+    @Override
+    public int size() {
+        return completions.size();
+    }
+
+    @Override
+    public WorkCompletion get(int index) {
+        return completions.get(index);
+    }
+
+    @Override
+    public Iterator<WorkCompletion> iterator() {
+        return new Iterator<>() {
+            private int next;
+
+            @Override
+            public boolean hasNext() {
+                return next < size();
+            }
+
+            @Override
+            public WorkCompletion next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                return get(next++);
+            }
+        };
+    }
+}

@@ -1,0 +1,250 @@
+package io.jrxe.device;
+
+import io.jrxe.engine.Elements;
+import io.jrxe.link.Faults;
+import io.jrxe.link.Network;
+import io.jrxe.memory.Domain;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.transport.Route;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.DeviceLimits;
+import io.jrxe.verbs.EventChannel;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.wire.Flow;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** A device: an engine, a link to drive it, and the objects that a user holds. */
+public final class RxeDevice implements Device {
+    private static final int ASYNC_EVENTS_KEPT = 1024;
+    private static final long PAGE_BYTES = 4096;
+
+    private final DeviceParts parts;
+    private final Driver driver;
+    private final EventQueue<AsyncEvent> asyncEvents;
+    private final CmService cm;
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private long nextAssignedAddress = 0x1000_0000_0000L;
+
+    private RxeDevice(DeviceParts parts) {
+        this.parts = parts;
+        this.driver = new Driver(parts);
+        this.asyncEvents = new EventQueue<>(driver, "the asynchronous events of " + parts.name());
+        this.cm = new CmService(this, driver);
+    }
+
+    public static RxeDevice open(DeviceParts parts) {
+        RxeDevice device = new RxeDevice(parts);
+        parts.link().start(device.driver);
+        return device;
+    }
+
+    @Override
+    public String name() {
+        return parts.name();
+    }
+
+    @Override
+    public long guid() {
+        return parts.options().guid();
+    }
+
+    @Override
+    public DeviceLimits limits() {
+        return Limits.INSTANCE;
+    }
+
+    @Override
+    public List<Gid> gids() {
+        return network().gids();
+    }
+
+    @Override
+    public Mtu activeMtu(int gidIndex) {
+        return network().mtu(gid(gidIndex));
+    }
+
+    @Override
+    public int addGid(InetAddress localAddress) {
+        driver.checkOpen();
+        return network().open(localAddress);
+    }
+
+    @Override
+    public int gidIndexToward(InetAddress peer) {
+        driver.checkOpen();
+        return network().indexToward(Gid.of(peer));
+    }
+
+    @Override
+    public ProtectionDomain allocatePd() {
+        return create(
+                "PD", () -> new RxeProtectionDomain(this, elements().domains.add(new Domain())));
+    }
+
+    @Override
+    public CompletionQueue createCq(int capacity) {
+        return create("CQ", () -> new RxeCompletionQueue(this, capacity, null));
+    }
+
+    @Override
+    public CompletionQueue createCq(int capacity, EventChannel<CompletionQueue> channel) {
+        if (!(channel instanceof EventQueue<CompletionQueue> queue) || queue.driver != driver) {
+            throw new IllegalArgumentException(
+                    "Cannot create a CQ on " + name() + ": its channel belongs to another device.");
+        }
+        return create("CQ", () -> new RxeCompletionQueue(this, capacity, queue));
+    }
+
+    @Override
+    public EventChannel<CompletionQueue> createCompletionChannel() {
+        return create("completion channel", () -> new EventQueue<>(driver, "the completion channel"));
+    }
+
+    @Override
+    public CmChannel createCmChannel() {
+        return cm.createChannel();
+    }
+
+    @Override
+    public EventChannel<AsyncEvent> asyncEvents() {
+        return asyncEvents;
+    }
+
+    @Override
+    public Map<String, Long> counters() {
+        return driver.inspect(() -> driver.engine().context().counters().snapshot());
+    }
+
+    /** The counters of every QP, by its number. */
+    public Map<Integer, Map<String, Long>> qpCounters() {
+        return driver.inspect(() -> {
+            Map<Integer, Map<String, Long>> byNumber = new TreeMap<>();
+            elements()
+                    .qps
+                    .live()
+                    .forEach(qp -> byNumber.put(qp.index(), qp.counters().snapshot()));
+            return byNumber;
+        });
+    }
+
+    /** How many pool elements have not been released. */
+    public int liveObjects() {
+        return driver.inspect(elements()::size);
+    }
+
+    @Override
+    public long nanoTime() {
+        return parts.link().nanoTime();
+    }
+
+    @Override
+    public void close() {
+        if (closing.getAndSet(true)) {
+            return;
+        }
+        try {
+            releaseElements();
+        } finally {
+            cm.releasePorts();
+            parts.link().close();
+            parts.afterClose().run();
+        }
+    }
+
+    private void releaseElements() {
+        if (!driver.enterIfOpen()) {
+            return;
+        }
+        try {
+            driver.flush();
+            cm.disconnectAll();
+            driver.flush();
+            elements().retireAll();
+        } finally {
+            driver.shut();
+            driver.exit();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+
+    Driver driver() {
+        return driver;
+    }
+
+    Network network() {
+        return parts.network();
+    }
+
+    Faults faults() {
+        return parts.faults();
+    }
+
+    Elements elements() {
+        return driver.engine().elements();
+    }
+
+    /** Makes an object under the lock, unless the fault plan fails this call. */
+    <T> T create(String what, Supplier<T> constructor) {
+        return driver.call(() -> {
+            faults().beforeCreate(what);
+            return constructor.get();
+        });
+    }
+
+    void raise(AsyncEvent.Type type, AutoCloseable source, Cause cause) {
+        if (asyncEvents.waiting().size() == ASYNC_EVENTS_KEPT) {
+            asyncEvents.waiting().removeFirst();
+            driver.engine().context().counters().count(Counter.LOST_ASYNC_EVENTS);
+        }
+        asyncEvents.add(new RxeAsyncEvent(type, source, cause));
+    }
+
+    /** Heap memory has no address, and that of native memory would make a simulation differ from run to run. */
+    long addressFor(MemorySegment memory) {
+        if (memory.isNative() && !parts.link().isSimulated()) {
+            return memory.address();
+        }
+        long address = nextAssignedAddress + memory.address() % Long.BYTES;
+        nextAssignedAddress += (memory.byteSize() / PAGE_BYTES + 2) * PAGE_BYTES;
+        return address;
+    }
+
+    /** Completes an address vector. That may open a socket, so under the lock the vector must name a source that fits. */
+    Route route(AddressVector vector) {
+        driver.checkOpen();
+        Gid destination = vector.destination();
+        Gid source = gid(vector.sourceGidIndex().orElseGet(() -> network().indexToward(destination)));
+        if (!driver.isHeld()) {
+            network().checkPair(source, destination);
+        }
+        return new Route(
+                new Flow(source, destination, vector.trafficClass()),
+                network().mtu(source).bytes());
+    }
+
+    private Gid gid(int index) {
+        List<Gid> gids = gids();
+        if (index < 0 || index >= gids.size()) {
+            throw new IllegalArgumentException(
+                    "Device %s has no GID %d. Its table, from index 0, is %s.".formatted(name(), index, gids));
+        }
+        return gids.get(index);
+    }
+}

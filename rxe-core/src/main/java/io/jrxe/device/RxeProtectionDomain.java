@@ -1,0 +1,74 @@
+package io.jrxe.device;
+
+import io.jrxe.memory.Domain;
+import io.jrxe.transport.Route;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressHandle;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SharedReceiveQueue;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+
+final class RxeProtectionDomain extends Handle implements ProtectionDomain {
+    private final Domain domain;
+
+    RxeProtectionDomain(RxeDevice device, Domain domain) {
+        super(device);
+        this.domain = domain;
+    }
+
+    @Override
+    Domain element() {
+        return domain;
+    }
+
+    @Override
+    public Device device() {
+        return device;
+    }
+
+    @Override
+    public MemoryRegion register(MemorySegment memory, Set<Access> access) {
+        return call(() -> register(memory, device.addressFor(memory), access));
+    }
+
+    @Override
+    public MemoryRegion register(MemorySegment memory, long address, Set<Access> access) {
+        return create("MR", () -> new RxeMemoryRegion(device, domain, memory, address, access));
+    }
+
+    @Override
+    public MemoryWindow allocateWindow(MemoryWindow.Type type) {
+        Objects.requireNonNull(type, "type");
+        return create(
+                "MW", () -> new RxeMemoryWindow(device, device.elements().keys.allocateWindow(domain, type)));
+    }
+
+    @Override
+    public QueuePair createQp(QpSpec spec) {
+        return create("QP", () -> new RxeQueuePair(device, domain, spec.copy()));
+    }
+
+    @Override
+    public SharedReceiveQueue createSrq(int depth, int maxEntries) {
+        return create("SRQ", () -> new RxeSharedReceiveQueue(device, domain, depth, maxEntries));
+    }
+
+    @Override
+    public AddressHandle createAddressHandle(AddressVector destination) {
+        Route route = device.route(destination);
+        return create("AH", () -> new RxeAddressHandle(device, domain, route));
+    }
+
+    private <T> T create(String what, Supplier<T> constructor) {
+        return call(() -> device.create(what, constructor));
+    }
+}

@@ -1,0 +1,172 @@
+package io.jrxe.engine;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Counters;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timers;
+import io.jrxe.transport.Context;
+import io.jrxe.transport.Qp;
+import io.jrxe.transport.QpParts;
+import io.jrxe.transport.Shared;
+import io.jrxe.transport.Turns;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks each packet and hands it to its QP, and holds what the QPs share. */
+public final class Engine {
+    private static final int CM_Q_KEY = 0x8001_0000;
+    private static final int PARTITION_MASK = 0x7FFF;
+
+    private final Context context;
+    private final Elements elements;
+    private final Shared shared;
+    private final Groups groups = new Groups();
+    private final Packet packet = new Packet();
+    private final Icrc icrc;
+    private BiConsumer<Datagram, Packet> manager = (_, _) -> {};
+    private long oneSidedRequests;
+    private int lastUnknownQp = -1;
+
+    public Engine(EngineOptions options, Consumer<Incident> incidents) {
+        this.context =
+                new Context(new Timers(), new Turns(), new Counters(), incidents, new SplittableRandom(options.seed()));
+        this.elements = new Elements(context.random());
+        this.shared = Shared.of(context, elements.keys, options.strict(), options.receiveBufferBytes());
+        this.icrc = new Icrc(options.acceptClearDontFragment());
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    public Elements elements() {
+        return elements;
+    }
+
+    public Groups groups() {
+        return groups;
+    }
+
+    /** Sets who gets the packets for QP 1, whose ICRC, P_Key and Q_Key are right. */
+    public void onManagementPacket(BiConsumer<Datagram, Packet> handler) {
+        manager = handler;
+    }
+
+    public Qp createQp(QpParts parts) {
+        Qp qp = elements.qps.add(new Qp(shared, parts));
+        qp.hold(parts.domain());
+        qp.hold(parts.sendCq());
+        qp.hold(parts.receiveCq());
+        if (parts.spec().srq() != null) {
+            qp.hold(parts.receives());
+        }
+        return qp;
+    }
+
+    /** How many requests have arrived that give no completion here, so that no poll can be expected to serve them. */
+    public long oneSidedRequests() {
+        return oneSidedRequests;
+    }
+
+    /** Takes any datagram at all. */
+    public void receive(Datagram datagram) {
+        Counter reason = check(datagram);
+        if (reason != null) {
+            drop(reason, datagram);
+            return;
+        }
+        int ipId = icrc.verify(datagram);
+        if (ipId == Icrc.MISMATCH) {
+            drop(Counter.DROP_BAD_ICRC, datagram);
+        } else if ((packet.pKey() & PARTITION_MASK) != PARTITION_MASK) {
+            drop(Counter.DROP_BAD_PKEY, datagram);
+        } else if (datagram.destination().isMulticast()) {
+            deliverToGroup(datagram, ipId);
+        } else if (packet.destinationQp() == Packet.CM_QP) {
+            deliverToManager(datagram);
+        } else {
+            deliver(datagram, ipId);
+        }
+    }
+
+    private @Nullable Counter check(Datagram datagram) {
+        return switch (packet.wrap(datagram.buffer(), datagram.start(), datagram.length())) {
+            case VALID -> null;
+            case TRUNCATED, UNKNOWN_VERSION, BAD_LENGTH -> Counter.DROP_MALFORMED;
+            case UNKNOWN_OPCODE ->
+                datagram.buffer().bytes().get(datagram.start()) == (byte) Packet.CNP_CODE
+                        ? Counter.RCVD_CNP
+                        : Counter.DROP_UNKNOWN_OPCODE;
+        };
+    }
+
+    private void deliver(Datagram datagram, int ipId) {
+        Qp qp = elements.qps.find(packet.destinationQp());
+        if (qp == null) {
+            drop(Counter.DROP_UNKNOWN_QP, datagram);
+            warnOfUnknownQp(datagram);
+            return;
+        }
+        Opcode opcode = packet.opcode();
+        if (opcode.endsMessage()
+                && !opcode.isResponse()
+                && opcode.kind() != Opcode.Kind.SEND
+                && !opcode.has(Header.IMMDT)) {
+            oneSidedRequests++;
+        }
+        qp.onPacket(packet, datagram, ipId);
+    }
+
+    /** Stragglers for a closed QP are normal. A number that was never given out is somebody's mistake. */
+    private void warnOfUnknownQp(Datagram datagram) {
+        int number = packet.destinationQp();
+        if (number != lastUnknownQp && !elements.qps.mayHaveIssued(number)) {
+            lastUnknownQp = number;
+            context.incidents()
+                    .accept(new Incident(
+                            Incident.Kind.WARNING,
+                            0,
+                            Cause.of(
+                                    "Dropped %s from %s for QP 0x%06x, which this device never had. Check the sender's destination QPN and GID.",
+                                    packet.opcode(), datagram.source(), number)));
+        }
+    }
+
+    private void deliverToGroup(Datagram datagram, int ipId) {
+        List<Qp> members = groups.membersOf(datagram.destination());
+        if (members.isEmpty() || packet.destinationQp() != Packet.MULTICAST_QP) {
+            drop(Counter.DROP_UNKNOWN_QP, datagram);
+            return;
+        }
+        for (int i = 0; i < members.size(); i++) {
+            members.get(i).onPacket(packet, datagram, ipId);
+        }
+    }
+
+    private void deliverToManager(Datagram datagram) {
+        if (packet.opcode() != Opcode.UD_SEND_ONLY) {
+            drop(Counter.DROP_WRONG_TRANSPORT, datagram);
+        } else if (packet.qKey() != CM_Q_KEY) {
+            drop(Counter.DROP_BAD_QKEY, datagram);
+        } else {
+            context.counters().count(Counter.RCVD_PKTS);
+            manager.accept(datagram, packet);
+        }
+    }
+
+    private void drop(Counter reason, Datagram datagram) {
+        context.counters().count(reason);
+        if (reason != Counter.RCVD_CNP) {
+            shared.peers().onDrop(datagram.source(), reason, context.timers().now());
+        }
+    }
+}

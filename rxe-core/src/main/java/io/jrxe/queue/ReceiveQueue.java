@@ -1,0 +1,74 @@
+package io.jrxe.queue;
+
+import io.jrxe.memory.Domain;
+import io.jrxe.observe.Cause;
+import io.jrxe.pool.Element;
+import io.jrxe.verbs.ReceiveRequest;
+import java.util.function.Consumer;
+
+/** Posted receives: a QP's own, or as an element of a pool, shared by several. */
+public final class ReceiveQueue extends Element {
+    private final Domain domain;
+    private final Ring<ReceiveWqe> wqes;
+    private final int maxEntries;
+    private final Consumer<Cause> onLimitReached;
+    private int limit;
+
+    public ReceiveQueue(Domain domain, int depth, int maxEntries, Consumer<Cause> onLimitReached) {
+        this.domain = domain;
+        this.wqes = new Ring<>(depth, ReceiveWqe::new);
+        this.maxEntries = maxEntries;
+        this.onLimitReached = onLimitReached;
+    }
+
+    /** The domain of its buffers, which for a shared queue need not be the QP's. */
+    public Domain domain() {
+        return domain;
+    }
+
+    public Ring<ReceiveWqe> wqes() {
+        return wqes;
+    }
+
+    public int maxEntries() {
+        return maxEntries;
+    }
+
+    public int limit() {
+        return limit;
+    }
+
+    public void armLimit(int newLimit) {
+        limit = newLimit;
+    }
+
+    /** Copies the request in, or returns false if the queue is full. {@code owner} is for error messages. */
+    public boolean post(ReceiveRequest request, Element owner) {
+        if (request.entryCount() > maxEntries) {
+            throw new IllegalArgumentException(
+                    "Cannot post a receive of %d buffers on %s: it takes at most %d. Create it with more entries."
+                            .formatted(request.entryCount(), owner, maxEntries));
+        }
+        if (wqes.isFull()) {
+            return false;
+        }
+        ReceiveWqe wqe = wqes.append();
+        wqe.id = request.id();
+        wqe.entries.copyFrom(request);
+        return true;
+    }
+
+    /** Moves the oldest receive into {@code target}, or returns false if there is none. */
+    public boolean take(ReceiveWqe target) {
+        if (wqes.isEmpty()) {
+            return false;
+        }
+        target.copyFrom(wqes.removeFirst());
+        if (wqes.size() < limit) {
+            Cause cause = Cause.of("%s has %d receives left, fewer than its limit of %d.", this, wqes.size(), limit);
+            limit = 0;
+            onLimitReached.accept(cause);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,152 @@
+package io.jrxe.transport;
+
+import io.jrxe.wire.Packet;
+import java.util.ArrayDeque;
+
+/**
+ * The window that all QPs to one peer share, since their packets share its socket buffer. It is counted in weight: the
+ * bytes that Linux charges a socket for a packet. QPs draw on it a burst at a time, and wait their turn when it is spent.
+ */
+final class Budget {
+    /** 64 KiB of payload: what one segmented send carries, and what one acknowledgement covers. */
+    private static final int LARGEST_BURST = 16 * weightOf(Packet.MAX_PAYLOAD_BYTES);
+
+    private static final int MOST_BURSTS = 16;
+    /** After a loss the window grows by one burst in this many round trips. */
+    private static final int ROUNDS_PER_BURST = 4;
+
+    private final ArrayDeque<Share> waiting = new ArrayDeque<>();
+    private final int burst;
+    private final long smallestWindow;
+    private final long largestWindow;
+    private long window;
+    private long charged;
+    private boolean hasSeenLoss;
+
+    private Budget(int burst, long smallestWindow, long largestWindow) {
+        this.burst = burst;
+        this.smallestWindow = smallestWindow;
+        this.largestWindow = largestWindow;
+        this.window = smallestWindow;
+    }
+
+    /** Linux frees a UDP socket's memory in batches, so a quarter of the buffer cannot be counted on. */
+    static Budget forBuffer(int bufferBytes) {
+        int usable = Math.max(bufferBytes / 4 * 3, 2 * weightOf(Packet.MAX_PAYLOAD_BYTES));
+        int burst = Math.min(LARGEST_BURST, usable / 2);
+        // With fewer than two bursts, one end would idle while the other works.
+        return new Budget(burst, 2L * burst, Math.min(usable, (long) MOST_BURSTS * burst));
+    }
+
+    static Budget unlimited() {
+        return new Budget(LARGEST_BURST, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
+    }
+
+    /** A packet and its headers take the next power of two, and their descriptor 256 bytes more. */
+    static int weightOf(int payloadBytes) {
+        return 2 * Integer.highestOneBit(payloadBytes + 448) + 256;
+    }
+
+    int packetsPerBurst(int mtuBytes) {
+        return burst / weightOf(mtuBytes);
+    }
+
+    void onDelivered(long weight) {
+        window =
+                Math.min(largestWindow, window + (hasSeenLoss ? weight * burst / (ROUNDS_PER_BURST * window) : weight));
+    }
+
+    void onLoss() {
+        hasSeenLoss = true;
+        window = Math.max(smallestWindow, window / 2);
+    }
+
+    Share newShare(Runnable onGranted) {
+        return new Share(onGranted);
+    }
+
+    private boolean hasRoomFor(long weight) {
+        return charged + weight <= window;
+    }
+
+    private void serveWaiting() {
+        while (!waiting.isEmpty() && hasRoomFor(waiting.getFirst().wanted)) {
+            Share share = waiting.removeFirst();
+            share.isWaiting = false;
+            if (share.wanted > 0) {
+                share.grant();
+                share.onGranted.run();
+            }
+        }
+    }
+
+    /** One QP's part of the budget. */
+    final class Share {
+        private final Runnable onGranted;
+        private boolean isWaiting;
+        private long wanted;
+        /** What is left of the burst under way. */
+        private long allowance;
+
+        private long charge;
+
+        private Share(Runnable onGranted) {
+            this.onGranted = onGranted;
+        }
+
+        /**
+         * Whether a burst is under way or may start. If not, the QP is woken when its turn comes, or by its own
+         * acknowledgements. An urgent burst starts regardless.
+         */
+        boolean tryBurst(long unsent, long inFlight, boolean urgent) {
+            if (allowance > 0) {
+                return true;
+            }
+            long size = Math.min(unsent, burst);
+            if (inFlight + size > window) {
+                return false;
+            }
+            wanted = size;
+            if (urgent || (waiting.isEmpty() && hasRoomFor(size))) {
+                grant();
+                return true;
+            }
+            if (!isWaiting) {
+                isWaiting = true;
+                waiting.addLast(this);
+            }
+            return false;
+        }
+
+        private void grant() {
+            allowance = wanted;
+            charge += wanted;
+            charged += wanted;
+            wanted = 0;
+        }
+
+        /** Takes a packet from the burst, and returns whether another like it would not fit, which ends the burst. */
+        boolean spend(long weight) {
+            allowance = allowance < 2 * weight ? 0 : allowance - weight;
+            return allowance == 0;
+        }
+
+        /** Returns what is left of the burst, when there is nothing to spend it on. */
+        void endBurst() {
+            allowance = 0;
+        }
+
+        /** Sets what the QP has in the network, and passes on any room that this frees. */
+        void settle(long inFlight) {
+            charged += inFlight + allowance - charge;
+            charge = inFlight + allowance;
+            serveWaiting();
+        }
+
+        void leave() {
+            wanted = 0;
+            endBurst();
+            settle(0);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.jrxe.transport;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
+
+/** What a QP last heard from its peer, and last dropped. Recording the former costs a few stores. */
+final class Hearing {
+    private @Nullable Opcode opcode;
+    private int psn;
+    private int syndrome;
+    private long atNanos;
+    private @Nullable Drop lastDrop;
+
+    boolean hasHeard() {
+        return opcode != null;
+    }
+
+    void onPacket(Packet packet, long now) {
+        opcode = packet.opcode();
+        psn = packet.psn();
+        syndrome = opcode == Opcode.RC_ACK ? packet.syndrome() : Syndrome.ACK;
+        atNanos = now;
+    }
+
+    void onDrop(Drop drop) {
+        lastDrop = drop;
+    }
+
+    /** Says what is known about a peer that has stopped answering, and what to check. */
+    Cause describe(long now, @Nullable Drop droppedByDevice) {
+        Cause heard = opcode == null
+                ? Cause.of(
+                        "Nothing was ever heard from it. Check that the destination GID and QPN are right, that its QP has reached RTR, and that no firewall drops UDP 4791.")
+                : Cause.of(
+                        "It was last heard %.1f ms ago: %s, PSN %d. %s",
+                        (now - atNanos) / 1e6,
+                        opcode == Opcode.RC_ACK ? Syndrome.describe(syndrome) : opcode,
+                        psn,
+                        advice());
+        Drop drop = lastDrop == null || (droppedByDevice != null && droppedByDevice.atNanos() > lastDrop.atNanos())
+                ? droppedByDevice
+                : lastDrop;
+        return drop == null ? heard : heard.then(drop.describe(now));
+    }
+
+    private String advice() {
+        return syndrome == Syndrome.NAK_SEQUENCE
+                ? "It expects that PSN: either the path loses packets, or the starting PSNs of the two sides differ."
+                : "Since then the peer has died or closed its QP, or the path is losing packets.";
+    }
+}

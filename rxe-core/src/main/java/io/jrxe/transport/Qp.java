@@ -1,0 +1,433 @@
+package io.jrxe.transport;
+
+import io.jrxe.memory.Domain;
+import io.jrxe.memory.Grant;
+import io.jrxe.memory.Keys;
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.Rights;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Counters;
+import io.jrxe.observe.Incident;
+import io.jrxe.pool.Element;
+import io.jrxe.queue.Completion;
+import io.jrxe.queue.CompletionRing;
+import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.time.Timers;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.PacketWriter;
+import io.jrxe.wire.Psn;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair: its state machine, and what its requester and responder need from it. */
+public final class Qp extends Element {
+    public static final long MAX_MESSAGE_BYTES = 1L << 31;
+
+    private static final Cause MOVED_BY_OWNER = () -> "The QP was moved to ERR, as a disconnect does.";
+
+    private final Shared shared;
+    private final QpParts parts;
+    private final Counters counters;
+    private final Completion completion = new Completion();
+    private final Sender sender = new Sender() {
+        @Override
+        protected boolean transmit(PacketSink sink) {
+            return Qp.this.transmit(sink);
+        }
+    };
+
+    private QpState state = QpState.RESET;
+    private QpAttributes attributes = new QpAttributes();
+    private Hearing hearing = new Hearing();
+    private @Nullable Flow flow;
+    private int rights;
+    /** Present from RTR on. */
+    private @Nullable Responder responder;
+    /** Present from RTS on. */
+    private @Nullable Requester requester;
+
+    private Cause flushCause = MOVED_BY_OWNER;
+    private @Nullable CompletionRing overflowedCq;
+    private boolean draining;
+    private boolean hasWarned;
+
+    public Qp(Shared shared, QpParts parts) {
+        this.shared = shared;
+        this.parts = parts;
+        this.counters = new Counters(shared.context().counters());
+    }
+
+    public QpState state() {
+        return state;
+    }
+
+    public QpSpec spec() {
+        return parts.spec();
+    }
+
+    public QpType type() {
+        return spec().type();
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    public boolean isDraining() {
+        return draining;
+    }
+
+    public QpAttributes query() {
+        QpAttributes snapshot =
+                Transitions.apply(attributes, new QpAttributes()).state(state);
+        if (requester != null) {
+            snapshot.sendPsn(Psn.of(requester.queue.next()));
+        }
+        if (responder != null) {
+            snapshot.receivePsn(Psn.of(responder.expected));
+        }
+        return snapshot;
+    }
+
+    /** Makes a change, whole or not at all. {@code newFlow} stands for its address vector, if it has one. */
+    public void modify(QpAttributes change, @Nullable Flow newFlow) {
+        QpState target = change.fields().contains(QpAttributes.Field.STATE) ? change.state() : state;
+        Transitions.check(this, target, change);
+        QpState from = state;
+        Transitions.apply(change, attributes);
+        rights = Rights.of(attributes.access());
+        flow = newFlow == null ? flow : newFlow;
+        switch (target) {
+            case RESET -> reset();
+            case ERR -> enterError(MOVED_BY_OWNER);
+            case RTR ->
+                responder = type() == QpType.RC
+                        ? new ReliableResponder(this, attributes.receivePsn())
+                        : new UnreliableResponder(this, attributes.receivePsn());
+            case RTS -> startSending();
+            case SQD -> {
+                attributes.notifyDrained(change.notifyDrained());
+                draining = from == QpState.RTS;
+            }
+            default -> {}
+        }
+        enter(target);
+        if (requester != null && draining) {
+            requester.completeFinished();
+        }
+    }
+
+    private void startSending() {
+        if (requester == null) {
+            requester = type() == QpType.RC ? new ReliableRequester(this) : new UnreliableRequester(this);
+            requester.start(attributes.sendPsn());
+        }
+        requestTurn();
+    }
+
+    private void enter(QpState target) {
+        if (target != state) {
+            report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
+            state = target;
+        }
+    }
+
+    private void reset() {
+        stop();
+        requester = null;
+        responder = null;
+        flow = null;
+        attributes = new QpAttributes();
+        hearing = new Hearing();
+        overflowedCq = null;
+        hasWarned = false;
+        if (spec().srq() == null) {
+            receives().wqes().clear();
+        }
+    }
+
+    private void stop() {
+        draining = false;
+        if (requester != null) {
+            requester.stop();
+        }
+        if (responder != null) {
+            responder.stop();
+        }
+    }
+
+    @Override
+    protected void cleanUp() {
+        reset();
+        state = QpState.RESET;
+    }
+
+    /** Moves to ERR for a reason of the QP's own. */
+    void fail(Cause cause) {
+        if (state != QpState.ERR) {
+            report(Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
+            enterError(Cause.of("The QP had failed before.").then(cause));
+        }
+    }
+
+    /** A request has completed in error. Only RC, where the two directions depend on each other, stops receiving. */
+    void failSending(Cause cause) {
+        if (type() == QpType.RC) {
+            fail(cause);
+        } else {
+            report(
+                    Incident.Kind.ERROR,
+                    Cause.of("%s has stopped sending until it is moved to RTS.", this)
+                            .then(cause));
+            flushCause = Cause.of("The send queue had failed before.").then(cause);
+            draining = false;
+            enter(QpState.SQE);
+            Objects.requireNonNull(requester).flush(flushCause);
+        }
+    }
+
+    private void enterError(Cause cause) {
+        if (state == QpState.ERR) {
+            return;
+        }
+        flushCause = cause;
+        enter(QpState.ERR);
+        stop();
+        if (requester != null) {
+            requester.flush(cause);
+        }
+        if (responder != null) {
+            responder.inbound.failReceive(CompletionStatus.WR_FLUSH_ERR, cause);
+        }
+        if (spec().srq() == null) {
+            flushReceives();
+        } else {
+            raise(
+                    AsyncEvent.Type.QP_LAST_WQE_REACHED,
+                    Cause.of("%s takes no more from its SRQ.", this).then(cause));
+        }
+    }
+
+    private void flushReceives() {
+        while (!receives().wqes().isEmpty()) {
+            long id = receives().wqes().removeFirst().id;
+            completeReceive(completion(id, Operation.RECEIVE, 0).failed(CompletionStatus.WR_FLUSH_ERR, flushCause));
+        }
+    }
+
+    void onNothingOutstanding() {
+        if (draining) {
+            draining = false;
+            if (attributes.notifyDrained()) {
+                raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
+            }
+        }
+    }
+
+    /** Throws unless the request may be posted. {@code route} is where a UD send goes. */
+    public void checkSend(SendRequest request, @Nullable Route route) {
+        RequestRules.check(this, request, route);
+    }
+
+    public boolean hasRoomForSends(int requests) {
+        return requester == null || requester.queue.hasRoomFor(requests);
+    }
+
+    /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
+    public long postSend(SendRequest request, @Nullable Route route) {
+        if (requester == null || state == QpState.ERR || state == QpState.SQE) {
+            completeSend(
+                    completion(request.id(), request.operation(), 0).failed(CompletionStatus.WR_FLUSH_ERR, flushCause));
+            failIfOverflowed();
+            return 0;
+        }
+        requestTurn();
+        return requester.queue.append(request, route).length;
+    }
+
+    public boolean postReceive(ReceiveRequest request) {
+        RequestRules.checkReceive(this);
+        boolean queued = receives().post(request, this);
+        if (state == QpState.ERR) {
+            flushReceives();
+        }
+        return queued;
+    }
+
+    /** How many packets have been sent and not acknowledged. */
+    public long packetsInFlight() {
+        return requester == null ? 0 : requester.queue.next() - requester.queue.acknowledged();
+    }
+
+    /** Takes a packet whose shape and ICRC are right. */
+    public void onPacket(Packet packet, Datagram datagram, int ipId) {
+        Counter misfit = Admission.misfit(this, packet, datagram);
+        if (misfit != null) {
+            counters.count(misfit);
+            hearing.onDrop(new Drop(misfit, datagram.source(), timers().now()));
+            Admission.warnOfMistake(this, misfit, packet, datagram);
+            return;
+        }
+        counters.count(Counter.RCVD_PKTS);
+        if (!hearing.hasHeard()) {
+            onFirstPacket();
+        }
+        hearing.onPacket(packet, timers().now());
+        if (!packet.opcode().isResponse()) {
+            Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
+        } else if (requester instanceof ReliableRequester reliable) {
+            reliable.onResponse(packet);
+        }
+        failIfOverflowed();
+    }
+
+    private void onFirstPacket() {
+        if (state == QpState.RTR && type() != QpType.UD) {
+            raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
+        }
+        parts.listener().onFirstPacket();
+    }
+
+    /** Requests go first, so that an acknowledgement, which is shorter, can end the same segmented send. */
+    private boolean transmit(PacketSink sink) {
+        boolean more = requester != null && state != QpState.ERR && requester.transmit(sink);
+        failIfOverflowed();
+        return (responder != null && responder.transmit(sink)) || more;
+    }
+
+    /** Left until the work under way is done, which would not expect its queues to be flushed beneath it. */
+    private void failIfOverflowed() {
+        if (overflowedCq != null && state != QpState.ERR) {
+            Cause cause = overflowedCq.overflow();
+            raise(AsyncEvent.Type.QP_FATAL, cause);
+            fail(cause);
+        }
+    }
+
+    /** The QP's one completion, to fill and then pass on. */
+    Completion completion(long id, Operation operation, long bytes) {
+        return completion.of(index(), id, operation, bytes);
+    }
+
+    void completeSend(Completion done) {
+        complete(parts.sendCq(), done);
+    }
+
+    void completeReceive(Completion done) {
+        complete(parts.receiveCq(), done);
+    }
+
+    private void complete(CompletionRing cq, Completion done) {
+        if (!cq.offer(done)) {
+            counters.count(Counter.CQ_OVERFLOWS);
+            overflowedCq = cq;
+        }
+    }
+
+    void requestTurn() {
+        shared.context().turns().request(sender);
+    }
+
+    PacketWriter begin(PacketSink sink, Opcode opcode, long position, int payloadBytes) {
+        return sink.begin(flow(), opcode, attributes.destinationQp(), Psn.of(position), payloadBytes);
+    }
+
+    void commit(PacketSink sink) {
+        sink.commit();
+        counters.count(Counter.SENT_PKTS);
+    }
+
+    void checkAllows(int needed) throws Refusal {
+        if ((needed & ~rights) != 0) {
+            throw Refusal.invalid(
+                    Cause.of("This QP's access lacks %s. Add it when moving to INIT.", Rights.toSet(needed & ~rights)));
+        }
+    }
+
+    Grant remoteMemory(int key, long address, long bytes, int needed) throws MemoryFault {
+        return keys().remote(domain(), index(), key, address, bytes, needed);
+    }
+
+    void count(Counter counter) {
+        counters.count(counter);
+    }
+
+    /** Counts a packet from the peer that was of no use. */
+    void drop(Counter reason) {
+        counters.count(reason);
+        if (flow != null) {
+            hearing.onDrop(new Drop(reason, flow.destination(), timers().now()));
+        }
+    }
+
+    void raise(AsyncEvent.Type type, Cause cause) {
+        parts.listener().onEvent(type, cause);
+    }
+
+    void report(Incident.Kind kind, Cause cause) {
+        shared.context().incidents().accept(new Incident(kind, index(), cause));
+    }
+
+    /** A peer that makes a mistake repeats it, and once tells the user enough. */
+    void warnOnce(Cause cause) {
+        if (!hasWarned) {
+            hasWarned = true;
+            report(Incident.Kind.WARNING, cause);
+        }
+    }
+
+    /** Names the peer, in place of the one {@code %s} in {@code phrase}. */
+    Cause describePeer(String phrase) {
+        return Cause.of(phrase.replace("%s", "QP 0x%06x at %s"), attributes.destinationQp(), flow().destination());
+    }
+
+    Cause describeHearing(@Nullable Drop droppedByDevice) {
+        return hearing.describe(timers().now(), droppedByDevice);
+    }
+
+    Flow flow() {
+        return Objects.requireNonNull(flow);
+    }
+
+    QpAttributes attributes() {
+        return attributes;
+    }
+
+    int mtuBytes() {
+        return attributes.pathMtu().bytes();
+    }
+
+    Shared shared() {
+        return shared;
+    }
+
+    Timers timers() {
+        return shared.context().timers();
+    }
+
+    Keys keys() {
+        return shared.keys();
+    }
+
+    Domain domain() {
+        return parts.domain();
+    }
+
+    ReceiveQueue receives() {
+        return parts.receives();
+    }
+}

@@ -1,0 +1,194 @@
+package io.jrxe.transport;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timer;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Syndrome;
+
+/** Decides when an RC requester sends again, how much, and when it gives up: the timers and both retry counts. */
+final class Recovery {
+    private static final long ACK_TIMEOUT_UNIT_NANOS = 4096;
+    private static final int UNLIMITED_RNR_RETRIES = 7;
+    private static final long NO_POSITION = -1;
+    /** A gap that reaches this length is an overrun buffer, and not a stray loss. */
+    private static final int LONG_GAP_PACKETS = 16;
+
+    private final Qp qp;
+    private final ReliableRequester requester;
+    private final SendQueue queue;
+    private final Peer peer;
+    private final Timer ackTimer;
+    private final Timer rnrTimer;
+    private final Prober prober;
+
+    private int retriesSpent;
+    private int rnrRetriesSpent;
+    /** The position whose loss is being made good. More news of it starts nothing. */
+    private long recoveringAt = NO_POSITION;
+
+    private long repairEnd = NO_POSITION;
+    private int repairPackets;
+    private boolean repairHadFollowers;
+
+    Recovery(Qp qp, ReliableRequester requester, Peer peer) {
+        this.qp = qp;
+        this.requester = requester;
+        this.queue = requester.queue;
+        this.peer = peer;
+        this.ackTimer = qp.timers().newTimer(this::onTimeout);
+        this.rnrTimer = qp.timers().newTimer(qp::requestTurn);
+        this.prober = new Prober(qp, requester, peer);
+    }
+
+    void stop() {
+        ackTimer.dispose();
+        rnrTimer.dispose();
+        prober.stop();
+    }
+
+    boolean isWaitingOutRnr() {
+        return rnrTimer.isArmed();
+    }
+
+    /** A packet that ends at {@code end} has left. One that is new and asks for an answer can time a round trip. */
+    void onSent(long end, boolean timeable) {
+        if (!ackTimer.isArmed()) {
+            armAckTimer();
+        }
+        prober.onSent(end, timeable);
+    }
+
+    void onProgress() {
+        retriesSpent = 0;
+        rnrRetriesSpent = 0;
+        rnrTimer.cancel();
+        boolean outstanding = queue.acknowledged() < queue.highest();
+        if (outstanding) {
+            armAckTimer();
+        } else {
+            ackTimer.cancel();
+        }
+        prober.onProgress(outstanding);
+    }
+
+    /** A peer that kept what followed a gap acknowledges beyond the repair, or reports the next gap. */
+    void onAck() {
+        if (queue.acknowledged() == repairEnd && repairHadFollowers) {
+            peer.onKeptNothing();
+            goBack();
+        }
+    }
+
+    void onSequenceNak() {
+        long gap = queue.acknowledged();
+        if (gap < repairEnd || !startRetry("the peer reported a gap")) {
+            return;
+        }
+        if (qp.shared().strict() || queue.oldest().isFetch() || !peer.trustWithGap()) {
+            goBack();
+            return;
+        }
+        // A NAK names only the start of a gap, so each repair that does not close it is followed by a longer one.
+        repairPackets = gap == repairEnd ? Math.min(4 * repairPackets, 4 * LONG_GAP_PACKETS) : 1;
+        if (repairPackets >= LONG_GAP_PACKETS) {
+            peer.budget.onLoss();
+        }
+        repairEnd = Math.min(gap + repairPackets, queue.next());
+        repairHadFollowers = repairEnd < queue.next();
+        prober.timeUntil(repairEnd);
+        requester.repair(repairEnd);
+    }
+
+    /** Later responses are not kept: a READ must never return older data than the READ before it. */
+    void onMissingResponse() {
+        qp.drop(Counter.DROP_OUT_OF_SEQUENCE);
+        if (startRetry("a response was lost")) {
+            goBack();
+        }
+    }
+
+    void onRnrNak(int syndrome) {
+        if (isWaitingOutRnr()) {
+            return;
+        }
+        int allowed = qp.attributes().rnrRetryCount();
+        if (allowed != UNLIMITED_RNR_RETRIES && rnrRetriesSpent++ >= allowed) {
+            qp.count(Counter.RETRY_RNR_EXCEEDED_ERR);
+            requester.failOldest(
+                    CompletionStatus.RNR_RETRY_EXC_ERR,
+                    qp.describePeer("The peer, %s,")
+                            .then(Cause.of(
+                                    "had no receive posted for PSN %d, after %d retries %.2f ms apart. Post receives there first, or set the RNR retry count to 7, which waits for ever.",
+                                    Psn.of(queue.acknowledged()), allowed, Syndrome.rnrDelayNanos(syndrome) / 1e6)));
+            return;
+        }
+        retriesSpent = 0;
+        ackTimer.cancel();
+        prober.pause();
+        rnrTimer.armAfter(Syndrome.rnrDelayNanos(syndrome));
+        rewind();
+    }
+
+    private void onTimeout() {
+        qp.count(Counter.ACK_TIMEOUTS);
+        if (spendRetry("no acknowledgement came in time")) {
+            goBack();
+            recoveringAt = NO_POSITION;
+            armAckTimer();
+        }
+    }
+
+    private boolean startRetry(String reason) {
+        if (recoveringAt == queue.acknowledged() || !spendRetry(reason)) {
+            return false;
+        }
+        recoveringAt = queue.acknowledged();
+        armAckTimer();
+        prober.onRetry();
+        return true;
+    }
+
+    private boolean spendRetry(String reason) {
+        int psn = Psn.of(queue.acknowledged());
+        if (retriesSpent++ >= qp.attributes().retryCount()) {
+            qp.count(Counter.RETRY_EXCEEDED_ERR);
+            Cause spent = Cause.of(
+                    "did not acknowledge PSN %d after %d retries with a timeout of %.1f ms; the last time, %s.",
+                    psn, retriesSpent - 1, timeoutNanos() / 1e6, reason);
+            requester.failOldest(
+                    CompletionStatus.RETRY_EXC_ERR,
+                    qp.describePeer("The peer, %s,").then(spent).then(qp.describeHearing(peer.lastDrop())));
+            return false;
+        }
+        peer.onLoss(qp.timers().now());
+        qp.count(Counter.COMPLETER_RETRY_ERR);
+        qp.report(Incident.Kind.RETRANSMISSION, Cause.of("%s resends from PSN %d: %s.", qp, psn, reason));
+        return true;
+    }
+
+    private void goBack() {
+        peer.budget.onLoss();
+        rewind();
+    }
+
+    private void rewind() {
+        recoveringAt = queue.acknowledged();
+        repairEnd = NO_POSITION;
+        prober.stopTiming();
+        requester.goBack();
+    }
+
+    private void armAckTimer() {
+        if (timeoutNanos() > 0) {
+            ackTimer.armAfter(timeoutNanos());
+        }
+    }
+
+    private long timeoutNanos() {
+        int code = qp.attributes().ackTimeout();
+        return code == 0 ? 0 : ACK_TIMEOUT_UNIT_NANOS << code;
+    }
+}

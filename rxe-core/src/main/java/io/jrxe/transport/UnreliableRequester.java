@@ -1,0 +1,52 @@
+package io.jrxe.transport;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Incident;
+import io.jrxe.wire.PacketSink;
+
+/** The requester of UC and UD, where a request has finished once its packets have left. */
+final class UnreliableRequester extends Requester {
+    private static final int PACKETS_PER_TURN = 32;
+
+    UnreliableRequester(Qp qp) {
+        super(qp);
+    }
+
+    @Override
+    void start(int psn) {
+        queue.start(psn, qp.mtuBytes(), 1);
+    }
+
+    @Override
+    boolean transmit(PacketSink sink) {
+        for (int sent = 0; sent < PACKETS_PER_TURN && sink.hasRoom(); sent++) {
+            SendWqe wqe = queue.current();
+            if (wqe == null || !isInTurn(wqe)) {
+                return false;
+            }
+            long position = queue.next();
+            if (wqe.isLocal()) {
+                carryOutLocally(wqe);
+            } else if (isTooLongToSend(wqe) || send(sink, wqe, position, position + 1, false)) {
+                queue.advanceTo(position + 1);
+                queue.acknowledge(position + 1);
+                completeFinished();
+            }
+        }
+        return true;
+    }
+
+    /** A datagram above the MTU counts as sent and lost, as it does in rxe. */
+    private boolean isTooLongToSend(SendWqe wqe) {
+        Route route = wqe.route;
+        if (route == null || wqe.length <= route.mtuBytes()) {
+            return false;
+        }
+        qp.count(Counter.SEND_ERR);
+        qp.report(
+                Incident.Kind.WARNING,
+                Cause.of("%s did not send a datagram of %d bytes: the MTU is %d.", qp, wqe.length, route.mtuBytes()));
+        return true;
+    }
+}

@@ -1,0 +1,160 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.capture.Sighting;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.CmMessage.Kind;
+import io.jrxe.wire.cm.Drep;
+import io.jrxe.wire.cm.Dreq;
+import io.jrxe.wire.cm.Mra;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Rep;
+import io.jrxe.wire.cm.Req;
+import io.jrxe.wire.cm.Rtu;
+import io.jrxe.wire.cm.SidrRep;
+import io.jrxe.wire.cm.SidrReq;
+import io.jrxe.wire.cm.Subject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message of the connection manager, of which a short snap length may have left only the start.
+ *
+ * @param bodyBytes how much the capture holds after the management header; the rest reads as zeros
+ */
+record CmPacket(CmMessage message, int bodyBytes) {
+    private static final int HEADER_BYTES = Header.DETH.bytes() + 24;
+
+    // Where fields end in the body.
+    private static final int IDS = 8;
+    private static final int DREQ_QP = 11;
+    private static final int REJ_REASON = 12;
+    private static final int REP_QP = 15;
+    private static final int SERVICE = 16;
+    private static final int REP_PSN = 23;
+    private static final int REQ_QP = 35;
+    private static final int REQ_PSN = 47;
+    private static final int REQ_PATH = 96;
+
+    /** Null if the packet is something else, or too little of it is left to tell whose it is. */
+    static @Nullable CmPacket of(Sighting sighting) {
+        CmMessage message = sighting.holds(HEADER_BYTES + IDS) ? CmMessage.parse(sighting.packet()) : null;
+        return message == null
+                ? null
+                : new CmPacket(message, sighting.capturedBytes() - Packet.BTH_BYTES - HEADER_BYTES);
+    }
+
+    Kind kind() {
+        return message.kind();
+    }
+
+    /** The ID by which the sender knows the connection, or 0. */
+    int senderId() {
+        return switch (message) {
+            case Req req -> req.localId();
+            case Rep rep -> rep.localId();
+            case Rtu rtu -> rtu.localId();
+            case Rej rej -> rej.localId();
+            case Mra mra -> mra.localId();
+            case Dreq dreq -> dreq.localId();
+            case Drep drep -> drep.localId();
+            case SidrReq request -> request.requestId();
+            case SidrRep _ -> 0;
+        };
+    }
+
+    /** The ID by which the receiver knows the connection, or 0. */
+    int receiverId() {
+        return switch (message) {
+            case Req _, SidrReq _ -> 0;
+            case Rep rep -> rep.remoteId();
+            case Rtu rtu -> rtu.remoteId();
+            case Rej rej -> rej.remoteId();
+            case Mra mra -> mra.remoteId();
+            case Dreq dreq -> dreq.remoteId();
+            case Drep drep -> drep.remoteId();
+            case SidrRep reply -> reply.requestId();
+        };
+    }
+
+    boolean isRequest() {
+        return kind() == Kind.REQ || kind() == Kind.SIDR_REQ;
+    }
+
+    boolean isLookUp() {
+        return kind() == Kind.SIDR_REQ || kind() == Kind.SIDR_REP;
+    }
+
+    /** Whether only the side that listens sends such a message. */
+    boolean isFromListener() {
+        return switch (message) {
+            case Rep _, SidrRep _ -> true;
+            case Rej rej -> rej.subject() == Subject.REQ && rej.reason() != Rej.TIMEOUT;
+            case Mra mra -> mra.subject() == Subject.REQ;
+            default -> false;
+        };
+    }
+
+    int senderQp() {
+        return switch (message) {
+            case Req req when bodyBytes >= REQ_QP -> req.offer().qpNumber();
+            case Rep rep when bodyBytes >= REP_QP -> rep.offer().qpNumber();
+            case SidrRep reply when isLegible() && reply.status() == SidrRep.SUCCESS -> reply.qpNumber();
+            default -> Side.UNKNOWN;
+        };
+    }
+
+    int receiverQp() {
+        return message instanceof Dreq dreq && isLegible() ? dreq.remoteQpNumber() : Side.UNKNOWN;
+    }
+
+    /** The first PSN that the sender expects to receive. */
+    int expectedPsn() {
+        return switch (message) {
+            case Req req when bodyBytes >= REQ_PSN -> req.offer().startingPsn();
+            case Rep rep when bodyBytes >= REP_PSN -> rep.offer().startingPsn();
+            default -> Side.UNKNOWN;
+        };
+    }
+
+    Req.@Nullable Route route() {
+        return message instanceof Req req && bodyBytes >= REQ_PATH ? req.route() : null;
+    }
+
+    /** The port or service asked for, or empty. */
+    String service() {
+        return switch (message) {
+            case Req req when bodyBytes >= SERVICE -> req.service().toString();
+            case SidrReq request when bodyBytes >= SERVICE -> request.service().toString();
+            default -> "";
+        };
+    }
+
+    /** Whether the fields that the message's own description quotes were captured. */
+    boolean isLegible() {
+        return bodyBytes
+                >= switch (kind()) {
+                    case REQ -> REQ_QP;
+                    case REP -> REP_QP;
+                    case REJ, MRA, SIDR_REP -> REJ_REASON;
+                    case DREQ -> DREQ_QP;
+                    case SIDR_REQ -> SERVICE;
+                    case RTU, DREP -> IDS;
+                };
+    }
+
+    /** The application's part, in words, or empty. */
+    String privateData() {
+        Bytes data = message.privateData();
+        boolean addressed = isRequest() && AddressHeader.parse(data) != null;
+        return Words.privateData((addressed ? AddressHeader.strip(data) : data).toArray());
+    }
+
+    @Override
+    public String toString() {
+        String data = privateData();
+        return (isLegible() ? message.toString() : kind().toString()) + (data.isEmpty() ? "" : ", " + data);
+    }
+}

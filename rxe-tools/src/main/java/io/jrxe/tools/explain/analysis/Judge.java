@@ -1,0 +1,135 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.analysis.Story.Transport;
+import io.jrxe.wire.cm.CmMessage.Kind;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Gives one connection its verdict: the first that applies, from what ended it down to what merely slowed it. */
+final class Judge {
+    private static final long OVERDUE_NANOS = 1_000_000_000;
+
+    private final Connection connection;
+    private final Handshake handshake;
+    private final Hosts hosts;
+    private final Silence silence;
+    private final long endNanos;
+
+    Judge(Connection connection, ConnectionTable table, Hosts hosts, long endNanos) {
+        this.connection = connection;
+        this.handshake = connection.handshake;
+        this.hosts = hosts;
+        this.silence = new Silence(table, hosts);
+        this.endNanos = endNanos;
+    }
+
+    Verdict verdict() {
+        return Optional.ofNullable(handshake.rejection)
+                .flatMap(this::rejected)
+                .or(() -> either(Refusals::refused))
+                .or(() -> either(this::neverSealedRight))
+                .or(() -> either(Refusals::differentMtus))
+                .or(() -> either(silence::ofRequests))
+                .or(() -> either(Refusals::noReceive))
+                .or(() -> silence.ofHandshake(connection))
+                .or(this::unfinishedHandshake)
+                .or(() -> either(this::unfinishedRequests))
+                .or(() -> new Blemishes(connection).verdict())
+                .orElseGet(this::clean);
+    }
+
+    /** A client that gives up sends a REJ too. Then the news is that the server never answered. */
+    private Optional<Verdict> rejected(Handshake.Rejection rejection) {
+        boolean gaveUp =
+                rejection.by() == connection.first && handshake.wasRequested() && !connection.second.wasHeard();
+        return gaveUp
+                ? silence.unansweredRequest(connection, true)
+                : Optional.of(Refusals.rejected(rejection, handshake.service()));
+    }
+
+    private Optional<Verdict> either(Function<Side, Optional<Verdict>> rule) {
+        return rule.apply(connection.first).or(() -> rule.apply(connection.second));
+    }
+
+    private Optional<Verdict> neverSealedRight(Side sender) {
+        if (sender.count(Metric.BAD_ICRC) == 0 || hosts.get(sender.address).sentIntactPacket) {
+            return Optional.empty();
+        }
+        return Optional.of(new Verdict(
+                Finding.BAD_ICRC,
+                "wrong ICRC on every packet from " + sender,
+                "Not one of %s has the right ICRC, so a receiver drops them all without a word."
+                        .formatted(Words.count(sender.count(Metric.BAD_ICRC), "packet")),
+                "The ICRC covers the addresses and ports, so take any NAT or proxy out of the path. If the addresses"
+                        + " were changed in the file only, run again with --ignore-icrc."));
+    }
+
+    private Optional<Verdict> unfinishedHandshake() {
+        boolean carriedData = connection.sides().stream().anyMatch(side -> side.stream.wasUsed());
+        if (handshake.wasRequested() && !handshake.wasAccepted() && !handshake.isOver() && !carriedData) {
+            boolean busy = handshake.count(Kind.MRA) > 0;
+            return unfinished(
+                    "%s has not answered the request to connect".formatted(connection.second),
+                    busy
+                            ? "It asked for more time (MRA), so it listens but has not accepted."
+                            : "The capture shows no reply.",
+                    busy
+                            ? "Make the server accept or reject each request."
+                            : "Record both directions, and for longer.");
+        }
+        for (Side side : connection.sides()) {
+            int disconnects = handshake.count(side, Kind.DREQ);
+            if (disconnects > 1
+                    && handshake.count(Kind.DREP) == 0
+                    && side.peer().wasHeard()) {
+                return unfinished(
+                        "%s never confirmed the disconnect".formatted(side.peer()),
+                        "%s sent its DREQ %s.".formatted(side, Words.count(disconnects, "time")),
+                        "The peer has died, or its program does not handle the DISCONNECTED event.");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Verdict> unfinishedRequests(Side requester) {
+        RequestStream stream = requester.stream;
+        boolean overdue = stream.pace.isAnswerDue() && endNanos - stream.pace.lastNanos() >= OVERDUE_NANOS;
+        if (connection.transport != Transport.RC
+                || stream.outstanding() == 0
+                || !overdue
+                || handshake.isOver()
+                || !requester.peer().wasHeard()) {
+            return Optional.empty();
+        }
+        return unfinished(
+                "%s never answered PSN %d".formatted(requester.peer(), stream.oldestUnansweredPsn()),
+                "The capture goes on for %s, with neither an answer nor a resend."
+                        .formatted(Words.duration(endNanos - stream.pace.lastNanos())),
+                "Check that the peer still runs, and the QP's timeout and retry count: a timeout of 0 waits for ever.");
+    }
+
+    private static Optional<Verdict> unfinished(String what, String evidence, String remedy) {
+        return Optional.of(new Verdict(Finding.UNFINISHED, "unfinished: " + what, evidence, remedy));
+    }
+
+    private Verdict clean() {
+        var phases = new StringJoiner(", ").setEmptyValue("no trouble");
+        if (handshake.wasAccepted()) {
+            phases.add(connection.transport == Transport.SIDR ? "looked up" : "connected");
+        }
+        Operation.Volume moved = Stream.of(connection.first, connection.second)
+                .flatMap(side -> side.operations().values().stream())
+                .reduce(new Operation.Volume(0, 0), Operation.Volume::plus);
+        if (moved.messages() > 0) {
+            phases.add(Words.count(moved.messages(), "message") + " (" + Words.bytes(moved.bytes()) + ")");
+        }
+        if (handshake.isOver()) {
+            phases.add("disconnected");
+        }
+        boolean oneWay =
+                connection.transport == Transport.RC && !(connection.first.wasHeard() && connection.second.wasHeard());
+        return new Verdict(Finding.CLEAN, "clean: " + phases, oneWay ? "The capture has one direction only." : "", "");
+    }
+}

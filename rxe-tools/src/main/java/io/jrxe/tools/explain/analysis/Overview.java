@@ -1,0 +1,101 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.capture.Survey;
+import io.jrxe.tools.explain.capture.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Speaks of the capture as a whole. */
+final class Overview {
+    private final Survey survey;
+    private final int rocePort;
+    private final List<String> notes = new ArrayList<>();
+
+    Overview(Survey survey, int rocePort) {
+        this.survey = survey;
+        this.rocePort = rocePort;
+    }
+
+    /** The verdict of the worst connection. Of several failures, one that names its cause beats one that cannot. */
+    Verdict verdict(List<Story> worstFirst, Map<Finding, Long> findings) {
+        if (worstFirst.isEmpty()) {
+            return nothingFound();
+        }
+        Verdict worst = worstFirst.getFirst().verdict();
+        long connections = findings.values().stream().mapToLong(Long::longValue).sum();
+        if (worst.finding() == Finding.CLEAN && connections > 1) {
+            return new Verdict(Finding.CLEAN, "clean: no trouble in " + Words.count(connections, "connection"), "", "");
+        }
+        return worstFirst.stream()
+                .map(Story::verdict)
+                .filter(each -> each.finding().severity() == worst.finding().severity())
+                .filter(each -> each.finding() != Finding.NO_ANSWER)
+                .findFirst()
+                .orElse(worst);
+    }
+
+    private Verdict nothingFound() {
+        String remedy;
+        if (survey.otherRocePort() != 0) {
+            remedy = "Run again with --port " + survey.otherRocePort() + ".";
+        } else if (survey.count(Tally.UNREADABLE_FRAMES) > 0) {
+            remedy = "Record again without a snap length.";
+        } else if (survey.count(Tally.ROCE_V1_FRAMES) > 0) {
+            remedy = "Choose a GID of type RoCE v2 on both hosts.";
+        } else {
+            remedy = "Check the interface and the filter. A NIC's RDMA traffic bypasses the kernel: record it on the"
+                    + " RDMA device (tcpdump -i mlx5_0) or on a mirror port."
+                    + (survey.count(Tally.ARP_FRAMES) > 0
+                            ? " If the ARP requests get no reply, the peer's address is wrong."
+                            : "");
+        }
+        String evidence = "It has %s, and no readable packet for UDP port %d."
+                .formatted(Words.count(survey.count(Tally.FRAMES), "frame"), rocePort);
+        return new Verdict(Finding.NO_ROCE, "no RoCEv2 packets in this capture", evidence, remedy);
+    }
+
+    List<String> notes(long notCaptured, long evicted) {
+        if (survey.damage() != null) {
+            notes.add("The file is %s after frame %d, and was read up to there."
+                    .formatted(survey.damage(), survey.count(Tally.FRAMES)));
+        }
+        if (survey.otherRocePort() != 0) {
+            notes.add("There is RoCEv2 on UDP port %d, which --port %<d would explain."
+                    .formatted(survey.otherRocePort()));
+        }
+        note(
+                Tally.DROPPED_BY_CAPTURE,
+                "frame",
+                "The capturing host dropped %s, so a missing packet may not be a lost one.");
+        note(notCaptured, "PSN", "The capture lacks %s that did arrive.");
+        note(Tally.CUT_PACKETS, "packet", "The ICRC of %s could not be checked: the snap length cut it off.");
+        note(Tally.UNREADABLE_FRAMES, "frame", "Left out: %s too short to hold a BTH.");
+        note(Tally.MERGED_FRAMES, "frame", "Split into packets: %s merged by GSO or GRO.");
+        note(
+                Tally.MERGED_AND_CUT_FRAMES,
+                "frame",
+                "The counts are too low: the snap length cut packets off %s merged by GSO or GRO.");
+        note(Tally.COPIES, "frame", "Left out: %s that only showed a packet again, at another point of its way.");
+        note(Tally.FRAGMENTS, "datagram", "Left out: %s in IP fragments, which RoCEv2 forbids. Lower the path MTU.");
+        note(Tally.ROCE_V1_FRAMES, "frame", "Left out: %s of RoCE v1, which has no IP header.");
+        note(
+                Tally.TUNNELLED_FRAMES,
+                "frame",
+                "Left out: %s in VXLAN, Geneve, GRE or ERSPAN. Record inside the tunnel.");
+        note(Tally.UNKNOWN_LINK_FRAMES, "frame", "Left out: %s of a link type that cannot be read.");
+        note(Tally.PAUSE_FRAMES, "pause frame", "The link was congested: it carried %s.");
+        note(evicted, "connection", "Judged early, to bound memory: %s. One that went on afterwards counts again.");
+        return notes;
+    }
+
+    private void note(Tally tally, String noun, String sentence) {
+        note(survey.count(tally), noun, sentence);
+    }
+
+    private void note(long number, String noun, String sentence) {
+        if (number > 0) {
+            notes.add(sentence.replace("%s", Words.count(number, noun)));
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.verbs.Mtu;
+import io.jrxe.wire.Psn;
+import java.util.Arrays;
+
+/**
+ * Which PSNs of one direction's requests the capture has shown. PSNs are unwrapped to positions, which can be compared.
+ *
+ * <p>A READ takes a PSN for each of its responses, so until the MTU is known, where it ends is open. So is the end of a
+ * frame whose later packets the snap length cut off.
+ */
+final class PsnSpace {
+    /** An open end that may lie anywhere. */
+    static final long ANY_LENGTH = Long.MAX_VALUE;
+
+    private static final long CLOSED = -1;
+
+    private final Ranges holes = new Ranges();
+    private long next;
+    private long openStart;
+    private long openLength = CLOSED;
+
+    void startAt(long position) {
+        next = position;
+        openLength = CLOSED;
+    }
+
+    /** The position after the highest seen. */
+    long next() {
+        return next;
+    }
+
+    boolean isOpen() {
+        return openLength != CLOSED;
+    }
+
+    /** Closes an open READ, if the MTU has become known. */
+    void settle(int mtu) {
+        if (isOpen() && openLength != ANY_LENGTH && mtu != Side.UNKNOWN) {
+            next = Math.max(next, openStart + Psn.packetsFor(openLength, mtu));
+            openLength = CLOSED;
+        }
+    }
+
+    /** A response shows that an open end lies no earlier than here. */
+    void reach(long end) {
+        if (isOpen()) {
+            next = Math.max(next, end);
+        }
+    }
+
+    /** Takes new positions, from {@link #next} on. Returns how many were skipped. */
+    long advance(long from, long to) {
+        long skipped = couldEndAt(from) ? 0 : from - next;
+        holes.append(from - skipped, from);
+        next = to;
+        openLength = CLOSED;
+        return skipped;
+    }
+
+    void leaveOpen(long start, long messageBytes) {
+        openStart = start;
+        openLength = messageBytes;
+    }
+
+    /** Takes positions that start below {@link #next}. Returns how many of them had been skipped. */
+    long fill(long from, long to) {
+        next = Math.max(next, to);
+        return holes.remove(from, to);
+    }
+
+    /** Removes the skipped positions below {@code end}, and returns how many they were. */
+    long takeHolesBelow(long end) {
+        return holes.removeBelow(end);
+    }
+
+    long forgottenHoles() {
+        return holes.forgotten();
+    }
+
+    private boolean couldEndAt(long position) {
+        return openLength == ANY_LENGTH
+                || (isOpen()
+                        && Arrays.stream(Mtu.values())
+                                .anyMatch(mtu -> openStart + Psn.packetsFor(openLength, mtu.bytes()) == position));
+    }
+}

@@ -1,0 +1,158 @@
+package io.jrxe.tools.bench;
+
+import io.jrxe.config.LinkKind;
+import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.twin.Flags;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code jrxe bench}: measures jrxe and its rivals in turns, so that a machine's moods affect them alike. */
+@Command(
+        description = "Runs jrxe beside iperf3, sockperf and ucx_perftest, whichever are installed: two processes on"
+                + " loopback, one core each. The whole takes about five minutes. The status is 1 if a trial failed, and 0"
+                + " otherwise, targets met or not.")
+public final class BenchCommand extends Tool {
+    /** The first run compiles the code, and the second what the first one's end changed. */
+    private static final int REHEARSALS = 2;
+
+    @Option(names = "--only", split = ",", paramLabel = "MEASURE", description = "Some of: ${COMPLETION-CANDIDATES}.")
+    private @Nullable List<Measure> only;
+
+    @Option(
+            names = "--links",
+            split = ",",
+            paramLabel = "LINK",
+            description = "The links to run; targets apply to the first (linux,netty).")
+    private @Nullable List<LinkKind> links;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "How often to run each trial (3).")
+    private int rounds = 3;
+
+    @Option(names = "--seconds", paramLabel = "S", description = "How long each trial measures (1).")
+    private double seconds = 1;
+
+    @Option(
+            names = "--cores",
+            split = ",",
+            paramLabel = "CORE",
+            description = "The server's core and the client's (the first two).")
+    private @Nullable List<Integer> cores;
+
+    @Option(
+            names = "--json",
+            paramLabel = "FILE",
+            description = "Also write the results as JSON; with -, in place of the tables.")
+    private @Nullable Path json;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draw the sweeps as SVG.")
+    private @Nullable Path chart;
+
+    private final Map<String, String> problems = new LinkedHashMap<>();
+    private boolean failed;
+
+    @Override
+    protected int run() throws IOException, InterruptedException {
+        Set<Measure> measures = only == null ? EnumSet.allOf(Measure.class) : new TreeSet<>(only);
+        List<LinkKind> chosenLinks = Objects.requireNonNullElse(links, List.of(LinkKind.LINUX, LinkKind.NETTY));
+        validate(measures, chosenLinks);
+        Host host = own(new Host(cores));
+        var catalog = new Catalog(own(new Lab(host, seconds)), new Rivals(host, seconds), chosenLinks, measures);
+        runInTurns(catalog.trials());
+        List<Figure> figures = catalog.trials().stream()
+                .flatMap(trial -> trial.figures().stream())
+                .filter(Figure::isMeasured)
+                .toList();
+        report(new Outcome(host.describe(), rounds, seconds, figures, catalog.targets(), catalog.sweeps(), problems));
+        return failed ? 1 : 0;
+    }
+
+    private void validate(Set<Measure> measures, List<LinkKind> chosenLinks) {
+        var flags = new Flags(spec());
+        flags.inRange("--rounds", rounds, 1, 100);
+        flags.require(seconds >= 0.1 && seconds <= 60, "--seconds must be from 0.1 to 60.");
+        flags.require(!measures.isEmpty() && !chosenLinks.isEmpty(), "--only and --links each need at least one name.");
+        flags.require(cores == null || cores.size() == 2, "--cores takes two numbers, as in --cores 2,3.");
+        flags.require(
+                chart == null || measures.contains(Measure.SIZE_SWEEP) || measures.contains(Measure.LOSS_SWEEP),
+                "--chart draws the sweeps. Add size-sweep or loss-sweep to --only.");
+        // Now rather than after minutes of measuring.
+        Stream.of(jsonOnly() ? null : json, chart)
+                .filter(Objects::nonNull)
+                .forEach(file -> flags.require(
+                        canWrite(file),
+                        "Cannot write to %s. Name a file in a directory that exists and is yours.".formatted(file)));
+    }
+
+    private static boolean canWrite(Path file) {
+        Path directory = file.toAbsolutePath().getParent();
+        return directory != null
+                && Files.isDirectory(directory)
+                && !Files.isDirectory(file)
+                && Files.isWritable(Files.exists(file) ? file : directory);
+    }
+
+    private boolean jsonOnly() {
+        return json != null && json.toString().equals("-");
+    }
+
+    private void runInTurns(List<Trial> trials) throws InterruptedException {
+        for (Trial trial : trials) {
+            if (trial.missing() != null) {
+                problems.put(trial.name(), "Left out, for want of %s.".formatted(trial.missing()));
+            }
+        }
+        List<Trial> rehearsed = trials.stream().filter(Trial::isRehearsed).toList();
+        for (int i = 0; i < REHEARSALS; i++) {
+            runEach("Warming up", rehearsed, false);
+        }
+        for (int round = 1; round <= rounds; round++) {
+            runEach("Round %d of %d".formatted(round, rounds), trials, true);
+        }
+    }
+
+    /** A trial that fails is reported and left out from then on, and the others go on. */
+    private void runEach(String heading, List<Trial> trials, boolean recorded) throws InterruptedException {
+        err().printf("%s ", heading);
+        for (Trial trial : trials) {
+            if (problems.containsKey(trial.name())) {
+                continue;
+            }
+            try {
+                trial.run(recorded);
+                err().printf(".");
+            } catch (Failure | IOException e) {
+                failed = true;
+                problems.put(trial.name(), "Failed. " + e.getMessage());
+                err().printf("!");
+            }
+        }
+        err().println();
+    }
+
+    private void report(Outcome outcome) throws IOException {
+        if (jsonOnly()) {
+            out().print(JsonReport.of(outcome));
+        } else {
+            TextReport.print(outcome, out());
+            if (json != null) {
+                Files.writeString(json, JsonReport.of(outcome));
+            }
+        }
+        if (chart != null) {
+            Files.writeString(chart, Chart.of(outcome.sweeps()));
+        }
+    }
+}

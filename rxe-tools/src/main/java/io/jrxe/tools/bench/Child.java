@@ -1,0 +1,57 @@
+package io.jrxe.tools.bench;
+
+import io.jrxe.tools.cli.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+
+/** A process that the benchmark started. No wait for it is without a limit. */
+record Child(String name, Process process) implements AutoCloseable {
+    void tell(String line) throws IOException {
+        process.outputWriter().write(line + "\n");
+        process.outputWriter().flush();
+    }
+
+    /** Returns the next line of output that is wanted. */
+    String nextLine(Predicate<String> wanted, Duration limit) throws InterruptedException {
+        return within(limit, () -> process.inputReader().lines().filter(wanted).findFirst())
+                .orElseThrow(() -> new Failure(name + " ended without an answer."));
+    }
+
+    /** Waits for a successful end, and returns all output. */
+    String output(Duration limit) throws InterruptedException {
+        String output = within(limit, () -> {
+            String all = process.inputReader().readAllAsString();
+            process.waitFor();
+            return all;
+        });
+        if (process.exitValue() != 0) {
+            throw new Failure("%s ended with status %d: %s".formatted(name, process.exitValue(), output.strip()));
+        }
+        return output;
+    }
+
+    private <T> T within(Duration limit, Callable<T> read) throws InterruptedException {
+        var task = new FutureTask<>(read);
+        Thread.ofPlatform().daemon().start(task);
+        try {
+            return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw new Failure("Cannot read from %s: %s".formatted(name, e.getCause()), e);
+        } catch (TimeoutException e) {
+            throw new Failure("%s did not finish within %d s.".formatted(name, limit.toSeconds()), e);
+        }
+    }
+
+    /** Asks first, so that a JVM can write what a profiler recorded. */
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().completeOnTimeout(process, 5, TimeUnit.SECONDS).join().destroyForcibly();
+    }
+}

@@ -1,0 +1,124 @@
+package io.jrxe.tools.bench;
+
+import io.jrxe.config.LinkKind;
+import io.jrxe.tools.cli.Failure;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Runs jrxe's trials. Each link has two {@link Worker} processes that live as long as the benchmark, so that every
+ * round measures compiled code. Each trial opens fresh devices in them.
+ */
+final class Lab implements AutoCloseable {
+    static final String RESENT = "resent";
+    static final String ALLOCATED = "allocated";
+
+    /** A heap that is resident from the start leaves all growth of the process to memory outside it. */
+    private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
+
+    private record Pair(Child server, Child client) {}
+
+    private final Host host;
+    private final double seconds;
+    private final Duration limit;
+    private final Map<LinkKind, Pair> pairs = new ConcurrentHashMap<>();
+
+    Lab(Host host, double seconds) {
+        this.host = host;
+        this.seconds = seconds;
+        limit = Duration.ofSeconds(90 + (long) (2 * seconds));
+    }
+
+    static String label(LinkKind link) {
+        return link.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Runs a perftest command line between two devices, with a quarter of the time unmeasured at each end. */
+    Map<String, Double> perftest(LinkKind link, String setUp, String command, Unit unit)
+            throws IOException, InterruptedException {
+        Pair pair = pairs.get(link);
+        if (pair == null) {
+            pair = new Pair(worker(Host.Side.SERVER, List.of()), worker(Host.Side.CLIENT, List.of()));
+            pairs.put(link, pair);
+        }
+        String order = "link=%s seconds=%s %s -- %s -p %d".formatted(link, seconds, setUp, command, Host.freePort());
+        try {
+            pair.server.tell(order);
+            pair.client.tell(order + " 127.0.0.1");
+            return combine(answer(pair.client), answer(pair.server), unit);
+        } catch (Failure | IOException e) {
+            // One of them may still be waiting for the other.
+            dismiss(link);
+            throw e;
+        }
+    }
+
+    private static Map<String, Double> combine(Map<String, Double> client, Map<String, Double> server, Unit unit) {
+        Map<String, Double> both = new HashMap<>(client);
+        for (String total : List.of(Worker.SENT_PACKETS, Worker.RESENT_PACKETS, Worker.ALLOCATED_BYTES)) {
+            both.merge(total, reading(server, total), Double::sum);
+        }
+        if (reading(both, Worker.MESSAGES) == 0) {
+            throw new Failure("No message completed in the time measured. Raise --seconds.");
+        }
+        both.put(Trial.MAIN, reading(both, unit.name()));
+        both.put(RESENT, 100 * reading(both, Worker.RESENT_PACKETS) / reading(both, Worker.SENT_PACKETS));
+        both.put(ALLOCATED, reading(both, Worker.ALLOCATED_BYTES) / reading(both, Worker.MESSAGES));
+        return both;
+    }
+
+    private static double reading(Map<String, Double> readings, String name) {
+        return Objects.requireNonNull(readings.get(name), name);
+    }
+
+    /** Measures what idle QPs cost, in a new process, where no memory is left over from other trials. */
+    Map<String, Double> idleQps(LinkKind link, int qps) throws IOException, InterruptedException {
+        try (Child worker = worker(Host.Side.SERVER, FIXED_HEAP)) {
+            worker.tell("link=%s seconds=%s idle=%d --".formatted(link, seconds, qps));
+            return answer(worker);
+        }
+    }
+
+    /** Starts a worker with this JVM's flags, which are the launcher's and the user's. */
+    private Child worker(Host.Side side, List<String> flags) throws IOException {
+        var command = new ArrayList<>(List.of(Host.JAVA, "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(flags);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
+        String name = "jrxe's " + side.name().toLowerCase(Locale.ROOT);
+        return host.start(name, host.pinned(side, command).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    private Map<String, Double> answer(Child worker) throws InterruptedException {
+        // The JVM and its agents may print too.
+        String line =
+                worker.nextLine(each -> each.startsWith(Worker.MEASURED) || each.startsWith(Worker.FAILED), limit);
+        if (line.startsWith(Worker.FAILED)) {
+            throw new Failure(worker.name() + " " + line);
+        }
+        Map<String, Double> readings = new HashMap<>();
+        Worker.pairs(line).forEach((name, value) -> readings.put(name, Double.valueOf(value)));
+        return readings;
+    }
+
+    private void dismiss(LinkKind link) {
+        Pair pair = pairs.remove(link);
+        if (pair != null) {
+            pair.client.close();
+            pair.server.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        pairs.keySet().forEach(this::dismiss);
+    }
+}

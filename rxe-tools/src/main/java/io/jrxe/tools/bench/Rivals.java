@@ -1,0 +1,165 @@
+package io.jrxe.tools.bench;
+
+import io.jrxe.tools.cli.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The trials of other programs, which say what this machine's sockets can do, and of start-up times. */
+final class Rivals {
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final Map<String, String> UCX_OVER_TCP = Map.of("UCX_TLS", "tcp", "UCX_NET_DEVICES", "lo");
+    private static final Duration STARTING = Duration.ofSeconds(10);
+    private static final int STARTS_PER_SAMPLE = 5;
+
+    private final Host host;
+    private final double seconds;
+    private final Duration limit;
+
+    Rivals(Host host, double seconds) {
+        this.host = host;
+        this.seconds = seconds;
+        limit = Duration.ofSeconds(60 + (long) (10 * seconds));
+    }
+
+    /** One TCP stream, written in pieces of some size, or of iperf3's own choice. */
+    Trial tcp(String name, @Nullable Integer bytes) {
+        return new Trial(name, () -> {
+                    String output = run(
+                            "iperf3 -s -1 -B " + LOOPBACK,
+                            "iperf3 -J -c %s -t %d%s"
+                                    .formatted(LOOPBACK, wholeSeconds(), bytes == null ? "" : " -l " + bytes),
+                            Map.of());
+                    return Map.of(Trial.MAIN, tcpGigabits(output));
+                })
+                .needs("iperf3", Host.has("iperf3"));
+    }
+
+    static double tcpGigabits(String iperfJson) {
+        return find(iperfJson, "\"sum_received\":[^}]*\"bits_per_second\":\\s*([\\d.e+]+)") / 1e9;
+    }
+
+    /** The median half round trip of the smallest datagram that sockperf sends, with both sides busy polling. */
+    Trial udpLatency() {
+        return new Trial("udp-latency", () -> {
+                    String common = " --nonblocked -i " + LOOPBACK;
+                    String output = run(
+                            "sockperf server" + common,
+                            "sockperf ping-pong -m 14 -t " + wholeSeconds() + common,
+                            Map.of());
+                    return Map.of(Trial.MAIN, udpMicros(output));
+                })
+                .needs("sockperf", Host.has("sockperf"));
+    }
+
+    static double udpMicros(String sockperfOutput) {
+        return find(sockperfOutput, "percentile 50\\.000 =\\s*([\\d.]+)");
+    }
+
+    Trial ucxTaggedBandwidth(int bytes) {
+        return ucx("ucx-tagged", "tag_bw", bytes, bytes * 8 / 1e9);
+    }
+
+    Trial ucxPutRate() {
+        return ucx("ucx-put-rate", "ucp_put_bw", 8, 1e-6);
+    }
+
+    /** ucx_perftest runs a count rather than a time, so each run's rate sets the next one's count. */
+    private Trial ucx(String name, String test, int bytes, double unitsPerMessage) {
+        var messages = new AtomicLong(2000);
+        return new Trial(name, () -> {
+                    String client = "ucx_perftest %s -f -t %s -s %d -n %d -w %d"
+                            .formatted(LOOPBACK, test, bytes, messages.get(), messages.get() / 4);
+                    double rate = ucxMessagesPerSecond(run("ucx_perftest", client, UCX_OVER_TCP));
+                    messages.set(Math.max(100, (long) (rate * seconds)));
+                    return Map.of(Trial.MAIN, rate * unitsPerMessage);
+                })
+                .rehearsed()
+                .needs("ucx_perftest", Host.has("ucx_perftest"));
+    }
+
+    /** Reads the last of the eight columns: the message rate over the whole run. */
+    static double ucxMessagesPerSecond(String output) {
+        return find(output, "(?m)^(?:Final:)?(?: +[\\d.]+){7} +([\\d.]+) *$");
+    }
+
+    Trial jrxeStartup() {
+        String launcher = System.getProperty("jrxe.launcher", "");
+        return startup("startup.jrxe", launcher, "ibv_devices").needs("the jrxe launcher", !launcher.isEmpty());
+    }
+
+    Trial javaStartup() {
+        return startup("startup.java", Host.JAVA, "-version");
+    }
+
+    private Trial startup(String name, String... command) {
+        return new Trial(name, () -> {
+            var builder = new ProcessBuilder(command).redirectErrorStream(true);
+            builder.environment().keySet().removeIf(variable -> variable.startsWith("JRXE_"));
+            var millis = new ArrayList<Double>();
+            for (int i = 0; i < STARTS_PER_SAMPLE; i++) {
+                long startNanos = System.nanoTime();
+                try (Child child = host.start(command[0], builder)) {
+                    child.output(limit);
+                    millis.add((System.nanoTime() - startNanos) / 1e6);
+                }
+            }
+            return Map.of(Trial.MAIN, Figure.median(millis));
+        });
+    }
+
+    private long wholeSeconds() {
+        return (long) Math.ceil(seconds);
+    }
+
+    /** Runs a server and its client on a free port, and returns the client's output. */
+    private String run(String serverLine, String clientLine, Map<String, String> environment)
+            throws IOException, InterruptedException {
+        int port = Host.freePort();
+        try (Child server = start(Host.Side.SERVER, serverLine, port, environment)) {
+            awaitBinding(server, port);
+            try (Child client = start(Host.Side.CLIENT, clientLine, port, environment)) {
+                return client.output(limit);
+            }
+        }
+    }
+
+    private Child start(Host.Side side, String line, int port, Map<String, String> environment) throws IOException {
+        List<String> words = List.of((line + " -p " + port).split(" "));
+        ProcessBuilder builder = host.pinned(side, words).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        return host.start(words.getFirst(), builder);
+    }
+
+    /** Looks the port up rather than trying it, since these servers would take any connection for their client. */
+    private static void awaitBinding(Child server, int port) throws IOException, InterruptedException {
+        String entry = ":%04X 00000000:0000 ".formatted(port);
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < STARTING.toNanos()) {
+            if (Stream.concat(Host.lines("/proc/net/tcp").stream(), Host.lines("/proc/net/udp").stream())
+                    .anyMatch(line -> line.contains(entry))) {
+                return;
+            }
+            if (server.process().waitFor(10, TimeUnit.MILLISECONDS)) {
+                throw new Failure("%s ended before its client came: %s"
+                        .formatted(server.name(), server.output(STARTING).strip()));
+            }
+        }
+    }
+
+    private static double find(String output, String pattern) {
+        Matcher matcher = Pattern.compile(pattern).matcher(output);
+        if (!matcher.find()) {
+            throw new Failure("There is no result in this output: " + output.strip());
+        }
+        return Double.parseDouble(matcher.group(1));
+    }
+}

@@ -1,0 +1,126 @@
+package io.jrxe.tools.perftest;
+
+import io.jrxe.tools.cli.Failure;
+import io.jrxe.verbs.AddressHandle;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.Slice;
+import io.jrxe.verbs.WorkCompletion;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One queue pair of a test, with its buffers and its peer's. Its requests carry its index as their ID. */
+final class Lane {
+    private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle().withInvokeExactBehavior();
+
+    private final Plan plan;
+    private final int index;
+    private final QueuePair qp;
+    private final MemorySegment source;
+    private final MemorySegment target;
+    private final int localKey;
+
+    private final ReceiveRequest receive;
+
+    private long remoteAddress;
+    private int remoteKey;
+    private @Nullable AddressHandle destination;
+    private int remoteQpNumber;
+    private int qKey;
+
+    Lane(Plan plan, int index, QueuePair qp, Slice source, Slice target) {
+        this.plan = plan;
+        this.index = index;
+        this.qp = qp;
+        this.source = source.memory();
+        this.target = target.memory();
+        localKey = source.region().localKey();
+        receive = new ReceiveRequest().id(index).add(target);
+    }
+
+    QueuePair qp() {
+        return qp;
+    }
+
+    long targetAddress() {
+        return target.address();
+    }
+
+    void aimAt(long address, int key) {
+        remoteAddress = address;
+        remoteKey = key;
+    }
+
+    /** Names the peer of a UD queue pair. */
+    void sendTo(AddressHandle handle, int qpNumber, int remoteQKey) {
+        destination = handle;
+        remoteQpNumber = qpNumber;
+        qKey = remoteQKey;
+    }
+
+    /** Makes a request the test's operation, at the same offset into the local and the remote buffer. */
+    void describe(SendRequest request, long offset, long bytes, boolean signaled) {
+        request.clear().id(index).signaled(signaled);
+        long remote = remoteAddress + offset;
+        switch (plan.verb) {
+            case SEND -> {
+                if (destination != null) {
+                    request.to(destination, remoteQpNumber, qKey);
+                }
+            }
+            case WRITE -> request.write(remote, remoteKey);
+            case READ -> request.read(remote, remoteKey);
+            case ATOMIC -> {
+                if (plan.atomicType == Plan.AtomicType.FETCH_AND_ADD) {
+                    request.fetchAndAdd(remote, remoteKey, 1);
+                } else {
+                    request.compareAndSwap(remote, remoteKey, 0, 0);
+                }
+            }
+        }
+        if (bytes <= plan.inlineBytes) {
+            request.addInline(source, offset, bytes);
+        } else {
+            request.add(source.address() + offset, bytes, localKey);
+        }
+    }
+
+    void post(SendRequest request) {
+        requireRoom(qp.postSend(request));
+    }
+
+    void post(List<SendRequest> requests) {
+        requireRoom(qp.postSend(requests));
+    }
+
+    void postReceive() {
+        requireRoom(qp.postReceive(receive));
+    }
+
+    private void requireRoom(boolean posted) {
+        if (!posted) {
+            throw new AssertionError("The test overfilled a queue of " + qp);
+        }
+    }
+
+    /** Numbers the next WRITE in its last byte, which is how ib_write_lat's peer sees it arrive. */
+    void mark(long bytes, long number) {
+        source.set(ValueLayout.JAVA_BYTE, bytes - 1, (byte) number);
+    }
+
+    boolean hasMark(long bytes, long number) {
+        return (byte) BYTE.getAcquire(target, bytes - 1) == (byte) number;
+    }
+
+    static WorkCompletion succeeded(WorkCompletion completion) {
+        if (!completion.succeeded()) {
+            throw new Failure("Completion with error, status %d: %s"
+                    .formatted(completion.status().code(), completion.explain()));
+        }
+        return completion;
+    }
+}

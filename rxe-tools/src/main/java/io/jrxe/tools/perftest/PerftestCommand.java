@@ -1,0 +1,91 @@
+package io.jrxe.tools.perftest;
+
+import io.jrxe.Rxe;
+import io.jrxe.config.Settings;
+import io.jrxe.tools.cli.Streams;
+import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.twin.Flags;
+import io.jrxe.tools.twin.PeerOptions;
+import io.jrxe.tools.twin.SideChannel;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Mtu;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code jrxe ib_send_bw} and its seven siblings. The name that it is called by selects the test. */
+@Command(description = PeerOptions.USAGE)
+public final class PerftestCommand extends Tool {
+    private static final String LACKED = """
+            -C --report-cycles -g --mcg -H --report-histogram -L --hop_limit -M --MGID -O --dualport -S --sl -T --tos
+            -U --report-unsorted -V --version -w --limit_bw -W --report-counters -X --vector -y --limit_msgrate
+            --aes_block_size --aes_xts --burst_size --cpu_util --credentials_path --data_enc_key_app_path
+            --data_enc_keys_number --disable_pcie_relaxed --dlid --dont_xchg_versions --encrypt_on_tx --flow_label
+            --force-link --inline_recv --ipv6 --kek_path --latency_gap --log_active_dci_streams --log_dci_streams --mmap
+            --mmap-offset --mr_per_qp --odp --out_json --out_json_file --output --perform_warm_up --pkey_index
+            --rate_limit --rate_limit_type --rate_units --recv_post_list --report-both --report-per-port --retry_count
+            --reversed --run_infinitely --sig_before --source_ip --tclass --typical_pkt_size --use-srq --use_cuda
+            --use_hugepages --use_old_post_send --use_rocm --wait_destroy""";
+
+    private @Nullable Plan plan;
+
+    @Override
+    public void configure(CommandSpec command) {
+        plan = new Plan(command.name());
+        command.addMixin("plan", CommandSpec.forAnnotatedObject(plan));
+    }
+
+    @Override
+    public List<String> lackedFlags(String name) {
+        return List.of(LACKED.split("\\s+"));
+    }
+
+    @Override
+    public int usageStatus() {
+        return 1;
+    }
+
+    @Override
+    protected int run() throws IOException, InterruptedException {
+        Plan chosen = Objects.requireNonNull(plan);
+        chosen.validate(new Flags(spec()));
+        Settings.Builder settings = Settings.builder();
+        if (chosen.dataOverCm && chosen.peer.isClient() && chosen.mtuBytes != null) {
+            // The connection manager proposes the client's largest MTU.
+            settings.mtu(Mtu.ofBytes(chosen.mtuBytes));
+        }
+        Arena arena = own(Arena.ofShared());
+        Device device = own(Rxe.open(settings.build()));
+        run(chosen, settings.build(), device, arena, streams(), Observer.NONE);
+        return 0;
+    }
+
+    /** Runs a command line, its name first, on the caller's device. The caller closes that, and then the arena. */
+    public static void run(
+            List<String> commandLine, Settings settings, Device device, Arena arena, Streams streams, Observer observer)
+            throws IOException, InterruptedException {
+        var plan = new Plan(commandLine.getFirst());
+        var parser = new CommandLine(plan);
+        parser.parseArgs(commandLine.stream().skip(1).toArray(String[]::new));
+        plan.validate(new Flags(parser.getCommandSpec()));
+        run(plan, settings, device, arena, streams, observer);
+    }
+
+    private static void run(
+            Plan plan, Settings settings, Device device, Arena arena, Streams streams, Observer observer)
+            throws IOException, InterruptedException {
+        plan.peer.checkName(device);
+        Runnable listening = new Printer(plan, streams.out())::waiting;
+        try (SideChannel channel =
+                plan.controlOverCm() ? new RdmaChannel(device, plan.peer, listening) : plan.peer.meet(listening)) {
+            // Only now, so that a wrong address fails at once, and both sides warm up at the same time.
+            WarmUp.run(plan, settings);
+            new Session(plan, device, arena, channel, streams, observer).run();
+        }
+    }
+}

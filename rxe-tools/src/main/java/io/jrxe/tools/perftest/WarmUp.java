@@ -1,0 +1,84 @@
+package io.jrxe.tools.perftest;
+
+import io.jrxe.Rxe;
+import io.jrxe.config.Settings;
+import io.jrxe.tools.twin.LocalGid;
+import io.jrxe.tools.twin.Workload;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Mtu;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Runs the test between two private devices on loopback and discards the result, so that the real run measures
+ * compiled code. A default run is over before the JIT compiler would have finished. The peer, the real device's
+ * counters, its capture and its faults see nothing of this.
+ */
+final class WarmUp {
+    /** Many short runs teach the compiler how a run starts and ends, too. */
+    private static final int MESSAGES_PER_RUN = 200;
+
+    private static final long LARGEST_BYTES = 65536;
+
+    private WarmUp() {}
+
+    static void run(Plan plan, Settings real) {
+        if (plan.warmUpSeconds == 0) {
+            return;
+        }
+        long endNanos = System.nanoTime() + (long) (plan.warmUpSeconds * 1e9);
+        Settings settings = Settings.builder()
+                .link(real.link())
+                .port(real.port())
+                .gso(real.gso())
+                .strict(real.strict())
+                .receiveBuffer(real.receiveBuffer())
+                .log()
+                .jmx(false)
+                .buildIsolated();
+        try (Arena arena = Arena.ofShared();
+                Device one = Rxe.open(settings);
+                Device other = Rxe.open(settings)) {
+            Mtu mtu = Mtu.ofBytes(Math.min(one.activeMtu(0).bytes(), Objects.requireNonNullElse(plan.mtuBytes, 4096)));
+            List<Long> sizes = plan.sizes(mtu).stream()
+                    .map(bytes -> Math.min(bytes, LARGEST_BYTES))
+                    .distinct()
+                    .toList();
+            var client = new Rig(one, arena, plan, true, sizes.getLast(), Rig.CYCLE_BYTES);
+            var server = new Rig(other, arena, plan, false, sizes.getLast(), Rig.CYCLE_BYTES);
+            connect(client, server, mtu);
+            for (int run = 0; System.nanoTime() - endNanos < 0; run++) {
+                runBoth(plan, client, server, sizes.get(run % sizes.size()), endNanos);
+            }
+        }
+    }
+
+    private static void connect(Rig client, Rig server, Mtu mtu) {
+        client.createQps();
+        server.createQps();
+        LocalGid clientGid = LocalGid.at(client.pd().device(), 0);
+        LocalGid serverGid = LocalGid.at(server.pd().device(), 0);
+        List<QpRecord> clientRecords = client.records(clientGid.gid());
+        List<QpRecord> serverRecords = server.records(serverGid.gid());
+        client.connect(clientGid, mtu, clientRecords, serverRecords);
+        server.connect(serverGid, mtu, serverRecords, clientRecords);
+        client.aimAt(serverRecords);
+        server.aimAt(clientRecords);
+    }
+
+    /** One thread plays both sides, as two that spin would starve each other and the compiler. */
+    private static void runBoth(Plan plan, Rig client, Rig server, long bytes, long endNanos) {
+        long messages = (long) Math.ceilDiv(MESSAGES_PER_RUN, plan.postList) * plan.postList;
+        Workload first = Measurement.of(plan, client, true, bytes, Schedule.counted(messages));
+        Workload second = plan.sends(false) || plan.receives(false)
+                ? Measurement.of(plan, server, false, bytes, Schedule.counted(messages))
+                : first;
+        while (!(first.finished() && second.finished()) && System.nanoTime() - endNanos < 0) {
+            boolean moved = first.step();
+            if (!second.step() && !moved) {
+                Thread.yield();
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.jrxe.tools.twin;
+
+import io.jrxe.verbs.Mtu;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Refuses values and combinations of flags that cannot work. */
+public record Flags(CommandSpec command) {
+    public void require(boolean holds, String causeAndRemedy) {
+        if (!holds) {
+            throw new ParameterException(command.commandLine(), causeAndRemedy);
+        }
+    }
+
+    public void inRange(String flag, long value, long min, long max) {
+        require(value >= min && value <= max, "%s must be from %d to %d, but is %d.".formatted(flag, min, max, value));
+    }
+
+    public void isMtu(String flag, int bytes) {
+        require(
+                Stream.of(Mtu.values()).anyMatch(mtu -> mtu.bytes() == bytes),
+                "%s must be 256, 512, 1024, 2048 or 4096, but is %d.".formatted(flag, bytes));
+    }
+
+    public boolean has(String flag) {
+        return command.commandLine().getParseResult().hasMatchedOption(flag);
+    }
+
+    /** Refuses each of some flags that was given although it does not apply. */
+    public void onlyIf(boolean applies, String where, String... names) {
+        for (String flag : names) {
+            require(applies || !has(flag), "%s applies only %s. Leave it out.".formatted(flag, where));
+        }
+    }
+}

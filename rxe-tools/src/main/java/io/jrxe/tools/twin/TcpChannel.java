@@ -1,0 +1,181 @@
+package io.jrxe.tools.twin;
+
+import io.jrxe.tools.cli.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+
+/** The usual side channel. */
+public final class TcpChannel implements SideChannel {
+    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+    private static final int WAIT_MILLIS = 1000;
+    /** An item is written at once, so one that stays incomplete for this many waits has another length. */
+    private static final int WAITS_FOR_THE_REST = 5;
+
+    private final SocketChannel socket;
+    private final Selector selector;
+    private final InetAddress peer;
+    /** Holds the longest item, the 256 addresses of ibv_srq_pingpong. */
+    private final ByteBuffer inbox = ByteBuffer.allocateDirect(16 << 10);
+
+    private boolean ended;
+
+    private TcpChannel(SocketChannel socket) throws IOException {
+        this.socket = socket;
+        peer = socket.socket().getInetAddress();
+        selector = Selector.open();
+        socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        socket.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+    }
+
+    /** Waits for one client, without a limit. {@code listening} runs once a client could connect. */
+    static TcpChannel accept(InetSocketAddress local, Runnable listening) throws IOException {
+        try (var listener = ServerSocketChannel.open()) {
+            try {
+                listener.bind(local);
+            } catch (IOException e) {
+                throw new Failure(
+                        "Cannot listen on TCP port %d: %s. Choose another with -p."
+                                .formatted(local.getPort(), e.getMessage()),
+                        e);
+            }
+            listening.run();
+            return new TcpChannel(listener.accept());
+        }
+    }
+
+    static TcpChannel connect(InetSocketAddress server) throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        while (true) {
+            SocketChannel socket = SocketChannel.open();
+            try {
+                socket.socket().connect(server, CONNECT_TIMEOUT_MILLIS);
+                return new TcpChannel(socket);
+            } catch (IOException e) {
+                socket.close();
+                if (!(e instanceof ConnectException) || System.nanoTime() - start > CONNECT_PATIENCE.toNanos()) {
+                    throw new Failure(
+                            "Couldn't connect to %s:%d: %s. Start the server first, with the same port."
+                                    .formatted(server.getHostString(), server.getPort(), e.getMessage()),
+                            e);
+                }
+            }
+            Thread.sleep(CONNECT_PAUSE);
+        }
+    }
+
+    @Override
+    public InetAddress peer() {
+        return peer;
+    }
+
+    @Override
+    public void write(byte[] item) {
+        ByteBuffer rest = ByteBuffer.wrap(item);
+        try {
+            socket.write(rest);
+            for (int waits = 0; rest.hasRemaining() && waits < WAITS_FOR_THE_REST; waits++) {
+                awaitInput();
+                socket.write(rest);
+            }
+        } catch (IOException _) {
+            ended = true;
+        }
+        if (rest.hasRemaining()) {
+            throw SideChannel.peerLeftEarly();
+        }
+    }
+
+    @Override
+    public boolean read(byte[] item) {
+        int waits = 0;
+        while (inbox.position() < item.length) {
+            if (ended) {
+                throw SideChannel.peerLeftEarly();
+            }
+            if (!awaitInput()) {
+                if (inbox.position() == 0) {
+                    return false;
+                }
+                if (++waits == WAITS_FOR_THE_REST) {
+                    throw SideChannel.outOfStep(item.length + " bytes");
+                }
+            }
+        }
+        inbox.flip().get(item).compact();
+        return true;
+    }
+
+    @Override
+    public boolean peerLeft() {
+        fill();
+        return ended;
+    }
+
+    @Override
+    public boolean peerWaits() {
+        fill();
+        return inbox.position() > 0;
+    }
+
+    @Override
+    public long packetsReceived() {
+        return 0;
+    }
+
+    /** Waits briefly for the peer to close too. Some releases of perftest fail if they cannot write a last word. */
+    public void finish() {
+        try {
+            socket.shutdownOutput();
+        } catch (IOException _) {
+            return;
+        }
+        for (int waits = 0; !ended && waits < WAITS_FOR_THE_REST; waits++) {
+            inbox.clear();
+            awaitInput();
+        }
+    }
+
+    /** Tells whether bytes, or the end of the stream, arrived within one wait. */
+    private boolean awaitInput() {
+        Watchdog.stopIfInterrupted();
+        try {
+            selector.select(_ -> {}, WAIT_MILLIS);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return fill();
+    }
+
+    private boolean fill() {
+        int before = inbox.position();
+        try {
+            int bytes;
+            do {
+                bytes = socket.read(inbox);
+            } while (bytes > 0);
+            ended |= bytes < 0;
+        } catch (IOException _) {
+            // A reset is how a peer that died with unread input ends.
+            ended = true;
+        }
+        return ended || inbox.position() > before;
+    }
+
+    @Override
+    public void close() {
+        try (socket) {
+            selector.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.jrxe.tools.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+
+class ReportsTest {
+    private final Figure write = figure("write", 9, 6, 30, 5);
+    private final Figure tcp = figure("tcp", 10);
+    private final Figure absent = figure("ucx");
+    private final Outcome outcome = new Outcome(
+            "a \"machine\"",
+            4,
+            1,
+            List.of(write, tcp),
+            List.of(
+                    new Target(write, tcp, Target.Relation.AT_LEAST, 0.75),
+                    new Target(write, tcp, Target.Relation.ABOVE, 0.75),
+                    new Target(write, absent, Target.Relation.BELOW, 1)),
+            List.of(new Sweep("Size", List.of("1", "2", "3"), Map.of("WRITE", List.of(write, absent, tcp)))),
+            Map.of("ucx", "Left out."));
+
+    private static Figure figure(String name, double... samples) {
+        var figure = new Figure(name, Unit.GIGABITS);
+        Arrays.stream(samples).forEach(figure::add);
+        return figure;
+    }
+
+    @Test
+    void theTextGivesMediansSpreadsAndVerdicts() {
+        var text = new StringWriter();
+        TextReport.print(outcome, new PrintWriter(text));
+
+        assertThat(text.toString().lines().map(line -> line.replaceAll(" +", " ")))
+                .contains(
+                        "write 7.50 Gb/s 5.00 to 30.0",
+                        "write / tcp 0.750 >= 0.75 met",
+                        "write / tcp 0.750 > 0.75 MISSED",
+                        "write / ucx - < 1 not measured",
+                        "ucx: Left out.");
+    }
+
+    @Test
+    void theJsonHasNullForWhatWasNotMeasured() {
+        assertThat(JsonReport.of(outcome).replace('"', '\''))
+                .contains(
+                        "'machine': 'a \\u0022machine\\u0022'",
+                        "'median': 7.5, 'min': 5.0, 'max': 30.0, 'samples': [9.0, 6.0, 30.0, 5.0]",
+                        "'baseline': 'tcp', 'value': 0.75, 'relation': '>', 'bound': 0.75, 'met': false",
+                        "'baseline': 'ucx', 'value': null, 'relation': '<', 'bound': 1.0, 'met': null");
+    }
+
+    @Test
+    void theChartIsXmlWithAPointForEachMeasuredFigure() throws Exception {
+        byte[] svg = Chart.of(outcome.sweeps()).getBytes(StandardCharsets.UTF_8);
+        var document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new ByteArrayInputStream(svg));
+
+        assertThat(document.getElementsByTagName("circle").getLength()).isEqualTo(2);
+    }
+
+    @Test
+    void theRivalsResultsAreReadFromTheRightPlace() {
+        assertThat(Rivals.tcpGigabits("""
+                        "sum_sent": { "bytes": 1, "bits_per_second": 30000000000.5 },
+                        "sum_received": { "bytes": 1, "bits_per_second": 2.5e+10 }""")).isEqualTo(25);
+        assertThat(Rivals.udpMicros("percentile 75.000 =    3.800\npercentile 50.000 =    3.675"))
+                .isEqualTo(3.675);
+        assertThat(Rivals.ucxMessagesPerSecond(
+                        "| Test |\n   200   4.500   558.4   558.4   111.9   111.9   1790   1791\n"))
+                .isEqualTo(1791);
+        assertThatThrownBy(() -> Rivals.udpMicros("No messages were received"))
+                .hasMessageContaining("No messages were received");
+    }
+}

@@ -46,4 +46,63 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Mutation testing: mvn -Ppit -Dquick -pl rxe-core -am test. The report is in target/pit-reports. -->
+    <profile>
+      <id>pit</id>
+      <properties>
+        <pit.classes>io.jrxe.transport.*,io.jrxe.pool.*</pit.classes>
+        <pit.tests>io.jrxe.transport.*,io.jrxe.pool.*,io.jrxe.device.*,io.jrxe.sim.*</pit.tests>
+        <pit.tries>300</pit.tries>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${pit.classes}</targetClasses>
+              <targetTests>${pit.tests}</targetTests>
+              <excludedGroups>slow</excludedGroups>
+              <jvmArgs>
+                <arg>-Djqwik.tries.default=${pit.tries}</arg>
+                <arg>-Xmx512m</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
+              <threads>2</threads>
+              <timeoutConstant>2000</timeoutConstant>
+              <outputFormats>HTML,CSV</outputFormats>
+              <mutationThreshold>85</mutationThreshold>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

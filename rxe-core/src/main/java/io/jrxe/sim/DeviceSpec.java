@@ -1,0 +1,58 @@
+package io.jrxe.sim;
+
+import io.jrxe.link.Network;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** What a simulated device is made with. No system property or variable applies, so that the seed decides all. */
+public final class DeviceSpec {
+    static final int MIN_RECEIVE_BUFFER_BYTES = 16 << 10;
+
+    final List<Gid> addresses = new ArrayList<>();
+    Mtu mtu = Mtu.MTU_4096;
+    boolean strict;
+    int receiveBufferBytes = 8 << 20;
+
+    /** Starts a device with adaptive recovery. */
+    public DeviceSpec() {}
+
+    /** Appends an address to the GID table. Without any, the nth device has 10.0.0.n and fd00::n. */
+    public DeviceSpec address(InetAddress address) {
+        Gid gid = Gid.of(address);
+        if (gid.isMulticast() || address.isAnyLocalAddress() || addresses.contains(gid)) {
+            throw new IllegalArgumentException(
+                    "A device needs distinct unicast addresses, and cannot take " + gid + ".");
+        }
+        if (addresses.size() == Network.MAX_GIDS) {
+            throw new IllegalArgumentException("A device has at most " + Network.MAX_GIDS + " addresses.");
+        }
+        addresses.add(gid);
+        return this;
+    }
+
+    /** Sets the active MTU. The default is 4096. */
+    public DeviceSpec mtu(Mtu value) {
+        mtu = Objects.requireNonNull(value, "mtu");
+        return this;
+    }
+
+    /** Chooses plain go-back-N on the specification's timers, in place of adaptive recovery. */
+    public DeviceSpec strict(boolean value) {
+        strict = value;
+        return this;
+    }
+
+    /** Sets what the device's socket holds, as Linux counts it. A burst beyond that is lost. The default is 8 MiB. */
+    public DeviceSpec receiveBuffer(int bytes) {
+        if (bytes < MIN_RECEIVE_BUFFER_BYTES) {
+            throw new IllegalArgumentException("A receive buffer must have at least %d bytes, but has %d."
+                    .formatted(MIN_RECEIVE_BUFFER_BYTES, bytes));
+        }
+        receiveBufferBytes = bytes;
+        return this;
+    }
+}

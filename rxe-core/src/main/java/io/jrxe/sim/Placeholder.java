@@ -1,3 +1,0 @@
-package io.jrxe.sim;
-
-final class Placeholder {}

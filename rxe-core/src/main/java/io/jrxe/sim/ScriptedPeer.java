@@ -1,0 +1,184 @@
+package io.jrxe.sim;
+
+import io.jrxe.sim.Wire.Arrival;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A peer that does only what a test tells it to, so that the test reads like a trace. A failed expectation is an
+ * {@link AssertionError} that names the field.
+ *
+ * {@snippet :
+ * ScriptedPeer peer = simulation.addPeer(device);
+ * peer.connect(qp, attributes -> attributes.ackTimeout(14));
+ * qp.postSend(new SendRequest().addInline(bytes));
+ * peer.expect(send().psn(0));
+ * peer.expectNothing(Duration.ofMillis(67));
+ * peer.expect(send().psn(0));
+ * peer.inject(ack().psn(0));
+ * }
+ */
+public final class ScriptedPeer {
+    /** The number of the queue pair that a peer pretends to have. */
+    public static final int QP_NUMBER = 0x11;
+
+    private static final Duration DEFAULT_PATIENCE = Duration.ofMillis(1);
+    private static final int MAX_UNREAD_PACKETS = 65_536;
+    private static final int MAX_DATAGRAM_BYTES = 65_507;
+
+    private final VirtualClock clock;
+    private final Wire wire;
+    private final Flow flow;
+    private final Mtu activeMtu;
+    private final Port port = new Port();
+    private final Icrc icrc = new Icrc();
+    private final Queue<Arrival> unread = new ArrayDeque<>();
+    private QpType service = QpType.RC;
+    private int targetQp = -1;
+
+    ScriptedPeer(VirtualClock clock, Wire wire, Flow flow, Mtu activeMtu) {
+        this.clock = clock;
+        this.wire = wire;
+        this.flow = flow;
+        this.activeMtu = activeMtu;
+        wire.plugIn(port, List.of(flow.source()));
+    }
+
+    /** Returns the peer's address. It keeps 65,536 unread packets, and loses any more. */
+    public Gid gid() {
+        return flow.source();
+    }
+
+    /** Takes a new RC or UC queue pair of the device to RTS, facing this peer. Injected packets then go to it. */
+    public void connect(QueuePair qp) {
+        connect(qp, _ -> {});
+    }
+
+    /**
+     * Connects as {@link #connect(QueuePair)} does, with chosen attributes.
+     *
+     * @param choices changes those that {@link Simulation#connect(Device, QueuePair, Device, QueuePair, Consumer)} lists
+     */
+    public void connect(QueuePair qp, Consumer<QpAttributes> choices) {
+        QpAttributes attributes = BringUp.defaults(gid(), QP_NUMBER, activeMtu);
+        choices.accept(attributes);
+        BringUp.toRts(qp, attributes);
+        service = qp.spec().type();
+        targetQp = qp.number();
+    }
+
+    /** Sends packets back to back, and lets time pass until they reach the device. */
+    public void inject(TracePacket... packets) {
+        inject(Stream.of(packets).map(this::encode).toArray(byte[][]::new), true);
+    }
+
+    /**
+     * Sends any UDP payload, and lets time pass until it reaches the device.
+     *
+     * @param seal whether to replace its last four bytes with the right ICRC, if it is as long as the shortest packet
+     */
+    public void injectBytes(byte[] datagram, boolean seal) {
+        if (datagram.length > MAX_DATAGRAM_BYTES) {
+            throw new IllegalArgumentException(
+                    "UDP carries at most %d bytes, not %d.".formatted(MAX_DATAGRAM_BYTES, datagram.length));
+        }
+        inject(new byte[][] {datagram.clone()}, seal);
+    }
+
+    /** Returns the UDP payload that {@link #inject} would send, before it is sealed, for a test to damage. */
+    public byte[] encode(TracePacket packet) {
+        if (targetQp < 0 && !packet.fields.containsKey(TracePacket.Field.DESTINATION_QP)) {
+            throw new IllegalStateException(
+                    packet + " has nowhere to go. Connect a queue pair, or set DESTINATION_QP.");
+        }
+        return TraceCodec.encode(packet, service, targetQp);
+    }
+
+    private void inject(byte[][] datagrams, boolean seal) {
+        for (byte[] bytes : datagrams) {
+            PacketBuffer buffer = PacketBuffer.wrap(bytes);
+            if (seal && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
+                icrc.seal(Wire.view(new Datagram(), flow, buffer), 0);
+            }
+            wire.carry(port, flow, buffer);
+        }
+        clock.runUntil(() -> false, Simulation.LATENCY);
+    }
+
+    /** Takes the next packet, which must come within a millisecond and match, and returns it with all its fields. */
+    public TracePacket expect(TracePacket expected) {
+        return expect(expected, DEFAULT_PATIENCE);
+    }
+
+    /** Takes the next packet, which must come in time and match, and returns it with all its fields. */
+    public TracePacket expect(TracePacket expected, Duration within) {
+        TracePacket actual = poll(within);
+        if (actual == null) {
+            throw failure("Expected " + expected + ", but nothing came in " + within);
+        }
+        String difference = actual.differenceFrom(expected);
+        if (difference != null) {
+            throw failure(difference + ". Expected " + expected + ", but got " + actual);
+        }
+        return actual;
+    }
+
+    /** Lets time pass, in which no packet may come. Nor may an unread one be waiting. */
+    public void expectNothing(Duration time) {
+        TracePacket actual = poll(time);
+        if (actual != null) {
+            throw failure("Expected silence for " + time + ", but got " + actual);
+        }
+    }
+
+    /** Takes the next packet, whatever it is, or returns null if none comes in time. Corrupted ones are passed over. */
+    public @Nullable TracePacket poll(Duration within) {
+        if (!clock.runUntil(() -> !unread.isEmpty() && unread.element().atNanos() <= clock.now(), within)) {
+            return null;
+        }
+        Arrival arrival = unread.remove();
+        Packet packet = new Packet();
+        Packet.Shape shape = packet.wrap(arrival.buffer(), 0, arrival.length());
+        if (shape != Packet.Shape.VALID) {
+            throw failure("The device sent a malformed packet: " + shape);
+        }
+        return TraceCodec.decode(packet);
+    }
+
+    private AssertionError failure(String what) {
+        return new AssertionError(String.format(Locale.ROOT, "%s, at %.3f ms.", what, clock.now() / 1e6));
+    }
+
+    /** Keeps the wire's interface out of the exported class. */
+    private final class Port implements Wire.Station {
+        @Override
+        public boolean hasJoined(Gid group) {
+            return false;
+        }
+
+        @Override
+        public void deliver(Arrival arrival) {
+            if (unread.size() < MAX_UNREAD_PACKETS && icrc.verify(arrival.viewIn(new Datagram())) != Icrc.MISMATCH) {
+                unread.add(arrival);
+                // An event, so that the clock stops there.
+                clock.newTimer(() -> {}).armAfter(arrival.atNanos() - clock.now());
+            }
+        }
+    }
+}

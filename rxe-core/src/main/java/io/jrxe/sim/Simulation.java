@@ -1,0 +1,239 @@
+package io.jrxe.sim;
+
+import io.jrxe.config.FaultPlan;
+import io.jrxe.device.DeviceParts;
+import io.jrxe.device.RxeDevice;
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.link.faults.FaultInjector;
+import io.jrxe.link.faults.FaultInjector.Outcome;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.wire.Flow;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * Devices on a virtual clock and a virtual network. They run the same engine, behind the same API, as real ones.
+ *
+ * <p>One thread plays them all. Time stands still until it waits, polls in vain or calls {@link #advance}, and then
+ * jumps from event to event, so an hour of timeouts takes milliseconds. The seed decides everything else.
+ *
+ * {@snippet :
+ * try (var simulation = new Simulation(7)) {
+ *     simulation.faults(FaultPlan.parse("loss=5%"));
+ *     Device client = simulation.addDevice();
+ *     Device server = simulation.addDevice();
+ * }
+ * }
+ */
+public final class Simulation implements AutoCloseable {
+    /** How long a packet takes from one device to another. A fault plan can add to it. */
+    public static final Duration LATENCY = Duration.ofNanos(Wire.LATENCY_NANOS);
+
+    private final VirtualClock clock = new VirtualClock();
+    private final Wire wire = new Wire(clock);
+    private final SplittableRandom random;
+    private final Map<Device, Host> hosts = new LinkedHashMap<>();
+    private FaultPlan planForAll = FaultPlan.none();
+    private int lastHostNumber;
+    private boolean closed;
+
+    private record Host(int number, VirtualLink link, FaultInjector faults) {}
+
+    /** Starts a world with no devices and no faults, at time 0. */
+    public Simulation(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    /** Adds a device. The nth is called sim<i>n</i>, and has the addresses 10.0.0.<i>n</i> and fd00::<i>n</i>. */
+    public Device addDevice() {
+        return addDevice(new DeviceSpec());
+    }
+
+    /**
+     * Adds a device.
+     *
+     * @throws VerbsException if another has one of its addresses
+     */
+    public Device addDevice(DeviceSpec spec) {
+        int number = nextHostNumber();
+        VirtualNetwork network =
+                new VirtualNetwork(spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses, spec.mtu);
+        Host host =
+                new Host(number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
+        wire.plugIn(host.link, network.gids());
+        follow(host, planForAll);
+        EngineOptions options =
+                new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
+        Device device = RxeDevice.open(
+                new DeviceParts("sim" + number, options, host.link, network, clock, host.faults, _ -> {}, () -> {}));
+        hosts.put(device, host);
+        return device;
+    }
+
+    /** Adds a peer whose packets to and from a device are up to the test. */
+    public ScriptedPeer addPeer(Device facing) {
+        hostOf(facing);
+        Gid target = facing.gids().getFirst();
+        Gid address = addressesOf(nextHostNumber()).get(target.isIpv4() ? 0 : 1);
+        return new ScriptedPeer(clock, wire, new Flow(address, target, 0), facing.activeMtu(0));
+    }
+
+    /** Takes two new RC or UC queue pairs to RTS, facing each other, with no CM exchange. */
+    public void connect(Device a, QueuePair qpOnA, Device b, QueuePair qpOnB) {
+        connect(a, qpOnA, b, qpOnB, _ -> {});
+    }
+
+    /**
+     * Connects as {@link #connect(Device, QueuePair, Device, QueuePair)} does, with chosen attributes.
+     *
+     * @param choices changes the first queue pair's attributes, which the second one mirrors. They start with PSNs 0,
+     *     MTU 1024 or the devices' if less, every remote right, READ depths 16, ACK timeout 14, RNR timer 12, and
+     *     retry counts 7.
+     */
+    public void connect(Device a, QueuePair qpOnA, Device b, QueuePair qpOnB, Consumer<QpAttributes> choices) {
+        hostOf(a);
+        hostOf(b);
+        Mtu mtu = Collections.min(List.of(a.activeMtu(0), b.activeMtu(0)));
+        QpAttributes attributes = BringUp.defaults(b.gids().getFirst(), qpOnB.number(), mtu);
+        choices.accept(attributes);
+        BringUp.toRts(qpOnA, attributes);
+        AddressVector route = Objects.requireNonNull(qpOnA.query().addressVector());
+        int source = route.sourceGidIndex()
+                .orElseGet(() -> a.gidIndexToward(route.destination().address()));
+        AddressVector back = new AddressVector(a.gids().get(source));
+        if (b.gids().contains(route.destination())) {
+            back.sourceGidIndex(b.gids().indexOf(route.destination()));
+        }
+        BringUp.toRts(qpOnB, BringUp.mirror(attributes).addressVector(back).destinationQp(qpOnA.number()));
+    }
+
+    /** Puts a plan into force from now on, for every device and for those added later. */
+    public void faults(FaultPlan plan) {
+        planForAll = Objects.requireNonNull(plan, "plan");
+        hosts.values().forEach(host -> follow(host, plan));
+    }
+
+    /** Puts a plan into force from now on for one device: for the packets that it sends, and the calls made on it. */
+    public void faults(Device device, FaultPlan plan) {
+        follow(hostOf(device), plan);
+    }
+
+    /** Loses every packet sent from now on between two devices, both ways. */
+    public void partition(Device a, Device b) {
+        wire.cut(hostOf(a).link, hostOf(b).link);
+    }
+
+    /** Ends every {@link #partition}. Fault plans stay in force. */
+    public void heal() {
+        wire.mend();
+    }
+
+    /**
+     * Writes every packet that leaves a device or peer from now on to a pcap file, in place of any earlier one. Its
+     * time stamps count from 1970, and it is complete when the simulation closes.
+     */
+    public void capture(Path file) {
+        checkOpen();
+        wire.capture(null);
+        wire.capture(PcapWriter.create(file));
+    }
+
+    /** Returns the virtual time since the start. */
+    public Duration elapsed() {
+        return Duration.ofNanos(clock.now());
+    }
+
+    /** Lets time pass. */
+    public void advance(Duration time) {
+        clock.runUntil(() -> false, time);
+    }
+
+    /** Lets time pass until a condition holds, which is tested after each event. Returns false if the limit comes first. */
+    public boolean advanceUntil(BooleanSupplier condition, Duration limit) {
+        return clock.runUntil(condition, limit);
+    }
+
+    /** Lets time pass until no packet is on its way and no timer runs. Returns false if the limit comes first. */
+    public boolean advanceUntilIdle(Duration limit) {
+        return clock.runUntil(clock::isIdle, limit);
+    }
+
+    /**
+     * Returns how many packets the devices have {@code offered} to the network; how many of them their plans have
+     * {@code dropped}, {@code duplicated}, {@code reordered}, {@code corrupted} and {@code delayed}; how many were
+     * {@code partitioned} off; and how many {@code overflowed} a receive buffer.
+     */
+    public Map<String, Long> counters() {
+        Map<String, Long> counters = new LinkedHashMap<>();
+        for (Outcome outcome : Outcome.values()) {
+            counters.put(
+                    outcome.name().toLowerCase(Locale.ROOT),
+                    hosts.values().stream()
+                            .mapToLong(host -> host.faults.count(outcome))
+                            .sum());
+        }
+        counters.put("partitioned", wire.partitionedPackets());
+        counters.put(
+                "overflowed",
+                hosts.values().stream().mapToLong(host -> host.link.overflows()).sum());
+        return Collections.unmodifiableMap(counters);
+    }
+
+    /** Closes every device, and the capture. */
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            hosts.keySet().forEach(Device::close);
+        } finally {
+            wire.capture(null);
+        }
+    }
+
+    private void follow(Host host, FaultPlan plan) {
+        // Devices under one plan must not lose the same packets.
+        long seed = plan.seed().orElseGet(random::nextLong) + host.number;
+        host.faults.follow(plan, seed, clock.now());
+    }
+
+    private Host hostOf(Device device) {
+        Host host = hosts.get(device);
+        if (host == null) {
+            throw new IllegalArgumentException(device.name() + " is not from this simulation's addDevice.");
+        }
+        return host;
+    }
+
+    private int nextHostNumber() {
+        checkOpen();
+        do {
+            lastHostNumber++;
+        } while (addressesOf(lastHostNumber).stream().anyMatch(wire::isTaken));
+        return lastHostNumber;
+    }
+
+    private static List<Gid> addressesOf(int hostNumber) {
+        return List.of(Gid.of(0, 0xFFFF_0A00_0000L + hostNumber), Gid.of(0xFD00L << 48, hostNumber));
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The simulation is closed. Make a new one.");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package io.jrxe.sim;
+
+import io.jrxe.link.Link;
+import io.jrxe.link.Outbox;
+import io.jrxe.link.Progress;
+import io.jrxe.sim.Wire.Arrival;
+import io.jrxe.time.Timer;
+import io.jrxe.time.Timers;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The socket and the progress thread of a simulated device. A turn takes a microsecond and moves a limited number of
+ * packets, so that back pressure and full receive buffers happen here as they do on a host.
+ */
+final class VirtualLink implements Link, Wire.Station {
+    private static final long TURN_NANOS = 1_000;
+    private static final int PACKETS_PER_TURN = 32;
+    private static final int OUTBOX_PACKETS = 48;
+    private static final int OUTBOX_BYTES = 16 * Packet.MAX_BYTES;
+
+    private final VirtualClock clock;
+    private final Wire wire;
+    private final VirtualNetwork network;
+    private final int receiveBufferBytes;
+    private final Timer timer;
+    private final Queue<Arrival> onTheWay = new ArrayDeque<>();
+    private final Queue<Arrival> socket = new ArrayDeque<>();
+    private final Datagram datagram = new Datagram();
+    private @Nullable Progress progress;
+    private long socketBytes;
+    private long overflows;
+    private long nextTurnAt = Timers.NEVER;
+    private long busyUntil;
+    private long sendSlotEndsAt;
+    private int sendsLeftInSlot;
+
+    VirtualLink(VirtualClock clock, Wire wire, VirtualNetwork network, int receiveBufferBytes) {
+        this.clock = clock;
+        this.wire = wire;
+        this.network = network;
+        this.receiveBufferBytes = receiveBufferBytes;
+        this.timer = clock.newTimer(this::takeTurn);
+    }
+
+    long overflows() {
+        return overflows;
+    }
+
+    @Override
+    public long nanoTime() {
+        return clock.now();
+    }
+
+    @Override
+    public Outbox newOutbox() {
+        return new Outbox(PacketBuffer.wrap(new byte[OUTBOX_BYTES]), OUTBOX_PACKETS);
+    }
+
+    @Override
+    public void start(Progress newProgress) {
+        progress = newProgress;
+        wake();
+    }
+
+    @Override
+    public boolean isCallerDriven() {
+        return false;
+    }
+
+    @Override
+    public boolean isSimulated() {
+        return true;
+    }
+
+    @Override
+    public boolean hasJoined(Gid group) {
+        return network.hasJoined(group);
+    }
+
+    @Override
+    public void deliver(Arrival arrival) {
+        onTheWay.add(arrival);
+        turnBy(arrival.atNanos());
+    }
+
+    @Override
+    public boolean receive(Consumer<Datagram> receiver) {
+        while (!onTheWay.isEmpty() && onTheWay.element().atNanos() <= clock.now()) {
+            Arrival arrival = onTheWay.remove();
+            if (socketBytes + charge(arrival) > receiveBufferBytes) {
+                overflows++;
+            } else {
+                socketBytes += charge(arrival);
+                socket.add(arrival);
+            }
+        }
+        for (int i = 0; i < PACKETS_PER_TURN && !socket.isEmpty(); i++) {
+            Arrival arrival = socket.remove();
+            socketBytes -= charge(arrival);
+            receiver.accept(arrival.viewIn(datagram));
+        }
+        return !socket.isEmpty();
+    }
+
+    /** Linux charges a datagram for its whole allocation, a power of two, and for its descriptor. */
+    private static int charge(Arrival arrival) {
+        return 2 * Integer.highestOneBit(arrival.length() + 400) + 256;
+    }
+
+    @Override
+    public void send(Outbox outbox) {
+        if (clock.now() >= sendSlotEndsAt) {
+            sendSlotEndsAt = clock.now() + TURN_NANOS;
+            sendsLeftInSlot = PACKETS_PER_TURN;
+        }
+        for (; outbox.size() > 0 && sendsLeftInSlot > 0; sendsLeftInSlot--) {
+            Datagram sealed = outbox.seal(0, Packet.UDP_PORT, 0);
+            byte[] bytes = sealed.buffer().copyOfRange(sealed.start(), sealed.length());
+            wire.carry(this, outbox.flow(0), PacketBuffer.wrap(bytes));
+            outbox.sent(1);
+        }
+        if (outbox.size() > 0) {
+            turnBy(sendSlotEndsAt);
+        }
+    }
+
+    @Override
+    public void wake() {
+        turnBy(clock.now());
+    }
+
+    @Override
+    public void close() {
+        progress = null;
+        timer.dispose();
+        wire.unplug(this);
+        onTheWay.clear();
+        socket.clear();
+    }
+
+    private void turnBy(long nanos) {
+        long at = Math.max(nanos, Math.max(busyUntil, clock.now()));
+        if (at < nextTurnAt && progress != null) {
+            nextTurnAt = at;
+            timer.armAfter(at - clock.now());
+        }
+    }
+
+    private void takeTurn() {
+        nextTurnAt = Timers.NEVER;
+        busyUntil = clock.now() + TURN_NANOS;
+        // If a callback throws, the program sees that and the device carries on.
+        long deadline = clock.now();
+        try {
+            deadline = Objects.requireNonNull(progress).turn(clock.now());
+        } finally {
+            turnBy(socket.isEmpty() ? deadline : clock.now());
+            if (!onTheWay.isEmpty()) {
+                turnBy(onTheWay.element().atNanos());
+            }
+        }
+    }
+}

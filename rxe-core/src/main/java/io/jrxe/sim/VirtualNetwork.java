@@ -1,0 +1,159 @@
+package io.jrxe.sim;
+
+import io.jrxe.link.Network;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.VerbsException.Reason;
+import io.jrxe.verbs.cm.PortSpace;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The addresses of a simulated device, which is a host of its own with a fixed GID table. */
+final class VirtualNetwork implements Network {
+    private static final int FIRST_EPHEMERAL_PORT = 32_768;
+    private static final int PORTS = 65_536;
+
+    private final List<Gid> gids;
+    private final Mtu mtu;
+    private final Set<Claim> claims = new HashSet<>();
+    private final Map<Gid, Integer> joinsByGroup = new HashMap<>();
+    private int lastEphemeral;
+
+    private record Claim(PortSpace space, int port) {}
+
+    private record Route(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous)
+            implements CmRoute {
+        @Override
+        public boolean isRefused() {
+            return false;
+        }
+    }
+
+    VirtualNetwork(List<Gid> gids, Mtu mtu) {
+        this.gids = List.copyOf(gids);
+        this.mtu = mtu;
+    }
+
+    @Override
+    public List<Gid> gids() {
+        return gids;
+    }
+
+    @Override
+    public Mtu mtu(Gid local) {
+        return mtu;
+    }
+
+    @Override
+    public int open(InetAddress local) {
+        int index = gids.indexOf(Gid.of(local));
+        if (index < 0) {
+            throw new VerbsException(
+                    Reason.ADDRESS_NOT_AVAILABLE,
+                    "%s is not an address of this simulated device. Use one of %s, or add it with DeviceSpec.address."
+                            .formatted(local.getHostAddress(), gids));
+        }
+        return index;
+    }
+
+    @Override
+    public int indexToward(Gid peer) {
+        for (int index = 0; index < gids.size(); index++) {
+            if (gids.get(index).isIpv4() == peer.isIpv4()) {
+                return index;
+            }
+        }
+        throw new VerbsException(
+                Reason.UNREACHABLE,
+                "None of %s has the IP version of %s. Add an address with DeviceSpec.address.".formatted(gids, peer));
+    }
+
+    @Override
+    public void checkPair(Gid source, Gid peer) {
+        if (source.isIpv4() != peer.isIpv4()) {
+            throw new VerbsException(
+                    Reason.UNREACHABLE,
+                    "%s cannot reach %s, which has another IP version. Use GID index %d."
+                            .formatted(source, peer, indexToward(peer)));
+        }
+    }
+
+    @Override
+    public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
+        if (isSpecific(local.getAddress())) {
+            open(local.getAddress());
+        }
+        Claim claim = new Claim(space, local.getPort() == 0 ? freePort(space) : local.getPort());
+        if (!claims.add(claim)) {
+            throw new VerbsException(
+                    Reason.ADDRESS_IN_USE,
+                    "CM port %d is taken on this simulated device. Close its ID, or choose another."
+                            .formatted(claim.port));
+        }
+        return new PortClaim() {
+            @Override
+            public int port() {
+                return claim.port;
+            }
+
+            @Override
+            public void listen() {}
+
+            @Override
+            public void close() {
+                claims.removeIf(held -> held == claim);
+            }
+        };
+    }
+
+    private int freePort(PortSpace space) {
+        for (int tries = FIRST_EPHEMERAL_PORT; tries < PORTS; tries++) {
+            lastEphemeral = (lastEphemeral + 1) % (PORTS - FIRST_EPHEMERAL_PORT);
+            if (!claims.contains(new Claim(space, FIRST_EPHEMERAL_PORT + lastEphemeral))) {
+                return FIRST_EPHEMERAL_PORT + lastEphemeral;
+            }
+        }
+        throw new VerbsException(Reason.ADDRESS_IN_USE, "No CM port is free on this simulated device. Close some IDs.");
+    }
+
+    @Override
+    public CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote) {
+        InetAddress address = remote.getAddress();
+        Gid target = Gid.of(address);
+        if (!isSpecific(address)) {
+            // Loopback stands for the device itself.
+            return new Route(gids.getFirst(), address, gids.getFirst(), true);
+        }
+        Gid source = gids.get(boundTo != null && isSpecific(boundTo) ? open(boundTo) : indexToward(target));
+        checkPair(source, target);
+        return new Route(source, source.address(), target, false);
+    }
+
+    private boolean isSpecific(InetAddress address) {
+        return !address.isAnyLocalAddress()
+                && (!address.isLoopbackAddress()
+                        || gids.stream().anyMatch(gid -> gid.address().isLoopbackAddress()));
+    }
+
+    @Override
+    public void joinGroup(Gid group, @Nullable Gid local) {
+        checkPair(local == null ? gids.get(indexToward(group)) : local, group);
+        joinsByGroup.merge(group, 1, Integer::sum);
+    }
+
+    @Override
+    public void leaveGroup(Gid group) {
+        joinsByGroup.computeIfPresent(group, (_, joins) -> joins == 1 ? null : joins - 1);
+    }
+
+    boolean hasJoined(Gid group) {
+        return joinsByGroup.containsKey(group);
+    }
+}

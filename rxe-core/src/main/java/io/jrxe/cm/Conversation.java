@@ -5,6 +5,7 @@ import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.cm.AddressHeader;
 import io.jrxe.wire.cm.Bytes;
@@ -167,10 +168,9 @@ public abstract sealed class Conversation permits Connection, Lookup {
         if (owner == null) {
             return;
         }
-        boolean failed = switch (report.type()) {
-            case REJECTED, UNREACHABLE, CONNECT_ERROR -> true;
-            case CONNECT_REQUEST, CONNECT_RESPONSE, ESTABLISHED, DISCONNECTED, TIMEWAIT_EXIT -> false;
-        };
+        // A refusal is an answer, and programs that try again expect many.
+        boolean failed = report.type() == CmEvent.Type.CONNECT_ERROR
+                || (report.timedOut() && report.type() == CmEvent.Type.UNREACHABLE);
         log(failed ? Incident.Kind.ERROR : Incident.Kind.STATE_CHANGE, report.cause());
         owner.report(report);
     }

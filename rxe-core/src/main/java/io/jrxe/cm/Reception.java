@@ -16,6 +16,7 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import io.jrxe.wire.cm.Subject;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -96,8 +97,10 @@ final class Reception {
     private @Nullable Visit visit(CmMessage request, ServiceId service, PortSpace space, Gid arrivedAt, Flow back) {
         ListeningPort listener = service.space() == space ? listeners.get(service) : null;
         AddressHeader named = AddressHeader.parse(request.privateData());
-        boolean viaRendezvous = !arrivedAt.equals(back.source());
-        if (listener == null || named == null || !listener.serves(named.destination(), arrivedAt, viaRendezvous)) {
+        List<Gid> own = manager.host.gids().get();
+        // Only this host can reach a rendezvous address, which is in no GID table.
+        boolean fromThisHost = !own.contains(arrivedAt) || own.contains(back.destination());
+        if (listener == null || named == null || !listener.serves(named.destination(), arrivedAt, fromThisHost)) {
             return null;
         }
         return new Visit(listener, new Way(service, named, false, back.source(), back.destination(), false));

@@ -1,0 +1,82 @@
+package io.jrxe.device;
+
+import io.jrxe.cm.ConnectionManager;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The QP that a CM ID has made and drives, if any. Its owner may close it at any time. Guarded by the device's lock. */
+final class CmQueuePair {
+    private final CmService service;
+    private final PortSpace space;
+    private @Nullable RxeQueuePair qp;
+
+    CmQueuePair(CmService service, PortSpace space) {
+        this.service = service;
+        this.space = space;
+    }
+
+    RxeQueuePair create(ProtectionDomain pd, QpSpec spec) {
+        QpType fitting = space == PortSpace.TCP ? QpType.RC : QpType.UD;
+        if (spec.type() != fitting) {
+            throw new IllegalArgumentException("Cannot create a %s QP on a CM ID of port space %s, which takes %s."
+                    .formatted(spec.type(), space, fitting));
+        }
+        if (ifOpen() != null) {
+            throw new IllegalStateException("The CM ID already has " + qp + ". Use another ID.");
+        }
+        RxeQueuePair created = (RxeQueuePair)
+                Handle.own(service.device, RxeProtectionDomain.class, pd).createQp(spec);
+        created.modify(ConnectionManager.initialAttributes(space));
+        if (space == PortSpace.UDP) {
+            created.modify(datagramAttributes(QpState.RTR));
+            created.modify(datagramAttributes(QpState.RTS));
+        }
+        qp = created;
+        return created;
+    }
+
+    /** A UD QP needs no word from a peer to reach RTR or RTS. */
+    static QpAttributes datagramAttributes(QpState target) {
+        QpAttributes change = new QpAttributes().state(target);
+        return target == QpState.RTS ? change.sendPsn(0) : change;
+    }
+
+    /** A copy of the parameters, naming this QP if there is one. */
+    ConnectionParams fillIn(ConnectionParams given) {
+        return new ConnectionParams()
+                .privateData(given.privateData())
+                .responderResources(given.responderResources())
+                .initiatorDepth(given.initiatorDepth())
+                .retryCount(given.retryCount())
+                .rnrRetryCount(given.rnrRetryCount())
+                .qpNumber(qp == null ? given.qpNumber() : qp.number())
+                .usesSrq(qp == null ? given.usesSrq() : qp.spec().srq() != null);
+    }
+
+    boolean exists() {
+        return qp != null;
+    }
+
+    void modify(QpAttributes change) {
+        Objects.requireNonNull(qp).modify(change);
+    }
+
+    void flush() {
+        RxeQueuePair open = ifOpen();
+        if (open != null && open.state() != QpState.ERR) {
+            open.modify(new QpAttributes().state(QpState.ERR));
+        }
+    }
+
+    @Nullable
+    RxeQueuePair ifOpen() {
+        return qp == null || qp.element().isRetired() ? null : qp;
+    }
+}

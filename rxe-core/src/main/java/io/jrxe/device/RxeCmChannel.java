@@ -1,0 +1,34 @@
+package io.jrxe.device;
+
+import io.jrxe.cm.Options;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.PortSpace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+final class RxeCmChannel extends EventQueue<CmEvent> implements CmChannel {
+    private final CmService service;
+
+    RxeCmChannel(CmService service) {
+        super(service.driver, "the CM channel");
+        this.service = service;
+    }
+
+    @Override
+    public CmId createId(PortSpace space) {
+        Objects.requireNonNull(space, "space");
+        return service.device.create("CM ID", () -> new RxeCmId(service, this, space, new Options()));
+    }
+
+    /** Removes and returns the waiting events of an ID, and the requests to it. Called under the lock. */
+    List<RxeCmEvent> takeEventsOf(CmId id) {
+        List<RxeCmEvent> taken = new ArrayList<>();
+        waiting()
+                .removeIf(event ->
+                        (id.equals(event.id()) || id.equals(event.listener())) && taken.add((RxeCmEvent) event));
+        return taken;
+    }
+}

@@ -1,0 +1,427 @@
+package io.jrxe.device;
+
+import io.jrxe.cm.Connection;
+import io.jrxe.cm.ConnectionManager;
+import io.jrxe.cm.Conversation;
+import io.jrxe.cm.ListeningPort;
+import io.jrxe.cm.Options;
+import io.jrxe.cm.Owner;
+import io.jrxe.cm.Report;
+import io.jrxe.cm.Way;
+import io.jrxe.link.Network;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.DatagramTarget;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.ServiceId;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A CM ID. Its state is guarded by the device's lock. A step that needs a socket checks under the lock, gets the socket
+ * without it, and checks again as it records the result.
+ */
+final class RxeCmId implements CmId, Owner {
+    private static final int DEFAULT_BACKLOG = 1024;
+    private static final int MAX_BACKLOG = 4096;
+
+    private enum Stage {
+        NEW("it has no address yet"),
+        BOUND("it is bound, and has no peer yet"),
+        RESOLVED("it is resolved, and has not connected"),
+        LISTENING("it is a listener"),
+        CONVERSING("it has had its one request"),
+        CLOSED("it is closed");
+
+        final String description;
+
+        Stage(String description) {
+            this.description = description;
+        }
+    }
+
+    private final CmService service;
+    private final Driver driver;
+    private final PortSpace space;
+    private final Options options;
+    private final CmQueuePair qp;
+    private final CmGroups groups;
+    private RxeCmChannel channel;
+    private Stage stage = Stage.NEW;
+    private volatile @Nullable InetSocketAddress localAddress;
+    private volatile @Nullable InetSocketAddress remoteAddress;
+    private Network.@Nullable PortClaim claim;
+    private @Nullable CmDestination destination;
+    private @Nullable Conversation conversation;
+    /** Until the request that made this ID is reported. */
+    private @Nullable RxeCmId listener;
+
+    RxeCmId(CmService service, RxeCmChannel channel, PortSpace space, Options options) {
+        this.service = service;
+        this.driver = service.driver;
+        this.channel = channel;
+        this.space = space;
+        this.options = options;
+        this.qp = new CmQueuePair(service, space);
+        this.groups = new CmGroups(service.device.network());
+        channel.addUser();
+    }
+
+    @Override
+    public Device device() {
+        return service.device;
+    }
+
+    @Override
+    public PortSpace portSpace() {
+        return space;
+    }
+
+    @Override
+    public void bind(InetSocketAddress local) {
+        Runnable check = () -> require("bind", "Bind a new ID.", Stage.NEW);
+        driver.run(check);
+        Network.PortClaim claimed = service.claim(space, CmDestination.resolved(local));
+        try {
+            driver.run(() -> {
+                check.run();
+                claim = claimed;
+                localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
+                stage = Stage.BOUND;
+            });
+        } catch (RuntimeException e) {
+            service.release(claimed);
+            throw e;
+        }
+    }
+
+    @Override
+    public void listen(int backlog) {
+        if (backlog < 0) {
+            throw new IllegalArgumentException("A backlog must not be negative, but is " + backlog + ".");
+        }
+        Runnable check = () -> require("listen on", "Listen once, after bind.", Stage.BOUND);
+        driver.run(check);
+        Objects.requireNonNull(claim).listen();
+        driver.run(() -> {
+            check.run();
+            InetSocketAddress local = Objects.requireNonNull(localAddress);
+            Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
+            int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
+            service.manager.listen(
+                    ServiceId.of(space, local.getPort()), new ListeningPort(address, room, options, this::adopt));
+            stage = Stage.LISTENING;
+        });
+    }
+
+    private Owner adopt(Conversation request) {
+        RxeCmId id = new RxeCmId(service, channel, space, request.options());
+        AddressHeader named = request.way().named();
+        id.localAddress = new InetSocketAddress(
+                named.destination().address(), request.way().service().port());
+        id.remoteAddress = new InetSocketAddress(named.source().address(), named.sourcePort());
+        id.conversation = request;
+        id.listener = this;
+        id.stage = Stage.CONVERSING;
+        return id;
+    }
+
+    @Override
+    public void resolve(InetSocketAddress remote) {
+        Runnable check = () -> require("resolve", "Use a new ID for each peer.", Stage.NEW, Stage.BOUND);
+        driver.run(check);
+        InetSocketAddress bound = localAddress;
+        var found =
+                CmDestination.find(service.device.network(), space, bound == null ? null : bound.getAddress(), remote);
+        driver.run(() -> {
+            check.run();
+            destination = found;
+            localAddress =
+                    new InetSocketAddress(found.shownSource(), claim == null ? service.nextSourcePort() : claim.port());
+            remoteAddress = found.remote();
+            stage = Stage.RESOLVED;
+        });
+    }
+
+    @Override
+    public QueuePair createQp(ProtectionDomain pd, QpSpec spec) {
+        RxeQueuePair created = driver.call(() -> {
+            requireOpen("create a QP on");
+            RxeQueuePair made = qp.create(pd, spec);
+            if (conversation instanceof Connection connection) {
+                made.onFirstPacket(() -> service.runIfOpen(connection::onFirstPacket));
+            }
+            return made;
+        });
+        groups.attach(created);
+        return created;
+    }
+
+    @Override
+    public QpAttributes qpAttributes(QpState target) {
+        if (target != QpState.INIT && target != QpState.RTR && target != QpState.RTS) {
+            throw new IllegalArgumentException(
+                    "A CM ID has attributes for INIT, RTR and RTS, but not for " + target + ".");
+        }
+        if (target == QpState.INIT) {
+            return ConnectionManager.initialAttributes(space);
+        }
+        return space == PortSpace.UDP
+                ? CmQueuePair.datagramAttributes(target)
+                : driver.call(
+                        () -> connection("get " + target + " attributes from").qpAttributes(target));
+    }
+
+    @Override
+    public void connect(ConnectionParams params) {
+        Runnable check = () -> require("connect", "Connect an ID once, after resolve.", Stage.RESOLVED);
+        driver.run(check);
+        boolean nobodyListens = Objects.requireNonNull(destination).isRefused();
+        driver.run(() -> {
+            check.run();
+            conversation = service.manager.connect(way(), options, qp.fillIn(params), this, nobodyListens);
+            stage = Stage.CONVERSING;
+        });
+    }
+
+    private Way way() {
+        return Objects.requireNonNull(destination)
+                .wayFrom(Objects.requireNonNull(localAddress).getPort());
+    }
+
+    @Override
+    public void accept(ConnectionParams params) {
+        driver.run(() -> conversation("accept on").accept(qp.fillIn(params)));
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        driver.run(() -> conversation("reject on").reject(privateData));
+    }
+
+    @Override
+    public void establish() {
+        driver.run(() -> connection("establish").establish());
+    }
+
+    @Override
+    public void disconnect() {
+        driver.run(() -> {
+            requireOpen("disconnect");
+            qp.flush();
+            if (conversation instanceof Connection connection) {
+                connection.disconnect();
+            }
+        });
+    }
+
+    @Override
+    public DatagramTarget joinMulticast(InetAddress group, boolean sendOnly) {
+        if (space != PortSpace.UDP) {
+            throw new IllegalStateException("Cannot join a group on " + this + ": that takes PortSpace.UDP.");
+        }
+        QueuePair attachable = driver.<@Nullable QueuePair>call(() -> {
+            require(
+                    "join a group on",
+                    "Bind or resolve it first.",
+                    Stage.BOUND,
+                    Stage.RESOLVED,
+                    Stage.LISTENING,
+                    Stage.CONVERSING);
+            return qp.ifOpen();
+        });
+        InetAddress local = Objects.requireNonNull(localAddress).getAddress();
+        return groups.join(
+                Gid.of(group), local, sendOnly, options.trafficClass().orElse(0), attachable);
+    }
+
+    @Override
+    public void leaveMulticast(InetAddress group) {
+        groups.leave(Gid.of(group), driver.<@Nullable QueuePair>call(qp::ifOpen));
+    }
+
+    @Override
+    public void migrate(CmChannel target) {
+        if (!(target instanceof RxeCmChannel own) || !own.driver.equals(driver)) {
+            throw new IllegalArgumentException("Cannot migrate " + this + ": the channel belongs to another device.");
+        }
+        driver.run(() -> {
+            requireOpen("migrate");
+            own.checkOpen();
+            for (RxeCmEvent event : moveTo(own)) {
+                own.add(event);
+                if (!equals(event.id())) {
+                    // A request that nobody has seen follows its listener.
+                    event.id().moveTo(own).forEach(own::add);
+                }
+            }
+        });
+    }
+
+    /** Returns the events that were waiting in the old channel. */
+    private List<RxeCmEvent> moveTo(RxeCmChannel target) {
+        List<RxeCmEvent> waiting = channel.takeEventsOf(this);
+        target.addUser();
+        channel.removeUser();
+        channel = target;
+        return waiting;
+    }
+
+    @Override
+    public CmId trafficClass(int value) {
+        return set(() -> options.trafficClass(value));
+    }
+
+    @Override
+    public CmId ackTimeout(int code) {
+        return set(() -> options.ackTimeout(code));
+    }
+
+    @Override
+    public CmId minRnrTimer(int code) {
+        return set(() -> options.minRnrTimer(code));
+    }
+
+    @Override
+    public CmId responseTimeout(Duration timeout, int retries) {
+        return set(() -> options.responseTimeout(timeout, retries));
+    }
+
+    private CmId set(Runnable change) {
+        driver.run(() -> {
+            requireOpen("set an option of");
+            change.run();
+        });
+        return this;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress localAddress() {
+        return localAddress;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public @Nullable AddressVector route() {
+        return driver.<@Nullable AddressVector>call(() -> {
+            if (conversation != null) {
+                return conversation.route();
+            }
+            return destination == null
+                    ? null
+                    : service.manager.route(way(), options.trafficClass().orElse(0));
+        });
+    }
+
+    @Override
+    public void close() {
+        if (!service.runIfOpen(this::retire)) {
+            return;
+        }
+        groups.leaveAll(qp.ifOpen());
+        if (claim != null) {
+            service.release(claim);
+        }
+    }
+
+    private void retire() {
+        if (stage == Stage.CLOSED) {
+            return;
+        }
+        if (stage == Stage.LISTENING) {
+            service.manager.stopListening(
+                    ServiceId.of(space, Objects.requireNonNull(localAddress).getPort()));
+        }
+        stage = Stage.CLOSED;
+        if (conversation instanceof Connection) {
+            qp.flush();
+        }
+        if (conversation != null) {
+            conversation.close();
+        }
+        for (RxeCmEvent event : channel.takeEventsOf(this)) {
+            if (!equals(event.id())) {
+                event.id().conversation("refuse").refuseForWantOfListener();
+                event.id().retire();
+            }
+        }
+        channel.removeUser();
+    }
+
+    @Override
+    public void report(Report report) {
+        channel.add(new RxeCmEvent(report, this, listener));
+        listener = null;
+    }
+
+    @Override
+    public boolean hasQp() {
+        return qp.exists();
+    }
+
+    @Override
+    public void modifyQp(QpAttributes change) {
+        qp.modify(change);
+    }
+
+    @Override
+    public void flushQp() {
+        qp.flush();
+    }
+
+    private Conversation conversation(String verb) {
+        require(verb, "That takes the ID of a CONNECT_REQUEST, or one that has connected.", Stage.CONVERSING);
+        return Objects.requireNonNull(conversation);
+    }
+
+    private Connection connection(String verb) {
+        if (conversation(verb) instanceof Connection connection) {
+            return connection;
+        }
+        throw new IllegalStateException("Cannot %s %s: a UD look-up makes no connection.".formatted(verb, this));
+    }
+
+    private void requireOpen(String verb) {
+        if (stage == Stage.CLOSED) {
+            throw new IllegalStateException("Cannot %s %s: it is closed.".formatted(verb, this));
+        }
+    }
+
+    private void require(String verb, String remedy, Stage... allowed) {
+        requireOpen(verb);
+        if (!List.of(allowed).contains(stage)) {
+            throw new IllegalStateException("Cannot %s %s: %s. %s".formatted(verb, this, stage.description, remedy));
+        }
+    }
+
+    @Override
+    public String toString() {
+        InetSocketAddress remote = remoteAddress;
+        InetSocketAddress shown = remote != null ? remote : localAddress;
+        return shown == null
+                ? "the CM ID"
+                : "the CM ID %s %s port %d"
+                        .formatted(
+                                remote != null ? "for" : "on",
+                                shown.getAddress().getHostAddress(),
+                                shown.getPort());
+    }
+}

@@ -1,0 +1,328 @@
+package io.jrxe.cm;
+
+import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_ERROR;
+import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_REQUEST;
+import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_RESPONSE;
+import static io.jrxe.verbs.cm.CmEvent.Type.DISCONNECTED;
+import static io.jrxe.verbs.cm.CmEvent.Type.ESTABLISHED;
+import static io.jrxe.verbs.cm.CmEvent.Type.REJECTED;
+import static io.jrxe.verbs.cm.CmEvent.Type.UNREACHABLE;
+import static io.jrxe.wire.cm.CmMessage.Kind.DREP;
+import static io.jrxe.wire.cm.CmMessage.Kind.DREQ;
+import static io.jrxe.wire.cm.CmMessage.Kind.MRA;
+import static io.jrxe.wire.cm.CmMessage.Kind.REP;
+import static io.jrxe.wire.cm.CmMessage.Kind.REQ;
+import static io.jrxe.wire.cm.CmMessage.Kind.RTU;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jrxe.observe.Counter;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Rep;
+import io.jrxe.wire.cm.Req;
+import io.jrxe.wire.cm.ServiceId;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HandshakeTest extends Timeline {
+    private static final Duration SERVICE_TIMEOUT = Duration.ofNanos(4096L << 24);
+
+    @Test
+    void eachQpIsSetFromWhatTheOtherSideOffered() {
+        client.options.ackTimeout(12);
+        client.options.trafficClass(0x68);
+        server.options.minRnrTimer(3);
+        active = client.connect(
+                client.wayTo(PortSpace.TCP, server.gid),
+                new ConnectionParams()
+                        .responderResources(2)
+                        .initiatorDepth(9)
+                        .retryCount(5)
+                        .rnrRetryCount(4)
+                        .privateData(new byte[] {42}));
+        Req request = client.emits(REQ).to(server).as(Req.class);
+        passive = server.requests.getLast();
+        ConnectionParams asked = passive.reports(CONNECT_REQUEST).params();
+        assertThat(asked.privateData()).hasSize(56).startsWith(42, 0);
+        assertThat(List.of(asked.responderResources(), asked.initiatorDepth())).containsExactly(9, 2);
+
+        passive.accept(
+                new ConnectionParams().responderResources(6).rnrRetryCount(1).privateData(new byte[] {43}));
+        assertThat(passive.qpState).as("ready before the REP leaves").isEqualTo(QpState.RTS);
+        Rep reply = server.emits(REP).to(client).as(Rep.class);
+        assertThat(active.reports(ESTABLISHED).params().privateData())
+                .hasSize(196)
+                .startsWith(43, 0);
+
+        // The peer's QP, the PSNs to expect and to send, the two depths, the two retry counts, and the timers.
+        int clientPsn = request.offer().startingPsn();
+        int serverPsn = reply.offer().startingPsn();
+        assertThat(settingsOf(active)).containsExactly(passive.qpNumber, clientPsn, serverPsn, 2, 6, 5, 1, 12, 12);
+        assertThat(settingsOf(passive)).containsExactly(active.qpNumber, serverPsn, clientPsn, 6, 2, 5, 4, 12, 3);
+        assertThat(passive.changes.get(QpState.RTR).addressVector().trafficClass())
+                .isEqualTo(0x68);
+    }
+
+    private static List<Integer> settingsOf(Bench.Side side) {
+        QpAttributes rtr = side.changes.get(QpState.RTR);
+        QpAttributes rts = side.changes.get(QpState.RTS);
+        return List.of(
+                rtr.destinationQp(),
+                rtr.receivePsn(),
+                rts.sendPsn(),
+                rtr.responderResources(),
+                rts.initiatorDepth(),
+                rts.retryCount(),
+                rts.rnrRetryCount(),
+                rts.ackTimeout(),
+                rtr.minRnrTimer());
+    }
+
+    @Test
+    void unansweredRequestIsSentSixteenTimesAndThenBlamesTheFirewall() {
+        active = client.connect(server);
+        loseEveryResend(client, REQ);
+        client.emitsRefusal(Rej.TIMEOUT);
+        Report report = active.reports(UNREACHABLE);
+        assertThat(report.timedOut()).isTrue();
+        assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "REQ 16 times in 17.2 s", "firewall");
+        assertThat(active.qpState).isEqualTo(QpState.ERR);
+        assertThat(client.counters.get(Counter.CM_RESENT)).isEqualTo(15);
+        bench.isOver();
+    }
+
+    @Test
+    void silenceIsBlamedOnNatWhenPacketsFailedTheirIcrc() {
+        client.options.responseTimeout(Duration.ofSeconds(1), 0);
+        active = client.connect(server);
+        client.emits(REQ);
+        client.counters.add(Counter.DROP_BAD_ICRC, 3);
+        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        assertThat(active.reports(UNREACHABLE).cause().explain()).contains("REQ once", "3 packets", "NAT");
+    }
+
+    @Test
+    void duplicateRequestIsAcknowledgedAndExtendsTheWaitOnce() {
+        client.options.responseTimeout(Duration.ofSeconds(1), 1);
+        request().to(server);
+        Bench.Sent acknowledgement = server.emits(MRA).to(client);
+        bench.staysQuietFor(SERVICE_TIMEOUT.plus(Bench.RESPONSE_TIMEOUT));
+        client.emits(REQ);
+        acknowledgement.to(client);
+        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        assertThat(active.reports(UNREACHABLE).cause().explain()).contains("its application never answered");
+
+        client.emitsRefusal(Rej.TIMEOUT).to(server);
+        assertThat(passive.reports(REJECTED).cause().explain()).contains("withdrew");
+        passive.accept();
+        assertThat(server.requests).hasSize(1);
+        assertThat(passive.qpState).isEqualTo(QpState.ERR);
+        bench.isOver();
+    }
+
+    @Test
+    void lostReplyIsSentAgainForADuplicateRequest() {
+        Bench.Sent request = request();
+        passive.accept();
+        CmMessage lost = server.emits(REP).message();
+        request.to(server);
+        assertThat(server.emits(REP).to(client).message()).isEqualTo(lost);
+        active.reports(ESTABLISHED);
+    }
+
+    @Test
+    void lostRtuIsSentAgainForTheResentReply() {
+        request();
+        passive.accept();
+        server.emits(REP).to(client);
+        client.emits(RTU);
+        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        server.emits(REP).to(client);
+        client.emits(RTU).to(server).to(server);
+        active.reports(ESTABLISHED);
+        passive.reports(ESTABLISHED);
+        bench.staysQuietFor(Duration.ofHours(1));
+    }
+
+    @Test
+    void dataStandsInForALostRtu() {
+        request();
+        passive.accept();
+        server.emits(REP);
+        passive.connection().onFirstPacket();
+        passive.reports(ESTABLISHED);
+        assertThat(server.sent()).isEmpty();
+    }
+
+    @Test
+    void serverThatNeverHearsTheRtuTakesTheClientDownToo() {
+        request();
+        passive.accept();
+        server.sent().element().to(client);
+        client.emits(RTU);
+        loseEveryResend(server, REP);
+        assertThat(passive.reports(UNREACHABLE).cause().explain()).contains("REP 16 times", "Its request reached us");
+        server.emitsRefusal(Rej.TIMEOUT).to(client);
+        active.reports(ESTABLISHED, DISCONNECTED);
+        bench.isOver();
+    }
+
+    @Test
+    void portWithNoListenerRefuses() {
+        server.manager.stopListening(ServiceId.of(PortSpace.TCP, Bench.PORT));
+        active = client.connect(server);
+        client.emits(REQ).to(server);
+        server.emitsRefusal(Rej.NO_LISTENER).to(client);
+        Report report = active.reports(REJECTED);
+        assertThat(report.rejectReason()).isEqualTo(8);
+        assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "nothing listens", "Start the server");
+        bench.isOver();
+    }
+
+    @Test
+    void lostRejectionIsRepeatedWithItsPrivateDataAndNoSecondRequest() {
+        Bench.Sent request = request();
+        passive.conversation.reject(new byte[] {7, 8});
+        passive.conversation.close();
+        server.emitsRefusal(Rej.BY_APPLICATION);
+        request.to(server);
+        server.emitsRefusal(Rej.BY_APPLICATION).to(client);
+        assertThat(active.reports(REJECTED).params().privateData()).hasSize(148).startsWith(7, 8, 0);
+        assertThat(server.requests).hasSize(1);
+        bench.isOver();
+    }
+
+    @Test
+    void clientAsksAgainWithTheMtuThatTheServerCanCarry() {
+        server.mtu = Mtu.MTU_1024;
+        active = client.connect(server);
+        client.emits(REQ).to(server);
+        server.emitsRefusal(Rej.INVALID_MTU).to(client).to(client);
+        assertThat(server.incidents.getFirst().cause().explain()).contains("4096", "1024");
+        client.emits(REQ).to(server);
+        passive = server.requests.getLast();
+        passive.reports(CONNECT_REQUEST);
+        finishHandshake();
+        assertThat(active.changes.get(QpState.RTR).pathMtu()).isEqualTo(Mtu.MTU_1024);
+        assertThat(passive.changes.get(QpState.RTR).pathMtu()).isEqualTo(Mtu.MTU_1024);
+    }
+
+    @Test
+    void applicationThatManagesItsQpEstablishesInItsOwnTime() {
+        request();
+        active.hasQp = false;
+        assertThatThrownBy(() -> active.connection().qpAttributes(QpState.RTR))
+                .hasMessageContaining("CONNECT_RESPONSE");
+        passive.accept();
+        Bench.Sent reply = server.emits(REP).to(client);
+        active.reports(CONNECT_RESPONSE);
+        assertThat(active.connection().qpAttributes(QpState.RTR).destinationQp())
+                .isEqualTo(passive.qpNumber);
+        reply.to(client);
+        client.emits(MRA).to(server);
+        bench.staysQuietFor(Duration.ofMinutes(1));
+        active.connection().establish();
+        client.emits(RTU).to(server);
+        passive.reports(ESTABLISHED);
+        active.reports();
+    }
+
+    @Test
+    void qpThatCannotBeMadeReadyFailsBothSides() {
+        request();
+        active.flushQp();
+        passive.accept();
+        server.emits(REP).to(client);
+        assertThat(active.reports(CONNECT_ERROR).cause().explain()).contains("The QP is in ERR.");
+        client.emitsRefusal(Rej.BY_APPLICATION).to(server);
+        passive.reports(REJECTED);
+        bench.isOver();
+    }
+
+    @Test
+    void replyToAClientThatHasGoneIsRefusedAtOnce() {
+        request();
+        active.conversation.close();
+        client.emitsRefusal(Rej.TIMEOUT);
+        passive.accept();
+        server.emits(REP).to(client);
+        client.emitsRefusal(Rej.INVALID_COMMUNICATION_ID).to(server);
+        passive.reports(REJECTED);
+        bench.isOver();
+    }
+
+    @Test
+    void requestThatReusesALiveQpEndsBothConnections() {
+        establish();
+        client.lastQpNumber--;
+        Bench.Side second = client.connect(server);
+        client.emits(REQ).to(server);
+        assertThat(passive.reports(DISCONNECTED).cause().explain()).contains("restarted");
+        server.emits(DREQ).to(client);
+        server.emitsRefusal(Rej.STALE_CONNECTION).to(client);
+        client.emits(DREP);
+        active.reports(DISCONNECTED);
+        assertThat(second.reports(REJECTED).rejectReason()).isEqualTo(10);
+        bench.isOver();
+    }
+
+    @Test
+    void replyThatReusesALiveQpEndsBothConnections() {
+        establish();
+        Bench.Side first = active;
+        server.lastQpNumber--;
+        request();
+        passive.accept();
+        server.emits(REP).to(client);
+        client.emits(DREQ);
+        client.emitsRefusal(Rej.STALE_CONNECTION);
+        first.reports(DISCONNECTED);
+        active.reports(CONNECT_ERROR);
+    }
+
+    @Test
+    void serverBehindARendezvousAddressAnswersFromItsOwn() {
+        Gid loopback = Bench.gid("127.0.0.1");
+        server.listen(PortSpace.TCP, loopback, 1);
+        var named = new AddressHeader(loopback, 40000, loopback);
+        active = client.connect(
+                new Way(
+                        ServiceId.of(PortSpace.TCP, Bench.PORT),
+                        named,
+                        true,
+                        client.gid,
+                        Bench.gid("127.201.28.6"),
+                        true),
+                new ConnectionParams());
+        client.emits(REQ).to(server);
+        server.requests.getLast().accept();
+        assertThat(server.emits(REP).to(client).flow().source()).isEqualTo(server.gid);
+        assertThat(client.emits(RTU).flow().destination()).isEqualTo(server.gid);
+        assertThat(active.changes.get(QpState.RTR).addressVector().destination())
+                .isEqualTo(server.gid);
+    }
+
+    @Test
+    void mistakenAnswersThrowAndLeaveTheRequestOpen() {
+        request();
+        assertThatThrownBy(() -> passive.accept(new ConnectionParams().privateData(new byte[197])))
+                .hasMessageContaining("197 bytes")
+                .hasMessageContaining("at most 196");
+        assertThatThrownBy(() -> passive.conversation.reject(new byte[149])).hasMessageContaining("at most 148");
+        assertThatThrownBy(() -> passive.conversation.accept(new ConnectionParams()))
+                .hasMessageContaining("createQp");
+        assertThatThrownBy(active::accept).hasMessageContaining("CONNECT_REQUEST");
+        assertThatThrownBy(active.connection()::establish).hasMessageContaining("CONNECT_RESPONSE");
+        finishHandshake();
+        assertThatThrownBy(passive::accept).hasMessageContaining("answered already");
+    }
+}

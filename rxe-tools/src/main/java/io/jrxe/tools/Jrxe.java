@@ -21,6 +21,8 @@ public final class Jrxe {
     }
 
     public static void main(String[] args) {
+        // The device's log reads better on a terminal without the JDK's heading line.
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%5$s%n");
         System.exit(new Jrxe(Streams.system()).run(List.of(args)));
     }
 

@@ -1,0 +1,45 @@
+package io.jrxe.tools.demo;
+
+import io.jrxe.tools.explain.capture.CaptureReader;
+import io.jrxe.tools.explain.capture.ReadOptions;
+import io.jrxe.tools.explain.capture.Sighting;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.cm.CmMessage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** Prints the packets of a capture, one to a line. */
+final class PacketList {
+    private static final String ROW = "  %9s  %-16s  %5s  %s%n";
+
+    private PacketList() {}
+
+    static void print(Path capture, int udpPort, Gid client, PrintWriter out) throws IOException {
+        out.printf(ROW, "ms", "", "bytes", "packet");
+        try (InputStream in = Files.newInputStream(capture)) {
+            CaptureReader.read(
+                    in,
+                    new ReadOptions(udpPort, /* ignoreIcrc= */ false),
+                    seen -> out.printf(
+                            ROW,
+                            String.format(Locale.ROOT, "%.3f", seen.at().nanos() / 1e6),
+                            seen.source().equals(client) ? "client -> server" : "client <- server",
+                            seen.datagram().length(),
+                            describe(seen)));
+        }
+    }
+
+    private static String describe(Sighting seen) {
+        if (seen.condition() != Sighting.Condition.INTACT) {
+            return "damaged";
+        }
+        Packet packet = seen.packet();
+        CmMessage message = CmMessage.parse(packet);
+        return message != null ? "CM " + message.kind() : packet.opcode() + ", PSN " + packet.psn();
+    }
+}

@@ -1,0 +1,204 @@
+package io.jrxe.tools;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.Rxe;
+import io.jrxe.config.Settings;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.WorkCompletion;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The mistakes that every newcomer to RDMA makes, made on real sockets. One message has to name each. */
+class MistakesTest {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final int BYTES = 8192;
+
+    private final Side client = new Side();
+    private final Side server = new Side();
+
+    /** One end of a connection that is set up by hand, which leaves room for every mistake. */
+    private static final class Side {
+        final Device device = Rxe.open(Settings.builder().log().build());
+        final Gid gid = device.gids().getFirst();
+        final ProtectionDomain pd = device.allocatePd();
+        final CompletionQueue cq = device.createCq(8);
+        final QueuePair qp = pd.createQp(new QpSpec(QpType.RC, cq).signalAll(true));
+        final MemoryRegion memory =
+                pd.register(new byte[BYTES], Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
+
+        void connect(Side peer) {
+            connect(peer.gid, peer.qp.number(), Mtu.MTU_1024);
+        }
+
+        void connect(Gid peerGid, int peerQp, Mtu mtu) {
+            qp.modify(new QpAttributes().state(QpState.INIT).access(Set.of(Access.REMOTE_WRITE, Access.REMOTE_READ)));
+            qp.modify(new QpAttributes()
+                    .state(QpState.RTR)
+                    .addressVector(new AddressVector(peerGid))
+                    .destinationQp(peerQp)
+                    .pathMtu(mtu)
+                    .receivePsn(0)
+                    .responderResources(1)
+                    .minRnrTimer(1));
+            qp.modify(new QpAttributes()
+                    .state(QpState.RTS)
+                    .sendPsn(0)
+                    .ackTimeout(14)
+                    .retryCount(7)
+                    .rnrRetryCount(2)
+                    .initiatorDepth(1));
+        }
+
+        WorkCompletion perform(SendRequest request) {
+            qp.postSend(request.add(memory.slice()));
+            return cq.take(PATIENCE);
+        }
+
+        WorkCompletion writeTo(Side peer) {
+            return perform(new SendRequest().write(peer.memory.remote()));
+        }
+    }
+
+    @AfterEach
+    void closeDevices() {
+        client.device.close();
+        server.device.close();
+    }
+
+    @Test
+    void aWrongRkey() {
+        connect();
+        int wrong = server.memory.remoteKey() + 1;
+
+        assertNames(
+                client.perform(new SendRequest().write(server.memory.address(), wrong)),
+                CompletionStatus.REM_ACCESS_ERR,
+                "rkey",
+                Integer.toHexString(wrong));
+    }
+
+    @Test
+    void noReceivePosted() {
+        connect();
+
+        assertNames(client.perform(new SendRequest()), CompletionStatus.RNR_RETRY_EXC_ERR, "no receive");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"512, WRITE", "4096, WRITE", "512, READ", "4096, READ"})
+    void mtusThatDiffer(int clientMtu, Operation operation) {
+        client.connect(server.gid, server.qp.number(), Mtu.ofBytes(clientMtu));
+        server.connect(client);
+
+        WorkCompletion failure = operation == Operation.WRITE
+                ? client.writeTo(server)
+                : client.perform(new SendRequest().read(server.memory.remote()));
+
+        assertNames(
+                failure,
+                operation == Operation.WRITE ? CompletionStatus.REM_INV_REQ_ERR : CompletionStatus.BAD_RESP_ERR,
+                "MTU",
+                Integer.toString(clientMtu));
+    }
+
+    @Test
+    void aWrongGid() {
+        Gid nobody = freeGid();
+        client.connect(nobody, server.qp.number(), Mtu.MTU_1024);
+        server.connect(client);
+
+        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "GID", nobody.toString());
+    }
+
+    @Test
+    void aWrongDestinationQpNumber() {
+        int wrong = server.qp.number() ^ 0x100;
+        client.connect(server.gid, wrong, Mtu.MTU_1024);
+        server.connect(client);
+
+        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "QP", Integer.toHexString(wrong));
+    }
+
+    @Test
+    void aFirewallThatDrops4791() throws IOException {
+        Gid hidden = freeGid();
+        // To a sender, a socket that nobody reads is the same as a rule that drops.
+        try (var _ = new DatagramSocket(4791, hidden.address())) {
+            client.connect(hidden, server.qp.number(), Mtu.MTU_1024);
+
+            assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "firewall", "4791");
+        }
+    }
+
+    @Test
+    void aPeerThatDied() {
+        connect();
+        client.writeTo(server).orThrow();
+        server.device.close();
+
+        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "died");
+    }
+
+    @Test
+    void aPeerThatDiedWhileRpingWasOnlyWaiting() throws IOException {
+        String port = FreePort.ofCm();
+        try (var rping = Invocation.start("rping", "-s", "-a", "127.0.0.1", "-p", port, "-dv")
+                        .awaitOutput("rdma_listen");
+                var doomed = Invocation.fork(Map.of(), "rping", "-c", "-p", port)) {
+            rping.awaitOutput("rdma-ping-1:");
+            doomed.process().destroyForcibly();
+
+            assertThat(rping.status()).isEqualTo(255);
+            assertThat(rping.err()).contains("status 12", "died").hasLineCount(1);
+        }
+    }
+
+    @Test
+    void aSecondProcessOnTheSameAddress() throws IOException {
+        try (var second = Invocation.fork(Map.of("JRXE_ADDRESS", server.gid.toString()), "ibv_devices")) {
+            assertThat(second.status()).isEqualTo(255);
+            assertThat(second.err())
+                    .contains(server.gid.toString(), "4791", "already owned")
+                    .hasLineCount(1);
+        }
+    }
+
+    private void connect() {
+        client.connect(server);
+        server.connect(client);
+    }
+
+    private static Gid freeGid() {
+        try (Device device = Rxe.open()) {
+            return device.gids().getFirst();
+        }
+    }
+
+    private static void assertNames(WorkCompletion failure, CompletionStatus status, String... words) {
+        assertThat(failure.status()).as(failure.explain()).isEqualTo(status);
+        assertThat(failure.explain()).contains(words);
+    }
+}

@@ -1,0 +1,101 @@
+package io.jrxe.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.tools.explain.analysis.Explanation;
+import io.jrxe.tools.explain.analysis.Finding;
+import io.jrxe.tools.explain.analysis.Mark;
+import io.jrxe.tools.explain.analysis.Operation;
+import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.tools.explain.analysis.Verdict;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Traffic between two Linux 6.12 rxe devices, as captures/README.md lists it. */
+class KernelReplayTest {
+    @ParameterizedTest
+    @CsvSource({
+        "atomic-bw, 10, 0",
+        "rc-pingpong, 24, 0",
+        "rdma-client, 11, 7",
+        "read-bw, 20, 0",
+        "rping, 41, 5",
+        "rping-ipv6-9000, 37, 5",
+        "rping-lossy, 139, 5",
+        "rping-no-listener, 2, 2",
+        "send-lat-cm, 74, 10",
+        "uc-pingpong, 18, 0",
+        "ud-pingpong, 6, 0",
+        "udaddy, 8, 2",
+        "write-bw, 20, 0"
+    })
+    void everyPacketParsesPassesTheIcrcAndIsWrittenAgainByteForByte(String name, int packets, int cmMessages)
+            throws IOException {
+        Replay replay = Replay.of(Recording.FOLDER.resolve(name + ".pcap"), true);
+
+        assertThat(replay.packets).hasSize(packets);
+        assertThat(replay.cmMessages).isEqualTo(cmMessages);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            atomic-bw       | RC      | clean: 5 messages (40 bytes)
+            rc-pingpong     | RC      | clean: 6 messages (18,006 bytes)
+            rdma-client     | RC      | clean: connected, 2 messages (32 bytes), disconnected
+            read-bw         | RC      | clean: 5 messages (50,000 bytes)
+            rping           | RC      | clean: connected, 18 messages (576 bytes), disconnected
+            rping-ipv6-9000 | RC      | clean: connected, 12 messages (36,128 bytes), disconnected
+            send-lat-cm     | RC RC   | clean: no trouble in 2 connections
+            uc-pingpong     | UC      | clean: 6 messages (18,006 bytes)
+            ud-pingpong     | UD      | clean: 6 messages (606 bytes)
+            udaddy          | SIDR UD | clean: no trouble in 2 connections
+            write-bw        | RC      | clean: 5 messages (50,000 bytes)
+            """)
+    void aHealthyRunIsExplainedAsClean(String name, String transports, String headline) throws IOException {
+        Explanation explanation = Recording.named(name).explain();
+
+        assertThat(explanation.verdict().headline()).isEqualTo(headline);
+        assertThat(explanation.notes()).isEmpty();
+        assertThat(explanation.connections())
+                .extracting(story -> story.transport().name())
+                .containsExactly(transports.split(" ", -1));
+    }
+
+    @Test
+    void aConnectWithNoListenerIsNamedWithItsPort() throws IOException {
+        Verdict verdict = Recording.named("rping-no-listener").explain().verdict();
+
+        assertThat(verdict.finding()).isEqualTo(Finding.NO_LISTENER);
+        assertThat(verdict.headline()).isEqualTo("rejected: nothing listens on port 7174");
+        assertThat(verdict.remedy()).contains("Start the server on 198.51.100.2");
+    }
+
+    @Test
+    void aLossyRunShowsEachLossResendAndStallAndCountsEveryMessageOnce() throws IOException {
+        Explanation explanation = Recording.named("rping-lossy").explain();
+
+        assertThat(explanation.verdict().headline())
+                .isEqualTo("recovered from packet loss: 16 of 139 packets resent, 3.87 s spent in 6 stalls");
+        Story story = explanation.connections().getFirst();
+        assertThat(frames(story, Mark.MISSING)).containsExactly(27L, 29L, 60L, 113L);
+        assertThat(frames(story, Mark.NAK)).containsExactly(61L);
+        assertThat(frames(story, Mark.RESENT)).containsExactly(30L, 31L, 62L, 115L, 116L, 127L);
+        assertThat(frames(story, Mark.STALL)).containsExactly(30L, 106L, 108L, 115L, 127L, 134L);
+        assertThat(story.ends().getLast().operations())
+                .isEqualTo(Map.of(
+                        Operation.SEND, new Operation.Volume(12, 12 * 16),
+                        Operation.WRITE, new Operation.Volume(6, 6 * 20_000),
+                        Operation.READ, new Operation.Volume(6, 6 * 20_000)));
+    }
+
+    private static List<Long> frames(Story story, Mark mark) {
+        return story.events().stream()
+                .filter(event -> event.mark() == mark)
+                .map(event -> event.at().frame())
+                .toList();
+    }
+}

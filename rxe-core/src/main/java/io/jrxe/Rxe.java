@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * Opens devices on real UDP sockets.
@@ -62,26 +63,27 @@ public final class Rxe {
      * @throws VerbsException if its address, link or capture file cannot be had
      */
     public static Device open(Settings settings) {
-        // What has been acquired, newest first. The link is the device's to close once there is one.
-        Deque<Runnable> releases = new ArrayDeque<>();
+        OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));
+        // What has been acquired, newest first, apart from the link, which the device closes.
+        Deque<Runnable> releases = new ArrayDeque<>(List.of(() -> OpenDevices.remove(entry)));
+        Monitor monitor;
         SocketLink link = null;
+        RxeDevice device;
         try {
-            OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));
-            releases.push(() -> OpenDevices.remove(entry));
-            var monitor = new Monitor(entry.name(), settings);
+            monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
             link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnSoon);
-            RxeDevice device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
-            entry.opened(device);
-            monitor.watch(device, device::qpCounters, Links.resolve(settings.link()));
-            return device;
-        } catch (RuntimeException e) {
+            device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
+        } catch (RuntimeException | Error e) {
             if (link != null) {
                 link.close();
             }
             releases.forEach(Runnable::run);
             throw e;
         }
+        entry.opened(device);
+        monitor.watch(device, Links.resolve(settings.link()));
+        return device;
     }
 
     private static RxeDevice assemble(

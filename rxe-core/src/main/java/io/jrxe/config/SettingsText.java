@@ -84,7 +84,7 @@ final class SettingsText {
             // Refused below, with the forms that work.
         }
         throw new IllegalArgumentException(
-                "Use an IP address of this host, such as 127.0.0.2, fd00::1 or fe80::1%eth0.");
+                "Use an IP address of this host, such as 127.0.0.2, fd00::1 or fe80::1%lan0.");
     }
 
     private static int number(String value, String remedy) {

@@ -1,5 +1,7 @@
 package io.jrxe.monitor;
 
+import io.jrxe.config.LinkKind;
+import io.jrxe.device.RxeDevice;
 import io.jrxe.observe.Counter;
 import io.jrxe.verbs.Gid;
 import java.util.Arrays;
@@ -31,11 +33,13 @@ final class DeviceBean implements DynamicMBean {
     private static final String QUEUE_PAIRS = "queue_pairs";
     private static final String QP_NUMBER = "qp_number";
 
-    private final Watched watched;
+    private final RxeDevice device;
+    private final LinkKind link;
     private final TabularType tableType;
 
-    DeviceBean(Watched watched) throws OpenDataException {
-        this.watched = watched;
+    DeviceBean(RxeDevice device, LinkKind link) throws OpenDataException {
+        this.device = device;
+        this.link = link;
         String[] columns = Stream.concat(Stream.of(QP_NUMBER), counterNames()).toArray(String[]::new);
         OpenType<?>[] types = new OpenType<?>[columns.length];
         Arrays.fill(types, SimpleType.LONG);
@@ -65,7 +69,7 @@ final class DeviceBean implements DynamicMBean {
 
     @Override
     public Object getAttribute(String name) throws AttributeNotFoundException {
-        Object value = valueOf(name, watched.device().counters());
+        Object value = valueOf(name, device.counters());
         if (value == null) {
             throw new AttributeNotFoundException(name);
         }
@@ -75,7 +79,7 @@ final class DeviceBean implements DynamicMBean {
     /** The counters come from one snapshot. */
     @Override
     public AttributeList getAttributes(String[] names) {
-        Map<String, Long> counters = watched.device().counters();
+        Map<String, Long> counters = device.counters();
         var found = new AttributeList();
         for (String name : names) {
             Object value = valueOf(name, counters);
@@ -88,8 +92,8 @@ final class DeviceBean implements DynamicMBean {
 
     private @Nullable Object valueOf(String name, Map<String, Long> counters) {
         return switch (name) {
-            case LINK -> watched.link().name().toLowerCase(Locale.ROOT);
-            case GIDS -> watched.device().gids().stream().map(Gid::toString).toArray(String[]::new);
+            case LINK -> link.name().toLowerCase(Locale.ROOT);
+            case GIDS -> device.gids().stream().map(Gid::toString).toArray(String[]::new);
             case QUEUE_PAIRS -> queuePairs();
             default -> counters.get(name);
         };
@@ -97,7 +101,7 @@ final class DeviceBean implements DynamicMBean {
 
     private TabularData queuePairs() {
         var table = new TabularDataSupport(tableType);
-        watched.qpCounters().get().forEach((number, counters) -> {
+        device.qpCounters().forEach((number, counters) -> {
             Map<String, Long> row = new HashMap<>(counters);
             row.put(QP_NUMBER, (long) number);
             try {

@@ -1,7 +1,8 @@
 package io.jrxe.monitor;
 
+import io.jrxe.config.LinkKind;
+import io.jrxe.device.RxeDevice;
 import io.jrxe.observe.Cause;
-import io.jrxe.verbs.Device;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
@@ -17,19 +18,21 @@ import org.jspecify.annotations.Nullable;
  * default the device only looks, once a second, whether a console or an exporter has started it.
  */
 final class JmxRegistration {
-    private final Watched watched;
+    private final RxeDevice device;
+    private final LinkKind link;
     private final Consumer<Cause> warnings;
     private @Nullable Runnable undo;
     private boolean closed;
 
-    JmxRegistration(Watched watched, Consumer<Cause> warnings) {
-        this.watched = watched;
+    JmxRegistration(RxeDevice device, LinkKind link, Consumer<Cause> warnings) {
+        this.device = device;
+        this.link = link;
         this.warnings = warnings;
     }
 
     synchronized void start(boolean atOnce) {
         if (atOnce) {
-            undo = Server.register(watched, warnings);
+            undo = Server.register(device, link, warnings);
         } else {
             Future<?> look = ForkJoinPool.commonPool().schedule(this::look, 1, TimeUnit.SECONDS);
             undo = () -> look.cancel(false);
@@ -56,12 +59,11 @@ final class JmxRegistration {
         }
 
         /** Returns what unregisters it, or null if it could not be registered. */
-        static @Nullable Runnable register(Watched watched, Consumer<Cause> warnings) {
+        static @Nullable Runnable register(RxeDevice device, LinkKind link, Consumer<Cause> warnings) {
             try {
-                Device device = watched.device();
                 String id = "io.jrxe:type=Device,name=%s,guid=%016x".formatted(device.name(), device.guid());
                 var name = new ObjectName(id);
-                ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(watched), name);
+                ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(device, link), name);
                 return () -> unregister(name);
             } catch (JMException e) {
                 warnings.accept(Cause.of("The device is not visible in JMX: %s.", e.toString()));

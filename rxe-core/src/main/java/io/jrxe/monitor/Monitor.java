@@ -3,14 +3,12 @@ package io.jrxe.monitor;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.LogTopic;
 import io.jrxe.config.Settings;
+import io.jrxe.device.RxeDevice;
 import io.jrxe.link.capture.PcapWriter;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
-import io.jrxe.verbs.Device;
 import io.jrxe.verbs.VerbsException;
-import java.util.Map;
-import java.util.function.Supplier;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +57,9 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** Offers the counters through JMX. */
-    public void watch(Device device, Supplier<Map<Integer, Map<String, Long>>> qpCounters, LinkKind link) {
+    public void watch(RxeDevice device, LinkKind link) {
         if (settings.jmx().orElse(true)) {
-            var registration = new JmxRegistration(new Watched(device, qpCounters, link), this::warn);
+            var registration = new JmxRegistration(device, link, this::warn);
             jmx = registration;
             registration.start(settings.jmx().isPresent());
         }

@@ -64,7 +64,14 @@ public final class Invocation implements AutoCloseable {
 
     /** Starts a command in a JVM of its own, for tests of variables and signals. */
     public static Invocation fork(Map<String, String> environment, String... args) throws IOException {
-        var command = new ArrayList<>(List.of(
+        return forkUnder(List.of(), environment, args);
+    }
+
+    /** Forks through a program that ends by executing its arguments, as {@code nsenter} does. */
+    public static Invocation forkUnder(List<String> prefix, Map<String, String> environment, String... args)
+            throws IOException {
+        var command = new ArrayList<>(prefix);
+        command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",

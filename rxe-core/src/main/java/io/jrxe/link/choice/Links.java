@@ -11,6 +11,7 @@ import io.jrxe.link.netty.NettyLink;
 import io.jrxe.observe.Cause;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public final class Links {
      *
      * @param receiveBufferBytes as the kernel counts it
      */
-    public record Survey(LinkKind kind, boolean gso, int receiveBufferBytes) {}
+    public record Survey(LinkKind kind, InetAddress ownAddress, boolean gso, int receiveBufferBytes) {}
 
     /** Why the Linux link is not chosen by itself, or nothing if it is. */
     public static Optional<String> obstacleToLinux() {
@@ -88,7 +89,8 @@ public final class Links {
         SocketLink link = open(settings, "jrxe-survey", Tap.NONE, _ -> {});
         try {
             var network = new HostNetwork(link, settings, System.nanoTime(), _ -> {});
-            return new Survey(resolve(settings.link()), link.usesGso(), network.receiveBufferBytes());
+            InetAddress own = network.gids().getFirst().address();
+            return new Survey(resolve(settings.link()), own, link.usesGso(), network.receiveBufferBytes());
         } finally {
             link.close();
         }

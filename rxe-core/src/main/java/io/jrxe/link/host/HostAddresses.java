@@ -136,7 +136,7 @@ public final class HostAddresses {
         List<InetAddress> candidates =
                 all().stream().filter(HostAddresses::needsZone).toList();
         if (candidates.size() != 1) {
-            throw new SocketException("A link-local address needs its interface, as in fe80::1%eth0");
+            throw new SocketException("A link-local address needs its interface, as in fe80::1%lan0");
         }
         return Inet6Address.getByAddress(
                 null, address.getAddress(), ((Inet6Address) candidates.getFirst()).getScopeId());

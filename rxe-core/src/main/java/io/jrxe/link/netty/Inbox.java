@@ -39,6 +39,7 @@ final class Inbox implements RecvByteBufAllocator, RecvByteBufAllocator.Extended
     private final List<Slot> slots = new ArrayList<>();
     private int read;
     private int described;
+    private boolean filled;
     private int attemptedBytes;
     private int lastBytes;
     private InetAddress lastSender = InetAddress.getLoopbackAddress();
@@ -65,10 +66,13 @@ final class Inbox implements RecvByteBufAllocator, RecvByteBufAllocator.Extended
                 .to(destination, udpPort);
     }
 
-    /** Hands over everything, and returns whether the sockets may hold more. */
+    /** Hands over everything, and returns whether the last pass over the sockets may have left some. */
     boolean drain(Tap tap, Consumer<Datagram> receiver) {
         int count = described;
         clear();
+        if (count > 0) {
+            filled = count >= BATCH;
+        }
         for (int i = 0; i < count; i++) {
             Slot slot = slots.get(i);
             if (slot.wanted) {
@@ -76,7 +80,12 @@ final class Inbox implements RecvByteBufAllocator, RecvByteBufAllocator.Extended
                 receiver.accept(slot.datagram);
             }
         }
-        return count >= BATCH;
+        return filled;
+    }
+
+    /** A pass that finds nothing announces nothing, so one that matters is announced beforehand. */
+    void beforePass() {
+        filled = false;
     }
 
     void clear() {

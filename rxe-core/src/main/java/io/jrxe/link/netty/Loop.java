@@ -32,7 +32,7 @@ final class Loop {
     // A lone loop, because a group's end starts a thread of Netty's that holds up the JVM's exit.
     private final IoEventLoop loop;
     private final LongSupplier clock;
-    private final Runnable afterTurn;
+    private final Inbox inbox;
     private final AtomicBoolean turnQueued = new AtomicBoolean();
     private final Runnable queuedTurn = this::takeQueuedTurn;
     private final Future<IoRegistration> selectorHolder;
@@ -40,12 +40,15 @@ final class Loop {
 
     // For the loop's thread only.
     private long socketsReadAt;
+    /** Whether the alarm has rung, so that a turn follows the next pass and none is needed before. */
+    private boolean ringing;
+
     private long alarmAt = Timers.NEVER;
     private @Nullable Future<?> alarm;
 
-    Loop(String threadName, LongSupplier clock, Runnable afterTurn) throws IOException {
+    Loop(String threadName, LongSupplier clock, Inbox inbox) throws IOException {
         this.clock = clock;
-        this.afterTurn = afterTurn;
+        this.inbox = inbox;
         this.loop = new SingleThreadIoEventLoop(
                 null, new DefaultThreadFactory(threadName, /* daemon= */ true), NioIoHandler.newFactory());
         this.selectorHolder =
@@ -88,13 +91,15 @@ final class Loop {
 
     private void takeQueuedTurn() {
         turnQueued.set(false);
-        turn();
+        if (!ringing) {
+            turn();
+        }
     }
 
     private void turn() {
         Progress device = progress;
         long deadline = device == null ? Timers.NEVER : device.turn(socketsReadAt);
-        afterTurn.run();
+        inbox.clear();
         if (deadline < alarmAt && !loop.isShuttingDown()) {
             if (alarm != null) {
                 alarm.cancel(false);
@@ -108,14 +113,15 @@ final class Loop {
     private void ring() {
         long now = clock.getAsLong();
         alarm = null;
+        ringing = true;
+        inbox.beforePass();
         loop.schedule(() -> turnAfterReading(now), 0, TimeUnit.NANOSECONDS);
     }
 
     private void turnAfterReading(long readSince) {
-        socketsReadAt = Math.max(socketsReadAt, readSince);
-        if (alarm == null) {
-            alarmAt = Timers.NEVER;
-        }
+        socketsReadAt = readSince;
+        ringing = false;
+        alarmAt = Timers.NEVER;
         turn();
     }
 

@@ -46,7 +46,7 @@ public final class NettyLink implements SocketLink {
         this.options = options;
         this.failures = new SendFailures(options.warnings());
         this.recipient = new InetSocketAddress(recipientGid.address(), options.udpPort());
-        this.loop = new Loop(options.threadName(), this::nanoTime, inbox::clear);
+        this.loop = new Loop(options.threadName(), this::nanoTime, inbox);
     }
 
     @Override

@@ -1,0 +1,125 @@
+package io.jrxe;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jrxe.config.FaultPlan;
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
+import io.jrxe.link.Eventually;
+import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.Station;
+import io.jrxe.programs.Programs;
+import io.jrxe.programs.RcSide;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.endpoint.Endpoint;
+import io.jrxe.verbs.endpoint.Listener;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RxeTest {
+    private final int udpPort = Station.freeUdpPort();
+
+    private Settings.Builder on(LinkKind link) {
+        return Settings.builder().link(link).port(udpPort);
+    }
+
+    private static long openDescriptors() throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.count();
+        }
+    }
+
+    @Test
+    void devicesOfOneProcessGetNamesAddressesAndGuidsOfTheirOwn() {
+        try (Device a = Rxe.open(on(LinkKind.AUTO).build());
+                Device b = Rxe.open(on(LinkKind.AUTO).build());
+                Device named = Rxe.open(on(LinkKind.AUTO).name("rxe_lab").build())) {
+            assertThat(a.name()).matches("jrxe\\d+").isNotEqualTo(b.name());
+            assertThat(a.guid()).isNotEqualTo(b.guid());
+            assertThat(a.gids()).doesNotContainAnyElementsOf(b.gids());
+            assertThat(named.name()).isEqualTo("rxe_lab");
+        }
+    }
+
+    @OnBothLinks
+    void neitherClosingNorFailingToOpenLeavesAnythingBehind(LinkKind link, @TempDir Path directory) throws IOException {
+        Settings settings = on(link).name("leaky")
+                .address(InetAddress.ofLiteral("127.0.0.2"))
+                .capture(directory.resolve("a.pcap"))
+                .build();
+        Runnable cycle = () -> {
+            try (Device device = Rxe.open(settings)) {
+                Endpoint.listen(device, Programs.SERVICE);
+                assertThatThrownBy(() -> Rxe.open(settings)).hasMessageContaining("already owned by this process");
+            }
+        };
+        cycle.run();
+        long before = openDescriptors();
+
+        for (int i = 0; i < 10; i++) {
+            cycle.run();
+        }
+
+        assertThat(openDescriptors()).isLessThan(before + 10);
+        Eventually.until(
+                "the threads have ended",
+                () -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("leaky")));
+    }
+
+    @OnBothLinks
+    void aConnectionOutlivesItsListenerWhichThenRefusesAtOnce(LinkKind link) {
+        try (Device server = Rxe.open(on(link).build());
+                Device client = Rxe.open(on(link).build())) {
+            Listener listener = Endpoint.listen(server, Programs.SERVICE);
+            Endpoint near = Endpoint.beginConnect(client, Programs.SERVICE);
+            Endpoint far = listener.accept(Eventually.PATIENCE);
+            near.awaitConnected(Eventually.PATIENCE);
+            listener.close();
+
+            near.send(new byte[] {42});
+
+            assertThat(far.receive(Eventually.PATIENCE)).containsExactly(42);
+            assertThatThrownBy(() -> Endpoint.connect(client, Programs.SERVICE, Eventually.PATIENCE))
+                    .isInstanceOfSatisfying(
+                            VerbsException.class, e -> assertThat(e.reason()).isEqualTo(VerbsException.Reason.REFUSED));
+        }
+    }
+
+    @OnBothLinks
+    void aCallbackMayCloseItsDevice(LinkKind link) {
+        Settings fixed = on(link).address(InetAddress.ofLiteral("127.0.0.2")).build();
+        var a = new RcSide(Rxe.open(fixed));
+        var b = new RcSide(a.device);
+        RcSide.connect(a, b);
+        var closed = new CompletableFuture<Void>();
+        a.cq.onReady(() -> {
+            a.device.close();
+            closed.complete(null);
+        });
+
+        a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
+
+        assertThat(closed).succeedsWithin(Eventually.PATIENCE);
+        Rxe.open(fixed).close();
+    }
+
+    @Test
+    void theNthCreateFailsWhenThePlanSaysSo() {
+        try (Device device = Rxe.open(
+                on(LinkKind.AUTO).faults(FaultPlan.parse("fail=create:nth=2")).build())) {
+            device.allocatePd();
+            assertThatThrownBy(() -> device.createCq(1)).isInstanceOf(VerbsException.class);
+            assertThat(device.createCq(1).capacity()).isPositive();
+        }
+    }
+}

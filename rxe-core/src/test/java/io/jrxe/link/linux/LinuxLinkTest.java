@@ -1,0 +1,122 @@
+package io.jrxe.link.linux;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
+import io.jrxe.link.Eventually;
+import io.jrxe.link.Outbox;
+import io.jrxe.link.Station;
+import io.jrxe.link.Station.Arrival;
+import io.jrxe.link.Stations;
+import io.jrxe.link.capture.Tap;
+import io.jrxe.link.choice.Links;
+import io.jrxe.link.host.HostNetwork;
+import io.jrxe.link.host.SocketLink;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Opcode;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class LinuxLinkTest {
+    private static final int SO_NO_CHECK = 11;
+
+    @RegisterExtension
+    final Stations stations = new Stations();
+
+    private List<Integer> ipIdsOf(Station sender, int... payloadSizes) {
+        Station receiver = stations.open(LinkKind.LINUX);
+        sender.send(receiver.gid(), payloadSizes);
+        return receiver.await(payloadSizes.length).stream().map(Arrival::ipId).toList();
+    }
+
+    @Test
+    void aShorterPacketEndsARunAndALongerOneStartsTheNext() {
+        assertThat(ipIdsOf(stations.open(LinkKind.LINUX), 64, 48, 48, 48, 48, 52, 52, 48, 8))
+                .containsExactly(0, 1, 0, 1, 2, 0, 1, 2, 0);
+    }
+
+    @Test
+    void aRunStopsAtTheLimitsOfOneDatagram() {
+        Station a = stations.open(LinkKind.LINUX);
+
+        assertThat(ipIdsOf(a, IntStream.generate(() -> 4096).limit(17).toArray()))
+                .endsWith(13, 14, 0, 1);
+        assertThat(ipIdsOf(a, new int[66])).endsWith(62, 63, 0, 1);
+    }
+
+    @Test
+    void aRunHasOneDestination() {
+        Station a = stations.open(LinkKind.LINUX);
+        Outbox outbox = a.link.newOutbox();
+        for (long peer : new long[] {1, 1, 2}) {
+            outbox.add(new Flow(Gid.of(0, 9), Gid.of(0, peer), 0), new byte[16]);
+        }
+        assertThat(BatchSender.runLength(outbox, 0)).isEqualTo(2);
+    }
+
+    @Test
+    void gsoCanBeSwitchedOff() {
+        assertThat(ipIdsOf(stations.open(LinkKind.LINUX, settings -> settings.gso(false)), 8, 8, 8))
+                .containsOnly(0);
+    }
+
+    @Test
+    void whenTheKernelRefusesGsoThePacketsAreSealedAgainAndSentSingly() throws IOException {
+        Station a = stations.open(LinkKind.LINUX);
+        Station b = stations.open(LinkKind.LINUX);
+        var socket = (UdpSocket) a.link.open(InetAddress.ofLiteral("127.0.0.2"), SocketLink.Role.ADDRESS);
+        // Linux refuses GSO on a socket that sends no checksums.
+        assertThat(new Libc().setOption(socket.fd(), UdpSocket.SOL_SOCKET, SO_NO_CHECK, 1))
+                .isZero();
+
+        a.send(new Flow(socket.gid(), b.gid(), 0), 8, 64, 64, 64);
+
+        assertThat(b.await(4)).extracting(Arrival::psn).containsExactly(0, 1, 2, 3);
+        assertThat(b.arrivals).extracting(Arrival::ipId).containsOnly(0);
+        assertThat(a.link.usesGso()).isFalse();
+        assertThat(a.warnings).singleElement().asString().contains("refused segmentation offload");
+    }
+
+    @Test
+    void sendingReceivingAndEmptyPollsAllocateNothing() {
+        Settings settings =
+                Settings.builder().link(LinkKind.LINUX).port(stations.udpPort).buildIsolated();
+        SocketLink link = Links.open(settings, "unstarted", Tap.NONE, _ -> {});
+        try {
+            Gid own = new HostNetwork(link, settings, 1, _ -> {}).gids().getFirst();
+            var flow = new Flow(own, own, 4);
+            Outbox outbox = link.newOutbox();
+            var received = new AtomicLong();
+            Consumer<Datagram> receiver = _ -> received.incrementAndGet();
+            var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+            Eventually.until("the compiler has settled, and a thousand rounds allocate nothing", () -> {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                for (int round = 0; round < 1000; round++) {
+                    for (int i = 0; i < 3; i++) {
+                        outbox.begin(flow, Opcode.RC_SEND_ONLY, 17, round, 64);
+                        outbox.commit();
+                    }
+                    link.send(outbox);
+                    link.receive(receiver);
+                    link.receive(receiver);
+                    link.wake();
+                }
+                return threads.getCurrentThreadAllocatedBytes() == before;
+            });
+            assertThat(received.get()).isGreaterThan(2000);
+        } finally {
+            link.close();
+        }
+    }
+}

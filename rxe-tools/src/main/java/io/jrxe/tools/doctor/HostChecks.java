@@ -1,0 +1,203 @@
+package io.jrxe.tools.doctor;
+
+import io.jrxe.config.FaultPlan;
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
+import io.jrxe.link.choice.Links;
+import io.jrxe.link.host.HostAddresses;
+import io.jrxe.link.host.PortOwner;
+import io.jrxe.link.host.Rendezvous;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.Packet;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The checks that need no peer. They send only to this host. */
+final class HostChecks {
+    private static final Duration LOOPBACK_PATIENCE = Duration.ofMillis(500);
+    /** What one packet of the largest MTU costs a socket's buffer on Linux. */
+    private static final int PACKET_COST_BYTES = 8448;
+    /** The packets that Linux's rxe sends before it waits for an acknowledgement. */
+    private static final int RXE_WINDOW_PACKETS = 128;
+
+    private final Report report;
+    private final Settings settings;
+
+    HostChecks(Report report, Settings settings) {
+        this.report = report;
+        this.settings = settings;
+    }
+
+    static String firewallRemedy(int udpPort) {
+        return ("Allow UDP port %1$d in and out, as with `ufw allow %1$d/udp` or `firewall-cmd --add-port=%1$d/udp`; "
+                        + "`nft list ruleset` shows the rules.")
+                .formatted(udpPort);
+    }
+
+    /** Returns whether a device can be opened. */
+    boolean run() {
+        checkSettings();
+        List<PortOwner> owners = PortOwner.of(settings.port());
+        Links.Survey survey;
+        try {
+            survey = Links.survey(settings);
+        } catch (VerbsException e) {
+            report.fail("Device", e);
+            return false;
+        }
+        checkLink(survey);
+        checkGso(survey);
+        checkBuffer(survey.receiveBufferBytes());
+        checkOwners(owners);
+        HostAddresses.all().forEach(address -> checkAddress(address, owners));
+        checkFirewall(survey.ownAddress(), owners);
+        return true;
+    }
+
+    private void checkSettings() {
+        if (!settings.faults().equals(FaultPlan.none())) {
+            report.warn(
+                    "Settings",
+                    "Faults are injected: " + settings.faults() + ".",
+                    "Unset JRXE_FAULTS, unless this is a test.");
+        }
+        if (settings.port() != Packet.UDP_PORT) {
+            report.warn(
+                    "Settings",
+                    "The UDP port is %d, so only jrxe peers on that port can be reached.".formatted(settings.port()),
+                    "Unset JRXE_PORT to talk to Linux or a NIC.");
+        }
+    }
+
+    private void checkLink(Links.Survey survey) {
+        Optional<String> obstacle = Links.obstacleToLinux();
+        if (survey.kind() == LinkKind.LINUX) {
+            report.ok("Link", "linux: batched system calls, on the caller's thread");
+        } else if (obstacle.isPresent()) {
+            report.warn(
+                    "Link",
+                    "netty, the slower one: " + obstacle.get() + ".",
+                    "Where the linux link can work, give the JVM that flag.");
+        } else {
+            report.warn("Link", "netty, the slower one, as the settings ask.", "Unset JRXE_LINK.");
+        }
+    }
+
+    private void checkGso(Links.Survey survey) {
+        if (survey.gso()) {
+            report.ok("GSO", "on: a run of packets leaves as one");
+        } else if (survey.kind() != LinkKind.LINUX) {
+            report.ok("GSO", "not used by this link");
+        } else if (settings.gso()) {
+            report.warn("GSO", "This kernel lacks it, so large messages are slow.", "Use Linux 5.0 or later.");
+        } else {
+            report.warn("GSO", "It is switched off, so large messages are slow.", "Unset JRXE_GSO.");
+        }
+    }
+
+    private void checkBuffer(int countedBytes) {
+        int packets = countedBytes / PACKET_COST_BYTES;
+        String fact =
+                "%d KiB as the kernel counts it, about %d packets of 4 KiB".formatted(countedBytes / 1024, packets);
+        if (packets >= RXE_WINDOW_PACKETS) {
+            report.ok("Socket buffer", fact);
+            return;
+        }
+        boolean capped = countedBytes / 2 < settings.receiveBuffer();
+        report.warn(
+                "Socket buffer",
+                fact + ". jrxe peers adapt, but Linux's rxe sends " + RXE_WINDOW_PACKETS
+                        + " at once, and the rest are lost and resent.",
+                capped
+                        ? "Raise the cap: `sudo sysctl -w net.core.rmem_max=%d`.".formatted(settings.receiveBuffer())
+                        : "Unset JRXE_RECEIVE_BUFFER.");
+    }
+
+    private void checkOwners(List<PortOwner> owners) {
+        String subject = "UDP " + settings.port();
+        if (owners.isEmpty()) {
+            report.ok(subject, "free on every address");
+        }
+        Map<String, List<String>> holdings = new TreeMap<>();
+        for (PortOwner owner : owners) {
+            OptionalInt cmPort = Rendezvous.port(owner.address());
+            holdings.computeIfAbsent(owner.who(), _ -> new ArrayList<>())
+                    .add(
+                            cmPort.isPresent()
+                                    ? "CM port " + cmPort.getAsInt()
+                                    : owner.address().getHostAddress());
+        }
+        holdings.forEach((who, held) -> report.ok(subject, who + " has " + abridged(held)));
+    }
+
+    private static String abridged(List<String> items) {
+        int shown = Math.min(items.size(), 6);
+        String first = items.stream().sorted().limit(shown).collect(Collectors.joining(", "));
+        return shown == items.size() ? first : first + " and " + (items.size() - shown) + " more";
+    }
+
+    private void checkAddress(InetAddress address, List<PortOwner> owners) {
+        NetworkInterface where = HostAddresses.interfaceOf(address);
+        int linkMtu = HostAddresses.linkMtu(address);
+        Mtu mtu = HostAddresses.mtu(address, settings.mtu());
+        Gid gid = Gid.of(address);
+        String fact = "GID %s on %s: RoCE MTU %d (link MTU %d)"
+                .formatted(
+                        gid.isIpv4() ? "::ffff:" + gid : gid,
+                        where == null ? "?" : where.getName(),
+                        mtu.bytes(),
+                        linkMtu);
+        Optional<PortOwner> owner = ownerOf(address, owners);
+        if (owner.isPresent() && !address.isLoopbackAddress()) {
+            report.warn(
+                    "Address",
+                    fact + ", but " + owner.get().who() + " owns the RoCE port there.",
+                    "If another program is to reach other hosts, stop that one or add an address for it.");
+        } else {
+            report.ok("Address", fact);
+        }
+    }
+
+    private static Optional<PortOwner> ownerOf(InetAddress address, List<PortOwner> owners) {
+        return owners.stream().filter(owner -> owner.address().equals(address)).findFirst();
+    }
+
+    /** A rule for one interface shows only when a peer is probed, since what a host sends itself goes by loopback. */
+    private void checkFirewall(InetAddress own, List<PortOwner> owners) {
+        List<InetAddress> blocked = Stream.concat(Stream.of(own), HostAddresses.external().stream())
+                .distinct()
+                .parallel()
+                .filter(address -> ownerOf(address, owners).isEmpty() && isBlocked(address))
+                .toList();
+        if (blocked.isEmpty()) {
+            report.ok("Firewall", "this host can reach its own UDP port " + settings.port());
+            return;
+        }
+        report.fail(
+                "Firewall",
+                "A firewall on this host drops UDP port %d: a datagram to %s never arrived."
+                        .formatted(
+                                settings.port(),
+                                abridged(blocked.stream()
+                                        .map(InetAddress::getHostAddress)
+                                        .toList())),
+                firewallRemedy(settings.port()));
+    }
+
+    private boolean isBlocked(InetAddress address) {
+        UdpProbe result = UdpProbe.toSelf(new InetSocketAddress(address, settings.port()), LOOPBACK_PATIENCE);
+        return result != UdpProbe.DELIVERED && result != UdpProbe.UNKNOWN;
+    }
+}

@@ -272,6 +272,7 @@ final class Driver implements Progress {
      *
      * @param counts whether this poll suggests that the caller will poll again soon
      */
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     void pollLink(Ring<?> completions, boolean counts) {
         checkOpen();
         if (!link.isCallerDriven()) {

@@ -318,6 +318,10 @@ public final class Qp extends Element {
         }
     }
 
+    boolean hasLostCompletion() {
+        return overflowedCq != null;
+    }
+
     /** The QP's one completion, to fill and then pass on. */
     Completion completion(long id, Operation operation, long bytes) {
         return completion.of(index(), id, operation, bytes);

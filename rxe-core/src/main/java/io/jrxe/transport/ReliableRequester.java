@@ -49,6 +49,7 @@ final class ReliableRequester extends Requester {
     void stop() {
         if (!stopped) {
             stopped = true;
+            cancelRepairs();
             recovery.stop();
             share.leave();
             qp.shared().peers().leave(peerAddress);
@@ -84,15 +85,19 @@ final class ReliableRequester extends Requester {
             }
             repairNext = resend(sink, repairNext);
         }
-        repairEnd = 0;
         if (probeTail >= repairNext && probeTail < queue.next()) {
             if (!sink.hasRoom()) {
                 return true;
             }
             resend(sink, probeTail);
         }
-        probeTail = NO_POSITION;
+        cancelRepairs();
         return false;
+    }
+
+    private void cancelRepairs() {
+        repairEnd = 0;
+        probeTail = NO_POSITION;
     }
 
     private long resend(PacketSink sink, long position) {
@@ -171,8 +176,7 @@ final class ReliableRequester extends Requester {
     /** Sends everything again from the oldest packet that is not acknowledged. */
     void goBack() {
         queue.rewind();
-        repairEnd = 0;
-        probeTail = NO_POSITION;
+        cancelRepairs();
         share.endBurst();
         settle();
         qp.requestTurn();

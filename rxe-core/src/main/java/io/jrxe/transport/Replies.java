@@ -64,11 +64,11 @@ final class Replies {
         this.responder = responder;
     }
 
-    /** A QP in error says no more, unless it must still say why. */
+    /** A QP in error still says why, or else acknowledges what its application has been given. */
     void stop() {
         if (!isFinal) {
             oldestPending = answers.size();
-            syndrome = NO_SYNDROME;
+            syndrome = syndrome == Syndrome.ACK && !qp.hasLostCompletion() ? syndrome : NO_SYNDROME;
         }
     }
 

@@ -23,6 +23,8 @@ public final class Icrc {
     /** From the ID to the end of the UDP header, less the ICRC, which the datagram's length counts. */
     private static final int BYTES_FROM_ID = 20;
 
+    private static final int FLUSH_HEADER_BYTES = Opcode.RC_FLUSH.headerBytes();
+
     private static final int[] DIVISOR_BY_LENGTH = divisors();
 
     private final CRC32 crc = new CRC32();
@@ -41,27 +43,42 @@ public final class Icrc {
 
     /** Fills the datagram's last four bytes, for an IP header with this ID and DF set. */
     public void seal(Datagram datagram, int ipId) {
-        datagram.buffer().bytes().putInt(icrcOffset(datagram), Integer.reverseBytes(compute(datagram, ipId)));
+        int icrc = compute(datagram, ipId, isFlush(datagram) ? FLUSH_HEADER_BYTES : 0);
+        datagram.buffer().bytes().putInt(icrcOffset(datagram), Integer.reverseBytes(icrc));
     }
 
     /** Returns the IP ID for which the ICRC is right (0 on IPv6), or {@link #MISMATCH}. Needs a BTH and an ICRC. */
     public int verify(Datagram datagram) {
+        int ipId = verify(datagram, 0);
+        return ipId == MISMATCH && isFlush(datagram) ? verify(datagram, FLUSH_HEADER_BYTES) : ipId;
+    }
+
+    /**
+     * Linux's rxe runs the CRC over the headers of a FLUSH a second time, and drops one that is sealed by the
+     * specification. It is the peer that speaks FLUSH, so we seal as it does, and accept either form.
+     */
+    private static boolean isFlush(Datagram datagram) {
+        return datagram.length() == FLUSH_HEADER_BYTES + Packet.ICRC_BYTES
+                && datagram.buffer().bytes().get(datagram.start()) == Opcode.RC_FLUSH.code();
+    }
+
+    private int verify(Datagram datagram, int repeatedBytes) {
         int received = Integer.reverseBytes(datagram.buffer().bytes().getInt(icrcOffset(datagram)));
-        int difference = received ^ compute(datagram, 0);
+        int difference = received ^ compute(datagram, 0, repeatedBytes);
         if (difference == 0) {
             return 0;
         }
         if (!datagram.source().isIpv4() || datagram.length() > Packet.MAX_BYTES) {
             return MISMATCH;
         }
-        int idAndFlags = multiply(difference, DIVISOR_BY_LENGTH[datagram.length()]);
+        int idAndFlags = multiply(difference, DIVISOR_BY_LENGTH[datagram.length() + repeatedBytes]);
         int flags = idAndFlags & 0xFFFF_0000;
         boolean explained = flags == 0 || (acceptClearDontFragment && flags == DONT_FRAGMENT_DIFFERENCE);
         return explained ? Integer.reverseBytes(idAndFlags) >>> 16 : MISMATCH;
     }
 
     /** Fields that routers may change count as all ones. */
-    private int compute(Datagram datagram, int ipId) {
+    private int compute(Datagram datagram, int ipId, int repeatedBytes) {
         Gid source = datagram.source();
         Gid destination = datagram.destination();
         int udpBytes = IpHeader.UDP_BYTES + datagram.length();
@@ -86,6 +103,9 @@ public final class Icrc {
         crc.reset();
         crc.update(masked, 0, header.position());
         datagram.buffer().feed(crc, start + Packet.BTH_BYTES, datagram.length() - Packet.BTH_BYTES - Packet.ICRC_BYTES);
+        if (repeatedBytes > 0) {
+            datagram.buffer().feed(crc, start, repeatedBytes);
+        }
         return (int) crc.getValue();
     }
 

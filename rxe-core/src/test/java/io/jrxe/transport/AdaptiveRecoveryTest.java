@@ -1,0 +1,293 @@
+package io.jrxe.transport;
+
+import static io.jrxe.sim.TracePacket.*;
+import static io.jrxe.verbs.CompletionStatus.*;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.sim.DeviceSpec;
+import io.jrxe.sim.ScriptedPeer;
+import io.jrxe.sim.Simulation;
+import io.jrxe.sim.TracePacket;
+import io.jrxe.sim.TracePacket.Field;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SendRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Repairs, probes and the window. At an MTU of 1024 a burst is 58 packets. */
+class AdaptiveRecoveryTest {
+    private static final int BURST = 58;
+
+    private final End end = End.rc(false);
+
+    private ScriptedPeer afterOneRoundTrip(Consumer<QpAttributes> choices) {
+        var peer = end.script(choices.andThen(attributes -> attributes.sendPsn(0xFF_FFFF)));
+        end.postSend("timed");
+        peer.expect(send());
+        peer.inject(ack().psn(0xFF_FFFF));
+        end.completes(SUCCESS);
+        return peer;
+    }
+
+    @Test
+    void aGapIsFilledAloneWhileThePeerKeepsWhatFollows() {
+        var peer = end.script();
+        end.postWrite(10 * End.MTU);
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(2));
+        peer.expect(write().middle().psn(2).ackRequested(true));
+        peer.inject(sequenceNak().psn(6));
+        assertThat(End.psnsHeard(peer)).containsExactly(6);
+        peer.inject(ack().psn(9));
+        end.completes(SUCCESS);
+        assertThat(end.counter("resent_pkts")).isEqualTo(2);
+    }
+
+    @Test
+    void aLongGapIsFilledInGrowingSteps() {
+        var peer = end.script();
+        end.postWrite(110 * End.MTU);
+        End.heard(peer);
+        int gap = 1;
+        for (int step : new int[] {1, 4, 16, 64, 24}) {
+            peer.inject(sequenceNak().psn(gap));
+            assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(gap, gap + step));
+            gap += step;
+        }
+    }
+
+    @Test
+    void aNakFromTheMiddleOfARepairStartsNothing() {
+        var peer = end.script();
+        end.postWrite(20 * End.MTU);
+        peer.inject(sequenceNak().psn(1));
+        peer.inject(sequenceNak().psn(2));
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(4));
+        assertThat(End.psnsHeard(peer)).isEmpty();
+    }
+
+    @Test
+    void aPeerThatKeptNothingIsSentEverythingAgainFromThenOn() {
+        var peer = end.script();
+        end.postWrite(80 * End.MTU);
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(2));
+        peer.expect(write().middle().psn(2));
+        peer.inject(ack().psn(2), sequenceNak().psn(3));
+        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(3, 80));
+        for (int gap = 4; gap < 4 + 64; gap++) {
+            peer.inject(sequenceNak().psn(gap));
+            assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(gap, 80));
+        }
+        peer.inject(sequenceNak().psn(70));
+        assertThat(End.psnsHeard(peer)).as("it is trusted again in the end").containsExactly(70);
+    }
+
+    @Test
+    void silenceIsProbedWithTheOldestAndNewestPacketAtDoublingIntervals() {
+        var peer = afterOneRoundTrip(attributes -> attributes.retryCount(0));
+        end.postWrite(5 * End.MTU);
+        End.heard(peer);
+        for (int millis : new int[] {5, 10, 20}) {
+            peer.expectNothing(Duration.ofMillis(millis).minusNanos(100_000));
+            peer.expect(write().first().psn(0).ackRequested(true), Duration.ofNanos(200_000));
+            peer.expect(write().last().psn(4));
+        }
+        peer.inject(ack().psn(4));
+        end.completes(SUCCESS);
+        assertThat(end.qp.counters()).containsEntry("probes", 3L).containsEntry("completer_retry_err", 0L);
+        peer.expectNothing(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void aProbeFromARegionThatHasClosedFailsItsRequest() {
+        var peer = afterOneRoundTrip(_ -> {});
+        end.postWrite(3 * End.MTU);
+        End.heard(peer);
+        end.region.close();
+        peer.expectNothing(Duration.ofMillis(10));
+        end.completes(LOC_PROT_ERR);
+    }
+
+    @Test
+    void afterALossTheProbeComesWithinAFewRoundTrips() {
+        var peer = afterOneRoundTrip(_ -> {});
+        end.postWrite(3 * End.MTU);
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(1));
+        peer.expect(write().middle().psn(1));
+        peer.expectNothing(Duration.ofNanos(40_000));
+        assertThat(End.psnsHeard(peer)).containsExactly(1, 2);
+    }
+
+    @Test
+    void aSlowPathIsProbedAfterTwiceItsRoundTrip() {
+        var peer = end.script();
+        for (int psn = 0; psn < 2; psn++) {
+            end.postSend("slow");
+            peer.expect(send().psn(psn));
+            peer.expectNothing(Duration.ofMillis(8 + 4 * psn));
+            peer.inject(ack().psn(psn));
+        }
+        end.postSend("lost");
+        peer.expect(send().psn(2));
+        peer.expectNothing(Duration.ofMillis(18));
+        assertThat(peer.poll(Duration.ofNanos(100_000)).matches(send().psn(2))).isTrue();
+        assertThat(End.psnsHeard(peer)).isEmpty();
+    }
+
+    @Test
+    void aProbeForReadsAsksForTheRestOfTheOldestChunkAndAllOfTheNewest() {
+        var peer = afterOneRoundTrip(_ -> {});
+        end.postRead(100 * End.MTU);
+        peer.expect(read().psn(0).dmaLength(BURST * End.MTU));
+        var second = read().psn(BURST).at(End.FAR.at(BURST * End.MTU)).dmaLength((100 - BURST) * End.MTU);
+        peer.expect(second);
+        peer.inject(readResponse().first().psn(0).payload(new byte[End.MTU]));
+        peer.expect(read().psn(1).at(End.FAR.at(End.MTU)).dmaLength((BURST - 1) * End.MTU), Duration.ofMillis(6));
+        peer.expect(second);
+    }
+
+    @Test
+    void theWindowStartsAtTwoBurstsGrowsWithDeliveryAndHalvesOnGoingBack() {
+        var peer = end.script();
+        end.postWrite(End.MEMORY_BYTES);
+        var first = End.heard(peer);
+        assertThat(first.stream()
+                        .filter(packet -> packet.get(Field.ACK_REQUESTED) == 1)
+                        .map(packet -> packet.get(Field.PSN)))
+                .containsExactly(BURST - 1L, 2L * BURST - 1);
+        assertThat(first).hasSize(2 * BURST);
+        peer.inject(ack().psn(2 * BURST - 1));
+        assertThat(End.psnsHeard(peer)).hasSize(4 * BURST);
+        peer.inject(ack().psn(6 * BURST - 1));
+        assertThat(End.psnsHeard(peer)).as("no more than a responder can store").hasSize(ReorderStore.SPAN);
+        peer.inject(rnrNak(0).psn(6 * BURST));
+        end.simulation.advance(Duration.ofMillis(656));
+        assertThat(End.psnsHeard(peer)).as("RNR is no loss").hasSize(ReorderStore.SPAN);
+        end.simulation.advance(End.ACK_TIMEOUT.minusMillis(2));
+        End.heard(peer);
+        end.simulation.advance(Duration.ofMillis(2));
+        assertThat(End.psnsHeard(peer)).hasSize(4 * BURST);
+    }
+
+    @Test
+    void qpsToOnePeerShareTheWindowAndASilentOneGivesItUp() {
+        var peer = end.script();
+        QueuePair second = end.pd.createQp(end.qp.spec());
+        peer.connect(second, End.usual(attributes -> attributes.sendPsn(1000)));
+        end.postWrite(2 * BURST * End.MTU);
+        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(0, 2 * BURST));
+        second.postSend(new SendRequest().write(End.FAR).add(end.region, 0, BURST * End.MTU));
+        peer.expectNothing(Duration.ofMillis(19));
+        end.simulation.advance(Duration.ofMillis(1));
+        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(1000, 1000 + BURST));
+    }
+
+    @Test
+    void aQpThatClosesGivesUpItsShareAtOnce() {
+        var peer = end.script();
+        QueuePair second = end.pd.createQp(end.qp.spec());
+        peer.connect(second, End.usual(_ -> {}));
+        end.postWrite(2 * BURST * End.MTU);
+        End.heard(peer);
+        second.postSend(new SendRequest().write(End.FAR).add(end.region, 0, BURST * End.MTU));
+        assertThat(End.heard(peer)).isEmpty();
+        end.qp.close();
+        assertThat(End.psnsHeard(peer)).hasSize(BURST);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"WRITE, 212992", "READ, 212992", "WRITE, 16384", "READ, 425984"})
+    void aSmallSocketBufferIsNeverOverrunAndNoQpStarves(Operation operation, int bufferBytes) {
+        var simulation = new Simulation(1);
+        var a = new End(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
+        var b = new End(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
+        for (int i = 0; i < 20; i++) {
+            QueuePair qp = a.pd.createQp(a.qp.spec());
+            simulation.connect(a.device, qp, b.device, b.pd.createQp(b.qp.spec()));
+            for (int round = 0; round < 2; round++) {
+                var request = operation == Operation.READ
+                        ? new SendRequest().read(b.at(0))
+                        : new SendRequest().write(b.at(0));
+                qp.postSend(request.add(a.region, 0, 1 << 18).id(round));
+            }
+        }
+        var rounds = IntStream.range(0, 40)
+                .mapToObj(_ -> a.cq.take(Duration.ofSeconds(1)).orThrow().id())
+                .toList();
+        assertThat(rounds.subList(0, 20).stream().filter(round -> round == 0)).hasSizeGreaterThanOrEqualTo(19);
+        assertThat(simulation.counters()).containsEntry("overflowed", 0L);
+        assertThat(a.counter("resent_pkts")).isZero();
+    }
+
+    @Test
+    void earlyPacketsAreCarriedOutWhenTheirGapIsFilled() {
+        var peer = end.script();
+        peer.inject(letter(1), letter(2), letter(2), letter(4));
+        peer.expect(sequenceNak().psn(0));
+        assertThat(end.bytes(0, 5)).containsOnly(0);
+        peer.inject(letter(0));
+        peer.expect(sequenceNak().psn(3));
+        peer.inject(letter(0));
+        peer.expect(sequenceNak().psn(3));
+        peer.inject(letter(0));
+        peer.expect(ack().psn(2));
+        peer.inject(letter(3));
+        peer.expect(ack().psn(4));
+        assertThat(end.region.memory().getString(0)).isEqualTo("abcde");
+        assertThat(end.qp.counters()).containsEntry("reordered_pkts", 3L).containsEntry("drop_out_of_sequence", 1L);
+    }
+
+    private TracePacket letter(int psn) {
+        return write().psn(psn)
+                .at(end.at(psn))
+                .payload(new byte[] {(byte) ('a' + psn)})
+                .ackRequested(true);
+    }
+
+    @Test
+    void aPacketKeptInsideTheRangeOfAReadIsNeverCarriedOut() {
+        var peer = end.script();
+        peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));
+        assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
+        peer.inject(IntStream.rangeClosed(2, ReorderStore.SPAN)
+                .mapToObj(psn -> write().psn(psn))
+                .toArray(TracePacket[]::new));
+        assertThat(End.heard(peer)).isEmpty();
+        assertThat(end.bytes(1, 1)).containsOnly(0);
+    }
+
+    @Test
+    void theStoreIsBoundedForEachQpAndForTheDeviceAndExpires() {
+        var peer = end.simulation.addPeer(end.device);
+        TracePacket[] early =
+                IntStream.rangeClosed(1, 300).mapToObj(psn -> write().psn(psn)).toArray(TracePacket[]::new);
+        List<QueuePair> qps = new ArrayList<>();
+        Runnable floodANewQp = () -> {
+            qps.add(end.pd.createQp(end.qp.spec()));
+            peer.connect(qps.getLast(), End.usual(_ -> {}));
+            peer.inject(early);
+            end.simulation.advance(Duration.ofMillis(1));
+        };
+        IntStream.range(0, 5).forEach(_ -> floodANewQp.run());
+        qps.getFirst().modify(new QpAttributes().state(QpState.ERR));
+        IntStream.range(0, 2).forEach(_ -> floodANewQp.run());
+        end.simulation.advance(Duration.ofNanos(ReorderStore.EXPIRY_NANOS));
+        floodANewQp.run();
+        assertThat(qps)
+                .extracting(qp -> qp.counters().get("reordered_pkts"))
+                .containsExactly(255L, 255L, 255L, 255L, 4L, 255L, 0L, 255L);
+    }
+}

@@ -1,0 +1,68 @@
+package io.jrxe.transport;
+
+import static io.jrxe.sim.TracePacket.*;
+import static io.jrxe.verbs.CompletionStatus.*;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.sim.TracePacket.Field;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** Strict mode is the specification's go-back-N, and nothing more. */
+class StrictRecoveryTest {
+    private final End end = End.rc(true);
+
+    @Test
+    void theWindowIs128Packets() {
+        var peer = end.script();
+        end.postWrite(200 * End.MTU);
+        var packets = End.heard(peer);
+        assertThat(packets).hasSize(128);
+        assertThat(packets.getLast().get(Field.ACK_REQUESTED)).isEqualTo(1);
+        peer.inject(ack().psn(9));
+        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(128, 138));
+    }
+
+    @Test
+    void aSequenceNakGoesBackOnceUntilThereIsProgressOrATimeout() {
+        var peer = end.script();
+        end.postWrite(5 * End.MTU);
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(2));
+        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        peer.inject(sequenceNak().psn(2));
+        peer.expectNothing(End.ACK_TIMEOUT.minusNanos(45_000));
+        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        peer.inject(sequenceNak().psn(2));
+        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        peer.inject(sequenceNak().psn(3));
+        assertThat(End.psnsHeard(peer)).containsExactly(3, 4);
+        assertThat(end.qp.counters()).containsEntry("rcvd_seq_err", 4L).containsEntry("probes", 0L);
+    }
+
+    @Test
+    void withNoRetriesASequenceNakIsFatal() {
+        var peer = end.script(attributes -> attributes.retryCount(0));
+        end.postWrite(3 * End.MTU);
+        peer.inject(sequenceNak().psn(1));
+        assertThat(end.completesWith(RETRY_EXC_ERR).explain()).contains("reported a gap", "starting PSNs");
+    }
+
+    @Test
+    void aLargeReadIsOneRequest() {
+        var peer = end.script();
+        end.postRead(End.MEMORY_BYTES);
+        peer.expect(read().dmaLength(End.MEMORY_BYTES));
+        peer.expectNothing(Duration.ofMillis(60));
+    }
+
+    @Test
+    void theResponderKeepsNothingThatComesEarly() {
+        var peer = end.script();
+        peer.inject(write().psn(1).ackRequested(true), write().psn(2).ackRequested(true));
+        peer.expect(sequenceNak().psn(0));
+        peer.inject(write().psn(0).ackRequested(true));
+        peer.expect(ack().psn(0));
+        assertThat(end.qp.counters()).containsEntry("drop_out_of_sequence", 2L).containsEntry("reordered_pkts", 0L);
+    }
+}

@@ -203,7 +203,7 @@ public abstract sealed class Connection extends Conversation permits OutgoingCon
     }
 
     @Override
-    final void onSilence(Question.Silence silence) {
+    void onSilence(Question.Silence silence) {
         Cause cause = Explanations.unanswered(way(), silence);
         if (state == State.DISCONNECTING) {
             fail(Report.timeout(CmEvent.Type.DISCONNECTED, cause), null);

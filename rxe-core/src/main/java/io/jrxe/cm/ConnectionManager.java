@@ -59,6 +59,11 @@ public final class ConnectionManager {
         return space == PortSpace.TCP ? init.access(QP_ACCESS) : init.qKey(SidrRep.UD_Q_KEY);
     }
 
+    /** Notes that a port is bound, and so may soon have a listener. {@link #stopListening} undoes this too. */
+    public void expectListener(ServiceId service) {
+        reception.expectListener(service);
+    }
+
     public void listen(ServiceId service, ListeningPort listener) {
         reception.listen(service, listener);
     }
@@ -94,9 +99,12 @@ public final class ConnectionManager {
                 .trafficClass(trafficClass);
     }
 
-    /** Tells every peer, once, that its conversation is over. */
-    public void shutDown() {
-        directory.all().forEach(Conversation::shutDown);
+    /** Tells every peer, once, that its conversation is over. No later turn will come, so each is sent by {@code send}. */
+    public void shutDown(Runnable send) {
+        for (Conversation conversation : directory.all()) {
+            conversation.shutDown();
+            send.run();
+        }
     }
 
     /** Takes a packet for QP 1 whose ICRC, P_Key and Q_Key are right. */

@@ -144,9 +144,14 @@ public abstract sealed class Conversation permits Connection, Lookup {
     }
 
     final void ask(CmMessage message, int timeoutCode, int retries) {
+        newQuestion(message, timeoutCode, retries).ask();
+    }
+
+    /** Replaces the question that is open, and sends nothing yet. */
+    final Question newQuestion(CmMessage message, int timeoutCode, int retries) {
         stopAsking();
         question = new Question(this, message, timeoutCode, retries);
-        question.ask();
+        return question;
     }
 
     final void waitLonger(int serviceTimeout) {

@@ -12,6 +12,7 @@ import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
+import io.jrxe.wire.cm.ServiceId;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import java.nio.ByteBuffer;
@@ -36,6 +37,13 @@ final class Directory {
 
     /** A communication ID or a QP number, with the peer that gave it out. */
     private record Remote(Gid peer, long guid, int number) {}
+
+    /** A port of ours, or with an address, a port of a peer's. */
+    private record Port(ServiceId service, @Nullable Gid peer) {
+        static Port of(Way way) {
+            return new Port(way.service(), way.outgoing() ? way.named().destination() : null);
+        }
+    }
 
     /** How a request ended. Its late copies get the last word again, if there was one. */
     record Ending(@Nullable CmMessage lastWord, long forgetAt) {}
@@ -64,6 +72,7 @@ final class Directory {
     private final Map<Remote, Conversation> byRemoteId = new HashMap<>();
     private final Map<Remote, Connection> byRemoteQp = new HashMap<>();
     private final LinkedHashMap<Remote, Ending> endings = new LinkedHashMap<>();
+    private final Map<Port, Integer> connectionsByPort = new HashMap<>();
     private int lastLocalId;
     private int lingering;
 
@@ -88,6 +97,7 @@ final class Directory {
         entry.remoteQp = new Remote(connection.way().peer(), peer.guid(), peer.qpNumber());
         byRemoteId.put(entry.remoteId, connection);
         byRemoteQp.put(entry.remoteQp, connection);
+        connectionsByPort.merge(Port.of(connection.way()), 1, Integer::sum);
     }
 
     void addRemote(Lookup lookup, SidrReq request) {
@@ -98,7 +108,18 @@ final class Directory {
 
     /** Lets the peer use its QP for another connection. */
     void forgetRemoteQp(Conversation conversation) {
-        byRemoteQp.remove(entryOf(conversation).remoteQp, conversation);
+        if (byRemoteQp.remove(entryOf(conversation).remoteQp, conversation)) {
+            connectionsByPort.computeIfPresent(
+                    Port.of(conversation.way()), (_, count) -> count == 1 ? null : count - 1);
+        }
+    }
+
+    boolean hasConnectionTo(Way way) {
+        return connectionsByPort.containsKey(Port.of(way));
+    }
+
+    boolean hasConnectionOn(ServiceId ownPort) {
+        return connectionsByPort.containsKey(new Port(ownPort, null));
     }
 
     /** Ends the connection that has this QP as its peer, and returns whether there was one. */

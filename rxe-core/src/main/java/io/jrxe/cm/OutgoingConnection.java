@@ -18,6 +18,13 @@ import io.jrxe.wire.cm.Subject;
 final class OutgoingConnection extends Connection {
     private static final int HOP_LIMIT = 64;
 
+    /** 67 ms between requests, while a listener is awaited. */
+    private static final int GRACE_TIMEOUT = 14;
+
+    /** Until when a port with no listener is asked again. See {@link WaitingRoom}. */
+    private final long graceEndsAt;
+
+    private boolean awaitingListener;
     private final Offer offer;
     private final int retryCount;
     private final Bytes privateData;
@@ -30,6 +37,8 @@ final class OutgoingConnection extends Connection {
         offer = offer(
                 params, Math.min(params.responderResources(), maxDepth), Math.min(params.initiatorDepth(), maxDepth));
         retryCount = params.retryCount();
+        graceEndsAt =
+                manager.context.timers().now() + (manager.directory.hasConnectionTo(way) ? WaitingRoom.GRACE_NANOS : 0);
         timeoutCode = options.patience().remoteTimeout();
         retries = options.patience().retries();
         request = newRequest(manager.host.mtu().apply(way.local()).code());
@@ -68,14 +77,34 @@ final class OutgoingConnection extends Connection {
     }
 
     @Override
+    void onSilence(Question.Silence silence) {
+        if (state == State.AWAITING_PEER && awaitingListener && !silence.acknowledged()) {
+            super.onRefusal(refusal(Subject.REQ, Rej.NO_LISTENER, Bytes.NONE));
+        } else {
+            super.onSilence(silence);
+        }
+    }
+
+    @Override
     boolean onRefusal(Rej rej) {
+        return (state == State.AWAITING_PEER && (awaitsListener(rej) || lowersMtu(rej))) || super.onRefusal(rej);
+    }
+
+    private boolean awaitsListener(Rej rej) {
+        long tries = (graceEndsAt - manager.context.timers().now()) / Options.nanos(GRACE_TIMEOUT);
+        awaitingListener = rej.reason() == Rej.NO_LISTENER && tries > 0;
+        if (awaitingListener) {
+            newQuestion(request, GRACE_TIMEOUT, (int) tries).awaitAnswer();
+        }
+        return awaitingListener;
+    }
+
+    private boolean lowersMtu(Rej rej) {
         int lowerMtuCode = rej.reason() == Rej.INVALID_MTU && rej.details().length() > 0
                 ? (rej.details().toArray()[0] & 0xFF) >>> 4
                 : 0;
-        if (state != State.AWAITING_PEER
-                || lowerMtuCode == 0
-                || lowerMtuCode >= request.route().mtuCode()) {
-            return super.onRefusal(rej);
+        if (lowerMtuCode == 0 || lowerMtuCode >= request.route().mtuCode()) {
+            return false;
         }
         // Under a new ID, so that a late copy of this REJ does not end the new attempt.
         manager.directory.remove(this, null);

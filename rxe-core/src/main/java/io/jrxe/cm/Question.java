@@ -49,8 +49,13 @@ final class Question {
     }
 
     void ask() {
-        sent++;
         asker.send(message);
+        awaitAnswer();
+    }
+
+    /** Goes on as if the message had just been sent. */
+    void awaitAnswer() {
+        sent++;
         timer.armAfter(timeoutNanos);
     }
 

@@ -16,8 +16,10 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import io.jrxe.wire.cm.Subject;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the requests that belong to no conversation yet, and passes each to its listener or turns it away. */
@@ -25,16 +27,26 @@ final class Reception {
     private final ConnectionManager manager;
     private final Map<ServiceId, ListeningPort> listeners = new HashMap<>();
 
+    private final Set<ServiceId> bound = new HashSet<>();
+    private final WaitingRoom waitingRoom;
+
     Reception(ConnectionManager manager) {
         this.manager = manager;
+        this.waitingRoom = new WaitingRoom(manager.context.timers());
+    }
+
+    void expectListener(ServiceId service) {
+        bound.add(service);
     }
 
     void listen(ServiceId service, ListeningPort listener) {
         listeners.put(service, listener);
+        waitingRoom.release(service);
     }
 
     void stopListening(ServiceId service) {
         listeners.remove(service);
+        bound.remove(service);
     }
 
     /** A request with the listener that serves it. */
@@ -44,6 +56,15 @@ final class Reception {
         if (isLateCopy(request, back)) {
             return;
         }
+        ServiceId service = request.service();
+        boolean listenerIsLate = !listeners.containsKey(service)
+                && (bound.contains(service) || manager.directory.hasConnectionOn(service));
+        if (!listenerIsLate || !waitingRoom.hold(request, () -> decide(request, arrivedAt, back))) {
+            decide(request, arrivedAt, back);
+        }
+    }
+
+    private void decide(Req request, Gid arrivedAt, Flow back) {
         Visit visit = visit(request, request.service(), PortSpace.TCP, arrivedAt, back);
         int mtuCode = request.route().mtuCode();
         Mtu ownMtu = manager.host.mtu().apply(back.source());

@@ -72,7 +72,7 @@ final class CmService {
 
     /** Called under the lock, as the device closes. */
     void disconnectAll() {
-        manager.shutDown();
+        manager.shutDown(driver::flush);
     }
 
     /** Called without the lock, as the device closes. */

@@ -102,6 +102,7 @@ final class RxeCmId implements CmId, Owner {
                 claim = claimed;
                 localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
                 stage = Stage.BOUND;
+                service.manager.expectListener(ServiceId.of(space, claimed.port()));
             });
         } catch (RuntimeException e) {
             service.release(claimed);
@@ -149,6 +150,7 @@ final class RxeCmId implements CmId, Owner {
                 CmDestination.find(service.device.network(), space, bound == null ? null : bound.getAddress(), remote);
         driver.run(() -> {
             check.run();
+            stopListening();
             destination = found;
             localAddress =
                     new InetSocketAddress(found.shownSource(), claim == null ? service.nextSourcePort() : claim.port());
@@ -346,10 +348,7 @@ final class RxeCmId implements CmId, Owner {
         if (stage == Stage.CLOSED) {
             return;
         }
-        if (stage == Stage.LISTENING) {
-            service.manager.stopListening(
-                    ServiceId.of(space, Objects.requireNonNull(localAddress).getPort()));
-        }
+        stopListening();
         stage = Stage.CLOSED;
         if (conversation instanceof Connection) {
             qp.flush();
@@ -364,6 +363,12 @@ final class RxeCmId implements CmId, Owner {
             }
         }
         channel.removeUser();
+    }
+
+    private void stopListening() {
+        if (claim != null) {
+            service.manager.stopListening(ServiceId.of(space, claim.port()));
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.jrxe.cm;
 
 import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_REQUEST;
 import static io.jrxe.verbs.cm.CmEvent.Type.ESTABLISHED;
+import static io.jrxe.verbs.cm.CmEvent.Type.REJECTED;
 import static io.jrxe.verbs.cm.CmEvent.Type.UNREACHABLE;
 import static io.jrxe.wire.cm.CmMessage.Kind.REJ;
 import static io.jrxe.wire.cm.CmMessage.Kind.REQ;
@@ -16,8 +17,12 @@ import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
+import io.jrxe.wire.cm.Subject;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -25,8 +30,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReceptionTest extends Timeline {
+    private static final ServiceId SERVICE = ServiceId.of(PortSpace.TCP, Bench.PORT);
+
     @Test
     void requestBeyondTheBacklogIsDroppedAndItsResendTaken() {
         server.listen(PortSpace.TCP, null, 1);
@@ -55,7 +63,7 @@ class ReceptionTest extends Timeline {
     void refusalsThatWaitToBeSentAreBounded() {
         client.connect(server);
         Bench.Sent request = client.emits(REQ);
-        server.manager.stopListening(ServiceId.of(PortSpace.TCP, Bench.PORT));
+        server.manager.stopListening(SERVICE);
         for (int i = 0; i < 5000; i++) {
             request.to(server);
         }
@@ -67,9 +75,7 @@ class ReceptionTest extends Timeline {
         Gid loopback = Bench.gid("127.0.0.1");
         server.listen(PortSpace.TCP, loopback, 1);
         var named = new AddressHeader(loopback, 40000, loopback);
-        client.connect(
-                new Way(ServiceId.of(PortSpace.TCP, Bench.PORT), named, true, client.gid, server.gid, false),
-                new ConnectionParams());
+        client.connect(new Way(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
         client.emits(REQ).to(server);
         server.emitsRefusal(Rej.NO_LISTENER);
     }
@@ -84,6 +90,58 @@ class ReceptionTest extends Timeline {
         server.receive(request.flow(), mad);
         server.emitsRefusal(reason);
         assertThat(server.requests).isEmpty();
+    }
+
+    @Test
+    void requestWaitsForTheNextListenerOfAPortThatHasAConnection() {
+        establish();
+        server.manager.stopListening(SERVICE);
+        client.connect(server);
+        client.emits(REQ).to(server).to(server);
+        bench.staysQuietFor(Duration.ofSeconds(1));
+        server.listen(PortSpace.TCP, null, 4);
+        assertThat(server.requests).hasSize(2);
+        assertThat(server.sent()).isEmpty();
+    }
+
+    @Test
+    void boundPortThatNeverListensHoldsSixteenRequestsForThreeSeconds() {
+        server.manager.stopListening(SERVICE);
+        server.manager.expectListener(SERVICE);
+        client.options.responseTimeout(Duration.ofMinutes(1), 0);
+        for (int i = 0; i < 17; i++) {
+            client.connect(server);
+            client.emits(REQ).to(server);
+        }
+        server.emitsRefusal(Rej.NO_LISTENER);
+        bench.staysQuietFor(Duration.ofSeconds(3));
+        assertThat(server.sent())
+                .hasSize(16)
+                .allMatch(sent -> sent.as(Rej.class).reason() == Rej.NO_LISTENER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void clientAsksAPortThatItIsConnectedToAgainForThreeSeconds(boolean listenerAppears) {
+        establish();
+        active = client.connect(server);
+        Req request = client.emits(REQ).as(Req.class);
+        var refusal = new Rej(0, 0, request.localId(), Subject.REQ, Rej.NO_LISTENER, Bytes.NONE, Bytes.NONE);
+        for (int i = 0; i < 44; i++) {
+            client.receive(new Flow(server.gid, client.gid, 0), refusal);
+            bench.staysQuietFor(Duration.ofNanos(4096L << 14));
+            client.emits(REQ);
+        }
+        active.reports();
+        if (listenerAppears) {
+            server.receive(new Flow(client.gid, server.gid, 0), request);
+            passive = server.requests.getLast();
+            passive.reports(CONNECT_REQUEST);
+            finishHandshake();
+        } else {
+            bench.staysQuietFor(Duration.ofNanos(4096L << 14));
+            assertThat(active.reports(REJECTED).rejectReason()).isEqualTo(8);
+        }
     }
 
     @Test
@@ -127,7 +185,7 @@ class ReceptionTest extends Timeline {
             side.conversation.close();
         });
         for (Bench.Node node : List.of(client, server)) {
-            node.manager.shutDown();
+            node.manager.shutDown(() -> {});
             node.sent().clear();
         }
         bench.isOver();

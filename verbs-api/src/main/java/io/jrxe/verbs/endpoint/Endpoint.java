@@ -205,7 +205,7 @@ public final class Endpoint implements AutoCloseable {
 
     /** Registers memory as {@link ProtectionDomain#register} does. Closing the endpoint closes the region too. */
     public MemoryRegion register(MemorySegment memory, Access... access) {
-        return new OwnedRegion(pd.register(memory, access), resources);
+        return resources.whileOpen(() -> new OwnedRegion(pd.register(memory, access), resources));
     }
 
     /** Registers an array. */
@@ -219,7 +219,7 @@ public final class Endpoint implements AutoCloseable {
         if (message.length <= MAX_INLINE_BYTES) {
             return sends.post(new SendRequest().addInline(message), null);
         }
-        MemoryRegion copy = pd.register(message.clone());
+        MemoryRegion copy = register(message.clone());
         return sends.post(new SendRequest().add(copy.slice()), copy);
     }
 
@@ -277,6 +277,8 @@ public final class Endpoint implements AutoCloseable {
             // The device is closed or the thread interrupted, so there is no waiting.
         } finally {
             lifecycle.onClose();
+            // The peer hears first, or its operations would fail on regions that are gone.
+            id.close();
             resources.close();
         }
     }
@@ -291,7 +293,7 @@ public final class Endpoint implements AutoCloseable {
 
     private long atomic(SendRequest request, Duration timeout) {
         byte[] original = new byte[Long.BYTES];
-        MemoryRegion result = pd.register(original, Access.LOCAL_WRITE);
+        MemoryRegion result = register(original, Access.LOCAL_WRITE);
         sends.post(request.add(result.slice()), result).await(timeout);
         return ByteBuffer.wrap(original).order(ByteOrder.nativeOrder()).getLong();
     }

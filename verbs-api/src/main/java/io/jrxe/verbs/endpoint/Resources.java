@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
 final class Resources {
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
+    private boolean closing;
+
     synchronized void add(Runnable closer) {
         closers.push(closer);
     }
 
     synchronized void remove(Runnable closer) {
         closers.remove(closer);
+    }
+
+    /** Makes something that adds itself to these. A close on another thread either refuses it or takes it along. */
+    synchronized <T> T whileOpen(Supplier<T> maker) {
+        if (closing) {
+            throw new IllegalStateException("The endpoint is closed.");
+        }
+        return maker.get();
     }
 
     /** Runs a set-up that adds to these, and leaves nothing behind if it fails. */
@@ -34,6 +44,7 @@ final class Resources {
     }
 
     private synchronized @Nullable Runnable next() {
+        closing = true;
         return closers.poll();
     }
 }

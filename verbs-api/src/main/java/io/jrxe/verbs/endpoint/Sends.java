@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +76,7 @@ final class Sends {
             if (room.tryAcquire()) {
                 return;
             }
-            if (!waitUntil(() -> room.availablePermits() > 0, deadline)) {
+            if (!completions.until(() -> room.availablePermits() > 0, deadline)) {
                 throw deadline.missed(
                         "None of the %d transfers under way to %s finished"
                                 .formatted(options.depth(), lifecycle.peer()),
@@ -88,7 +87,7 @@ final class Sends {
 
     void await(Transfer transfer, Duration timeout) {
         var deadline = new Deadline(device, timeout);
-        if (!waitUntil(transfer::isFinished, deadline)) {
+        if (!completions.until(transfer::isFinished, deadline)) {
             throw deadline.missed(
                     "A transfer to " + lifecycle.peer() + " did not finish",
                     "The peer may be gone or, if this is a message, may have stopped receiving.");
@@ -97,7 +96,7 @@ final class Sends {
 
     /** Waits for every transfer under way, and returns whether all have ended. */
     boolean drain(Duration timeout) {
-        return waitUntil(underWay::isEmpty, new Deadline(device, timeout));
+        return completions.until(underWay::isEmpty, new Deadline(device, timeout));
     }
 
     /** Takes the completions that are waiting. */
@@ -114,10 +113,6 @@ final class Sends {
     /** Fails what is still under way, once the queue pair is closed. */
     void abandon() {
         underWay.keySet().forEach(id -> finish(id, lifecycle::disconnected));
-    }
-
-    private boolean waitUntil(BooleanSupplier done, Deadline deadline) {
-        return completions.until(done, deadline);
     }
 
     private void poll(Duration timeout) {

@@ -2,11 +2,13 @@ package io.jrxe.tools.perftest;
 
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.SideChannel;
+import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
@@ -27,7 +29,7 @@ import java.util.function.Function;
 final class RdmaChannel implements SideChannel {
     private static final Duration WAIT = Duration.ofSeconds(1);
     private static final int DEPTH = 4;
-    private static final long PROBE_ID = 1;
+
     /** Room for the longer record of later releases, so that it is reported as such rather than as a QP's failure. */
     private static final int MAX_ITEM_BYTES = 256;
 
@@ -35,7 +37,7 @@ final class RdmaChannel implements SideChannel {
     private final CompletionBatch batch;
     private final MemoryRegion inbox;
     private final ReceiveRequest receive;
-    private final SendRequest probe = new SendRequest().write(0, 0).id(PROBE_ID).signaled(true);
+    private final SendRequest probe = new SendRequest().write(0, 0).signaled(true);
     private final CmDialer.Connection connection;
 
     private long unreadBytes = -1;
@@ -75,8 +77,12 @@ final class RdmaChannel implements SideChannel {
 
     @Override
     public void write(byte[] item) {
-        if (!connection.qp().postSend(new SendRequest().addInline(item))) {
-            throw SideChannel.peerLeftEarly();
+        SendRequest request = new SendRequest().addInline(item).signaled(true);
+        // The peer's answers can overtake its ACKs, so the queue may be full for a moment.
+        while (!connection.qp().postSend(request)) {
+            if (take(cq.poll(batch, Watchdog.PATIENCE)) == 0 || ended) {
+                throw SideChannel.peerLeftEarly();
+            }
         }
     }
 
@@ -126,9 +132,9 @@ final class RdmaChannel implements SideChannel {
             WorkCompletion completion = batch.get(i);
             if (!completion.succeeded()) {
                 ended = true;
-            } else if (completion.id() == PROBE_ID) {
+            } else if (completion.operation() == Operation.WRITE) {
                 probing = false;
-            } else {
+            } else if (completion.operation() == Operation.RECEIVE) {
                 unreadBytes = completion.length();
             }
         }

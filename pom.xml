@@ -20,6 +20,7 @@
     <module>rxe-tools</module>
     <module>examples</module>
     <module>pcap-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

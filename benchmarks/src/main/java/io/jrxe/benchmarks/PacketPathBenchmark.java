@@ -1,0 +1,111 @@
+package io.jrxe.benchmarks;
+
+import io.jrxe.engine.Engine;
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.link.Outbox;
+import io.jrxe.memory.Domain;
+import io.jrxe.memory.Rights;
+import io.jrxe.observe.Cause;
+import io.jrxe.queue.CompletionRing;
+import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.sim.Simulation;
+import io.jrxe.transport.Qp;
+import io.jrxe.transport.QpParts;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+
+/**
+ * All that the engine does for a one-packet WRITE, on both sides and without a socket: post, copy, seal, check,
+ * copy, acknowledge and complete.
+ */
+public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.Listener, QpParts.Listener {
+    private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {});
+    private final Outbox outbox = new Outbox(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
+    private final Domain domain = engine.elements().domains.add(new Domain());
+    private final CompletionRing cq = engine.elements().cqs.add(new CompletionRing(1, this));
+    private final SendRequest request = new SendRequest();
+    private final Qp qp;
+
+    public PacketPathBenchmark() {
+        // The engine reads only the type and the sizes of a spec, so the CQs that it names can be any.
+        try (Simulation simulation = new Simulation(0)) {
+            QpSpec spec = new QpSpec(QpType.RC, simulation.addDevice().createCq(1));
+            qp = engine.createQp(new QpParts(spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), this));
+        }
+    }
+
+    @Setup
+    public void connectToItself() {
+        Set<Access> rights = Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+        qp.modify(new QpAttributes().state(QpState.INIT).access(rights), null);
+        qp.modify(
+                new QpAttributes()
+                        .state(QpState.RTR)
+                        .addressVector(new AddressVector(HERE))
+                        .pathMtu(Mtu.MTU_4096)
+                        .destinationQp(qp.index())
+                        .receivePsn(0)
+                        .responderResources(0)
+                        .minRnrTimer(1),
+                new Flow(HERE, HERE, 0));
+        qp.modify(
+                new QpAttributes()
+                        .state(QpState.RTS)
+                        .sendPsn(0)
+                        .ackTimeout(14)
+                        .retryCount(7)
+                        .rnrRetryCount(7)
+                        .initiatorDepth(0),
+                null);
+        MemorySegment memory = Arena.ofAuto().allocate(2L * payloadBytes);
+        int key = engine.elements()
+                .keys
+                .register(domain, memory, 0, Rights.of(rights))
+                .key();
+        request.write(payloadBytes, key).add(0, payloadBytes, key).signaled(true);
+    }
+
+    @Benchmark
+    public WorkCompletion write() {
+        qp.checkSend(request, null);
+        qp.postSend(request, null);
+        while (cq.completions().isEmpty()) {
+            engine.context().turns().run(outbox, 1);
+            engine.receive(outbox.seal(0, Packet.UDP_PORT, 0));
+            outbox.sent(1);
+        }
+        return cq.completions().removeFirst().orThrow();
+    }
+
+    @Override
+    public void onCompletion(boolean urgent) {}
+
+    @Override
+    public void onFirstPacket() {}
+
+    @Override
+    public void onOverflow(Cause cause) {
+        throw new IllegalStateException(cause.explain());
+    }
+
+    @Override
+    public void onEvent(AsyncEvent.Type type, Cause cause) {
+        throw new IllegalStateException(cause.explain());
+    }
+}

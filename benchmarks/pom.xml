@@ -14,6 +14,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
+    <java.executable>${java.home}/bin/java</java.executable>
     <jmh.version>1.37</jmh.version>
     <jmh.args>-prof gc</jmh.args>
   </properties>
@@ -49,6 +50,16 @@
   </build>
 
   <profiles>
+    <!-- A bare name is looked up in the toolchain. -->
+    <profile>
+      <id>find-jdk-25</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <properties>
+        <java.executable>java</java.executable>
+      </properties>
+    </profile>
     <!-- mvn -Pjmh -Dquick -pl benchmarks -am compile -->
     <profile>
       <id>jmh</id>
@@ -64,7 +75,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>java</executable>
+                  <executable>${java.executable}</executable>
                   <commandlineArgs>-classpath %classpath org.openjdk.jmh.Main ${jmh.args}</commandlineArgs>
                 </configuration>
               </execution>

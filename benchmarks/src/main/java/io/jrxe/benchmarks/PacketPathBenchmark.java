@@ -35,7 +35,7 @@ import org.openjdk.jmh.annotations.Setup;
  * copy, acknowledge and complete.
  */
 public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.Listener, QpParts.Listener {
-    private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {});
+    private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {}, _ -> false);
     private final Outbox outbox = new Outbox(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
     private final Domain domain = engine.elements().domains.add(new Domain());
     private final CompletionRing cq = engine.elements().cqs.add(new CompletionRing(1, this));

@@ -63,7 +63,7 @@ final class Driver implements Progress {
         this.link = parts.link();
         this.waiting = parts.waiting();
         this.callbacks = new Callbacks(lock, parts.incidents());
-        this.engine = new Engine(parts.options(), callbacks::report);
+        this.engine = new Engine(parts.options(), callbacks::report, parts.network()::isVacant);
         this.timers = engine.context().timers();
         this.turns = engine.context().turns();
         this.outbox = link.newOutbox();

@@ -10,6 +10,7 @@ import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpParts;
 import io.jrxe.transport.Shared;
 import io.jrxe.transport.Turns;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each packet and hands it to its QP, and holds what the QPs share. */
@@ -36,11 +38,12 @@ public final class Engine {
     private long oneSidedRequests;
     private int lastUnknownQp = -1;
 
-    public Engine(EngineOptions options, Consumer<Incident> incidents) {
+    /** {@code vacant} tells whether no device has an address. The engine never calls it, but its causes do. */
+    public Engine(EngineOptions options, Consumer<Incident> incidents, Predicate<Gid> vacant) {
         this.context =
                 new Context(new Timers(), new Turns(), new Counters(), incidents, new SplittableRandom(options.seed()));
         this.elements = new Elements(context.random());
-        this.shared = Shared.of(context, elements.keys, options.strict(), options.receiveBufferBytes());
+        this.shared = Shared.of(context, elements.keys, options.strict(), options.receiveBufferBytes(), vacant);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }
 

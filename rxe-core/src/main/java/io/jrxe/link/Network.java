@@ -41,6 +41,11 @@ public interface Network {
     /** Finds the way to a CM port, from {@code boundTo} unless that is null or the wildcard. */
     CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote);
 
+    /** Whether it is certain, right now, that no device has this address. Works after closing too. */
+    default boolean isVacant(Gid peer) {
+        return false;
+    }
+
     /** Starts receiving a group on the interface of {@code local}, or if null the group's route. Joins are counted. */
     void joinGroup(Gid group, @Nullable Gid local);
 

@@ -135,7 +135,7 @@ public final class Completion implements WorkCompletion {
 
     @Override
     public String explain() {
-        String request = String.format(Locale.ROOT, "%s %d on QP 0x%06x", operation, id, qpNumber);
+        String request = String.format(Locale.ROOT, "%s (id %d) on QP 0x%06x", operation, id, qpNumber);
         return cause == null
                 ? request + " succeeded with " + length + " bytes."
                 : request + " failed with " + status + ". " + cause.explain();

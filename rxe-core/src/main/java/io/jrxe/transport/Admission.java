@@ -38,15 +38,15 @@ final class Admission {
     static void warnOfMistake(Qp qp, Counter misfit, Packet packet, Datagram datagram) {
         switch (misfit) {
             case DROP_WRONG_TRANSPORT ->
-                qp.warnOnce(Cause.of(
+                qp.journal.warnOnce(Cause.of(
                         "%s is %s, and dropped %s from %s. Use one QP type on both sides.",
                         qp, qp.type(), packet.opcode(), datagram.source()));
             case DROP_BAD_QKEY ->
-                qp.warnOnce(Cause.of(
+                qp.journal.warnOnce(Cause.of(
                         "%s has Q_Key 0x%x, and dropped a datagram with 0x%x from %s.",
                         qp, qp.attributes().qKey(), packet.qKey(), datagram.source()));
             case DROP_WRONG_ADDRESS ->
-                qp.warnOnce(Cause.of(
+                qp.journal.warnOnce(Cause.of(
                         "%s expects packets from %s to %s, and dropped one from %s to %s. Check the GIDs on both sides.",
                         qp, qp.flow().destination(), qp.flow().source(), datagram.source(), datagram.destination()));
             default -> {}

@@ -27,16 +27,16 @@ final class Completer {
     }
 
     void onResponse(Packet response) {
-        qp.count(Counter.ACK_DEFERRED);
+        qp.journal.count(Counter.ACK_DEFERRED);
         long position = Psn.positionNear(queue.acknowledged(), response.psn());
         boolean isData = response.opcode() != Opcode.RC_ACK;
         int syndrome = isData ? Syndrome.ACK : response.syndrome();
         if (position >= queue.highest()) {
-            qp.drop(Counter.DROP_UNEXPECTED_RESPONSE);
+            qp.journal.drop(Counter.DROP_UNEXPECTED_RESPONSE);
         } else if (Syndrome.isNak(syndrome) && syndrome != Syndrome.NAK_SEQUENCE) {
             onFatalNak(position, syndrome);
         } else if (position < queue.acknowledged()) {
-            qp.count(Counter.DUPLICATE_RESPONSE);
+            qp.journal.count(Counter.DUPLICATE_RESPONSE);
         } else if (isData) {
             onData(position, response);
         } else {
@@ -50,17 +50,17 @@ final class Completer {
                 recovery.onAck();
             }
         } else if (Syndrome.isRnrNak(syndrome)) {
-            qp.count(Counter.RCVD_RNR_ERR);
+            qp.journal.count(Counter.RCVD_RNR_ERR);
             if (reach(position)) {
                 recovery.onRnrNak(syndrome);
             }
         } else if (syndrome == Syndrome.NAK_SEQUENCE) {
-            qp.count(Counter.RCVD_SEQ_ERR);
+            qp.journal.count(Counter.RCVD_SEQ_ERR);
             if (reach(position)) {
                 recovery.onSequenceNak();
             }
         } else {
-            qp.drop(Counter.DROP_MALFORMED);
+            qp.journal.drop(Counter.DROP_MALFORMED);
         }
     }
 
@@ -125,7 +125,7 @@ final class Completer {
     /** Linux refuses a READ that fails halfway under its first PSN, which by then counts as acknowledged. */
     private void onFatalNak(long position, int syndrome) {
         if (position < queue.acknowledged() && (!queue.hasStartedRequests() || position < queue.oldest().first)) {
-            qp.count(Counter.DUPLICATE_RESPONSE);
+            qp.journal.count(Counter.DUPLICATE_RESPONSE);
         } else if (position < queue.acknowledged() || reach(position)) {
             CompletionStatus status = switch (syndrome) {
                 case Syndrome.NAK_INVALID_REQUEST -> CompletionStatus.REM_INV_REQ_ERR;

@@ -171,9 +171,8 @@ final class Inbound {
 
     private void complete(Packet last, Operation operation) {
         holdsReceive = false;
-        qp.count(Counter.RDMA_RECVS);
-        qp.completeReceive(qp.completion(receive.id, operation, received)
-                .endedBy(last, qp.attributes().destinationQp()));
+        qp.journal.count(Counter.RDMA_RECVS);
+        qp.completions.received(receive.id, operation, received, last);
     }
 
     /** Completes the receive in use with an error, and returns whether there was one. */
@@ -182,7 +181,7 @@ final class Inbound {
             return false;
         }
         holdsReceive = false;
-        qp.completeReceive(qp.completion(receive.id, Operation.RECEIVE, 0).failed(status, cause));
+        qp.completions.failReceive(receive.id, status, cause);
         return true;
     }
 }

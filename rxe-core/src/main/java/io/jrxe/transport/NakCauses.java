@@ -12,8 +12,8 @@ final class NakCauses {
     private NakCauses() {}
 
     static Cause of(Qp qp, SendWqe wqe, int psn, int syndrome) {
-        Cause answer = qp.describePeer("The peer, %s,")
-                .then(Cause.of("answered PSN %d with %s.", psn, Syndrome.describe(syndrome)));
+        Cause answer =
+                qp.journal.thePeer().then(Cause.of("answered PSN %d with %s.", psn, Syndrome.describe(syndrome)));
         return answer.then(
                 switch (syndrome) {
                     case Syndrome.NAK_ACCESS -> access(wqe);

@@ -86,7 +86,7 @@ final class Prober {
         }
         if (mayProbe()) {
             // The timing goes on: without it, a path that has slowed down would be probed for ever.
-            qp.count(Counter.PROBES);
+            qp.journal.count(Counter.PROBES);
             requester.probe();
             delayNanos *= 2;
             timer.armAfter(delayNanos);

@@ -10,13 +10,10 @@ import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
 import io.jrxe.pool.Element;
-import io.jrxe.queue.Completion;
-import io.jrxe.queue.CompletionRing;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionStatus;
-import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
@@ -39,10 +36,11 @@ public final class Qp extends Element {
 
     private static final Cause MOVED_BY_OWNER = () -> "The QP was moved to ERR, as a disconnect does.";
 
+    final Journal journal;
+    final Completions completions;
+
     private final Shared shared;
     private final QpParts parts;
-    private final Counters counters;
-    private final Completion completion = new Completion();
     private final Sender sender = new Sender() {
         @Override
         protected boolean transmit(PacketSink sink) {
@@ -52,7 +50,6 @@ public final class Qp extends Element {
 
     private QpState state = QpState.RESET;
     private QpAttributes attributes = new QpAttributes();
-    private Hearing hearing = new Hearing();
     private @Nullable Flow flow;
     private int rights;
     /** Present from RTR on. */
@@ -61,14 +58,13 @@ public final class Qp extends Element {
     private @Nullable Requester requester;
 
     private Cause flushCause = MOVED_BY_OWNER;
-    private @Nullable CompletionRing overflowedCq;
     private boolean draining;
-    private boolean hasWarned;
 
     public Qp(Shared shared, QpParts parts) {
         this.shared = shared;
         this.parts = parts;
-        this.counters = new Counters(shared.context().counters());
+        this.journal = new Journal(this, shared.context(), parts.listener());
+        this.completions = new Completions(this, parts.sendCq(), parts.receiveCq());
     }
 
     public QpState state() {
@@ -84,7 +80,7 @@ public final class Qp extends Element {
     }
 
     public Counters counters() {
-        return counters;
+        return journal.counters;
     }
 
     public boolean isDraining() {
@@ -141,7 +137,7 @@ public final class Qp extends Element {
 
     private void enter(QpState target) {
         if (target != state) {
-            report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
+            journal.report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
             state = target;
         }
     }
@@ -152,9 +148,8 @@ public final class Qp extends Element {
         responder = null;
         flow = null;
         attributes = new QpAttributes();
-        hearing = new Hearing();
-        overflowedCq = null;
-        hasWarned = false;
+        journal.reset();
+        completions.reset();
         if (spec().srq() == null) {
             receives().wqes().clear();
         }
@@ -179,7 +174,7 @@ public final class Qp extends Element {
     /** Moves to ERR for a reason of the QP's own. */
     void fail(Cause cause) {
         if (state != QpState.ERR) {
-            report(Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
+            journal.report(Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
             enterError(Cause.of("The QP had failed before.").then(cause));
         }
     }
@@ -189,7 +184,7 @@ public final class Qp extends Element {
         if (type() == QpType.RC) {
             fail(cause);
         } else {
-            report(
+            journal.report(
                     Incident.Kind.ERROR,
                     Cause.of("%s has stopped sending until it is moved to RTS.", this)
                             .then(cause));
@@ -216,7 +211,7 @@ public final class Qp extends Element {
         if (spec().srq() == null) {
             flushReceives();
         } else {
-            raise(
+            journal.raise(
                     AsyncEvent.Type.QP_LAST_WQE_REACHED,
                     Cause.of("%s takes no more from its SRQ.", this).then(cause));
         }
@@ -225,7 +220,7 @@ public final class Qp extends Element {
     private void flushReceives() {
         while (!receives().wqes().isEmpty()) {
             long id = receives().wqes().removeFirst().id;
-            completeReceive(completion(id, Operation.RECEIVE, 0).failed(CompletionStatus.WR_FLUSH_ERR, flushCause));
+            completions.failReceive(id, CompletionStatus.WR_FLUSH_ERR, flushCause);
         }
     }
 
@@ -233,7 +228,7 @@ public final class Qp extends Element {
         if (draining) {
             draining = false;
             if (attributes.notifyDrained()) {
-                raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
+                journal.raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
             }
         }
     }
@@ -250,8 +245,7 @@ public final class Qp extends Element {
     /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
     public long postSend(SendRequest request, @Nullable Route route) {
         if (requester == null || state == QpState.ERR || state == QpState.SQE) {
-            completeSend(
-                    completion(request.id(), request.operation(), 0).failed(CompletionStatus.WR_FLUSH_ERR, flushCause));
+            completions.failSend(request.id(), request.operation(), CompletionStatus.WR_FLUSH_ERR, flushCause);
             failIfOverflowed();
             return 0;
         }
@@ -277,16 +271,13 @@ public final class Qp extends Element {
     public void onPacket(Packet packet, Datagram datagram, int ipId) {
         Counter misfit = Admission.misfit(this, packet, datagram);
         if (misfit != null) {
-            counters.count(misfit);
-            hearing.onDrop(new Drop(misfit, datagram.source(), timers().now()));
+            journal.drop(misfit, datagram.source());
             Admission.warnOfMistake(this, misfit, packet, datagram);
             return;
         }
-        counters.count(Counter.RCVD_PKTS);
-        if (!hearing.hasHeard()) {
+        if (journal.onPacket(packet)) {
             onFirstPacket();
         }
-        hearing.onPacket(packet, timers().now());
         if (!packet.opcode().isResponse()) {
             Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
         } else if (requester instanceof ReliableRequester reliable) {
@@ -297,7 +288,7 @@ public final class Qp extends Element {
 
     private void onFirstPacket() {
         if (state == QpState.RTR && type() != QpType.UD) {
-            raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
+            journal.raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
         }
         parts.listener().onFirstPacket();
     }
@@ -311,34 +302,10 @@ public final class Qp extends Element {
 
     /** Left until the work under way is done, which would not expect its queues to be flushed beneath it. */
     private void failIfOverflowed() {
-        if (overflowedCq != null && state != QpState.ERR) {
-            Cause cause = overflowedCq.overflow();
-            raise(AsyncEvent.Type.QP_FATAL, cause);
+        Cause cause = completions.overflow();
+        if (cause != null && state != QpState.ERR) {
+            journal.raise(AsyncEvent.Type.QP_FATAL, cause);
             fail(cause);
-        }
-    }
-
-    boolean hasLostCompletion() {
-        return overflowedCq != null;
-    }
-
-    /** The QP's one completion, to fill and then pass on. */
-    Completion completion(long id, Operation operation, long bytes) {
-        return completion.of(index(), id, operation, bytes);
-    }
-
-    void completeSend(Completion done) {
-        complete(parts.sendCq(), done);
-    }
-
-    void completeReceive(Completion done) {
-        complete(parts.receiveCq(), done);
-    }
-
-    private void complete(CompletionRing cq, Completion done) {
-        if (!cq.offer(done)) {
-            counters.count(Counter.CQ_OVERFLOWS);
-            overflowedCq = cq;
         }
     }
 
@@ -352,7 +319,7 @@ public final class Qp extends Element {
 
     void commit(PacketSink sink) {
         sink.commit();
-        counters.count(Counter.SENT_PKTS);
+        journal.count(Counter.SENT_PKTS);
     }
 
     void checkAllows(int needed) throws Refusal {
@@ -364,43 +331,6 @@ public final class Qp extends Element {
 
     Grant remoteMemory(int key, long address, long bytes, int needed) throws MemoryFault {
         return keys().remote(domain(), index(), key, address, bytes, needed);
-    }
-
-    void count(Counter counter) {
-        counters.count(counter);
-    }
-
-    /** Counts a packet from the peer that was of no use. */
-    void drop(Counter reason) {
-        counters.count(reason);
-        if (flow != null) {
-            hearing.onDrop(new Drop(reason, flow.destination(), timers().now()));
-        }
-    }
-
-    void raise(AsyncEvent.Type type, Cause cause) {
-        parts.listener().onEvent(type, cause);
-    }
-
-    void report(Incident.Kind kind, Cause cause) {
-        shared.context().incidents().accept(new Incident(kind, index(), cause));
-    }
-
-    /** A peer that makes a mistake repeats it, and once tells the user enough. */
-    void warnOnce(Cause cause) {
-        if (!hasWarned) {
-            hasWarned = true;
-            report(Incident.Kind.WARNING, cause);
-        }
-    }
-
-    /** Names the peer, in place of the one {@code %s} in {@code phrase}. */
-    Cause describePeer(String phrase) {
-        return Cause.of(phrase.replace("%s", "QP 0x%06x at %s"), attributes.destinationQp(), flow().destination());
-    }
-
-    Cause describeHearing(@Nullable Drop droppedByDevice) {
-        return hearing.describe(timers().now(), droppedByDevice);
     }
 
     Flow flow() {

@@ -16,6 +16,9 @@ final class Recovery {
     /** A gap that reaches this length is an overrun buffer, and not a stray loss. */
     private static final int LONG_GAP_PACKETS = 16;
 
+    private static final long LONG_RNR_WAIT_NANOS = 1_000_000_000;
+    private static final String TIMED_OUT = "no acknowledgement came in time";
+
     private final Qp qp;
     private final ReliableRequester requester;
     private final SendQueue queue;
@@ -25,7 +28,8 @@ final class Recovery {
     private final Prober prober;
 
     private int retriesSpent;
-    private int rnrRetriesSpent;
+    private long rnrRetriesSpent;
+    private long notReadySince;
     /** The position whose loss is being made good. More news of it starts nothing. */
     private long recoveringAt = NO_POSITION;
 
@@ -104,7 +108,7 @@ final class Recovery {
 
     /** Later responses are not kept: a READ must never return older data than the READ before it. */
     void onMissingResponse() {
-        qp.drop(Counter.DROP_OUT_OF_SEQUENCE);
+        qp.journal.drop(Counter.DROP_OUT_OF_SEQUENCE);
         if (startRetry("a response was lost")) {
             goBack();
         }
@@ -115,15 +119,26 @@ final class Recovery {
             return;
         }
         int allowed = qp.attributes().rnrRetryCount();
-        if (allowed != UNLIMITED_RNR_RETRIES && rnrRetriesSpent++ >= allowed) {
-            qp.count(Counter.RETRY_RNR_EXCEEDED_ERR);
+        if (rnrRetriesSpent == 0) {
+            notReadySince = qp.timers().now();
+        }
+        if (rnrRetriesSpent++ >= allowed && allowed != UNLIMITED_RNR_RETRIES) {
+            qp.journal.count(Counter.RETRY_RNR_EXCEEDED_ERR);
             requester.failOldest(
                     CompletionStatus.RNR_RETRY_EXC_ERR,
-                    qp.describePeer("The peer, %s,")
+                    qp.journal
+                            .thePeer()
                             .then(Cause.of(
                                     "had no receive posted for PSN %d, after %d retries %.2f ms apart. Post receives there first, or set the RNR retry count to 7, which waits for ever.",
                                     Psn.of(queue.acknowledged()), allowed, Syndrome.rnrDelayNanos(syndrome) / 1e6)));
             return;
+        }
+        if (allowed == UNLIMITED_RNR_RETRIES && qp.timers().now() - notReadySince >= LONG_RNR_WAIT_NANOS) {
+            qp.journal.warnOnce(qp.journal
+                    .thePeer()
+                    .then(Cause.of(
+                            "has had no receive posted for a second. Post one there: with an RNR retry count of 7, %s waits for ever.",
+                            qp)));
         }
         retriesSpent = 0;
         ackTimer.cancel();
@@ -133,8 +148,8 @@ final class Recovery {
     }
 
     private void onTimeout() {
-        qp.count(Counter.ACK_TIMEOUTS);
-        if (spendRetry("no acknowledgement came in time")) {
+        qp.journal.count(Counter.ACK_TIMEOUTS);
+        if (spendRetry(TIMED_OUT)) {
             goBack();
             recoveringAt = NO_POSITION;
             armAckTimer();
@@ -154,18 +169,21 @@ final class Recovery {
     private boolean spendRetry(String reason) {
         int psn = Psn.of(queue.acknowledged());
         if (retriesSpent++ >= qp.attributes().retryCount()) {
-            qp.count(Counter.RETRY_EXCEEDED_ERR);
+            qp.journal.count(Counter.RETRY_EXCEEDED_ERR);
             Cause spent = Cause.of(
-                    "did not acknowledge PSN %d after %d retries with a timeout of %.1f ms; the last time, %s.",
-                    psn, retriesSpent - 1, timeoutNanos() / 1e6, reason);
+                    "did not acknowledge PSN %d after %d retries with a timeout of %.1f ms%s.",
+                    psn,
+                    retriesSpent - 1,
+                    timeoutNanos() / 1e6,
+                    reason.equals(TIMED_OUT) ? "" : "; the last time, " + reason);
             requester.failOldest(
                     CompletionStatus.RETRY_EXC_ERR,
-                    qp.describePeer("The peer, %s,").then(spent).then(qp.describeHearing(peer.lastDrop())));
+                    qp.journal.thePeer().then(spent).then(qp.journal.describeHearing(peer.lastDrop())));
             return false;
         }
         peer.onLoss(qp.timers().now());
-        qp.count(Counter.COMPLETER_RETRY_ERR);
-        qp.report(Incident.Kind.RETRANSMISSION, Cause.of("%s resends from PSN %d: %s.", qp, psn, reason));
+        qp.journal.count(Counter.COMPLETER_RETRY_ERR);
+        qp.journal.report(Incident.Kind.RETRANSMISSION, Cause.of("%s resends from PSN %d: %s.", qp, psn, reason));
         return true;
     }
 

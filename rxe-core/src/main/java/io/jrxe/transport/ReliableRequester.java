@@ -104,7 +104,7 @@ final class ReliableRequester extends Requester {
         SendWqe wqe = queue.requestAt(position);
         long end = queue.packetEnd(wqe, position);
         if (send(sink, wqe, queue.packetStart(wqe, position), end, true)) {
-            qp.count(Counter.RESENT_PKTS);
+            qp.journal.count(Counter.RESENT_PKTS);
         }
         return end;
     }
@@ -148,7 +148,7 @@ final class ReliableRequester extends Requester {
         if (send(sink, wqe, position, end, ackRequested)) {
             boolean again = position < queue.highest();
             if (again) {
-                qp.count(Counter.RESENT_PKTS);
+                qp.journal.count(Counter.RESENT_PKTS);
             }
             queue.advanceTo(end);
             recovery.onSent(end, ackRequested && !again);

@@ -70,9 +70,9 @@ final class ReliableResponder extends Responder {
     private void onEarly(long position, Packet request) {
         // After an RNR NAK the requester sends everything again anyway.
         if (told != Told.NOT_READY && !qp.shared().strict() && early.keep(expected, position, request)) {
-            qp.count(Counter.REORDERED_PKTS);
+            qp.journal.count(Counter.REORDERED_PKTS);
         } else {
-            qp.count(Counter.DROP_OUT_OF_SEQUENCE);
+            qp.journal.count(Counter.DROP_OUT_OF_SEQUENCE);
         }
         // Each NAK makes the requester send again, so one for each gap is enough.
         if (told == Told.NOTHING) {
@@ -81,16 +81,16 @@ final class ReliableResponder extends Responder {
     }
 
     private void onDuplicate(long position, Packet request) {
-        qp.count(Counter.DUPLICATE_REQUEST);
+        qp.journal.count(Counter.DUPLICATE_REQUEST);
         if (!carriesData(request.opcode())) {
             if (!replies.repeat(position, request)) {
-                qp.count(Counter.DROP_STALE_REQUEST);
+                qp.journal.count(Counter.DROP_STALE_REQUEST);
             }
         } else if (told == Told.GAP && !early.isEmpty()) {
             // The requester is resending what we have, so it may have missed the NAK.
             reportGap(Told.GAP_TWICE);
         } else if (newestDataPosition == NO_POSITION) {
-            qp.count(Counter.DROP_STALE_REQUEST);
+            qp.journal.count(Counter.DROP_STALE_REQUEST);
         } else {
             // Linux would take an ACK with the PSN of a later READ as that READ's whole answer.
             replies.acknowledge(newestDataPosition);
@@ -131,7 +131,7 @@ final class ReliableResponder extends Responder {
 
     private boolean executeFetch(Packet request) throws Refusal {
         if (!replies.hasRoom()) {
-            qp.count(Counter.DROP_RESPONDER_BUSY);
+            qp.journal.count(Counter.DROP_RESPONDER_BUSY);
             return false;
         }
         long original = Fetches.execute(qp, request);

@@ -68,7 +68,7 @@ final class Replies {
     void stop() {
         if (!isFinal) {
             oldestPending = answers.size();
-            syndrome = syndrome == Syndrome.ACK && !qp.hasLostCompletion() ? syndrome : NO_SYNDROME;
+            syndrome = syndrome == Syndrome.ACK && qp.completions.overflow() == null ? syndrome : NO_SYNDROME;
         }
     }
 
@@ -179,9 +179,9 @@ final class Replies {
 
     private void sendAcknowledge(PacketSink sink, long position, int value) {
         if (value == Syndrome.NAK_SEQUENCE) {
-            qp.count(Counter.OUT_OF_SEQ_REQUEST);
+            qp.journal.count(Counter.OUT_OF_SEQ_REQUEST);
         } else if (Syndrome.isRnrNak(value)) {
-            qp.count(Counter.SEND_RNR_ERR);
+            qp.journal.count(Counter.SEND_RNR_ERR);
         }
         qp.begin(sink, Opcode.RC_ACK, position, 0).aeth(value, msn);
         qp.commit(sink);

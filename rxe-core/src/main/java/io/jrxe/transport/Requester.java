@@ -71,10 +71,10 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
         while (queue.isOldestFinished()) {
             SendWqe wqe = queue.removeOldest();
             if (wqe.operation == Operation.SEND) {
-                qp.count(Counter.RDMA_SENDS);
+                qp.journal.count(Counter.RDMA_SENDS);
             }
             if (wqe.signaled || qp.spec().signalAll()) {
-                qp.completeSend(qp.completion(wqe.id, wqe.operation, wqe.length));
+                qp.completions.sent(wqe);
             }
         }
         Cause failure = queue.isEmpty() ? null : queue.oldest().failure;
@@ -87,14 +87,14 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
 
     final void failOldest(CompletionStatus status, Cause cause) {
         SendWqe wqe = queue.removeOldest();
-        qp.completeSend(qp.completion(wqe.id, wqe.operation, 0).failed(status, cause));
+        qp.completions.failSend(wqe.id, wqe.operation, status, cause);
         qp.failSending(Cause.of("A %s failed with %s.", wqe.operation, status).then(cause));
     }
 
     final void flush(Cause cause) {
         while (!queue.isEmpty()) {
             SendWqe wqe = queue.removeOldest();
-            qp.completeSend(qp.completion(wqe.id, wqe.operation, 0).failed(CompletionStatus.WR_FLUSH_ERR, cause));
+            qp.completions.failSend(wqe.id, wqe.operation, CompletionStatus.WR_FLUSH_ERR, cause);
         }
         queue.skipToEnd();
     }

@@ -34,13 +34,13 @@ abstract sealed class Responder permits ReliableResponder, UnreliableResponder {
     final void fail(Opcode opcode, int psn, Refusal refusal) {
         Cause cause = describe(opcode, psn, refusal);
         if (!inbound.failReceive(refusal.kind.status, cause)) {
-            qp.raise(refusal.kind.event, cause);
+            qp.journal.raise(refusal.kind.event, cause);
         }
         qp.fail(cause);
     }
 
     final Cause describe(Opcode opcode, int psn, Refusal refusal) {
-        Cause sender = qp.type() == QpType.UD ? Cause.of("from a peer.") : qp.describePeer("from %s.");
+        Cause sender = qp.type() == QpType.UD ? Cause.of("from a peer.") : qp.journal.fromThePeer();
         return Cause.of("We refused %s, PSN %d,", opcode, psn).then(sender).then(refusal.why);
     }
 }

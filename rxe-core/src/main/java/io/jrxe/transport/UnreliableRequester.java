@@ -43,8 +43,8 @@ final class UnreliableRequester extends Requester {
         if (route == null || wqe.length <= route.mtuBytes()) {
             return false;
         }
-        qp.count(Counter.SEND_ERR);
-        qp.report(
+        qp.journal.count(Counter.SEND_ERR);
+        qp.journal.report(
                 Incident.Kind.WARNING,
                 Cause.of("%s did not send a datagram of %d bytes: the MTU is %d.", qp, wqe.length, route.mtuBytes()));
         return true;

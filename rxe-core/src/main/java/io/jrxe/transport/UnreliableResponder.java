@@ -28,11 +28,11 @@ final class UnreliableResponder extends Responder {
             if (refusal.kind == Refusal.Kind.RECEIVE_UNUSABLE) {
                 fail(request.opcode(), request.psn(), refusal);
             } else {
-                qp.drop(
+                qp.journal.count(
                         refusal.kind == Refusal.Kind.ACCESS
                                 ? Counter.DROP_ACCESS_DENIED
                                 : Counter.DROP_INVALID_REQUEST);
-                qp.warnOnce(describe(request.opcode(), request.psn(), refusal));
+                qp.journal.warnOnce(describe(request.opcode(), request.psn(), refusal));
             }
         }
     }
@@ -42,7 +42,7 @@ final class UnreliableResponder extends Responder {
         grh.memory().fill((byte) 0);
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
         if (!inbound.acceptDatagram(request, grh.memory())) {
-            qp.drop(Counter.DROP_NO_RECEIVE);
+            qp.journal.count(Counter.DROP_NO_RECEIVE);
         }
     }
 
@@ -52,14 +52,14 @@ final class UnreliableResponder extends Responder {
             inbound.abandon();
         } else if (request.psn() != Psn.of(expected) || !inbound.isUnderWay()) {
             inbound.abandon();
-            qp.drop(Counter.DROP_OUT_OF_SEQUENCE);
+            qp.journal.count(Counter.DROP_OUT_OF_SEQUENCE);
             return;
         }
         expected = request.psn() + 1L;
         inbound.checkOrder(request.opcode());
         if (!inbound.accept(request)) {
             inbound.abandon();
-            qp.drop(Counter.DROP_NO_RECEIVE);
+            qp.journal.count(Counter.DROP_NO_RECEIVE);
         }
     }
 }

@@ -64,7 +64,6 @@ final class IdleQps {
         long[] ids = threads.getAllThreadIds();
         LongSupplier cpuNanos =
                 () -> LongStream.of(ids).map(threads::getThreadCpuTime).sum() - threads.getCurrentThreadCpuTime();
-        cpuNanos.getAsLong();
         long cpuBefore = cpuNanos.getAsLong();
         Thread.sleep((long) (seconds * 1000));
         double cores = Math.max(0, cpuNanos.getAsLong() - cpuBefore) / (seconds * 1e9);

@@ -54,14 +54,16 @@ public final class PerftestCommand extends Tool {
     protected int run() throws IOException, InterruptedException {
         Plan chosen = Objects.requireNonNull(plan);
         chosen.validate(new Flags(spec()));
-        Settings.Builder settings = Settings.builder();
+        Settings.Builder builder = Settings.builder();
         if (chosen.dataOverCm && chosen.peer.isClient() && chosen.mtuBytes != null) {
             // The connection manager proposes the client's largest MTU.
-            settings.mtu(Mtu.ofBytes(chosen.mtuBytes));
+            builder.mtu(Mtu.ofBytes(chosen.mtuBytes));
         }
-        Arena arena = own(Arena.ofShared());
-        Device device = own(Rxe.open(settings.build()));
-        run(chosen, settings.build(), device, arena, streams(), Observer.NONE);
+        Settings settings = builder.build();
+        try (Arena arena = Arena.ofShared();
+                Device device = own(Rxe.open(settings))) {
+            run(chosen, settings, device, arena, streams(), Observer.NONE);
+        }
         return 0;
     }
 

@@ -68,6 +68,7 @@ final class WarmUp {
     }
 
     /** One thread plays both sides, as two that spin would starve each other and the compiler. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only hands the core to the devices and the compiler sooner.
     private static void runBoth(Plan plan, Rig client, Rig server, long bytes, long endNanos) {
         long messages = (long) Math.ceilDiv(MESSAGES_PER_RUN, plan.postList) * plan.postList;
         Workload first = Measurement.of(plan, client, true, bytes, Schedule.counted(messages));

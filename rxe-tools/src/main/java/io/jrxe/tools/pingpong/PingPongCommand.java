@@ -42,8 +42,14 @@ public final class PingPongCommand extends Tool {
     protected int run() throws IOException, InterruptedException {
         PingPongOptions chosen = Objects.requireNonNull(options);
         chosen.validate(new Flags(spec()));
-        Arena arena = own(Arena.ofShared());
-        Device device = own(Rxe.open());
+        try (Arena arena = Arena.ofShared();
+                Device device = own(Rxe.open())) {
+            play(chosen, device, arena);
+        }
+        return 0;
+    }
+
+    private void play(PingPongOptions chosen, Device device, Arena arena) throws IOException, InterruptedException {
         chosen.peer.checkName(device);
         var watchdog = new Watchdog(device, null, Watchdog.PATIENCE);
         var player = new Player(chosen, device, arena, watchdog, out());
@@ -55,6 +61,5 @@ public final class PingPongCommand extends Tool {
         if (!player.dataIsValid()) {
             throw new Failure("The client's data did not arrive as sent. Check that it has -c and the same -s.");
         }
-        return 0;
     }
 }

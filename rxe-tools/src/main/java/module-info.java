@@ -3,6 +3,7 @@ open module io.jrxe.tools {
     requires io.jrxe;
     requires info.picocli;
     requires HdrHistogram;
+    requires java.logging;
     requires java.management;
     requires jdk.management;
     requires jdk.net;

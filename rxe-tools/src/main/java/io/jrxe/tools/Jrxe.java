@@ -1,5 +1,6 @@
 package io.jrxe.tools;
 
+import io.jrxe.tools.cli.DeviceLog;
 import io.jrxe.tools.cli.Streams;
 import io.jrxe.tools.cli.Tool;
 import io.jrxe.tools.cli.Version;
@@ -21,8 +22,7 @@ public final class Jrxe {
     }
 
     public static void main(String[] args) {
-        // The device's log reads better on a terminal without the JDK's heading line.
-        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%5$s%n");
+        DeviceLog.install();
         System.exit(new Jrxe(Streams.system()).run(List.of(args)));
     }
 
@@ -66,7 +66,7 @@ public final class Jrxe {
             streams.err().printf("jrxe %s: %s%nSee 'jrxe %1$s --help' for its options.%n", name, wrong.getMessage());
             return tool.usageStatus();
         } catch (Exception | OutOfMemoryError thrown) {
-            streams.err().printf("jrxe %s: %s%n", name, Failures.describe(thrown));
+            streams.reportFailure(name, Failures.describe(thrown));
             if (Boolean.getBoolean("jrxe.stackTrace")) {
                 thrown.printStackTrace(streams.err());
             }

@@ -3,6 +3,7 @@ package io.jrxe.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.Rxe;
+import io.jrxe.config.FaultPlan;
 import io.jrxe.config.Settings;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -21,8 +22,10 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.verbs.endpoint.Endpoint;
 import java.io.IOException;
 import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -164,12 +167,23 @@ class MistakesTest {
 
     @Test
     void aPeerThatDiedWhileRpingWasOnlyWaiting() throws IOException {
-        String port = FreePort.ofCm();
-        try (var rping = Invocation.start("rping", "-s", "-a", "127.0.0.1", "-p", port, "-dv")
-                        .awaitOutput("rdma_listen");
-                var doomed = Invocation.fork(Map.of(), "rping", "-c", "-p", port)) {
-            rping.awaitOutput("rdma-ping-1:");
-            doomed.process().destroyForcibly();
+        var anyPort = new InetSocketAddress("127.0.0.1", 0);
+        // A peer whose disconnect requests never leave is as good as dead.
+        try (Device doomed = Rxe.open(Settings.builder()
+                        .log()
+                        .faults(FaultPlan.parse("drop=DREQ"))
+                        .build());
+                var listener = Endpoint.listen(doomed, anyPort);
+                var rping = Invocation.fork(
+                        Map.of(),
+                        "rping",
+                        "-c",
+                        "-d",
+                        "-p",
+                        "" + listener.localAddress().getPort())) {
+            try (var _ = listener.accept(PATIENCE)) {
+                rping.awaitOutput("SEND completion");
+            }
 
             assertThat(rping.status()).isEqualTo(255);
             assertThat(rping.err()).contains("status 12", "died").hasLineCount(1);

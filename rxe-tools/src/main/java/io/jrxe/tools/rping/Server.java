@@ -56,10 +56,9 @@ final class Server implements AutoCloseable {
 
     private void admit(CmId client) {
         if (!seats.tryAcquire()) {
-            streams.err()
-                    .printf(
-                            "jrxe rping: Refused %s, since %d clients are connected.%n",
-                            client.remoteAddress(), MAX_CLIENTS);
+            streams.reportFailure(
+                    "rping",
+                    "Refused %s, since %d clients are connected.".formatted(client.remoteAddress(), MAX_CLIENTS));
             client.close();
             return;
         }
@@ -70,7 +69,7 @@ final class Server implements AutoCloseable {
                 answer(session);
             } catch (Failure | VerbsException | IllegalStateException e) {
                 if (!closed) {
-                    streams.err().println("jrxe rping: " + e.getMessage());
+                    streams.reportFailure("rping", String.valueOf(e.getMessage()));
                 }
             } finally {
                 seats.release();
@@ -88,7 +87,6 @@ final class Server implements AutoCloseable {
         } catch (VerbsException e) {
             DeviceTool.requireDisconnect(e);
             streams.err().println("server DISCONNECT EVENT...");
-            session.disconnect();
         }
     }
 

@@ -1,0 +1,73 @@
+package io.jrxe.tools.cli;
+
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+
+/**
+ * Shows the device's log on standard error, one plain line for each record. A tool usually fails with the error that
+ * the device has just logged, so errors are held back for a moment, and those that the tool reports are left out.
+ */
+public final class DeviceLog {
+    private static final long HOLD_MILLIS = 1000;
+    /** The log and the tool introduce an error differently, but end with the same cause. */
+    private static final int COMPARED_CHARACTERS = 80;
+
+    private static final Queue<String> held = new ConcurrentLinkedQueue<>();
+
+    /** Called by the JDK when something is first logged, so that a quiet run never pays for starting the logger. */
+    public DeviceLog() {
+        Logger.getLogger("").addHandler(new Printer());
+    }
+
+    /** Takes over this JVM's logging, unless the user has configured it. */
+    public static void install() {
+        if (System.getProperty("java.util.logging.config.file") == null) {
+            System.getProperties().putIfAbsent("java.util.logging.config.class", DeviceLog.class.getName());
+        }
+    }
+
+    /** Leaves out the errors that a tool's own message tells of. */
+    public static void omitCausesOf(String message) {
+        held.removeIf(line -> message.contains(line.substring(Math.max(0, line.length() - COMPARED_CHARACTERS))));
+    }
+
+    private static void printHeld() {
+        for (String line = held.poll(); line != null; line = held.poll()) {
+            System.err.println(line);
+        }
+    }
+
+    private static final class Printer extends Handler {
+        private final SimpleFormatter formatter = new SimpleFormatter();
+
+        @Override
+        public void publish(LogRecord record) {
+            String line = formatter.formatMessage(record);
+            if (record.getLevel().equals(Level.SEVERE)) {
+                held.add(line);
+                CompletableFuture.delayedExecutor(HOLD_MILLIS, TimeUnit.MILLISECONDS)
+                        .execute(DeviceLog::printHeld);
+            } else {
+                System.err.println(line);
+            }
+        }
+
+        @Override
+        public void flush() {
+            printHeld();
+        }
+
+        /** The JDK calls this as the JVM exits. */
+        @Override
+        public void close() {
+            printHeld();
+        }
+    }
+}

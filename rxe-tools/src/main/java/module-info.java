@@ -1,6 +1,7 @@
 /** The {@code jrxe} command. It is open so that picocli can fill in the options of each subcommand. */
 open module io.jrxe.tools {
     requires io.jrxe;
+    requires io.jrxe.abi;
     requires info.picocli;
     requires HdrHistogram;
     requires java.logging;

@@ -1,0 +1,182 @@
+/* The way of every call into Java: the guards, errno, and all waiting. */
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "jrxe.h"
+
+enum { MIN_STACK_BYTES = 128 * 1024, SHUTDOWN_SECONDS = 2 };
+
+static _Atomic enum { NOT_STARTED, STARTING, RUNNING, FAILED, FORKED, EXITING } state;
+static jrxe_upcall *upcall;
+
+static __thread bool admitted;
+static __thread bool in_java;
+
+bool jrxe_thread_runs_java(void)
+{
+    return in_java || (!admitted && jrxe_thread_is_jvms_own());
+}
+
+void jrxe_say(const char *format, ...)
+{
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    dprintf(STDERR_FILENO, "jrxe: %s\n", line);
+}
+
+long jrxe_fail(enum fails fails, int error)
+{
+    errno = error;
+    switch (fails) {
+    case FAILS_WITH_ERRNO: return error;
+    case FAILS_WITH_MINUS_ONE: return -1;
+    case FAILS_WITH_MINUS_ERRNO: return -error;
+    default: return 0;
+    }
+}
+
+/* A child has none of the JVM's threads: its calls would seem to work, and hang at the first collection. */
+static void on_fork_in_child(void)
+{
+    state = FORKED;
+}
+
+static void start(void)
+{
+    state = STARTING;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+    upcall = jrxe_start_jvm();
+    state = upcall ? RUNNING : FAILED;
+}
+
+static size_t stack_bytes(void)
+{
+    pthread_attr_t attributes;
+    size_t bytes = MIN_STACK_BYTES;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return bytes;
+}
+
+/* Returns 0 if this thread may enter Java, which is started if need be, and otherwise an errno. */
+static int admit(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic pid_t warned;
+    if (state == FORKED) {
+        if (atomic_exchange(&warned, getpid()) != getpid())
+            jrxe_say("Process %d cannot use RDMA: it was forked after its parent's first RDMA call, and the device "
+                     "stays in the parent. Fork before the first call, or exec.", getpid());
+        return ENODEV;
+    }
+    if (in_java) {
+        jrxe_say("A signal handler made an RDMA call while its thread was inside another. Set a flag there instead.");
+        return EDEADLK;
+    }
+    if (!admitted && stack_bytes() < MIN_STACK_BYTES) {
+        jrxe_say("A thread with a stack of %zu KiB cannot make RDMA calls. Give it at least %d KiB.",
+                 stack_bytes() / 1024, MIN_STACK_BYTES / 1024);
+        return ENOMEM;
+    }
+    pthread_once(&once, start);
+    admitted = true;
+    return state == FAILED ? ENODEV : 0;
+}
+
+/* Cancelling a thread inside Java would corrupt the JVM, and threads that Java starts must not get the program's signals. */
+static long enter_java(struct frame *frame)
+{
+    long result = 0;
+    int cancel_state;
+    sigset_t mask;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    frame->error = state == RUNNING && admitted && !in_java ? 0 : admit();
+    if (frame->error == 0) {
+        if (!frame->data_path)
+            jrxe_block_signals(&mask);
+        in_java = true;
+        result = upcall(frame);
+        in_java = false;
+        if (!frame->data_path)
+            pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    return result;
+}
+
+/*
+ * Returns 0 when the call should be tried again. Peeking gives O_NONBLOCK, SA_RESTART and cancellation the meaning
+ * that they have for the kernel's descriptors.
+ */
+static int await(int descriptor)
+{
+    char byte;
+    if (descriptor < 0) {
+        poll(NULL, 0, 1);
+        return 0;
+    }
+    ssize_t count = recv(descriptor, &byte, 1, MSG_PEEK);
+    if (count > 0)
+        return 0;
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return errno;
+    /* The channel was destroyed under its reader. The kernel leaves such a thread asleep, and rping counts on that. */
+    pause();
+    return EINTR;
+}
+
+long jrxe_call(struct frame *frame)
+{
+    int callers_errno = errno;
+    for (;; frame->resumed = true) {
+        long result = enter_java(frame);
+        if (frame->error == 0) {
+            errno = callers_errno;
+            return result;
+        }
+        /* Threads that still run during exit should not report that the device has gone. */
+        while (state == EXITING)
+            pause();
+        int error = frame->error == MUST_WAIT ? await((int) result) : frame->error;
+        if (error)
+            return jrxe_fail(frame->fails, error);
+    }
+}
+
+static void *shut_down(void *unused)
+{
+    upcall(&(struct frame) {.call = jrxe_shutdown_call});
+    return unused;
+}
+
+/*
+ * Does what the kernel does for a process that ends, since Java's shutdown hooks never run: peers are disconnected.
+ * It takes a thread and a deadline, because a signal handler may call exit while its thread holds the device's lock.
+ */
+__attribute__((destructor)) static void on_exit_of_process(void)
+{
+    pthread_t thread;
+    sigset_t mask;
+    struct timespec deadline;
+    if (state != RUNNING)
+        return;
+    state = EXITING;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += SHUTDOWN_SECONDS;
+    jrxe_block_signals(&mask);
+    if (pthread_create(&thread, NULL, shut_down, NULL) == 0)
+        pthread_timedjoin_np(thread, NULL, &deadline);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}

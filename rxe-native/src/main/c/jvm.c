@@ -1,0 +1,114 @@
+/* Creates the JVM, and undoes what that does to the process. */
+#include <dlfcn.h>
+#include <jni.h>
+#include <limits.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "jrxe.h"
+
+enum { STARTER_STACK_BYTES = 2 * 1024 * 1024 };
+
+/* These are meant for the user's Java programs, and a JVM that finds one prints a line. */
+static const char *const JAVA_VARIABLES[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"};
+enum { JAVA_VARIABLE_COUNT = sizeof JAVA_VARIABLES / sizeof *JAVA_VARIABLES };
+
+static JavaVM *vm;
+
+bool jrxe_thread_is_jvms_own(void)
+{
+    void *env;
+    return vm && (*vm)->GetEnv(vm, &env, JNI_VERSION_21) == JNI_OK;
+}
+
+/* `jrxe run` writes the class path and the flags into a file beside this library. */
+static JNIEnv *create_jvm(void)
+{
+    Dl_info library;
+    char options_file[PATH_MAX + 64];
+    dladdr(&vm, &library);
+    const char *slash = strrchr(library.dli_fname, '/');
+    snprintf(options_file, sizeof options_file, "-XX:VMOptionsFile=%.*sjvm.options",
+             slash ? (int) (slash + 1 - library.dli_fname) : 0, library.dli_fname);
+
+    /* Without a launcher's name, the JVM cuts the main thread's stack to 1 MB when that thread first calls. */
+    JavaVMOption options[] = {{.optionString = "-Dsun.java.launcher=jrxe"}, {.optionString = options_file}};
+    JavaVMInitArgs arguments = {.version = JNI_VERSION_21, .nOptions = 2, .options = options};
+    JNIEnv *env;
+    jint status = JNI_CreateJavaVM(&vm, (void **) &env, &arguments);
+    if (status == JNI_OK)
+        return env;
+    if (status == JNI_EEXIST)
+        jrxe_say("This process already has a JVM, and cannot get a second. Java programs use the io.jrxe API instead.");
+    else
+        jrxe_say("The JVM did not start (JNI error %d). Check JRXE_JAVA_OPTS and the limits on memory.", status);
+    return NULL;
+}
+
+static void *start_bridge(void *unused)
+{
+    JNIEnv *env = create_jvm();
+    if (!env)
+        return unused;
+    jclass bridge = (*env)->FindClass(env, "io/jrxe/abi/Bridge");
+    jmethodID start = bridge ? (*env)->GetStaticMethodID(env, bridge, "start", "(J)J") : NULL;
+    jlong upcall = start ? (*env)->CallStaticLongMethod(env, bridge, start, (jlong) jrxe_wrappers) : 0;
+    if ((*env)->ExceptionCheck(env)) {
+        (*env)->ExceptionDescribe(env);
+        jrxe_say("The Java side did not start. If jrxe was moved or rebuilt, start the program with `jrxe run` again.");
+        upcall = 0;
+    }
+    (*vm)->DetachCurrentThread(vm);
+    return (void *) upcall;
+}
+
+static void *run_on_own_thread(void *(*task)(void *))
+{
+    void *result = NULL;
+    pthread_t thread;
+    pthread_attr_t attributes;
+    sigset_t mask;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STARTER_STACK_BYTES);
+    jrxe_block_signals(&mask);
+    int error = pthread_create(&thread, &attributes, task, NULL);
+    if (error)
+        jrxe_say("No thread could be made to start the JVM: %s.", strerror(error));
+    else
+        pthread_join(thread, &result);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_attr_destroy(&attributes);
+    return result;
+}
+
+static char *copy_of(const char *text)
+{
+    return text ? strdup(text) : NULL;
+}
+
+jrxe_upcall *jrxe_start_jvm(void)
+{
+    char *locale = copy_of(setlocale(LC_ALL, NULL));
+    char *hidden[JAVA_VARIABLE_COUNT];
+    for (int i = 0; i < JAVA_VARIABLE_COUNT; i++) {
+        hidden[i] = copy_of(getenv(JAVA_VARIABLES[i]));
+        if (hidden[i])
+            unsetenv(JAVA_VARIABLES[i]);
+    }
+    jrxe_before_jvm_takes_signals();
+
+    jrxe_upcall *upcall = run_on_own_thread(start_bridge);
+
+    jrxe_after_jvm_took_signals();
+    for (int i = 0; i < JAVA_VARIABLE_COUNT; i++) {
+        if (hidden[i])
+            setenv(JAVA_VARIABLES[i], hidden[i], 1);
+        free(hidden[i]);
+    }
+    setlocale(LC_ALL, locale);
+    free(locale);
+    return upcall;
+}

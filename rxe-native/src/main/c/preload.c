@@ -1,0 +1,82 @@
+/*
+ * The small library that every process under `jrxe run` preloads. It starts nothing. It shows the device's files to
+ * programs that look for them behind libibverbs' back, and keeps a late fault handler from displacing the JVM's.
+ */
+#include <dlfcn.h>
+#include <string.h>
+
+#include "jrxe.h"
+
+enum { PATH_BYTES = 1024 };
+
+EXPORT jrxe_fault_hook *jrxe_preload_fault_hook;
+
+/* The C library's function of the same name as the one in which this stands. */
+#define NEXT(name) \
+    ({ \
+        static __typeof__(name) *next; \
+        if (!next) \
+            next = dlsym(RTLD_NEXT, #name); \
+        next; \
+    })
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    jrxe_fault_hook *hook = jrxe_preload_fault_hook;
+    return hook && jrxe_is_fault(number) ? hook(number, action, previous) : NEXT(sigaction)(number, action, previous);
+}
+
+#define DIVERT_SIGNAL(name, flags) \
+    EXPORT sighandler_t name(int number, sighandler_t handler) \
+    { \
+        struct sigaction previous; \
+        if (!jrxe_preload_fault_hook || !jrxe_is_fault(number)) \
+            return NEXT(name)(number, handler); \
+        sigaction(number, &(struct sigaction) {.sa_handler = handler, .sa_flags = flags}, &previous); \
+        return previous.sa_handler; \
+    }
+
+DIVERT_SIGNAL(signal, SA_RESTART)
+DIVERT_SIGNAL(__sysv_signal, SA_RESETHAND) /* what `signal` means under -std=c11 */
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Moves the kernel's RDMA paths into the directory of this library, where `jrxe run` has made them. */
+static const char *redirect(const char *path, char moved[PATH_BYTES])
+{
+    Dl_info library;
+    if (!path || !(starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband")))
+        return path;
+    const char *slash = dladdr(&jrxe_preload_fault_hook, &library) ? strrchr(library.dli_fname, '/') : NULL;
+    if (!slash || (slash - library.dli_fname) + strlen(path) >= PATH_BYTES)
+        return path;
+    strcpy(mempcpy(moved, library.dli_fname, slash - library.dli_fname), path);
+    return moved;
+}
+
+/*
+ * All these functions take integers and pointers only, so three spare words pass on whatever follows the path. They
+ * get their names from the assembler, which keeps them clear of the C library's declarations.
+ */
+#define REDIRECT(name, parameters, arguments) \
+    EXPORT long redirected_##name parameters __asm__(#name); \
+    long redirected_##name parameters \
+    { \
+        static long (*next) parameters; \
+        char moved[PATH_BYTES]; \
+        if (!next) \
+            next = dlsym(RTLD_NEXT, #name); \
+        path = redirect(path, moved); \
+        return next arguments; \
+    }
+#define PATH_FIRST(name) REDIRECT(name, (const char *path, long a, long b, long c), (path, a, b, c))
+#define PATH_SECOND(name) REDIRECT(name, (int at, const char *path, long a, long b, long c), (at, path, a, b, c))
+
+PATH_FIRST(open) PATH_FIRST(open64) PATH_FIRST(__open_2) PATH_FIRST(__open64_2)
+PATH_FIRST(fopen) PATH_FIRST(fopen64) PATH_FIRST(opendir) PATH_FIRST(scandir) PATH_FIRST(scandir64)
+PATH_FIRST(stat) PATH_FIRST(stat64) PATH_FIRST(lstat) PATH_FIRST(lstat64) PATH_FIRST(access)
+PATH_SECOND(openat) PATH_SECOND(openat64) PATH_SECOND(fstatat) PATH_SECOND(fstatat64) PATH_SECOND(statx)
+PATH_SECOND(faccessat)

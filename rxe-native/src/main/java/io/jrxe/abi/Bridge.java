@@ -1,0 +1,64 @@
+package io.jrxe.abi;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jrxe.abi.c.C;
+import io.jrxe.abi.c.Call;
+import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.Frame;
+import io.jrxe.abi.c.MustWait;
+import io.jrxe.abi.c.Trace;
+import io.jrxe.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+
+/** The one door from C into Java. */
+final class Bridge {
+    private Bridge() {}
+
+    /** Called through JNI by {@code jvm.c}. Returns the address of a C function that runs {@link #call}. */
+    @SuppressWarnings("restricted")
+    static long start(long wrappers) throws ReflectiveOperationException {
+        Call.wrappersAreAt(wrappers);
+        FunctionDescriptor signature = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG);
+        MethodHandle target = MethodHandles.lookup().findStatic(Bridge.class, "call", signature.toMethodType());
+        return Linker.nativeLinker()
+                .upcallStub(target, signature, Arena.global())
+                .address();
+    }
+
+    /** Never throws, since that would end the process. */
+    static long call(long frame) {
+        Call call = Call.of(frame);
+        try {
+            long result = Dispatcher.dispatch(call, frame);
+            if (Trace.ENABLED) {
+                Trace.returned(call, frame, result);
+            }
+            return result;
+        } catch (MustWait wait) {
+            Frame.ERROR.set(frame, Frame.MUST_WAIT);
+            if (Trace.ENABLED) {
+                Trace.waits(call, frame, wait);
+            }
+            return wait.descriptor();
+        } catch (Throwable thrown) {
+            fail(call, frame, thrown);
+            return 0;
+        }
+    }
+
+    private static void fail(Call call, long frame, Throwable thrown) {
+        int errno = Failure.errnoOf(thrown);
+        Frame.ERROR.set(frame, errno);
+        if (errno == C.EIO && !(thrown instanceof VerbsException)) {
+            System.err.println("jrxe: " + call.cName() + " failed through a fault in jrxe. Please report this:");
+            thrown.printStackTrace(System.err);
+        } else if (Trace.ENABLED) {
+            Trace.failed(call, frame, thrown);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.jrxe.abi.build;
+
+import io.jrxe.abi.launch.Libraries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles both libraries into the classes' directory, from where they go into the jar. Where that cannot be done it
+ * leaves the reason instead, which {@code jrxe run} shows, and the build goes on.
+ */
+public final class LibraryBuild {
+    private static final Path JDK = Path.of(System.getProperty("java.home"));
+
+    private final String compiler = System.getenv().getOrDefault("CC", "cc");
+    private final Path sources;
+    private final Path scratch;
+    private final Path output;
+
+    private LibraryBuild(Path sources, Path scratch, Path classes) {
+        this.sources = sources;
+        this.scratch = scratch;
+        this.output = classes.resolve(Libraries.resourceDirectory());
+    }
+
+    /** Takes the directories of the C sources, of generated files and of the classes. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        new LibraryBuild(Path.of(arguments[0]), Path.of(arguments[1]), Path.of(arguments[2])).run();
+    }
+
+    private void run() throws IOException, InterruptedException {
+        Files.createDirectories(scratch);
+        Files.createDirectories(output);
+        update(scratch.resolve("wrappers.c"), Wrappers.source());
+        update(scratch.resolve("versions.map"), Wrappers.versionScript());
+        if (isUpToDate()) {
+            return;
+        }
+        Path obstacleFile = output.resolve(Libraries.OBSTACLE);
+        Files.deleteIfExists(obstacleFile);
+        String obstacle = obstacle();
+        if (obstacle == null) {
+            compile();
+        } else {
+            Files.deleteIfExists(output.resolve(Libraries.VERBS));
+            Files.writeString(obstacleFile, obstacle);
+            System.out.println("[WARNING] `jrxe run` will not work: " + obstacle);
+        }
+    }
+
+    private static void update(Path file, String text) throws IOException {
+        if (!Files.exists(file) || !Files.readString(file).equals(text)) {
+            Files.writeString(file, text);
+        }
+    }
+
+    private boolean isUpToDate() throws IOException {
+        long built = output.resolve(Libraries.VERBS).toFile().lastModified();
+        try (Stream<Path> written = Files.list(sources);
+                Stream<Path> generated = Files.list(scratch)) {
+            return Stream.concat(written, generated)
+                    .allMatch(file -> file.toFile().lastModified() < built);
+        }
+    }
+
+    private @Nullable String obstacle() throws IOException, InterruptedException {
+        if (!Libraries.PLATFORMS.contains(Libraries.platform())) {
+            return "they exist only for " + String.join(" and ", Libraries.PLATFORMS) + ".";
+        }
+        Path probe = scratch.resolve("probe.c");
+        update(probe, """
+                #include <features.h>
+                #if !__GLIBC_PREREQ(2, 34)
+                #error
+                #endif
+                """);
+        try {
+            if (command("-fsyntax-only", probe.toString())
+                            .redirectError(ProcessBuilder.Redirect.DISCARD)
+                            .start()
+                            .waitFor()
+                    == 0) {
+                return null;
+            }
+            return "the build found no headers of glibc 2.34 or later. Install them (Debian: libc6-dev) and build again.";
+        } catch (IOException e) {
+            return "the build found no C compiler named `" + compiler
+                    + "`. Install one (Debian: gcc and libc6-dev) and build again.";
+        }
+    }
+
+    private void compile() throws IOException, InterruptedException {
+        link(Libraries.PRELOAD, "preload.c");
+        link(
+                Libraries.VERBS,
+                "call.c",
+                "jvm.c",
+                "signals.c",
+                "plain.c",
+                scratch.resolve("wrappers.c").toString(),
+                "-I" + JDK.resolve("include"),
+                "-I" + JDK.resolve("include/linux"),
+                "-Wl,--version-script=" + scratch.resolve("versions.map"),
+                // Were libjvm opened with dlopen, its destructors would run before the program's exit handlers.
+                "-L" + JDK.resolve("lib/server"),
+                "-ljvm",
+                "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_LINK);
+    }
+
+    private void link(String library, String... inputs) throws IOException, InterruptedException {
+        ProcessBuilder command = command("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-I.", "-s");
+        Collections.addAll(command.command(), "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,nodelete,-z,defs");
+        Collections.addAll(
+                command.command(),
+                "-Wl,-soname," + library,
+                "-o",
+                output.resolve(library).toString());
+        Collections.addAll(command.command(), inputs);
+        if (command.inheritIO().start().waitFor() != 0) {
+            throw new IOException("This failed: " + String.join(" ", command.command()));
+        }
+    }
+
+    private ProcessBuilder command(String... arguments) {
+        List<String> words = new ArrayList<>(List.of(compiler.strip().split("\\s+")));
+        Collections.addAll(words, arguments);
+        return new ProcessBuilder(words).directory(sources.toFile());
+    }
+}

@@ -1,0 +1,53 @@
+package io.jrxe.abi.launch;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The compiled libraries, as the jar carries them. */
+public final class Libraries {
+    public static final List<String> PLATFORMS = List.of("linux-amd64", "linux-aarch64");
+
+    /** Serves as librdmacm too. */
+    public static final String VERBS = "libibverbs.so.1";
+
+    public static final String PRELOAD = "libjrxe-preload.so";
+
+    /** The link, beside the libraries, to the directory of {@code libjvm.so}. */
+    public static final String JVM_LINK = "jvm";
+
+    /** The build leaves this in their place, with the reason why it could not make them. */
+    public static final String OBSTACLE = "obstacle.txt";
+
+    private Libraries() {}
+
+    public static String platform() {
+        return System.getProperty("os.name").toLowerCase(Locale.ROOT).replace(' ', '-') + "-"
+                + System.getProperty("os.arch");
+    }
+
+    public static String resourceDirectory() {
+        return "io/jrxe/abi/" + platform();
+    }
+
+    static byte[] read(String library) throws IOException {
+        byte[] content = resource(library);
+        if (content != null) {
+            return content;
+        }
+        byte[] obstacle = resource(OBSTACLE);
+        throw new IOException("This jrxe has no libraries for C programs on " + platform() + ": "
+                + (obstacle == null
+                        ? "it was built for another platform. Build it here, with a C compiler installed."
+                        : new String(obstacle, StandardCharsets.UTF_8)));
+    }
+
+    private static byte @Nullable [] resource(String name) throws IOException {
+        try (InputStream in = Libraries.class.getResourceAsStream("/" + resourceDirectory() + "/" + name)) {
+            return in == null ? null : in.readAllBytes();
+        }
+    }
+}

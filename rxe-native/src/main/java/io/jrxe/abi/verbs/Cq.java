@@ -1,0 +1,161 @@
+package io.jrxe.abi.verbs;
+
+import io.jrxe.abi.c.C;
+import io.jrxe.abi.c.Call;
+import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.Handles;
+import io.jrxe.abi.c.Ibv;
+import io.jrxe.abi.c.Memory;
+import io.jrxe.verbs.CompletionBatch;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.WorkCompletion;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** {@code struct ibv_cq}. Each has the room and the functions of a {@code struct ibv_cq_ex}. */
+public final class Cq extends Resource {
+    private static final Handles<Resource> TABLE = new Handles<>("ibv_cq", Ibv.CqEx.BYTES);
+    private static final int BATCH = 32;
+
+    final CompletionQueue queue;
+
+    /** Guarded by the channel. */
+    boolean isAttached;
+
+    private final @Nullable CompChannel channel;
+
+    /** Guards the batch. The extended interface holds it from {@code ibv_start_poll} to {@code ibv_end_poll}. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private final CompletionBatch batch;
+
+    private Cq(Context context, CompletionQueue queue, long cqContext, @Nullable CompChannel channel) {
+        super(context, TABLE, queue);
+        this.queue = queue;
+        this.channel = channel;
+        batch = queue.newBatch(BATCH);
+        Ibv.Cq.CQ_CONTEXT.set(address, cqContext);
+        Ibv.Cq.CQE.set(address, queue.capacity());
+        Call.Table.IBV_CQ_EX.fill(address);
+        if (channel != null) {
+            Ibv.Cq.CHANNEL.set(address, channel.address());
+            channel.attach(this);
+        }
+    }
+
+    public static Cq create(Context context, int capacity, long cqContext, long channelOrNull, int vector) {
+        int vectors = Ibv.Context.NUM_COMP_VECTORS.get(context.address());
+        if (vector < 0 || vector >= vectors) {
+            throw Failure.invalid("The completion vector must be below " + vectors + ", but is " + vector + ".");
+        }
+        if (channelOrNull == 0) {
+            return new Cq(context, context.device().createCq(capacity), cqContext, null);
+        }
+        CompChannel channel = CompChannel.at(channelOrNull);
+        return new Cq(context, context.device().createCq(capacity, channel.channel), cqContext, channel);
+    }
+
+    public static Cq createEx(Context context, long attributes) {
+        int mask = Ibv.CqInitAttrEx.COMP_MASK.get(attributes);
+        Failure.requireOnly(mask, C.IBV_CQ_INIT_ATTR_MASK_FLAGS, "a CQ's comp_mask");
+        Failure.requireOnly(Ibv.CqInitAttrEx.WC_FLAGS.get(attributes), C.IBV_WC_STANDARD_FLAGS, "a CQ's wc_flags");
+        if (mask != 0) {
+            Failure.requireOnly(
+                    Ibv.CqInitAttrEx.FLAGS.get(attributes), C.IBV_CREATE_CQ_ATTR_SINGLE_THREADED, "a CQ's flags");
+        }
+        return create(
+                context,
+                Ibv.CqInitAttrEx.CQE.get(attributes),
+                Ibv.CqInitAttrEx.CQ_CONTEXT.get(attributes),
+                Ibv.CqInitAttrEx.CHANNEL.get(attributes),
+                Ibv.CqInitAttrEx.COMP_VECTOR.get(attributes));
+    }
+
+    public static Cq at(long pointer) {
+        return (Cq) TABLE.get(pointer);
+    }
+
+    public void resize(int capacity) {
+        queue.resize(capacity);
+        Ibv.Cq.CQE.set(address, queue.capacity());
+    }
+
+    public void requestNotification(boolean solicitedOnly) {
+        queue.requestNotification(solicitedOnly);
+    }
+
+    public void acknowledgeEvents(int count) {
+        unacknowledged.addAndGet(-count);
+    }
+
+    public int poll(int room, long out) {
+        int total = 0;
+        lock.lock();
+        try {
+            while (total < room) {
+                Memory.checked(out);
+                int count = queue.poll(batch, Math.min(room - total, BATCH));
+                for (int i = 0; i < count; i++) {
+                    Completions.write(batch.get(i), out + (long) total++ * Ibv.Wc.BYTES);
+                }
+                if (count < BATCH) {
+                    break;
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+        return total;
+    }
+
+    /** Returns 0, and keeps the lock, if there is a completion. */
+    public int startPoll() {
+        lock.lock();
+        int status = C.ENOENT;
+        try {
+            status = nextPoll();
+        } finally {
+            if (status != 0) {
+                lock.unlock();
+            }
+        }
+        return status;
+    }
+
+    public int nextPoll() {
+        requirePolling();
+        if (queue.poll(batch, 1) == 0) {
+            return C.ENOENT;
+        }
+        Ibv.CqEx.WR_ID.set(address, current().id());
+        Ibv.CqEx.STATUS.set(address, Completions.status(current()));
+        return 0;
+    }
+
+    public void endPoll() {
+        requirePolling();
+        lock.unlock();
+    }
+
+    /** Returns the completion that the {@code ibv_wc_read} functions describe. */
+    public WorkCompletion current() {
+        if (batch.size() == 0) {
+            throw Failure.invalid("The last poll gave no completion to read.");
+        }
+        return batch.get(0);
+    }
+
+    private void requirePolling() {
+        if (!lock.isHeldByCurrentThread()) {
+            throw Failure.invalid("ibv_start_poll must first succeed on this thread.");
+        }
+    }
+
+    @Override
+    void close() {
+        queue.close();
+        if (channel != null) {
+            channel.detach(this);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.jrxe.abi.verbs;
+
+import io.jrxe.abi.c.C;
+import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.Handles;
+import io.jrxe.abi.c.Ibv;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryRegion;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+
+/** {@code struct ibv_mr}. */
+public final class Mr extends Resource {
+    private static final Handles<Resource> TABLE = new Handles<>("ibv_mr", Ibv.Mr.BYTES);
+
+    final MemoryRegion region;
+
+    private Mr(Pd pd, MemoryRegion region) {
+        super(pd.context, TABLE, region);
+        this.region = region;
+        describe(pd);
+    }
+
+    /** Registers memory whose first byte work requests and peers call {@code iova}. */
+    public static Mr register(Pd pd, long address, long length, long iova, long flags) {
+        Set<Access> rights = Rights.of(flags);
+        MemorySegment memory = Mappings.accessible(address, length, rights);
+        return new Mr(pd, pd.domain.register(memory, rights.contains(Access.ZERO_BASED) ? 0 : iova, rights));
+    }
+
+    public static Mr at(long pointer) {
+        return (Mr) TABLE.get(pointer);
+    }
+
+    public void reregister(long changes, long newPd, long newAddress, long newLength, long newFlags) {
+        if (changes == 0 || (changes & ~C.IBV_REREG_MR_FLAGS_SUPPORTED) != 0) {
+            throw Failure.invalid("0x" + Long.toHexString(changes) + " is no set of IBV_REREG_MR_CHANGE flags.");
+        }
+        Pd pd = Pd.at((changes & C.IBV_REREG_MR_CHANGE_PD) != 0 ? newPd : Ibv.Mr.PD.get(address));
+        Set<Access> rights = (changes & C.IBV_REREG_MR_CHANGE_ACCESS) != 0 ? Rights.of(newFlags) : region.access();
+        MemorySegment memory = (changes & C.IBV_REREG_MR_CHANGE_TRANSLATION) != 0
+                ? Mappings.accessible(newAddress, newLength, rights)
+                : Mappings.accessible(region.memory().address(), region.length(), rights);
+        region.reregister(pd.domain, memory, rights);
+        describe(pd);
+    }
+
+    private void describe(Pd pd) {
+        Ibv.Mr.PD.set(address, pd.address);
+        Ibv.Mr.ADDR.set(address, region.memory().address());
+        Ibv.Mr.LENGTH.set(address, region.length());
+        Ibv.Mr.LKEY.set(address, region.localKey());
+        Ibv.Mr.RKEY.set(address, region.remoteKey());
+    }
+
+    @Override
+    void close() {
+        region.close();
+    }
+}

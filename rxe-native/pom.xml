@@ -9,6 +9,10 @@
   <artifactId>rxe-native</artifactId>
   <description>libibverbs and librdmacm on the Java device, for unmodified C programs</description>
 
+  <properties>
+    <java.executable>${java.home}/bin/java</java.executable>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jrxe</groupId>
@@ -30,7 +34,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>java</executable>
+              <executable>${java.executable}</executable>
               <arguments>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-cp</argument>
@@ -46,4 +50,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A bare name makes the plugin take the toolchain's JDK. -->
+    <profile>
+      <id>java-of-the-toolchain</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <properties>
+        <java.executable>java</java.executable>
+      </properties>
+    </profile>
+  </profiles>
 </project>

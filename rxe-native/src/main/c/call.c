@@ -18,6 +18,7 @@ static jrxe_upcall *upcall;
 
 static __thread bool admitted;
 static __thread bool in_java;
+static __thread bool runs_exit;
 
 bool jrxe_thread_runs_java(void)
 {
@@ -147,8 +148,8 @@ long jrxe_call(struct frame *frame)
             return result;
         }
         /* Threads that still run during exit should not report that the device has gone. */
-        while (state == EXITING)
-            pause();
+        if (state == EXITING && !runs_exit)
+            sleep(SHUTDOWN_SECONDS);
         int error = frame->error == MUST_WAIT ? await((int) result) : frame->error;
         if (error)
             return jrxe_fail(frame->fails, error);
@@ -173,6 +174,7 @@ __attribute__((destructor)) static void on_exit_of_process(void)
     if (state != RUNNING)
         return;
     state = EXITING;
+    runs_exit = true;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += SHUTDOWN_SECONDS;
     jrxe_block_signals(&mask);

@@ -109,7 +109,7 @@ public final class LibraryBuild {
                 // Were libjvm opened with dlopen, its destructors would run before the program's exit handlers.
                 "-L" + JDK.resolve("lib/server"),
                 "-ljvm",
-                "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_LINK);
+                "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_DIRECTORY);
     }
 
     private void link(String library, String... inputs) throws IOException, InterruptedException {

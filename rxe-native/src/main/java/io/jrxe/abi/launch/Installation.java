@@ -50,7 +50,9 @@ public final class Installation {
             links.put(alias, Path.of(Libraries.VERBS));
         }
         DeviceFiles.NODES.forEach(node -> links.put(node, Path.of("/dev/null")));
-        links.put(Libraries.JVM_LINK, Path.of(System.getProperty("java.home"), "lib", "server"));
+        links.put(
+                Libraries.JVM_DIRECTORY + "/libjvm.so",
+                Path.of(System.getProperty("java.home"), "lib/server/libjvm.so"));
     }
 
     /**

@@ -16,8 +16,8 @@ public final class Libraries {
 
     public static final String PRELOAD = "libjrxe-preload.so";
 
-    /** The link, beside the libraries, to the directory of {@code libjvm.so}. */
-    public static final String JVM_LINK = "jvm";
+    /** The directory, beside the libraries, in which they look for {@code libjvm.so}. */
+    public static final String JVM_DIRECTORY = "jvm";
 
     /** The build leaves this in their place, with the reason why it could not make them. */
     public static final String OBSTACLE = "obstacle.txt";

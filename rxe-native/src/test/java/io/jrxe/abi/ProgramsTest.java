@@ -1,0 +1,127 @@
+package io.jrxe.abi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs the scenarios of {@code src/test/c}, each in a process of its own. */
+class ProgramsTest {
+    private static final int KILLED_BY_SIGSEGV = 128 + 11;
+
+    @ParameterizedTest(name = "{1}")
+    @CsvSource({
+        "guards, null_and_stale_handles_give_einval",
+        "guards, memory_that_the_device_cannot_touch_gives_efault",
+        "guards, what_is_missing_gives_eopnotsupp",
+        "guards, a_late_fault_handler_stays_behind_the_jvms",
+        "guards, the_process_keeps_its_signals_locale_limits_and_stack",
+        "guards, a_wait_can_be_interrupted_cancelled_or_declined",
+        "verbs, immediates_and_atomics_keep_their_byte_order",
+        "verbs, a_list_stops_at_its_first_bad_request",
+        "verbs, built_requests_are_posted_all_or_none",
+        "verbs, a_region_can_have_another_address",
+        "verbs, destroying_withdraws_events_and_waits_for_acknowledgements",
+        "verbs, asynchronous_events_reach_their_own_context",
+        "cm, a_rejection_carries_its_reason_and_data",
+        "cm, destroying_a_listener_refuses_the_requests_that_wait",
+        "cm, waiting_events_migrate_with_their_id",
+        "cm, options_and_a_shared_queue_reach_the_queue_pair",
+        "cm, synchronous_calls_fail_with_an_errno",
+        "cm, a_process_that_exits_disconnects_its_peers"
+    })
+    void holdsAndPrintsNothing(String program, String scenario) throws Exception {
+        assertThat(Toolchain.scenario(program, scenario, Map.of())).isEqualTo(new Toolchain.Outcome(0, "", ""));
+    }
+
+    @Test
+    void aChildForkedAfterTheFirstCallIsToldOnceWhyItFails() throws Exception {
+        var outcome = guard("fork_before_and_after_the_first_call");
+
+        outcome.succeeds();
+        assertThat(outcome.err()).hasLineCount(1).contains("forked after its parent's first RDMA call", "or exec");
+    }
+
+    @Test
+    void aThreadWithTooSmallAStackIsToldSo() throws Exception {
+        var outcome = guard("call_from_a_small_stack");
+
+        outcome.succeeds();
+        assertThat(outcome.err()).contains("a stack of 64 KiB", "at least 128 KiB");
+    }
+
+    @Test
+    void theProgramsOwnCrashLooksAsItAlwaysDoes() throws Exception {
+        assertThat(guard("crash")).isEqualTo(new Toolchain.Outcome(KILLED_BY_SIGSEGV, "", ""));
+    }
+
+    @Test
+    void aCrashInsideTheDeviceNamesItsLikelyCauses() throws Exception {
+        var outcome = guard("pass_a_wild_pointer");
+
+        assertThat(outcome.status()).isEqualTo(KILLED_BY_SIGSEGV);
+        assertThat(outcome.err()).contains("wild pointer", "still registered");
+    }
+
+    @Test
+    void exitHandlersStillHaveTheDevice() throws Exception {
+        assertThat(guard("exit_with_a_handler_that_uses_the_device"))
+                .isEqualTo(new Toolchain.Outcome(7, "closed: 0\n", ""));
+    }
+
+    @Test
+    void theDeviceAndItsFilesTakeTheNameSetting() throws Exception {
+        System.setProperty("jrxe.name", "mlx5_0");
+        try {
+            var outcome =
+                    Toolchain.scenario("guards", "print_the_devices_name_and_files", Map.of("JRXE_NAME", "mlx5_0"));
+
+            assertThat(outcome.succeeds()).isEqualTo("mlx5_0: RoCE v2\n");
+        } finally {
+            System.clearProperty("jrxe.name");
+        }
+    }
+
+    @Test
+    void aDeviceThatCannotOpenSaysWhy() throws Exception {
+        var outcome = Toolchain.scenario("guards", "print_the_devices_name_and_files", Map.of("JRXE_MTU", "1000"));
+
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).startsWith("jrxe: ").contains("JRXE_MTU", "1000");
+    }
+
+    @Test
+    void faultsApplyAndTheTraceExplainsThem() throws Exception {
+        var outcome = write(Map.of("JRXE_FAULTS", "loss=100%", "JRXE_LOG", "calls"));
+
+        assertThat(outcome.succeeds()).startsWith("transport retry counter exceeded");
+        assertThat(outcome.err())
+                .containsPattern("ibv_alloc_pd\\(0x\\w+\\) = 0x\\w+")
+                .containsPattern("ibv_modify_qp\\(.*\\) failed with errno 22: .* needs IBV_QP_PKEY_INDEX")
+                .containsPattern("completion 0: .*RETRY_EXC_ERR")
+                .containsOnlyOnce("ibv_poll_cq");
+    }
+
+    @Test
+    void eachProcessHasACaptureOfItsOwnThatIsCompleteAtExit(@TempDir Path directory) throws Exception {
+        String out = write(Map.of("JRXE_CAPTURE", directory.resolve("run.pcap").toString()))
+                .succeeds();
+
+        String process = out.replace("success in process ", "").strip();
+        int fileHeaderAndTwoPackets = 24 + 2 * 60;
+        assertThat(Files.size(directory.resolve("run-" + process + ".pcap"))).isGreaterThan(fileHeaderAndTwoPackets);
+    }
+
+    private static Toolchain.Outcome guard(String scenario) throws Exception {
+        return Toolchain.scenario("guards", scenario, Map.of());
+    }
+
+    private static Toolchain.Outcome write(Map<String, String> settings) throws Exception {
+        return Toolchain.scenario("verbs", "write_and_print_the_status", settings);
+    }
+}

@@ -29,6 +29,7 @@ record Recording(List<Frame> frames, int linkType) {
     static final int ETHERNET_BYTES = 14;
 
     /** {@code wireBytes} is more than the frame has if a snap length cut it. */
+    @SuppressWarnings("ArrayRecordComponent") // Frames are never compared.
     record Frame(long micros, byte[] bytes, int wireBytes) {
         Frame with(byte[] other) {
             return new Frame(micros, other, other.length);
@@ -108,7 +109,7 @@ record Recording(List<Frame> frames, int linkType) {
                     .putInt((int) (frame.micros % 1_000_000) * (nanoseconds ? 1000 : 1));
             out.putInt(frame.bytes.length).putInt(frame.wireBytes).put(frame.bytes);
         }
-        return Arrays.copyOf(out.array(), out.position());
+        return written(out);
     }
 
     /** One section. Its frames are on the second interface, after one for USB and a block of an unknown kind. */
@@ -144,7 +145,7 @@ record Recording(List<Frame> frames, int linkType) {
                             .putInt(frame.wireBytes)
                             .put(frame.bytes));
         }
-        return Arrays.copyOf(out.array(), out.position());
+        return written(out);
     }
 
     static void block(ByteBuffer out, int type, Consumer<ByteBuffer> body) {
@@ -160,6 +161,12 @@ record Recording(List<Frame> frames, int linkType) {
                                 .mapToInt(frame -> frame.bytes.length + 40)
                                 .sum())
                 .order(order);
+    }
+
+    private static byte[] written(ByteBuffer out) {
+        byte[] bytes = new byte[out.position()];
+        out.get(0, bytes);
+        return bytes;
     }
 
     static byte[] join(byte[]... parts) {

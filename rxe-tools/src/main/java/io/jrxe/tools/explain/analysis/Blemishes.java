@@ -2,7 +2,6 @@ package io.jrxe.tools.explain.analysis;
 
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -82,11 +81,15 @@ final class Blemishes {
                 total(Metric.MISSING) + total(Metric.SEQUENCE_NAKS) + total(Metric.BAD_ICRC) + total(Metric.STALLS) > 0;
         String resent = total(Metric.RESENT) == 0
                 ? count(Metric.SEQUENCE_NAKS, "sequence NAK")
-                : String.format(Locale.ROOT, "%,d of %s resent", total(Metric.RESENT), count(Metric.PACKETS, "packet"));
+                : Words.number(total(Metric.RESENT)) + " of " + count(Metric.PACKETS, "packet") + " resent";
+        boolean unrepaired = connection.sides().stream().anyMatch(side -> side.stream.isRecovering());
         boolean stalled = total(Metric.STALLS) > 0;
         return new Verdict(
                 Finding.RECOVERED,
-                (lost ? "recovered from packet loss: " : "recovered: ") + resent + (stalled ? ", " + stalls() : ""),
+                (unrepaired ? "still recovering" : "recovered")
+                        + (lost ? " from packet loss: " : ": ")
+                        + resent
+                        + (stalled ? ", " + stalls() : ""),
                 signs.toString(),
                 FIND_THE_LOSS + (stalled ? " A smaller ACK timeout shortens the stalls." : ""));
     }

@@ -21,14 +21,14 @@ final class Connection {
     Moment began;
     Moment latest;
 
-    Connection(long number, Transport transport, Moment at, Gid first, Gid second, Budget rows, Budget points) {
+    Connection(long number, Transport transport, Moment at, Gid first, Gid second, Budgets budgets) {
         this.number = number;
         this.transport = transport;
         this.began = at;
         this.latest = at;
-        this.timeline = new Timeline(rows);
-        this.first = new Side(this, first, points);
-        this.second = new Side(this, second, points);
+        this.timeline = new Timeline(budgets.rows);
+        this.first = new Side(this, first, budgets);
+        this.second = new Side(this, second, budgets);
     }
 
     List<Side> sides() {

@@ -29,8 +29,7 @@ final class ConnectionTable {
     /** How far from a half's PSNs a packet may lie and still join it: a capture can start or drop anywhere. */
     private static final int PAIRING_DISTANCE = 256;
 
-    private final Budget rows = new Budget(60_000);
-    private final Budget points = new Budget(200_000);
+    private final Budgets budgets = new Budgets();
     private final Consumer<Connection> onRetired;
 
     /** The quietest first. */
@@ -224,7 +223,7 @@ final class ConnectionTable {
             evicted += quietest.handshake.isOver() ? 0 : 1;
             onRetired.accept(quietest);
         }
-        var connection = new Connection(++created, transport, at, first, second, rows, points);
+        var connection = new Connection(++created, transport, at, first, second, budgets);
         live.add(connection);
         return connection;
     }

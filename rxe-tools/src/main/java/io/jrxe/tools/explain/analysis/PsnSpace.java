@@ -2,7 +2,9 @@ package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Psn;
-import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which PSNs of one direction's requests the capture has shown. PSNs are unwrapped to positions, which can be compared.
@@ -16,10 +18,28 @@ final class PsnSpace {
 
     private static final long CLOSED = -1;
 
-    private final Ranges holes = new Ranges();
+    private final Ranges holes;
     private long next;
     private long openStart;
     private long openLength = CLOSED;
+    private @Nullable Stride firstStride;
+
+    /** How many PSNs the requester left for a READ. That shows its MTU, as the responses show the responder's. */
+    record Stride(long messageBytes, long packets) {
+        Optional<Mtu> mtu() {
+            return Stream.of(Mtu.values())
+                    .filter(mtu -> excessOver(mtu.bytes()) == 0)
+                    .findFirst();
+        }
+
+        long excessOver(int mtu) {
+            return packets - Psn.packetsFor(messageBytes, mtu);
+        }
+    }
+
+    PsnSpace(Budget budget) {
+        holes = new Ranges(budget);
+    }
 
     void startAt(long position) {
         next = position;
@@ -52,7 +72,12 @@ final class PsnSpace {
 
     /** Takes new positions, from {@link #next} on. Returns how many were skipped. */
     long advance(long from, long to) {
-        long skipped = couldEndAt(from) ? 0 : from - next;
+        Stride stride = isOpen() && openLength != ANY_LENGTH ? new Stride(openLength, from - openStart) : null;
+        boolean endsRead = stride != null && stride.mtu().isPresent();
+        if (endsRead && firstStride == null) {
+            firstStride = stride;
+        }
+        long skipped = endsRead || openLength == ANY_LENGTH ? 0 : from - next;
         holes.append(from - skipped, from);
         next = to;
         openLength = CLOSED;
@@ -79,10 +104,12 @@ final class PsnSpace {
         return holes.forgotten();
     }
 
-    private boolean couldEndAt(long position) {
-        return openLength == ANY_LENGTH
-                || (isOpen()
-                        && Arrays.stream(Mtu.values())
-                                .anyMatch(mtu -> openStart + Psn.packetsFor(openLength, mtu.bytes()) == position));
+    @Nullable
+    Stride firstStride() {
+        return firstStride;
+    }
+
+    void release() {
+        holes.release();
     }
 }

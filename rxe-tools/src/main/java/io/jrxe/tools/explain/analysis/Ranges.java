@@ -4,13 +4,21 @@ import java.util.Arrays;
 
 /** A bounded set of positions. When it has too many ranges it forgets the lowest. */
 final class Ranges {
-    private static final int MAX_RANGES = 64;
+    private static final int FREE_RANGES = 4;
+    private static final int MAX_RANGES = 512;
+
+    private final Budget budget;
+    private int capacity = FREE_RANGES;
 
     /** Start and end of each range, ascending. */
     private long[] bounds = new long[0];
 
     private int used;
     private long forgotten;
+
+    Ranges(Budget budget) {
+        this.budget = budget;
+    }
 
     /** Adds positions above all that are here. */
     void append(long from, long to) {
@@ -66,15 +74,22 @@ final class Ranges {
         return forgotten;
     }
 
+    void release() {
+        budget.giveBack(capacity - FREE_RANGES);
+    }
+
     private void insert(int index, long from, long to) {
-        if (used == bounds.length) {
-            bounds = Arrays.copyOf(bounds, Math.min(2 * used + 2, 2 * MAX_RANGES + 2));
+        if (used == 2 * capacity && capacity < MAX_RANGES && budget.tryTake(capacity)) {
+            capacity *= 2;
+        }
+        if (bounds.length < 2 * capacity + 2) {
+            bounds = Arrays.copyOf(bounds, 2 * capacity + 2);
         }
         System.arraycopy(bounds, index, bounds, index + 2, used - index);
         bounds[index] = from;
         bounds[index + 1] = to;
         used += 2;
-        if (used > 2 * MAX_RANGES) {
+        if (used > 2 * capacity) {
             forgotten += bounds[1] - bounds[0];
             delete(0);
         }

@@ -6,12 +6,17 @@ import io.jrxe.wire.Psn;
 
 /** Follows the responses to one side's READs and atomics. They carry the PSNs of the requests, and can go missing too. */
 final class ReadResponses {
-    private final Ranges owed = new Ranges();
-    private final Ranges holes = new Ranges();
+    private final Ranges owed;
+    private final Ranges holes;
     private long next = Long.MIN_VALUE;
     private boolean insideMessage;
     private long reads;
     private long bytes;
+
+    ReadResponses(Budget budget) {
+        owed = new Ranges(budget);
+        holes = new Ranges(budget);
+    }
 
     void expect(long from, long to) {
         owed.append(from, to);
@@ -60,5 +65,10 @@ final class ReadResponses {
 
     Operation.Volume volume() {
         return new Operation.Volume(reads, bytes);
+    }
+
+    void release() {
+        owed.release();
+        holes.release();
     }
 }

@@ -21,7 +21,7 @@ final class RecentRequests {
         long left = packets;
         for (long i = added - 1; i >= Math.max(added - SIZE, 0) && left > 0; i--) {
             Request request = ring[(int) (i % SIZE)];
-            if (request != null && request.stream() == stream) {
+            if (request != null && request.stream().equals(stream)) {
                 left--;
                 if (request.position() <= position) {
                     found.add(request);

@@ -128,8 +128,7 @@ final class Refusals {
 
     static Optional<Verdict> differentMtus(Side side) {
         return haveDifferentMtus(side)
-                ? Optional.of(mtuMismatch(
-                        side, "Each side's full packets have the size of its own MTU, and the other accepts no other."))
+                ? Optional.of(mtuMismatch(side, "Each side cuts messages to its own MTU, and accepts no other size."))
                 : Optional.empty();
     }
 

@@ -45,8 +45,8 @@ final class RequestStream {
 
     int longestPending;
 
-    private final PsnSpace space = new PsnSpace();
-    private final ReadResponses responses = new ReadResponses();
+    private final PsnSpace space;
+    private final ReadResponses responses;
     private final Curve sent;
     private final Curve answered;
     private final Object identity = new Object();
@@ -59,10 +59,12 @@ final class RequestStream {
     private long overtakenUntil = Long.MIN_VALUE;
     private long requestPackets;
 
-    RequestStream(Side requester, Budget plotBudget) {
+    RequestStream(Side requester, Budgets budgets) {
+        this.space = new PsnSpace(budgets.ranges);
+        this.responses = new ReadResponses(budgets.ranges);
         this.requester = requester;
-        this.sent = new Curve(plotBudget);
-        this.answered = new Curve(plotBudget);
+        this.sent = new Curve(budgets.points);
+        this.answered = new Curve(budgets.points);
     }
 
     void moveTo(Side newRequester) {
@@ -259,12 +261,24 @@ final class RequestStream {
 
     /** Decides about the PSNs that never turned up. A reliable sender that went on was not told of any loss. */
     void finish(boolean reliable) {
+        inferMtu();
         if (reliable) {
             long delivered = lastAnswer == null && unanswered.rounds() == 0 ? space.next() : acknowledged;
             long beyond = requestPackets == 0 || space.isOpen() ? 0 : Math.max(acknowledged - space.next(), 0);
             requester.add(Metric.NOT_CAPTURED, space.takeHolesBelow(delivered) + space.forgottenHoles() + beyond);
         }
         requester.add(Metric.MISSING, space.takeHolesBelow(Long.MAX_VALUE) + (reliable ? 0 : space.forgottenHoles()));
+    }
+
+    /** A READ that got too many PSNs looks like one followed by a loss, but then the NAK is never obeyed. */
+    private void inferMtu() {
+        PsnSpace.Stride stride = space.firstStride();
+        if (stride != null && requester.mtu == Side.UNKNOWN && requester.peer().mtu != Side.UNKNOWN) {
+            long excess = stride.excessOver(requester.peer().mtu);
+            if (excess < 0 || (excess > 0 && gapReported && requester.count(Metric.RESENT) == 0)) {
+                requester.mtu = stride.mtu().orElseThrow().bytes();
+            }
+        }
     }
 
     /** How far a PSN lies from those that the stream has used. */
@@ -307,6 +321,11 @@ final class RequestStream {
         return lastResent > first;
     }
 
+    /** Whether a NAK or a resend has had no effect yet. */
+    boolean isRecovering() {
+        return requestPackets > 0 && lastAnswer != null && (gapReported || unanswered.rounds() > 0);
+    }
+
     boolean hasProgressed() {
         return acknowledged > first && lastAnswer != null;
     }
@@ -320,6 +339,8 @@ final class RequestStream {
     }
 
     void release() {
+        space.release();
+        responses.release();
         sent.release();
         answered.release();
     }

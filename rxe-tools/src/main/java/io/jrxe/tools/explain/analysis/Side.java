@@ -35,10 +35,10 @@ final class Side {
     private final long[] messages = new long[OPERATIONS.length];
     private final long[] bytes = new long[OPERATIONS.length];
 
-    Side(Connection connection, Gid address, Budget plotBudget) {
+    Side(Connection connection, Gid address, Budgets budgets) {
         this.connection = connection;
         this.address = address;
-        this.stream = new RequestStream(this, plotBudget);
+        this.stream = new RequestStream(this, budgets);
     }
 
     Side peer() {

@@ -333,7 +333,7 @@ final class Silence {
                 "no answer from %s %s: a firewall, a wrong destination QPN or a wrong GID"
                         .formatted(wait.peer, Words.qp(wait.peer.qp)),
                 alive ? "The host is up: it sends other packets." : "Nothing at all comes from that address.",
-                ("Run jrxe doctor %s. If it gets an answer, compare the QP number and both GIDs with what the peer prints. If not,"
+                ("Run jrxe doctor %s. If it gets an answer, compare the QP number, GIDs and PSNs with what the peer prints. If not,"
                                 + " check the address and the firewall for UDP 4791.")
                         .formatted(wait.peer));
     }

@@ -13,7 +13,16 @@ public final class Words {
 
     /** As "1 packet" or "1,200 packets". */
     public static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+        return number(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** With commas between the thousands. It runs for every connection, for which a format string is too slow. */
+    public static String number(long number) {
+        var digits = new StringBuilder().append(number);
+        for (int at = digits.length() - 3; at > 0; at -= 3) {
+            digits.insert(at, ',');
+        }
+        return digits.toString();
     }
 
     public static String bytes(long bytes) {

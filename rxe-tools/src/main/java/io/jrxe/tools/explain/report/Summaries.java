@@ -7,7 +7,6 @@ import io.jrxe.tools.explain.analysis.Story;
 import io.jrxe.tools.explain.analysis.Words;
 import io.jrxe.tools.explain.capture.Survey;
 import io.jrxe.tools.explain.capture.Tally;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -33,8 +32,8 @@ final class Summaries {
     static String findings(Explanation explanation) {
         return explanation.findings().entrySet().stream()
                 .sorted(Map.Entry.<Finding, Long>comparingByKey().reversed())
-                .map(entry -> String.format(
-                        Locale.ROOT, "%,d %s", entry.getValue(), entry.getKey().code()))
+                .map(entry ->
+                        Words.number(entry.getValue()) + " " + entry.getKey().code())
                 .collect(Collectors.joining(", "));
     }
 

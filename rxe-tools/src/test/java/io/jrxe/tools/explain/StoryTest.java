@@ -1,0 +1,299 @@
+package io.jrxe.tools.explain;
+
+import static io.jrxe.tools.explain.Script.A;
+import static io.jrxe.tools.explain.Script.A_TO_B;
+import static io.jrxe.tools.explain.Script.B;
+import static io.jrxe.tools.explain.Script.B_TO_A;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.tools.explain.Script.Route;
+import io.jrxe.tools.explain.analysis.Finding;
+import io.jrxe.tools.explain.analysis.Mark;
+import io.jrxe.tools.explain.analysis.Metric;
+import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.Dreq;
+import io.jrxe.wire.cm.Mra;
+import io.jrxe.wire.cm.Subject;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the analysis makes of traffic that is written out packet by packet. */
+class StoryTest {
+    private static final Gid STRANGER = Gid.of(InetAddress.ofLiteral("192.0.2.9"));
+
+    private final Script script = new Script();
+
+    @Test
+    void aRequestToARendezvousAddressAndItsReplyAreOneConnection() throws IOException {
+        script.request(Gid.of(InetAddress.ofLiteral("127.201.28.6")), 1)
+                .reply(1)
+                .send(A_TO_B, 100)
+                .ack(B_TO_A, 100);
+
+        assertThat(only(Finding.CLEAN).ends())
+                .extracting(Story.End::name)
+                .containsExactly("192.0.2.1 QP 0x00000a", "192.0.2.2 QP 0x00000b");
+    }
+
+    @Test
+    void qpNumbersThatAreUsedAgainBelongToTheNewConnection() throws IOException {
+        for (int id = 1; id <= 3; id++) {
+            script.connect(id).send(A_TO_B, 100).ack(B_TO_A, 100).cm(A, B, new Dreq(9, id, -id, 0xB, Bytes.NONE));
+        }
+
+        assertThat(script.explain().connections())
+                .extracting(story -> story.verdict().headline())
+                .hasSize(3)
+                .containsOnly("clean: connected, 1 message (16 bytes), disconnected");
+    }
+
+    @Test
+    void halvesArePairedByPsnWhateverTheOrderOfTheirAnswers() throws IOException {
+        IntStream.range(0, 50)
+                .forEach(i ->
+                        script.send(new Route(A, B, 100 + i), 1000 * i).send(new Route(B, A, 200 + i), 77_777 * i));
+        IntStream.range(0, 50)
+                .map(i -> 49 - i)
+                .forEach(i -> script.ack(new Route(B, A, 200 + i), 1000 * i).ack(new Route(A, B, 100 + i), 77_777 * i));
+
+        assertThat(script.explain().connections()).hasSize(50).allSatisfy(story -> {
+            assertThat(story.ends().getLast().qp().orElseThrow() + 100)
+                    .isEqualTo(story.ends().getFirst().qp().orElseThrow());
+            assertThat(story.verdict().headline()).isEqualTo("clean: 2 messages (32 bytes)");
+            assertThat(story.events()).extracting(Story.Event::from).containsExactly(0, 1, 1, 0);
+        });
+    }
+
+    @Test
+    void aGapAcrossTheWrapIsNamed() throws IOException {
+        script.send(A_TO_B, 0xFF_FFFE).send(A_TO_B, 1).answer(B_TO_A, 0xFF_FFFF, Syndrome.NAK_SEQUENCE);
+        script.send(A_TO_B, 0xFF_FFFF).send(A_TO_B, 0).ack(B_TO_A, 1);
+
+        Story story = only(Finding.RECOVERED);
+        assertThat(story.events())
+                .extracting(Story.Event::text)
+                .contains("missing: PSN 16777215-0", "resent SEND (2 packets), PSN 16777215-0, 32 bytes");
+        assertThat(story.total(Metric.MISSING)).isEqualTo(2);
+    }
+
+    @Test
+    void packetsThatOvertakeEachOtherAreNotLost() throws IOException {
+        script.send(A_TO_B, 1).send(A_TO_B, 3).send(A_TO_B, 2).ack(B_TO_A, 3);
+
+        assertThat(only(Finding.CLEAN).total(Metric.REORDERED)).isOne();
+    }
+
+    @Test
+    void aPacketThatOnlyTheCaptureLacksIsNotLost() throws IOException {
+        IntStream.range(0, 600).forEach(i -> script.send(A_TO_B, 2 * i).ack(B_TO_A, 2 * i));
+
+        assertThat(only(Finding.CLEAN).total(Metric.MISSING)).isZero();
+        assertThat(script.explain().notes()).containsExactly("The capture lacks 599 PSNs that did arrive.");
+    }
+
+    @Test
+    void aGapOnAnUnreliableConnectionIsLostForGood() throws IOException {
+        script.packet(A_TO_B, Opcode.UC_SEND_ONLY, 1, 8).packet(A_TO_B, Opcode.UC_SEND_ONLY, 4, 8);
+
+        assertThat(only(Finding.LOST_FOR_GOOD).verdict().headline()).contains("2 packets");
+    }
+
+    @Test
+    void quickProbesOfASlowPeerAreNoFailure() throws IOException {
+        script.send(A_TO_B, 1).ack(B_TO_A, 1);
+        IntStream.range(0, 4).forEach(_ -> script.send(A_TO_B, 2).pause(1));
+
+        assertThat(only(Finding.RECOVERED).verdict().evidence()).contains("probes");
+    }
+
+    @Test
+    void aLateAnswerIsAStall() throws IOException {
+        script.send(A_TO_B, 1)
+                .pause(300)
+                .ack(B_TO_A, 1)
+                .pause(5000)
+                .send(A_TO_B, 2)
+                .ack(B_TO_A, 2);
+
+        assertThat(only(Finding.STALLED).verdict().headline()).isEqualTo("stalled: 300 ms spent in 1 stall");
+    }
+
+    @Test
+    void aRequestThatIsNeitherAnsweredNorResentIsUnfinished() throws IOException {
+        script.connect(1).send(A_TO_B, 100).pause(2000).tcp(A, B);
+
+        assertThat(only(Finding.UNFINISHED).verdict().headline())
+                .isEqualTo("unfinished: 192.0.2.2 never answered PSN 100");
+    }
+
+    @Test
+    void aDisconnectThatIsNeverConfirmedIsUnfinished() throws IOException {
+        script.connect(1);
+        IntStream.range(0, 3).forEach(_ -> script.pause(4000).cm(A, B, new Dreq(9, 1, -1, 0xB, Bytes.NONE)));
+
+        assertThat(only(Finding.UNFINISHED).verdict().headline()).endsWith("192.0.2.2 never confirmed the disconnect");
+    }
+
+    @Test
+    void aServerThatAsksForTimeAndNeverAcceptsIsNoFirewall() throws IOException {
+        script.request(B, 1).pause(4000).request(B, 1).cm(B, A, new Mra(1, -1, 1, Subject.REQ, 24, Bytes.NONE));
+
+        assertThat(only(Finding.UNFINISHED).verdict().evidence()).contains("listens but has not accepted");
+    }
+
+    @Test
+    void repliesThatTheClientNeverHearsAreBlocked() throws IOException {
+        IntStream.range(0, 3).forEach(_ -> script.request(B, 1).reply(1).pause(4000));
+
+        assertThat(only(Finding.BLOCKED).verdict().headline())
+                .endsWith("the replies of 192.0.2.2 do not reach 192.0.2.1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, WRONG_GID", "3, NO_ANSWER", "4, TOO_BIG", "13, BLOCKED"})
+    void anIcmpErrorNamesTheCauseOfSilence(int code, Finding finding) throws IOException {
+        script.sendInVain(A_TO_B, 1).bounce(code);
+
+        assertThat(only(finding).verdict().evidence()).contains("In frame 9, 192.0.2.2 reports by ICMP");
+    }
+
+    @Test
+    void aClosedPortAfterAWorkingConnectionIsADeadPeer() throws IOException {
+        script.connect(1).sendInVain(A_TO_B, 100).bounce(3);
+
+        assertThat(only(Finding.PEER_GONE).verdict().headline())
+                .isEqualTo("peer died: 192.0.2.2 no longer has UDP port 4791 open");
+    }
+
+    @Test
+    void aSilentQpOnADeviceThatStillTalksIsNoDeadPeer() throws IOException {
+        script.connect(1).sendInVain(A_TO_B, 100).packet(B_TO_A, Opcode.UD_SEND_ONLY, 0, 8);
+
+        assertThat(script.explain().verdict().headline()).startsWith("peer QP gone");
+    }
+
+    @Test
+    void requestsForAnotherAddressThanTheSetUpExchangeHadGoToAWrongGid() throws IOException {
+        script.tcp(A, B).tcp(B, A).sendInVain(new Route(A, STRANGER, 0xB), 1);
+
+        assertThat(only(Finding.WRONG_GID).verdict().evidence()).contains("192.0.2.2 is in touch with 192.0.2.1");
+    }
+
+    @Test
+    void dataForAnotherQpThanTheHandshakeNamedHasAWrongQpn() throws IOException {
+        script.connect(1).sendInVain(new Route(A, B, 0xC), 100);
+
+        assertThat(script.explain().verdict().headline())
+                .isEqualTo("wrong destination QPN: 192.0.2.2 ignores packets for QP 0x00000c");
+    }
+
+    @Test
+    void acksForAPsnFarAheadShowAWrongStartingPsn() throws IOException {
+        IntStream.range(0, 8).forEach(_ -> script.pause(67).send(A_TO_B, 1).ack(B_TO_A, 3_000_000));
+
+        assertThat(script.explain().verdict().headline())
+                .isEqualTo("wrong starting PSN: 192.0.2.1 began at 1, but 192.0.2.2 answers for 3000000");
+    }
+
+    @Test
+    void longPacketsThatVanishWhileShortOnesArriveAreTooBig() throws IOException {
+        script.send(A_TO_B, 1).ack(B_TO_A, 1);
+        for (int round = 0; round < 8; round++) {
+            script.packet(A_TO_B, Opcode.RC_SEND_FIRST, 2, 4096).packet(A_TO_B, Opcode.RC_SEND_LAST, 3, 100);
+            script.answer(B_TO_A, 2, Syndrome.NAK_SEQUENCE).pause(67);
+        }
+
+        assertThat(only(Finding.TOO_BIG).verdict().headline())
+                .contains("packets of 4,112 bytes do not reach 192.0.2.2");
+    }
+
+    @Test
+    void anOperationalErrorPointsAtTheReceiveBuffer() throws IOException {
+        script.send(A_TO_B, 1).answer(B_TO_A, 1, Syndrome.NAK_OPERATION);
+
+        assertThat(only(Finding.REMOTE_ERROR).verdict().remedy()).contains("receive buffer on 192.0.2.2");
+    }
+
+    @Test
+    void aDamagedPacketIsShownInItsConnection() throws IOException {
+        script.send(A_TO_B, 1)
+                .tamper(ip -> ip.put(45, (byte) 1))
+                .send(A_TO_B, 2)
+                .tamper(_ -> {})
+                .send(A_TO_B, 2)
+                .ack(B_TO_A, 2);
+
+        assertThat(only(Finding.DAMAGED).events())
+                .extracting(Story.Event::mark)
+                .containsExactly(Mark.REQUEST, Mark.DAMAGED, Mark.REQUEST, Mark.RESPONSE);
+    }
+
+    @Test
+    void aTranslatedPortBreaksEveryIcrc() throws IOException {
+        script.tamper(ip -> ip.putChar(20, (char) 40_000)).request(B, 1).request(B, 1);
+
+        assertThat(only(Finding.BAD_ICRC).verdict().remedy()).contains("NAT");
+    }
+
+    @Test
+    void anIcrcForAnotherIpIdExplainsWhyLinuxIsSilent() throws IOException {
+        script.tamper(ip -> ip.putChar(4, (char) 77)).sendInVain(A_TO_B, 1);
+
+        assertThat(only(Finding.BAD_ICRC).verdict().headline()).contains("another IP ID");
+    }
+
+    @Test
+    void ecnMarksAreCongestion() throws IOException {
+        script.send(A_TO_B, 1).tamper(ip -> ip.put(1, (byte) 3)).send(A_TO_B, 2);
+
+        assertThat(only(Finding.CONGESTED).verdict().headline()).isEqualTo("congested: 1 ECN mark");
+    }
+
+    @Test
+    void aLongConnectionKeepsItsStartItsEndAndWhatSurroundsItsTrouble() throws IOException {
+        for (int psn = 0; psn < 20_000; psn++) {
+            script.send(A_TO_B, psn);
+            if (psn == 12_345) {
+                script.pause(67).send(A_TO_B, psn);
+            }
+            script.ack(B_TO_A, psn);
+        }
+
+        Story story = only(Finding.RECOVERED);
+        assertThat(story.events())
+                .hasSizeLessThan(400)
+                .extracting(Story.Event::text)
+                .containsSubsequence(
+                        "ACK, PSN 0",
+                        "ACK, PSN 12344",
+                        "resent SEND, PSN 12345, 16 bytes",
+                        "ACK, PSN 12346",
+                        "ACK, PSN 19999");
+        assertThat(story.events().stream()
+                        .mapToLong(event -> event.omittedBefore() + (event.mark() == Mark.STALL ? 0 : 1))
+                        .sum())
+                .isEqualTo(40_001);
+        List<Story.Point> plot = story.ends().getFirst().plot().requests();
+        assertThat(plot)
+                .hasSizeBetween(1024, 2048)
+                .filteredOn(point -> point.mark() == Mark.RESENT)
+                .extracting(Story.Point::offset)
+                .containsExactly(12_345L);
+        assertThat(plot.getLast().offset()).isEqualTo(19_999);
+    }
+
+    private Story only(Finding finding) throws IOException {
+        List<Story> stories = script.explain().connections();
+        assertThat(stories).extracting(story -> story.verdict().finding()).containsExactly(finding);
+        return stories.getFirst();
+    }
+}

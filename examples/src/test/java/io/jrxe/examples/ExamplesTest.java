@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.Rxe;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +79,7 @@ class ExamplesTest {
                 var device = Rxe.open();
                 var threads = Executors.newCachedThreadPool()) {
             String port = server.port();
-            var address = new InetSocketAddress(HOST, Integer.parseInt(port));
+            var address = new InetSocketAddress(InetAddress.ofLiteral(HOST), Integer.parseInt(port));
             List<Future<?>> writers = new ArrayList<>();
             for (String key : keys) {
                 writers.add(threads.submit(() -> putAndGetOften(device, address, key)));

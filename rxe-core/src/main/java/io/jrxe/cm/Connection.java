@@ -181,7 +181,7 @@ public abstract sealed class Connection extends Conversation permits OutgoingCon
             return false;
         }
         // Linux waits for its application before it answers, which only keeps the peer resending.
-        send(new Drep(dreq.transactionId(), localId, dreq.localId(), Bytes.NONE));
+        send(dreq.answer());
         onFirstPacket();
         if (isPastHandshake()) {
             end(null);

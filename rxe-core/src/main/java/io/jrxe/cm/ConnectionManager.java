@@ -129,8 +129,7 @@ public final class ConnectionManager {
             case Req request -> reception.onRequest(request, arrivedAt, back);
             case SidrReq request -> reception.onLookup(request, arrivedAt, back);
             // Our DREP may have been lost, and either way the connection is gone.
-            case Dreq dreq ->
-                mailer.reply(back, new Drep(dreq.transactionId(), dreq.remoteId(), dreq.localId(), Bytes.NONE));
+            case Dreq dreq -> mailer.reply(back, dreq.answer());
             case Rep reply -> {
                 disown(reply, back);
                 return false;
@@ -151,15 +150,9 @@ public final class ConnectionManager {
         mailer.reply(back, unknownConnection(reply, reply.remoteId(), reply.localId(), Subject.REP));
     }
 
-    private static Rej unknownConnection(CmMessage message, int localId, int remoteId, Subject subject) {
+    private static Rej unknownConnection(CmMessage message, int ours, int theirs, Subject subject) {
         return new Rej(
-                message.transactionId(),
-                localId,
-                remoteId,
-                subject,
-                Rej.INVALID_COMMUNICATION_ID,
-                Bytes.NONE,
-                Bytes.NONE);
+                message.transactionId(), ours, theirs, subject, Rej.INVALID_COMMUNICATION_ID, Bytes.NONE, Bytes.NONE);
     }
 
     /** A packet to a rendezvous address, which is in no GID table, is answered from the device's own. */

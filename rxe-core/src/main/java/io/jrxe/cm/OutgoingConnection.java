@@ -153,7 +153,7 @@ final class OutgoingConnection extends Connection {
                     Rej.BY_APPLICATION,
                     Cause.of(
                             "The peer at %s accepted, but the queue pair could not be made ready. %s",
-                            way(), e.getMessage()));
+                            way(), String.valueOf(e.getMessage())));
             return;
         }
         establish();

@@ -5,10 +5,13 @@ import io.jrxe.link.Network;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.SidrRep;
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -55,12 +58,21 @@ final class CmGroups {
         }
     }
 
+    /** Attaches a new QP to every group that receives, or closes it and throws. */
     void attach(QueuePair qp) {
-        sendOnlyByGroup.forEach((group, sendOnly) -> {
-            if (!sendOnly) {
-                qp.attachMulticast(group);
-            }
-        });
+        List<Gid> attached = new ArrayList<>();
+        try {
+            sendOnlyByGroup.forEach((group, sendOnly) -> {
+                if (!sendOnly) {
+                    qp.attachMulticast(group);
+                    attached.add(group);
+                }
+            });
+        } catch (VerbsException e) {
+            attached.forEach(qp::detachMulticast);
+            qp.close();
+            throw e;
+        }
     }
 
     void leave(Gid group, @Nullable QueuePair qp) {

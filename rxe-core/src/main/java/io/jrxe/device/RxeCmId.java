@@ -35,33 +35,18 @@ import org.jspecify.annotations.Nullable;
  * A CM ID. Its state is guarded by the device's lock. A step that needs a socket checks under the lock, gets the socket
  * without it, and checks again as it records the result.
  */
-final class RxeCmId implements CmId, Owner {
+final class RxeCmId implements CmId {
     private static final int DEFAULT_BACKLOG = 1024;
     private static final int MAX_BACKLOG = 4096;
-
-    private enum Stage {
-        NEW("it has no address yet"),
-        BOUND("it is bound, and has no peer yet"),
-        RESOLVED("it is resolved, and has not connected"),
-        LISTENING("it is a listener"),
-        CONVERSING("it has had its one request"),
-        CLOSED("it is closed");
-
-        final String description;
-
-        Stage(String description) {
-            this.description = description;
-        }
-    }
 
     private final CmService service;
     private final Driver driver;
     private final PortSpace space;
     private final Options options;
-    private final CmQueuePair qp;
+    private final CmOwner owner;
     private final CmGroups groups;
     private RxeCmChannel channel;
-    private Stage stage = Stage.NEW;
+    private CmStage stage = CmStage.NEW;
     private volatile @Nullable InetSocketAddress localAddress;
     private volatile @Nullable InetSocketAddress remoteAddress;
     private Network.@Nullable PortClaim claim;
@@ -76,7 +61,7 @@ final class RxeCmId implements CmId, Owner {
         this.channel = channel;
         this.space = space;
         this.options = options;
-        this.qp = new CmQueuePair(service, space);
+        this.owner = new CmOwner(service, space, this::report);
         this.groups = new CmGroups(service.device.network());
         channel.addUser();
     }
@@ -93,7 +78,7 @@ final class RxeCmId implements CmId, Owner {
 
     @Override
     public void bind(InetSocketAddress local) {
-        Runnable check = () -> require("bind", "Bind a new ID.", Stage.NEW);
+        Runnable check = () -> stage.require(this, "bind", "Bind a new ID.", CmStage.NEW);
         driver.run(check);
         Network.PortClaim claimed = service.claim(space, CmDestination.resolved(local));
         try {
@@ -101,7 +86,7 @@ final class RxeCmId implements CmId, Owner {
                 check.run();
                 claim = claimed;
                 localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
-                stage = Stage.BOUND;
+                stage = CmStage.BOUND;
                 service.manager.expectListener(ServiceId.of(space, claimed.port()));
             });
         } catch (RuntimeException e) {
@@ -115,7 +100,7 @@ final class RxeCmId implements CmId, Owner {
         if (backlog < 0) {
             throw new IllegalArgumentException("A backlog must not be negative, but is " + backlog + ".");
         }
-        Runnable check = () -> require("listen on", "Listen once, after bind.", Stage.BOUND);
+        Runnable check = () -> stage.require(this, "listen on", "Listen once, after bind.", CmStage.BOUND);
         driver.run(check);
         Objects.requireNonNull(claim).listen();
         driver.run(() -> {
@@ -125,7 +110,7 @@ final class RxeCmId implements CmId, Owner {
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
             service.manager.listen(
                     ServiceId.of(space, local.getPort()), new ListeningPort(address, room, options, this::adopt));
-            stage = Stage.LISTENING;
+            stage = CmStage.LISTENING;
         });
     }
 
@@ -137,13 +122,14 @@ final class RxeCmId implements CmId, Owner {
         id.remoteAddress = new InetSocketAddress(named.source().address(), named.sourcePort());
         id.conversation = request;
         id.listener = this;
-        id.stage = Stage.CONVERSING;
-        return id;
+        id.stage = CmStage.CONVERSING;
+        return id.owner;
     }
 
     @Override
     public void resolve(InetSocketAddress remote) {
-        Runnable check = () -> require("resolve", "Use a new ID for each peer.", Stage.NEW, Stage.BOUND);
+        Runnable check =
+                () -> stage.require(this, "resolve", "Use a new ID for each peer.", CmStage.NEW, CmStage.BOUND);
         driver.run(check);
         InetSocketAddress bound = localAddress;
         var found =
@@ -155,15 +141,15 @@ final class RxeCmId implements CmId, Owner {
             localAddress =
                     new InetSocketAddress(found.shownSource(), claim == null ? service.nextSourcePort() : claim.port());
             remoteAddress = found.remote();
-            stage = Stage.RESOLVED;
+            stage = CmStage.RESOLVED;
         });
     }
 
     @Override
     public QueuePair createQp(ProtectionDomain pd, QpSpec spec) {
         RxeQueuePair created = driver.call(() -> {
-            requireOpen("create a QP on");
-            RxeQueuePair made = qp.create(pd, spec);
+            stage.requireOpen(this, "create a QP on");
+            RxeQueuePair made = owner.createQp(pd, spec);
             if (conversation instanceof Connection connection) {
                 made.onFirstPacket(() -> service.runIfOpen(connection::onFirstPacket));
             }
@@ -183,20 +169,20 @@ final class RxeCmId implements CmId, Owner {
             return ConnectionManager.initialAttributes(space);
         }
         return space == PortSpace.UDP
-                ? CmQueuePair.datagramAttributes(target)
+                ? CmOwner.datagramAttributes(target)
                 : driver.call(
                         () -> connection("get " + target + " attributes from").qpAttributes(target));
     }
 
     @Override
     public void connect(ConnectionParams params) {
-        Runnable check = () -> require("connect", "Connect an ID once, after resolve.", Stage.RESOLVED);
+        Runnable check = () -> stage.require(this, "connect", "Connect an ID once, after resolve.", CmStage.RESOLVED);
         driver.run(check);
         boolean nobodyListens = Objects.requireNonNull(destination).isRefused();
         driver.run(() -> {
             check.run();
-            conversation = service.manager.connect(way(), options, qp.fillIn(params), this, nobodyListens);
-            stage = Stage.CONVERSING;
+            conversation = service.manager.connect(way(), options, owner.fillIn(params), owner, nobodyListens);
+            stage = CmStage.CONVERSING;
         });
     }
 
@@ -207,7 +193,7 @@ final class RxeCmId implements CmId, Owner {
 
     @Override
     public void accept(ConnectionParams params) {
-        driver.run(() -> conversation("accept on").accept(qp.fillIn(params)));
+        driver.run(() -> conversation("accept on").accept(owner.fillIn(params)));
     }
 
     @Override
@@ -223,8 +209,8 @@ final class RxeCmId implements CmId, Owner {
     @Override
     public void disconnect() {
         driver.run(() -> {
-            requireOpen("disconnect");
-            qp.flush();
+            stage.requireOpen(this, "disconnect");
+            owner.flushQp();
             if (conversation instanceof Connection connection) {
                 connection.disconnect();
             }
@@ -237,14 +223,15 @@ final class RxeCmId implements CmId, Owner {
             throw new IllegalStateException("Cannot join a group on " + this + ": that takes PortSpace.UDP.");
         }
         QueuePair attachable = driver.<@Nullable QueuePair>call(() -> {
-            require(
+            stage.require(
+                    this,
                     "join a group on",
                     "Bind or resolve it first.",
-                    Stage.BOUND,
-                    Stage.RESOLVED,
-                    Stage.LISTENING,
-                    Stage.CONVERSING);
-            return qp.ifOpen();
+                    CmStage.BOUND,
+                    CmStage.RESOLVED,
+                    CmStage.LISTENING,
+                    CmStage.CONVERSING);
+            return owner.openQp();
         });
         InetAddress local = Objects.requireNonNull(localAddress).getAddress();
         return groups.join(
@@ -253,7 +240,7 @@ final class RxeCmId implements CmId, Owner {
 
     @Override
     public void leaveMulticast(InetAddress group) {
-        groups.leave(Gid.of(group), driver.<@Nullable QueuePair>call(qp::ifOpen));
+        groups.leave(Gid.of(group), driver.<@Nullable QueuePair>call(owner::openQp));
     }
 
     @Override
@@ -262,7 +249,7 @@ final class RxeCmId implements CmId, Owner {
             throw new IllegalArgumentException("Cannot migrate " + this + ": the channel belongs to another device.");
         }
         driver.run(() -> {
-            requireOpen("migrate");
+            stage.requireOpen(this, "migrate");
             own.checkOpen();
             for (RxeCmEvent event : moveTo(own)) {
                 own.add(event);
@@ -305,7 +292,7 @@ final class RxeCmId implements CmId, Owner {
 
     private CmId set(Runnable change) {
         driver.run(() -> {
-            requireOpen("set an option of");
+            stage.requireOpen(this, "set an option of");
             change.run();
         });
         return this;
@@ -338,20 +325,20 @@ final class RxeCmId implements CmId, Owner {
         if (!service.runIfOpen(this::retire)) {
             return;
         }
-        groups.leaveAll(qp.ifOpen());
+        groups.leaveAll(owner.openQp());
         if (claim != null) {
             service.release(claim);
         }
     }
 
     private void retire() {
-        if (stage == Stage.CLOSED) {
+        if (stage == CmStage.CLOSED) {
             return;
         }
         stopListening();
-        stage = Stage.CLOSED;
+        stage = CmStage.CLOSED;
         if (conversation instanceof Connection) {
-            qp.flush();
+            owner.flushQp();
         }
         if (conversation != null) {
             conversation.close();
@@ -371,29 +358,14 @@ final class RxeCmId implements CmId, Owner {
         }
     }
 
-    @Override
-    public void report(Report report) {
+    private void report(Report report) {
         channel.add(new RxeCmEvent(report, this, listener));
         listener = null;
     }
 
-    @Override
-    public boolean hasQp() {
-        return qp.exists();
-    }
-
-    @Override
-    public void modifyQp(QpAttributes change) {
-        qp.modify(change);
-    }
-
-    @Override
-    public void flushQp() {
-        qp.flush();
-    }
-
     private Conversation conversation(String verb) {
-        require(verb, "That takes the ID of a CONNECT_REQUEST, or one that has connected.", Stage.CONVERSING);
+        stage.require(
+                this, verb, "That takes the ID of a CONNECT_REQUEST, or one that has connected.", CmStage.CONVERSING);
         return Objects.requireNonNull(conversation);
     }
 
@@ -402,19 +374,6 @@ final class RxeCmId implements CmId, Owner {
             return connection;
         }
         throw new IllegalStateException("Cannot %s %s: a UD look-up makes no connection.".formatted(verb, this));
-    }
-
-    private void requireOpen(String verb) {
-        if (stage == Stage.CLOSED) {
-            throw new IllegalStateException("Cannot %s %s: it is closed.".formatted(verb, this));
-        }
-    }
-
-    private void require(String verb, String remedy, Stage... allowed) {
-        requireOpen(verb);
-        if (!List.of(allowed).contains(stage)) {
-            throw new IllegalStateException("Cannot %s %s: %s. %s".formatted(verb, this, stage.description, remedy));
-        }
     }
 
     @Override

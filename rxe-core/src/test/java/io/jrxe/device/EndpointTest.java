@@ -225,6 +225,36 @@ class EndpointTest {
                 .isInstanceOf(VerbsException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void regionOrQpClosedWhileReadsAndWritesArriveIsNeverTouchedAgain(boolean wholeEndpoint) {
+        byte[] ones = new byte[1 << 20];
+        Arrays.fill(ones, (byte) 1);
+        for (int latencies = 0; latencies < 8; latencies++) {
+            connect();
+            byte[] memory = new byte[ones.length];
+            var lent = server.register(memory, Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
+            client.read(
+                    lent.remote(),
+                    client.register(new byte[9000], Access.LOCAL_WRITE).slice());
+            Transfer write = client.write(client.register(ones).slice(), lent.remote());
+            simulation.advance(Simulation.LATENCY.multipliedBy(latencies));
+            if (wholeEndpoint) {
+                server.close();
+            } else {
+                lent.close();
+            }
+            byte[] atClose = memory.clone();
+            assertFails(
+                    () -> write.await(TIMEOUT),
+                    wholeEndpoint ? Reason.DISCONNECTED : Reason.IO,
+                    wholeEndpoint ? "disconnected" : "REM_ACCESS_ERR");
+            assertThat(Arrays.mismatch(memory, atClose)).isEqualTo(-1);
+            client.close();
+            server.close();
+        }
+    }
+
     @Test
     void serverThatListensAnewForEachOfAThousandClientsServesThemAll() {
         for (int i = 0; i < 1000; i++) {

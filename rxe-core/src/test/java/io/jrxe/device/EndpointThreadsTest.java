@@ -7,6 +7,7 @@ import io.jrxe.Rxe;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.EndpointOptions;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class EndpointThreadsTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
-    private static final InetSocketAddress FREE_PORT = new InetSocketAddress("127.0.0.1", 0);
+    private static final InetSocketAddress FREE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     private final Device clientDevice = Rxe.open();
     private final Device serverDevice = Rxe.open();

@@ -12,6 +12,11 @@ public record Dreq(long transactionId, int localId, int remoteId, int remoteQpNu
         return Mad.of(this, localId).int32(4, remoteId).int24(8, remoteQpNumber).toArray();
     }
 
+    /** The reply, in which the two IDs change places. */
+    public Drep answer() {
+        return new Drep(transactionId, /* localId= */ remoteId, /* remoteId= */ localId, Bytes.NONE);
+    }
+
     @Override
     public Kind kind() {
         return Kind.DREQ;

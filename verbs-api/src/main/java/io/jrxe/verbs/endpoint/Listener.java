@@ -1,6 +1,7 @@
 package io.jrxe.verbs.endpoint;
 
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;

@@ -1,6 +1,8 @@
 package io.jrxe.device;
 
 import io.jrxe.cm.ConnectionManager;
+import io.jrxe.cm.Owner;
+import io.jrxe.cm.Report;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
@@ -9,26 +11,32 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The QP that a CM ID has made and drives, if any. Its owner may close it at any time. Guarded by the device's lock. */
-final class CmQueuePair {
+/**
+ * A CM ID as its conversation sees it: where reports go, and the QP to drive, which the application may close at any
+ * time. Guarded by the device's lock.
+ */
+final class CmOwner implements Owner {
     private final CmService service;
     private final PortSpace space;
+    private final Consumer<Report> reports;
     private @Nullable RxeQueuePair qp;
 
-    CmQueuePair(CmService service, PortSpace space) {
+    CmOwner(CmService service, PortSpace space, Consumer<Report> reports) {
+        this.reports = reports;
         this.service = service;
         this.space = space;
     }
 
-    RxeQueuePair create(ProtectionDomain pd, QpSpec spec) {
+    RxeQueuePair createQp(ProtectionDomain pd, QpSpec spec) {
         QpType fitting = space == PortSpace.TCP ? QpType.RC : QpType.UD;
         if (spec.type() != fitting) {
             throw new IllegalArgumentException("Cannot create a %s QP on a CM ID of port space %s, which takes %s."
                     .formatted(spec.type(), space, fitting));
         }
-        if (ifOpen() != null) {
+        if (openQp() != null) {
             throw new IllegalStateException("The CM ID already has " + qp + ". Use another ID.");
         }
         RxeQueuePair created = (RxeQueuePair)
@@ -60,23 +68,31 @@ final class CmQueuePair {
                 .usesSrq(qp == null ? given.usesSrq() : qp.spec().srq() != null);
     }
 
-    boolean exists() {
+    @Override
+    public void report(Report report) {
+        reports.accept(report);
+    }
+
+    @Override
+    public boolean hasQp() {
         return qp != null;
     }
 
-    void modify(QpAttributes change) {
+    @Override
+    public void modifyQp(QpAttributes change) {
         Objects.requireNonNull(qp).modify(change);
     }
 
-    void flush() {
-        RxeQueuePair open = ifOpen();
+    @Override
+    public void flushQp() {
+        RxeQueuePair open = openQp();
         if (open != null && open.state() != QpState.ERR) {
             open.modify(new QpAttributes().state(QpState.ERR));
         }
     }
 
     @Nullable
-    RxeQueuePair ifOpen() {
+    RxeQueuePair openQp() {
         return qp == null || qp.element().isRetired() ? null : qp;
     }
 }

@@ -19,6 +19,8 @@ module io.jrxe {
             io.jrxe.tools;
     exports io.jrxe.link.host to
             io.jrxe.tools;
+    exports io.jrxe.sim.workload to
+            io.jrxe.tools;
     exports io.jrxe.wire to
             io.jrxe.tools;
     exports io.jrxe.wire.cm to

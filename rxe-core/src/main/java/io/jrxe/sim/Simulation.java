@@ -71,8 +71,10 @@ public final class Simulation implements AutoCloseable {
      */
     public Device addDevice(DeviceSpec spec) {
         int number = nextHostNumber();
-        VirtualNetwork network =
-                new VirtualNetwork(spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses, spec.mtu);
+        VirtualNetwork network = new VirtualNetwork(
+                spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses,
+                spec.mtu,
+                address -> !closed && !wire.isTaken(address));
         Host host =
                 new Host(number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
         wire.plugIn(host.link, network.gids());

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses of a simulated device, which is a host of its own with a fixed GID table. */
@@ -22,6 +23,7 @@ final class VirtualNetwork implements Network {
 
     private final List<Gid> gids;
     private final Mtu mtu;
+    private final Predicate<Gid> vacant;
     private final Set<Claim> claims = new HashSet<>();
     private final Map<Gid, Integer> joinsByGroup = new HashMap<>();
     private int lastEphemeral;
@@ -36,7 +38,8 @@ final class VirtualNetwork implements Network {
         }
     }
 
-    VirtualNetwork(List<Gid> gids, Mtu mtu) {
+    VirtualNetwork(List<Gid> gids, Mtu mtu, Predicate<Gid> vacant) {
+        this.vacant = vacant;
         this.gids = List.copyOf(gids);
         this.mtu = mtu;
     }
@@ -49,6 +52,11 @@ final class VirtualNetwork implements Network {
     @Override
     public Mtu mtu(Gid local) {
         return mtu;
+    }
+
+    @Override
+    public boolean isVacant(Gid address) {
+        return vacant.test(address);
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** {@code jrxe simulate}. */
+@NullMarked
+package io.jrxe.tools.simulate;
+
+import org.jspecify.annotations.NullMarked;

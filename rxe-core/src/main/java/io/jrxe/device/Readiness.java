@@ -58,7 +58,7 @@ final class Readiness {
     private void invoke() {
         queued = false;
         Runnable action = callback;
-        if (action != null) {
+        if (action != null && !driver.isClosed()) {
             action.run();
         }
     }

@@ -275,11 +275,11 @@ final class Driver implements Progress {
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     void pollLink(Ring<?> completions, boolean counts) {
         checkOpen();
-        if (!link.isCallerDriven()) {
+        if (link.isSimulated()) {
             return;
         }
-        if (!lock.tryLock()) {
-            // The holder may be waiting for this very core.
+        if (!link.isCallerDriven() || !lock.tryLock()) {
+            // The thread that has the work to do may be waiting for this very core.
             Thread.yield();
             return;
         }

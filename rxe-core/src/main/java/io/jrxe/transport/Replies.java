@@ -32,7 +32,8 @@ final class Replies {
         long end;
         long original;
         int msn;
-        boolean wasSentWhole;
+        /** The position after the furthest response that has ever left. */
+        long sentUntil;
 
         /** What is being sent: the whole answer, or the part that a duplicate asked for. */
         long from;
@@ -120,7 +121,7 @@ final class Replies {
         answer.end = position + packetsFor(request);
         answer.original = original;
         answer.msn = ++msn;
-        answer.wasSentWhole = false;
+        answer.sentUntil = position;
         schedule(answer, position, request);
         syndrome = NO_SYNDROME;
         return answer.end;
@@ -197,8 +198,10 @@ final class Replies {
                 writeReadResponse(sink, answer);
             }
             qp.commit(sink);
-            answer.next++;
-            answer.wasSentWhole |= answer.next == answer.end;
+            if (answer.next < answer.sentUntil) {
+                qp.journal.count(Counter.RESENT_PKTS);
+            }
+            answer.sentUntil = Math.max(answer.sentUntil, ++answer.next);
         } catch (MemoryFault fault) {
             onUnreadable(sink, answer, fault);
         }
@@ -223,7 +226,7 @@ final class Replies {
     /** A late duplicate of a finished READ must not fail a healthy QP, so only a requester that still waits suffers. */
     private void onUnreadable(PacketSink sink, Answer answer, MemoryFault fault) {
         answer.until = answer.next;
-        if (answer.wasSentWhole) {
+        if (answer.sentUntil == answer.end) {
             sendAcknowledge(sink, answer.next, Syndrome.NAK_ACCESS);
         } else {
             oldestPending = answers.size();

@@ -144,6 +144,7 @@ class ResponderTest {
         peer.inject(read().psn(1).at(end.at(1024)).dmaLength(1976));
         peer.expect(End.part(readResponse(), data, 1).first().psn(1));
         peer.expect(End.part(readResponse(), data, 2).psn(2));
+        assertThat(end.counter("resent_pkts")).isEqualTo(2);
     }
 
     @Test

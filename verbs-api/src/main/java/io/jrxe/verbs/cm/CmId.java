@@ -33,7 +33,10 @@ public interface CmId extends AutoCloseable {
      */
     void bind(InetSocketAddress local);
 
-    /** Starts taking requests. While {@code backlog} are unanswered, more are dropped and their senders try again. */
+    /**
+     * Starts taking requests, after {@link #bind}. While {@code backlog} are unanswered, more are dropped and their
+     * senders try again. 0 stands for 1,024, and the most is 4,096.
+     */
     void listen(int backlog);
 
     /**
@@ -52,7 +55,10 @@ public interface CmId extends AutoCloseable {
     /** Asks the resolved peer for a connection, or on UD for its queue pair. */
     void connect(ConnectionParams params);
 
-    /** Accepts the request that made this ID. Post receives first: data can arrive before {@code ESTABLISHED}. */
+    /**
+     * Accepts the request that made this ID. Post receives first: data can arrive before {@code ESTABLISHED}. Like
+     * {@link #reject} and {@link #establish}, it does nothing if the peer has withdrawn, which an event then reports.
+     */
     void accept(ConnectionParams params);
 
     /** Refuses the request that made this ID, with at most 148 bytes for the peer, or 136 on UD. */
@@ -61,7 +67,10 @@ public interface CmId extends AutoCloseable {
     /** Completes a connection after {@code CONNECT_RESPONSE}. */
     void establish();
 
-    /** Ends the connection, if it has not ended, and moves the queue pair from {@link #createQp} to ERR. */
+    /**
+     * Ends the connection or the attempt at one, if it has not ended, and moves the queue pair from {@link #createQp}
+     * to ERR. {@code DISCONNECTED} follows.
+     */
     void disconnect();
 
     /**

@@ -1,23 +1,21 @@
 package io.jrxe;
 
-import io.jrxe.verbs.Device;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The devices that this process has open. They are closed as the JVM exits, so that Ctrl-C disconnects the peers. */
+/**
+ * The devices that this process has open. As the JVM exits, each tells its peers, so that Ctrl-C disconnects them.
+ * They are not closed then, because every thread that waits on one would end in a stack trace.
+ */
 final class OpenDevices {
-    /** An exit must not hang on a device that is stuck. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
-
     private static final Set<Entry> ENTRIES = new LinkedHashSet<>();
 
     static {
         try {
-            Runtime.getRuntime().addShutdownHook(new Thread(OpenDevices::closeAll, "jrxe-exit"));
+            Runtime.getRuntime().addShutdownHook(new Thread(OpenDevices::onExit, "jrxe-exit"));
         } catch (IllegalStateException _) {
             // The JVM is already exiting, so the caller has to close the device.
         }
@@ -28,7 +26,7 @@ final class OpenDevices {
     /** A device's name from before it opens until it has closed. */
     static final class Entry {
         private final String name;
-        private volatile @Nullable Device device;
+        private volatile @Nullable Runnable farewell;
 
         private Entry(String name) {
             this.name = name;
@@ -38,15 +36,8 @@ final class OpenDevices {
             return name;
         }
 
-        void opened(Device opened) {
-            device = opened;
-        }
-
-        private void closeDevice() {
-            Device open = device;
-            if (open != null) {
-                open.close();
-            }
+        void atExit(Runnable action) {
+            farewell = action;
         }
     }
 
@@ -68,21 +59,18 @@ final class OpenDevices {
 
     static synchronized void remove(Entry entry) {
         ENTRIES.remove(entry);
-        OpenDevices.class.notifyAll();
     }
 
-    /** Also waits for a device that another hook is in the middle of closing. */
-    private static synchronized void closeAll() {
-        for (Entry entry : ENTRIES) {
-            Thread.ofPlatform().name("jrxe-close").daemon().start(entry::closeDevice);
-        }
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        try {
-            while (!ENTRIES.isEmpty() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(OpenDevices.class, deadline - System.nanoTime());
+    private static synchronized List<Entry> entries() {
+        return List.copyOf(ENTRIES);
+    }
+
+    private static void onExit() {
+        for (Entry entry : entries()) {
+            Runnable farewell = entry.farewell;
+            if (farewell != null) {
+                farewell.run();
             }
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
         }
     }
 }

@@ -31,8 +31,8 @@ import java.util.List;
  * }
  * }
  *
- * <p>A device's threads never keep the JVM alive. One that is still open when the JVM exits, on Ctrl-C too, is closed
- * then, which disconnects its peers.
+ * <p>A device's threads never keep the JVM alive. One that is still open when the JVM exits, on Ctrl-C too,
+ * disconnects its peers then.
  */
 public final class Rxe {
     private Rxe() {}
@@ -81,9 +81,17 @@ public final class Rxe {
             releases.forEach(Runnable::run);
             throw e;
         }
-        entry.opened(device);
+        entry.atExit(farewell(device, link, monitor));
         monitor.watch(device, Links.resolve(settings.link()));
         return device;
+    }
+
+    private static Runnable farewell(RxeDevice device, SocketLink link, Monitor monitor) {
+        return () -> {
+            device.disconnectPeers();
+            link.awaitSent();
+            monitor.close();
+        };
     }
 
     private static RxeDevice assemble(

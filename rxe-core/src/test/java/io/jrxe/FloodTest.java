@@ -72,7 +72,6 @@ class FloodTest {
             Eventually.until("every reply has been resent", () -> status().get("cm_resent") >= REQUESTS);
 
             Eventually.until("the heap is as it was", () -> status().get("heap") < early.get("heap") + (2 << 20));
-            IO.println("FLOOD " + link + early.get("heap") + " " + status().get("heap"));
             server.signal("TERM");
             assertThat(server.awaitExit(128 + 15))
                     .hasSizeLessThan(200 + JUNK / 1000)

@@ -77,9 +77,10 @@ class RxeTest {
     }
 
     @OnBothLinks
-    void aConnectionOutlivesItsListenerWhichThenRefusesAtOnce(LinkKind link) {
+    void aConnectionOutlivesItsListenerWhosePortThenRefuses(LinkKind link) {
         try (Device server = Rxe.open(on(link).build());
-                Device client = Rxe.open(on(link).build())) {
+                Device client = Rxe.open(on(link).build());
+                Device latecomer = Rxe.open(on(link).build())) {
             Listener listener = Endpoint.listen(server, Programs.SERVICE);
             Endpoint near = Endpoint.beginConnect(client, Programs.SERVICE);
             Endpoint far = listener.accept(Eventually.PATIENCE);
@@ -89,7 +90,7 @@ class RxeTest {
             near.send(new byte[] {42});
 
             assertThat(far.receive(Eventually.PATIENCE)).containsExactly(42);
-            assertThatThrownBy(() -> Endpoint.connect(client, Programs.SERVICE, Eventually.PATIENCE))
+            assertThatThrownBy(() -> Endpoint.connect(latecomer, Programs.SERVICE, Eventually.PATIENCE))
                     .isInstanceOfSatisfying(
                             VerbsException.class, e -> assertThat(e.reason()).isEqualTo(VerbsException.Reason.REFUSED));
         }

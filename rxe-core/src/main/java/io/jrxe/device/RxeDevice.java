@@ -150,6 +150,18 @@ public final class RxeDevice implements Device {
         return parts.link().nanoTime();
     }
 
+    /** Tells every peer that its connection is over, and nobody here. For a process that is about to end. */
+    public void disconnectPeers() {
+        if (driver.enterIfOpen()) {
+            try {
+                driver.flush();
+                cm.disconnectAll();
+            } finally {
+                driver.exit();
+            }
+        }
+    }
+
     @Override
     public void close() {
         if (closing.getAndSet(true)) {

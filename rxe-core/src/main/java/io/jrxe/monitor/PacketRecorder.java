@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Stamps each datagram with the time of day, and passes it to the capture and the trace. */
 final class PacketRecorder implements Tap {
     /** One for the process, so that the records of devices that share a file are in the order of their times. */
+    @SuppressWarnings("TimeInStaticInitializer") // It is the difference between two clocks.
     private static final long EPOCH_OFFSET_NANOS =
             Duration.between(Instant.EPOCH, Instant.now()).toNanos() - System.nanoTime();
 

@@ -60,12 +60,8 @@ public final class Programs {
             acceptAll(device);
             IO.println(device.gids().getFirst());
             Endpoint client = listener.accept(PATIENCE);
-            try {
-                for (byte[] message = client.receive(PATIENCE); message != null; message = client.receive(PATIENCE)) {
-                    client.send(message.length > 0 ? message : status(device));
-                }
-            } catch (IllegalStateException _) {
-                // A signal has closed the device.
+            for (byte[] message = client.receive(PATIENCE); message != null; message = client.receive(PATIENCE)) {
+                client.send(message.length > 0 ? message : status(device));
             }
         }
 

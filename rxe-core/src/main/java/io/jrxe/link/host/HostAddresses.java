@@ -10,16 +10,19 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.PortUnreachableException;
 import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Questions about this host's interfaces and routes. None of them sends a packet. */
+/** Questions about this host's interfaces and routes. Nothing here sends beyond it. */
 public final class HostAddresses {
+    static final int PROBE_BYTES = 1;
     static final InetAddress LOOPBACK = ipv4(0x7F00_0001);
 
     /** What Linux's rxe allows for headers, so that both arrive at the same MTU on one network. */
@@ -104,6 +107,17 @@ public final class HostAddresses {
                     "There is no route to %s: %s. Check the address, and this host's routes with `ip route get %s`."
                             .formatted(peer.getHostAddress(), e.getMessage(), Gid.of(peer)),
                     e);
+        }
+    }
+
+    /** Whether it is certain that a port of this host is free. On loopback the refusal is back when the send returns. */
+    static boolean isVacant(InetAddress address, int udpPort) {
+        try (DatagramChannel probe = openChannel(address)) {
+            probe.connect(new InetSocketAddress(address, udpPort)).write(ByteBuffer.allocate(PROBE_BYTES));
+            probe.read(ByteBuffer.allocate(1));
+            return false;
+        } catch (IOException e) {
+            return e instanceof PortUnreachableException;
         }
     }
 

@@ -281,8 +281,14 @@ public final class HostNetwork implements Network {
             implements CmRoute {
         @Override
         public boolean isRefused() {
-            return isRendezvous && Rendezvous.isVacant(requestTarget.address(), udpPort);
+            return isRendezvous && HostAddresses.isVacant(requestTarget.address(), udpPort);
         }
+    }
+
+    /** Only of this host can that be known. */
+    @Override
+    public boolean isVacant(Gid peer) {
+        return HostAddresses.isLocal(peer.address()) && HostAddresses.isVacant(peer.address(), udpPort);
     }
 
     @Override

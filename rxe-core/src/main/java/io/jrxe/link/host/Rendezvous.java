@@ -2,12 +2,7 @@ package io.jrxe.link.host;
 
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.PortSpace;
-import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.PortUnreachableException;
-import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 
@@ -16,8 +11,6 @@ import java.util.SplittableRandom;
  * the kernel detects clashes and cleans up after a crash, with no daemon.
  */
 public final class Rendezvous {
-    static final int PROBE_BYTES = 1;
-
     private static final int FIRST_PREFIX = (127 << 8) | 201;
     private static final int PREFIXES = 4;
 
@@ -44,16 +37,5 @@ public final class Rendezvous {
     static InetAddress randomDeviceAddress(SplittableRandom random) {
         return HostAddresses.ipv4(
                 (127 << 24) | (random.nextInt(1, 200) << 16) | (random.nextInt(256) << 8) | random.nextInt(1, 255));
-    }
-
-    /** Whether it is certain that nothing is bound there. On loopback the refusal is back when the send returns. */
-    static boolean isVacant(InetAddress address, int udpPort) {
-        try (DatagramChannel probe = HostAddresses.openChannel(address)) {
-            probe.connect(new InetSocketAddress(address, udpPort)).write(ByteBuffer.allocate(PROBE_BYTES));
-            probe.read(ByteBuffer.allocate(1));
-            return false;
-        } catch (IOException e) {
-            return e instanceof PortUnreachableException;
-        }
     }
 }

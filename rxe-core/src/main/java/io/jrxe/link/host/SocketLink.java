@@ -19,7 +19,7 @@ public interface SocketLink extends Link {
 
         /** Whether a datagram of this length is for the device. */
         public boolean handsOver(int length) {
-            return length != Rendezvous.PROBE_BYTES || this != RENDEZVOUS;
+            return length != HostAddresses.PROBE_BYTES || this != RENDEZVOUS;
         }
     }
 
@@ -41,6 +41,9 @@ public interface SocketLink extends Link {
      * @throws BindException if the address is taken or is not this host's
      */
     Socket open(InetAddress address, Role role) throws IOException;
+
+    /** Waits until what {@link #send} left to the link's thread has gone to the kernel. Called without the lock. */
+    default void awaitSent() {}
 
     /** Whether runs of packets leave as one. */
     boolean usesGso();

@@ -39,8 +39,8 @@ final class BatchReceiver {
         }
     }
 
-    Found read(UdpSocket socket, Consumer<Datagram> receiver) {
-        int asked = batch;
+    Found read(UdpSocket socket, boolean justOne, Consumer<Datagram> receiver) {
+        int asked = justOne ? 1 : batch;
         int count = socket.receive(libc, messages, asked);
         if (count <= 0) {
             return Found.NOTHING;

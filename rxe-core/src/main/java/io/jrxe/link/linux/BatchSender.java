@@ -6,6 +6,7 @@ import io.jrxe.link.host.SendFailures;
 import io.jrxe.observe.Cause;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends an outbox with one {@code sendmmsg} for each source address. A run of equal packets to one peer is a single
@@ -41,16 +42,18 @@ final class BatchSender {
         return gso && sockets.offersGso();
     }
 
-    void send(Outbox outbox) {
+    /** Returns the socket that was too full to take the rest, or null if all has gone. */
+    @Nullable
+    UdpSocket send(Outbox outbox) {
         while (outbox.size() > 0) {
             UdpSocket socket = sockets.sender(outbox.flow(0).source());
             if (socket == null) {
                 discard(outbox, 1, "The source is not in the GID table");
             } else if (!transmit(outbox, socket, describe(outbox, socket))) {
-                sockets.watchForRoom(socket, true);
-                return;
+                return socket;
             }
         }
+        return null;
     }
 
     /** Makes messages of the leading packets that leave by this socket, and returns how many. */
@@ -116,7 +119,7 @@ final class BatchSender {
     private boolean transmit(Outbox outbox, UdpSocket socket, int count) {
         int next = 0;
         while (next < count) {
-            int result = libc.sendMessages(socket.fd(), messages.address(next), count - next);
+            int result = messages.send(libc, socket.fd(), next, count - next);
             if (result > 0) {
                 for (int end = next + result; next < end; next++) {
                     outbox.sent(packetsInMessage[next]);

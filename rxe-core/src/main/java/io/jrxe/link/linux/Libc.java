@@ -20,31 +20,31 @@ final class Libc {
     static final int EAGAIN = 11;
     static final int EACCES = 13;
     static final int EINVAL = 22;
-    static final int EMSGSIZE = 90;
     static final int EADDRINUSE = 98;
     static final int EADDRNOTAVAIL = 99;
 
     /** The same bits make a socket, an eventfd or an epoll descriptor non-blocking and closed on exec. */
-    static final int NONBLOCK = 0x800;
+    private static final int NONBLOCK = 0x800;
 
-    static final int CLOEXEC = 0x8_0000;
+    private static final int CLOEXEC = 0x8_0000;
 
     private static final Linker LINKER = Linker.nativeLinker();
 
     /**
-     * Every function is called as if it took five 64-bit integers, which the supported ABIs allow since they pass
+     * Every function is called as if it took six 64-bit integers, which the supported ABIs allow since they pass
      * those in registers. Linking a shape is what costs time at start-up, and so there is only one.
      */
     private static final MethodHandle CALL = LINKER.downcallHandle(
             FunctionDescriptor.of(
                     ValueLayout.JAVA_LONG,
-                    Collections.nCopies(5, ValueLayout.JAVA_LONG).toArray(new MemoryLayout[0])),
+                    Collections.nCopies(6, ValueLayout.JAVA_LONG).toArray(new MemoryLayout[0])),
             Linker.Option.captureCallState("errno"));
 
     private static final MemorySegment SOCKET = find("socket");
     private static final MemorySegment BIND = find("bind");
     private static final MemorySegment SETSOCKOPT = find("setsockopt");
     private static final MemorySegment GETSOCKOPT = find("getsockopt");
+    private static final MemorySegment SENDTO = find("sendto");
     private static final MemorySegment SENDMMSG = find("sendmmsg");
     private static final MemorySegment RECVMMSG = find("recvmmsg");
     private static final MemorySegment EPOLL_CREATE1 = find("epoll_create1");
@@ -92,6 +92,10 @@ final class Libc {
         scratch.bytes().putInt(4, Integer.BYTES);
         int result = call(GETSOCKOPT, fd, level, name, scratch.address(), scratch.address() + 4);
         return result < 0 ? result : scratch.bytes().getInt(0);
+    }
+
+    int sendTo(int fd, long payload, long length, long address, int addressLength) {
+        return withErrno(invoke(SENDTO, fd, payload, length, 0, address, addressLength));
     }
 
     int sendMessages(int fd, long messages, int count) {
@@ -155,18 +159,22 @@ final class Libc {
     }
 
     String describe(int failure) {
-        long text = invoke(STRERROR, -failure, 0, 0, 0, 0);
+        long text = invoke(STRERROR, -failure, 0, 0, 0, 0, 0);
         return MemorySegment.ofAddress(text).reinterpret(Integer.MAX_VALUE).getString(0);
     }
 
     private int call(MemorySegment function, long a, long b, long c, long d, long e) {
-        int result = (int) invoke(function, a, b, c, d, e);
-        return result < 0 ? -errno.bytes().getInt(0) : result;
+        return withErrno(invoke(function, a, b, c, d, e, 0));
     }
 
-    private long invoke(MemorySegment function, long a, long b, long c, long d, long e) {
+    /** The upper half of the register is undefined after a function that returns an {@code int}. */
+    private int withErrno(long register) {
+        return (int) register < 0 ? -errno.bytes().getInt(0) : (int) register;
+    }
+
+    private long invoke(MemorySegment function, long a, long b, long c, long d, long e, long f) {
         try {
-            return (long) CALL.invokeExact(function, callState, a, b, c, d, e);
+            return (long) CALL.invokeExact(function, callState, a, b, c, d, e, f);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * A link that the caller's thread drives.
  *
  * <p>Nearly always one socket has all the traffic. It is then read directly, so that an empty poll is one system call
- * and so is the arrival of a message; epoll is asked about the others only now and then.
+ * and so is the arrival of a message; the kernel is asked about the others only now and then.
  */
 public final class LinuxLink implements SocketLink {
     /** Small enough to stay in the cache from the engine's copy to the kernel's. */
     private static final int OUTBOX_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
 
     private static final int OUTBOX_PACKETS = 512;
-    private static final int MAX_READY = 16;
+    private static final int MAX_EVENTS = 16;
     /** The longest that a polling caller leaves the quiet sockets unread. */
     private static final long SCAN_INTERVAL_NANOS = 100_000;
-    /** After traffic on a second socket, every poll asks epoll for this long. */
+    /** After traffic on a second socket, every poll looks at them all for this long. */
     private static final long SHARED_NANOS = 10_000_000;
 
     private final long origin = System.nanoTime();
@@ -38,8 +38,10 @@ public final class LinuxLink implements SocketLink {
 
     // Guarded by the device's lock.
     private final Libc libc = new Libc();
-    private final Struct events = Struct.allocate(MAX_READY * SocketSet.EVENT_BYTES);
+    private final PollList readiness;
+    private final Struct events = Struct.allocate(MAX_EVENTS * SocketSet.EVENT_BYTES);
     private @Nullable UdpSocket busiest;
+    private boolean lastPollWasEmpty;
     private long nextScanAt;
     private long sharedUntil;
 
@@ -47,8 +49,9 @@ public final class LinuxLink implements SocketLink {
         sockets = new SocketSet(options);
         reader = new BatchReceiver(options);
         writer = new BatchSender(sockets, options);
+        readiness = new PollList(libc, PollList.NO_EVENT, sockets);
         try {
-            thread = new ProgressThread(options.threadName(), this::nanoTime, sockets.epoll());
+            thread = new ProgressThread(options.threadName(), this::nanoTime, sockets);
         } catch (IOException e) {
             sockets.close();
             throw e;
@@ -57,7 +60,11 @@ public final class LinuxLink implements SocketLink {
 
     @Override
     public Socket open(InetAddress address, Role role) throws IOException {
-        return sockets.open(address, role);
+        UdpSocket socket = sockets.open(address, role);
+        if (role == Role.ADDRESS) {
+            thread.wake();
+        }
+        return socket;
     }
 
     @Override
@@ -88,10 +95,16 @@ public final class LinuxLink implements SocketLink {
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
         long now = nanoTime();
+        boolean onThread = thread.isCurrent();
+        if (onThread) {
+            thread.onSocketsRead();
+        }
         if (busiest != null && now < nextScanAt) {
-            Found found = reader.read(busiest, receiver);
+            // A caller that spins finds each datagram as it comes, and looking for a second would only delay it.
+            Found found = reader.read(busiest, lastPollWasEmpty && !onThread, receiver);
+            lastPollWasEmpty = found == Found.NOTHING;
             // The thread was woken for something, and would spin until it had found out what.
-            if (found != Found.NOTHING || !thread.isCurrent()) {
+            if (found != Found.NOTHING || !onThread) {
                 return found == Found.PERHAPS_NOT_ALL;
             }
         }
@@ -101,29 +114,38 @@ public final class LinuxLink implements SocketLink {
     }
 
     private boolean scan(Consumer<Datagram> receiver, long now) {
-        int ready = libc.epollReady(sockets.epoll(), events.address(), MAX_READY);
-        boolean more = ready == MAX_READY;
-        for (int at = 0; at < ready * SocketSet.EVENT_BYTES; at += SocketSet.EVENT_BYTES) {
-            UdpSocket socket = sockets.withDescriptor(events.bytes().getInt(at + SocketSet.EVENT_DATA));
-            if (socket == null) {
-                continue;
-            }
-            if ((events.bytes().getInt(at) & SocketSet.EPOLLOUT) != 0) {
-                sockets.watchForRoom(socket, false);
-            }
-            Found found = reader.read(socket, receiver);
-            more |= found == Found.PERHAPS_NOT_ALL;
-            if (found != Found.NOTHING && socket.role() != Role.RENDEZVOUS && !socket.equals(busiest)) {
-                sharedUntil = busiest == null ? now : now + SHARED_NANOS;
-                busiest = socket;
-            }
+        UdpSocket[] addresses = sockets.addresses();
+        if (!readiness.awaitAny(addresses, 0)) {
+            return false;
         }
-        return more;
+        boolean more = false;
+        for (int i = 0; i < addresses.length; i++) {
+            more |= readiness.isAddressReady(i) && read(addresses[i], receiver, now);
+        }
+        int ready = readiness.isEpollReady() ? libc.epollReady(sockets.epoll(), events.address(), MAX_EVENTS) : 0;
+        for (int i = 0; i < ready; i++) {
+            UdpSocket socket =
+                    sockets.withDescriptor(events.bytes().getInt(i * SocketSet.EVENT_BYTES + SocketSet.EVENT_DATA));
+            more |= socket != null && read(socket, receiver, now);
+        }
+        return more || ready == MAX_EVENTS;
+    }
+
+    /** Returns whether more may be waiting. */
+    private boolean read(UdpSocket socket, Consumer<Datagram> receiver, long now) {
+        Found found = reader.read(socket, /* justOne= */ false, receiver);
+        if (found != Found.NOTHING && socket.role() != Role.RENDEZVOUS && !socket.equals(busiest)) {
+            sharedUntil = busiest == null ? now : now + SHARED_NANOS;
+            busiest = socket;
+        }
+        return found == Found.PERHAPS_NOT_ALL;
     }
 
     @Override
     public void send(Outbox outbox) {
-        writer.send(outbox);
+        if (sockets.setFull(writer.send(outbox)) && !thread.isCurrent()) {
+            thread.wake();
+        }
     }
 
     @Override

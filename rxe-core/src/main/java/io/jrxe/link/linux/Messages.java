@@ -41,8 +41,21 @@ final class Messages {
         }
     }
 
-    long address(int index) {
-        return address + header(index);
+    /** Returns how many were sent. A lone, plain message takes the cheaper {@code sendto}. */
+    int send(Libc libc, int fd, int first, int count) {
+        if (count > 1 || controlLength(first) > 0) {
+            return libc.sendMessages(fd, address + header(first), count);
+        }
+        int block = block(first);
+        int nameLength = bytes.getInt(header(first) + NAME_LENGTH);
+        int result = libc.sendTo(
+                fd, bytes.getLong(block), bytes.getLong(block + 8), address + block + BLOCK_NAME, nameLength);
+        return Math.min(result, 1);
+    }
+
+    /** Returns how many were received, from the first on. */
+    int receive(Libc libc, int fd, int count) {
+        return libc.receiveMessages(fd, address, count);
     }
 
     void payload(int index, long start, int length) {

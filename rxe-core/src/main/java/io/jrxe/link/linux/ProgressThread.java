@@ -17,11 +17,6 @@ final class ProgressThread {
     private static final int ASLEEP = 1;
     private static final int WANTED = 2;
 
-    private static final int POLLFD_BYTES = 8;
-    private static final int POLLFD_EVENTS = 4;
-    private static final int POLLFD_RESULT = 6;
-    private static final short POLLIN = 1;
-
     /** Linux's default of 50 µs is several round trips. */
     private static final long TIMER_SLACK_NANOS = 5_000;
     /** The thread may be stuck in a user's callback, and closing must not hang with it. */
@@ -32,20 +27,21 @@ final class ProgressThread {
     private final Libc sleeperCalls = new Libc();
     /** Guards the event descriptor against being closed, as well as serving for calls on it. */
     private final Libc wakerCalls = new Libc();
-    /** The event descriptor, and then the sockets' epoll descriptor. */
-    private final Struct descriptors = Struct.allocate(2 * POLLFD_BYTES);
 
+    private final SocketSet sockets;
+    private final PollList pollList;
     private final int event;
     private final AtomicInteger state = new AtomicInteger(AWAKE);
     private volatile @Nullable Thread thread;
     private volatile boolean stopped;
+    private boolean readSockets;
 
-    ProgressThread(String name, LongSupplier clock, int epoll) throws IOException {
+    ProgressThread(String name, LongSupplier clock, SocketSet sockets) throws IOException {
         this.name = name;
         this.clock = clock;
         this.event = wakerCalls.check(wakerCalls.eventFd());
-        descriptors.bytes().putInt(0, event).putShort(POLLFD_EVENTS, POLLIN);
-        descriptors.bytes().putInt(POLLFD_BYTES, epoll).putShort(POLLFD_BYTES + POLLFD_EVENTS, POLLIN);
+        this.sockets = sockets;
+        this.pollList = new PollList(sleeperCalls, event, sockets);
     }
 
     void start(Progress progress) {
@@ -66,17 +62,27 @@ final class ProgressThread {
             if (stopped) {
                 return;
             }
+            readSockets = false;
             long deadline = progress.turn(clock.getAsLong());
-            long nanos = deadline == Timers.NEVER ? -1 : Math.max(0, deadline - clock.getAsLong());
+            long nanos = deadline == Timers.NEVER ? PollList.FOR_EVER : Math.max(0, deadline - clock.getAsLong());
+            // A device that has broken down reads nothing, and must not be woken by the same datagram for ever.
+            boolean brokenDown = deadline == Timers.NEVER && !readSockets;
             if (nanos != 0 && state.compareAndSet(AWAKE, ASLEEP)) {
-                sleep(nanos, progress.isStandingDown() ? 1 : 2);
+                sleep(nanos, !brokenDown && !progress.isStandingDown());
             }
         }
     }
 
-    private void sleep(long nanos, int descriptorCount) {
-        int ready = sleeperCalls.poll(descriptors.address(), descriptorCount, nanos);
-        if (ready > 0 && descriptors.bytes().getShort(POLLFD_RESULT) != 0 && !stopped) {
+    /** For this thread only. */
+    void onSocketsRead() {
+        readSockets = true;
+    }
+
+    private void sleep(long nanos, boolean watchSockets) {
+        boolean woken = watchSockets
+                ? pollList.awaitAny(sockets.addresses(), nanos) && pollList.isEventReady()
+                : pollList.awaitEvent(nanos);
+        if (woken && !stopped) {
             sleeperCalls.clearEvent(event);
         }
     }

@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketException;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A link's sockets, under one epoll descriptor, so that idle ones cost nothing. Safe for any thread. */
+/**
+ * A link's sockets. Those of the GID table are few and stay, and are polled directly, because epoll would add to the
+ * cost of each packet. The others, of which there may be thousands, share an epoll descriptor. Safe for any thread.
+ */
 final class SocketSet {
-    static final int EPOLLIN = 1;
-    static final int EPOLLOUT = 4;
     /** {@code epoll_event} is packed on x86-64 alone. */
     static final int EVENT_DATA = System.getProperty("os.arch").equals("amd64") ? 4 : 8;
 
@@ -20,14 +22,15 @@ final class SocketSet {
 
     private static final int EPOLL_CTL_ADD = 1;
     private static final int EPOLL_CTL_DEL = 2;
-    private static final int EPOLL_CTL_MOD = 3;
+    private static final int EPOLLIN = 1;
 
     private final LinkOptions options;
     private final Libc libc = new Libc();
     private final Struct scratch = UdpSocket.newScratch();
     private final int epoll;
     private @Nullable UdpSocket[] byDescriptor = new UdpSocket[0];
-    private volatile UdpSocket[] senders = new UdpSocket[0];
+    private volatile UdpSocket[] addresses = new UdpSocket[0];
+    private volatile @Nullable UdpSocket full;
     private boolean closed;
 
     SocketSet(LinkOptions options) throws IOException {
@@ -35,7 +38,7 @@ final class SocketSet {
         this.epoll = libc.check(libc.epollCreate());
     }
 
-    /** Readable while any socket is ready. */
+    /** Readable while a socket that is not an address is. */
     int epoll() {
         return epoll;
     }
@@ -45,7 +48,7 @@ final class SocketSet {
             throw new SocketException("The device is closed");
         }
         var socket = new UdpSocket(this, libc, scratch, address, role, options);
-        int added = libc.epollControl(epoll, EPOLL_CTL_ADD, socket.fd(), EPOLLIN);
+        int added = role == Role.ADDRESS ? 0 : libc.epollControl(epoll, EPOLL_CTL_ADD, socket.fd(), EPOLLIN);
         if (added < 0) {
             socket.closeDescriptor(libc);
             throw new SocketException(libc.describe(added));
@@ -55,9 +58,9 @@ final class SocketSet {
         }
         byDescriptor[socket.fd()] = socket;
         if (role == Role.ADDRESS) {
-            UdpSocket[] grown = Arrays.copyOf(senders, senders.length + 1);
-            grown[senders.length] = socket;
-            senders = grown;
+            UdpSocket[] grown = Arrays.copyOf(addresses, addresses.length + 1);
+            grown[addresses.length] = socket;
+            addresses = grown;
         }
         return socket;
     }
@@ -67,9 +70,14 @@ final class SocketSet {
         return byDescriptor[fd];
     }
 
+    /** Not to be changed. */
+    UdpSocket[] addresses() {
+        return addresses;
+    }
+
     @Nullable
     UdpSocket sender(Gid source) {
-        for (UdpSocket socket : senders) {
+        for (UdpSocket socket : addresses) {
             if (socket.gid().equals(source)) {
                 return socket;
             }
@@ -78,12 +86,20 @@ final class SocketSet {
     }
 
     boolean offersGso() {
-        return senders.length > 0 && senders[0].offersGso();
+        return addresses.length > 0 && addresses[0].offersGso();
     }
 
-    /** Sets whether room to send counts as ready. */
-    synchronized void watchForRoom(UdpSocket socket, boolean watch) {
-        libc.epollControl(epoll, EPOLL_CTL_MOD, socket.fd(), watch ? EPOLLIN | EPOLLOUT : EPOLLIN);
+    /** Notes the socket that has no room to send, or null for none, and returns whether that is a newly full one. */
+    boolean setFull(@Nullable UdpSocket socket) {
+        if (Objects.equals(socket, full)) {
+            return false;
+        }
+        full = socket;
+        return socket != null;
+    }
+
+    boolean isFull(UdpSocket socket) {
+        return socket.equals(full);
     }
 
     synchronized void join(UdpSocket socket, int interfaceIndex) throws IOException {

@@ -123,7 +123,7 @@ final class UdpSocket implements SocketLink.Socket {
     }
 
     synchronized int receive(Libc libc, Messages messages, int count) {
-        return closed ? 0 : libc.receiveMessages(fd, messages.address(0), count);
+        return closed ? 0 : messages.receive(libc, fd, count);
     }
 
     @Override

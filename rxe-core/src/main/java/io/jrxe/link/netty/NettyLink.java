@@ -143,6 +143,11 @@ public final class NettyLink implements SocketLink {
     }
 
     @Override
+    public void awaitSent() {
+        loop.turnAndWait();
+    }
+
+    @Override
     public void wake() {
         loop.wake();
     }

@@ -147,6 +147,16 @@ class HostNetworkTest {
     }
 
     @Test
+    void onlyAnAddressOfThisHostCanBeKnownToHaveNoDevice() {
+        Station a = stations.open(LinkKind.AUTO);
+        Station b = stations.open(LinkKind.AUTO);
+        assertThat(a.network.isVacant(b.gid())).isFalse();
+        b.close();
+        assertThat(a.network.isVacant(b.gid())).isTrue();
+        assertThat(a.network.isVacant(Gid.of(ELSEWHERE))).isFalse();
+    }
+
+    @Test
     void theGidTableHasAStatedLimit() {
         Station a = stations.open(LinkKind.AUTO);
         for (int index = 1; index < Network.MAX_GIDS; index++) {

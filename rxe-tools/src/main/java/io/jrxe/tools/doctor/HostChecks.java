@@ -7,6 +7,7 @@ import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.HostAddresses;
 import io.jrxe.link.host.PortOwner;
 import io.jrxe.link.host.Rendezvous;
+import io.jrxe.tools.cli.GidText;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -154,11 +155,7 @@ final class HostChecks {
         Mtu mtu = HostAddresses.mtu(address, settings.mtu());
         Gid gid = Gid.of(address);
         String fact = "GID %s on %s: RoCE MTU %d (link MTU %d)"
-                .formatted(
-                        gid.isIpv4() ? "::ffff:" + gid : gid,
-                        where == null ? "?" : where.getName(),
-                        mtu.bytes(),
-                        linkMtu);
+                .formatted(GidText.of(gid), where == null ? "?" : where.getName(), mtu.bytes(), linkMtu);
         Optional<PortOwner> owner = ownerOf(address, owners);
         if (owner.isPresent() && !address.isLoopbackAddress()) {
             report.warn(

@@ -1,9 +1,7 @@
 package io.jrxe.tools.doctor;
 
 import io.jrxe.Rxe;
-import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
-import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.HostAddresses;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Mtu;
@@ -16,10 +14,14 @@ import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Packet;
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 
 /** Asks a peer for a connection that it will refuse, and if it stays silent, works out where the request was lost. */
 final class PeerChecks {
@@ -64,6 +66,7 @@ final class PeerChecks {
     }
 
     private void probe(Device device, InetAddress source) {
+        long badChecksumsBefore = badIpv6Checksums();
         if (answersCm(device)) {
             report.ok("Peer", name + " answers RoCE connection requests");
             checkPathMtu(source);
@@ -72,8 +75,25 @@ final class PeerChecks {
                     "Peer",
                     name + " answers, but the ICRC of its packets is wrong, so something rewrites their headers.",
                     "Avoid NAT, as with `docker run --network host`. If the peer clears Don't Fragment, set JRXE_ACCEPT_CLEAR_DF=on.");
+        } else if (peer instanceof Inet6Address && badIpv6Checksums() > badChecksumsBefore) {
+            report.fail(
+                    "Peer",
+                    name
+                            + " answers without a UDP checksum, as Linux's rxe and NICs do, and over IPv6 the netty link cannot receive that.",
+                    "Use the linux link, or IPv4.");
         } else {
             explainSilence(source);
+        }
+    }
+
+    /** How many IPv6 datagrams Linux has dropped for their checksum, which includes one of zero. */
+    private static long badIpv6Checksums() {
+        try (Stream<String> rows = Files.lines(Path.of("/proc/net/snmp6"))) {
+            return rows.filter(row -> row.startsWith("Udp6InCsumErrors"))
+                    .mapToLong(row -> Long.parseLong(row.split("\\s+", 2)[1].strip()))
+                    .sum();
+        } catch (IOException _) {
+            return 0;
         }
     }
 
@@ -116,14 +136,12 @@ final class PeerChecks {
                     "Check the address, and that the host is up. On both hosts and between them: " + allow);
             return;
         }
-        String otherwise = peer instanceof Inet6Address && Links.resolve(settings.link()) == LinkKind.NETTY
-                ? " Over IPv6, Linux's rxe can be heard only on the linux link."
-                : " If there is none, look for NAT on the way, and for this address in the peer's GID table.";
         report.fail(
                 "Peer",
                 "%s is up, but is silent on UDP port %d alone: a firewall drops it, on the way there or back."
                         .formatted(name, settings.port()),
-                "On both hosts and between them: " + allow + otherwise);
+                "On both hosts and between them: " + allow
+                        + " If there is none, look for NAT on the way, and for this address in the peer's GID table.");
     }
 
     /** Where small datagrams draw an ICMP refusal and full ones do not, the path is narrower than the interface. */

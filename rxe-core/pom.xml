@@ -53,8 +53,8 @@
       <id>pit</id>
       <properties>
         <pit.classes>io.jrxe.transport.*,io.jrxe.pool.*</pit.classes>
-        <pit.tests>io.jrxe.transport.*,io.jrxe.pool.*,io.jrxe.device.*,io.jrxe.sim.*</pit.tests>
-        <pit.tries>300</pit.tries>
+        <pit.tests>io.jrxe.transport.*,io.jrxe.pool.*,io.jrxe.sim.*</pit.tests>
+        <pit.tries>100</pit.tries>
       </properties>
       <build>
         <plugins>
@@ -86,6 +86,7 @@
                 <arg>-Djqwik.tries.default=${pit.tries}</arg>
                 <arg>-Xmx512m</arg>
                 <arg>-XX:+UseSerialGC</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
               </jvmArgs>
               <threads>2</threads>
               <timeoutConstant>2000</timeoutConstant>

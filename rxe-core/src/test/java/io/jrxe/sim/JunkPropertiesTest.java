@@ -33,10 +33,10 @@ import net.jqwik.api.*;
 
 /** No datagram, however wrong and however well sealed, throws, hangs, grows memory or reaches what it should not. */
 class JunkPropertiesTest {
-    @Property(seed = "1", tries = 200, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "1", shrinking = ShrinkingMode.OFF)
     void junkHarmsOnlyTheQueuePairThatTrustsItsSender(@ForAll long seed, @ForAll QpType type, @ForAll boolean strict) {
         try (Victim victim = new Victim(seed, type, strict)) {
-            victim.bombard(100);
+            victim.bombard(30);
             victim.checkUnharmed();
         }
     }

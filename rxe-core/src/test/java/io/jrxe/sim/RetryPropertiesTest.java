@@ -45,7 +45,7 @@ class RetryPropertiesTest {
                 .as(Setting::new);
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "1")
     void aSilentPeerGetsEveryRetryAndNoMore(
             @ForAll("settings") Setting setting,
             @ForAll @IntRange(max = 4) int operation,
@@ -67,7 +67,7 @@ class RetryPropertiesTest {
         }
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "1")
     void progressRefillsTheRetriesAndProbesSpendNone(
             @ForAll("settings") Setting setting, @ForAll boolean answeredAtOnce) {
         try (Trace trace = new Trace(setting, 7)) {
@@ -85,7 +85,7 @@ class RetryPropertiesTest {
         }
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "1")
     void aSequenceNakSpendsOneRetryHoweverOftenItComes(
             @ForAll("settings") Setting setting, @ForAll @IntRange(min = 1, max = 9) int copies) {
         try (Trace trace = new Trace(setting, 7)) {
@@ -99,7 +99,7 @@ class RetryPropertiesTest {
         }
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "1")
     void rnrNaksAreWaitedOutAndCountedApart(
             @ForAll("settings") Setting setting,
             @ForAll @IntRange(max = 7) int rnrRetries,

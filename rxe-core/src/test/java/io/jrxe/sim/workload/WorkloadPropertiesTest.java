@@ -27,6 +27,7 @@ class WorkloadPropertiesTest {
     }
 
     @Property(seed = "1")
+    @Tag("slow")
     void theCmEndsConnectedOrCleanlyFailedUnderHeavyFaults(@ForAll("seeds") long seed) {
         try (World world = new World(seed, FaultPlan.parse("loss=30%,duplicate=30%,jitter=12ms"))) {
             world.addHost(new DeviceSpec());

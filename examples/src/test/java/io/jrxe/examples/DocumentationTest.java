@@ -26,7 +26,7 @@ class DocumentationTest {
     @TempDir
     Path folder;
 
-    private record Block(Path page, long line, String code) {
+    record Block(Path page, long line, String code) {
         @Override
         public String toString() {
             return page.getFileName() + " line " + line;

@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +29,8 @@ final class Host implements AutoCloseable {
     /** The server's core and the client's, or none if processes cannot be pinned. */
     private final List<Integer> cores;
 
-    private final Set<Process> started = ConcurrentHashMap.newKeySet();
+    private final List<Process> started = new ArrayList<>();
+    private boolean closed;
 
     /** Uses the cores named, or else the first two that this process may run on. */
     Host(@Nullable List<Integer> named) throws IOException {
@@ -105,7 +104,10 @@ final class Host implements AutoCloseable {
     }
 
     /** Starts a process that does not outlive the benchmark. */
-    Child start(String name, ProcessBuilder command) throws IOException {
+    synchronized Child start(String name, ProcessBuilder command) throws IOException {
+        if (closed) {
+            throw new IllegalStateException("The benchmark is stopping.");
+        }
         started.removeIf(process -> !process.isAlive());
         Process process = command.start();
         started.add(process);
@@ -113,7 +115,8 @@ final class Host implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         started.forEach(Process::destroyForcibly);
     }
 }

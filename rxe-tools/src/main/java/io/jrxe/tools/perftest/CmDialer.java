@@ -1,5 +1,7 @@
 package io.jrxe.tools.perftest;
 
+import io.jrxe.tools.cli.DeviceTool;
+import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.twin.SideChannel;
 import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Device;
@@ -12,12 +14,13 @@ import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes connections through the connection manager, one at a time, in either role. */
 final class CmDialer {
-    private static final Duration FOR_EVER = Duration.ofDays(36_500);
+
     /** Longer than the connection manager's own retries, whose failure says more. */
     private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
 
@@ -32,22 +35,29 @@ final class CmDialer {
     private final PortSpace space;
     private final InetSocketAddress rendezvous;
     private final ConnectionParams params;
+    private final Function<CmId, QueuePair> createQp;
 
-    CmDialer(Device device, PortSpace space, InetSocketAddress rendezvous, int readDepth) {
+    CmDialer(
+            Device device,
+            PortSpace space,
+            InetSocketAddress rendezvous,
+            int readDepth,
+            Function<CmId, QueuePair> createQp) {
+        this.createQp = createQp;
         this.device = device;
         this.space = space;
         this.rendezvous = rendezvous;
         params = new ConnectionParams().initiatorDepth(readDepth).responderResources(readDepth);
     }
 
-    /** Connects, trying again while nothing listens. {@code prepare} makes the queue pair of each try. */
-    Connection connect(Function<CmId, QueuePair> prepare) throws InterruptedException {
+    /** Connects, trying again while it is refused. Post receives only afterwards: a refusal would flush them. */
+    Connection connect() throws InterruptedException {
         long start = System.nanoTime();
         CmChannel events = device.createCmChannel();
         while (true) {
             CmId id = events.createId(space);
             id.resolve(rendezvous);
-            QueuePair qp = prepare.apply(id);
+            QueuePair qp = createQp.apply(id);
             id.connect(params);
             CmEvent answer = events.take(ANSWER_TIMEOUT);
             if (answer.rejectReason() == 0 || System.nanoTime() - start > SideChannel.CONNECT_PATIENCE.toNanos()) {
@@ -75,24 +85,26 @@ final class CmDialer {
         }
 
         /** Waits for a client, without a limit. */
-        Connection acceptFirst(Function<CmId, QueuePair> prepare) {
-            return accept(requests.take(FOR_EVER), prepare);
+        Connection acceptFirst(Consumer<QueuePair> postReceives) {
+            return accept(requests.take(DeviceTool.FOREVER), postReceives);
         }
 
         /** Waits for a further connection of a client that is known to be there. */
-        Connection acceptNext(Function<CmId, QueuePair> prepare) {
+        Connection acceptNext(Consumer<QueuePair> postReceives) {
             CmEvent request = requests.poll(Watchdog.PATIENCE);
             if (request == null) {
-                throw SideChannel.outOfStep("one more connection");
+                throw new Failure(
+                        "The client did not connect all its QPs. See its output, and give both sides the same -q and -c.");
             }
-            return accept(request, prepare);
+            return accept(request, postReceives);
         }
 
-        private Connection accept(CmEvent request, Function<CmId, QueuePair> prepare) {
+        private Connection accept(CmEvent request, Consumer<QueuePair> postReceives) {
             CmId id = request.expect(CmEvent.Type.CONNECT_REQUEST).id();
             CmChannel events = device.createCmChannel();
             id.migrate(events);
-            QueuePair qp = prepare.apply(id);
+            QueuePair qp = createQp.apply(id);
+            postReceives.accept(qp);
             id.accept(params);
             if (space == PortSpace.TCP) {
                 events.take(ANSWER_TIMEOUT).expect(CmEvent.Type.ESTABLISHED);

@@ -9,8 +9,8 @@ import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.verbs.cm.PortSpace;
+import java.io.IOException;
 import java.util.Objects;
-import java.util.function.Function;
 
 /** Connects a test's queue pairs through the connection manager, for {@code -R}. */
 final class CmLanes {
@@ -18,14 +18,15 @@ final class CmLanes {
     private final Rig rig;
     private final CmDialer dialer;
 
-    CmLanes(Plan plan, Rig rig) {
+    CmLanes(Plan plan, Rig rig) throws IOException {
         this.plan = plan;
         this.rig = rig;
         dialer = new CmDialer(
                 rig.pd().device(),
                 plan.type == QpType.UD ? PortSpace.UDP : PortSpace.TCP,
                 plan.peer.rendezvous(),
-                plan.verb.fetches() ? rig.readDepth() : 0);
+                plan.verb.fetches() ? rig.readDepth() : 0,
+                this::createQp);
     }
 
     /** Connects them all, between two barriers. */
@@ -33,7 +34,8 @@ final class CmLanes {
         if (plan.peer.isClient()) {
             barrier.run();
             for (int i = 0; i < plan.qps; i++) {
-                CmDialer.Connection connection = dialer.connect(preparer(i));
+                CmDialer.Connection connection = dialer.connect();
+                rig.adopt(i, connection.qp());
                 if (connection.target() != null) {
                     introduce(rig.lane(i), connection.target());
                 }
@@ -42,7 +44,8 @@ final class CmLanes {
             try (var listener = dialer.listen(plan.qps)) {
                 barrier.run();
                 for (int i = 0; i < plan.qps; i++) {
-                    CmId id = listener.acceptNext(preparer(i)).id();
+                    int index = i;
+                    CmId id = listener.acceptNext(qp -> rig.adopt(index, qp)).id();
                     if (plan.type == QpType.UD && plan.sends(false)) {
                         awaitIntroduction(rig.lane(i), id);
                     }
@@ -52,13 +55,11 @@ final class CmLanes {
         barrier.run();
     }
 
-    private Function<CmId, QueuePair> preparer(int index) {
-        return id -> {
-            if (plan.ackTimeout != null) {
-                id.ackTimeout(plan.ackTimeout);
-            }
-            return rig.adopt(index, id.createQp(rig.pd(), rig.spec())).qp();
-        };
+    private QueuePair createQp(CmId id) {
+        if (plan.ackTimeout != null) {
+            id.ackTimeout(plan.ackTimeout);
+        }
+        return id.createQp(rig.pd(), rig.spec());
     }
 
     /** A UD look-up tells the server nothing. If it is to send too, it needs our QP's number, as an immediate. */

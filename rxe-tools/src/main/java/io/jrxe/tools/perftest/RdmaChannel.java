@@ -1,5 +1,6 @@
 package io.jrxe.tools.perftest;
 
+import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.SideChannel;
 import io.jrxe.tools.twin.Watchdog;
@@ -12,18 +13,18 @@ import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
-import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
-import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.PortSpace;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The side channel of {@code -R} and {@code -z}: an RC connection on which each item is one SEND. */
 final class RdmaChannel implements SideChannel {
@@ -42,30 +43,25 @@ final class RdmaChannel implements SideChannel {
 
     private long unreadBytes = -1;
     private boolean probing;
-    private boolean ended;
+    /** Why the connection ended, once it has. */
+    private @Nullable String ending;
 
     /** Connects, or waits for a client. {@code listening} runs once a client could connect. */
-    RdmaChannel(Device device, PeerOptions options, Runnable listening) throws InterruptedException {
+    RdmaChannel(Device device, PeerOptions options, Runnable listening) throws IOException, InterruptedException {
         ProtectionDomain pd = device.allocatePd();
-        CompletionQueue completions = device.createCq(2 * DEPTH);
-        cq = completions;
+        cq = device.createCq(2 * DEPTH);
         batch = cq.newBatch(2 * DEPTH);
         inbox = pd.register(new byte[MAX_ITEM_BYTES], Access.LOCAL_WRITE);
-        ReceiveRequest first = new ReceiveRequest().add(inbox.slice());
-        receive = first;
-        Function<CmId, QueuePair> prepare = id -> {
-            QueuePair qp = id.createQp(
-                    pd, new QpSpec(QpType.RC, completions).sendDepth(DEPTH).receiveDepth(1));
-            qp.postReceive(first);
-            return qp;
-        };
-        var dialer = new CmDialer(device, PortSpace.TCP, options.rendezvous(), 0);
+        receive = new ReceiveRequest().add(inbox.slice());
+        QpSpec spec = new QpSpec(QpType.RC, cq).sendDepth(DEPTH).receiveDepth(1);
+        var dialer = new CmDialer(device, PortSpace.TCP, options.rendezvous(), 0, id -> id.createQp(pd, spec));
         if (options.isClient()) {
-            connection = dialer.connect(prepare);
+            connection = dialer.connect();
+            connection.qp().postReceive(receive);
         } else {
             try (var listener = dialer.listen(1)) {
                 listening.run();
-                connection = listener.acceptFirst(prepare);
+                connection = listener.acceptFirst(qp -> qp.postReceive(receive));
             }
         }
     }
@@ -80,8 +76,8 @@ final class RdmaChannel implements SideChannel {
         SendRequest request = new SendRequest().addInline(item).signaled(true);
         // The peer's answers can overtake its ACKs, so the queue may be full for a moment.
         while (!connection.qp().postSend(request)) {
-            if (take(cq.poll(batch, Watchdog.PATIENCE)) == 0 || ended) {
-                throw SideChannel.peerLeftEarly();
+            if (take(cq.poll(batch, Watchdog.PATIENCE)) == 0 || ending != null) {
+                throw peerLeftEarly();
             }
         }
     }
@@ -92,8 +88,8 @@ final class RdmaChannel implements SideChannel {
             lookForPeer();
         }
         if (unreadBytes < 0) {
-            if (ended) {
-                throw SideChannel.peerLeftEarly();
+            if (ending != null) {
+                throw peerLeftEarly();
             }
             return false;
         }
@@ -109,14 +105,22 @@ final class RdmaChannel implements SideChannel {
     @Override
     public boolean peerLeft() {
         lookForPeer();
-        return ended;
+        return ending != null;
+    }
+
+    @Override
+    public Failure peerLeftEarly() {
+        return new Failure(PEER_LEFT + (ending == null ? "" : " " + ending));
     }
 
     /** A peer that was killed sends no word, so this asks with an empty WRITE, and a later call has the answer. */
     private void lookForPeer() {
-        ended |= connection.events().poll() != null;
+        CmEvent event = connection.events().poll();
+        if (event != null && ending == null) {
+            ending = event.explain();
+        }
         take(cq.poll(batch));
-        if (!ended && !probing) {
+        if (ending == null && !probing) {
             probing = connection.qp().postSend(probe);
         }
     }
@@ -131,7 +135,7 @@ final class RdmaChannel implements SideChannel {
         for (int i = 0; i < completions; i++) {
             WorkCompletion completion = batch.get(i);
             if (!completion.succeeded()) {
-                ended = true;
+                ending = Objects.requireNonNullElseGet(ending, completion::explain);
             } else if (completion.operation() == Operation.WRITE) {
                 probing = false;
             } else if (completion.operation() == Operation.RECEIVE) {

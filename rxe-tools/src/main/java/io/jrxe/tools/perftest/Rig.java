@@ -101,7 +101,7 @@ final class Rig {
     }
 
     /** Gives a new queue pair its buffers, and fills its receive queue. */
-    Lane adopt(int index, QueuePair qp) {
+    void adopt(int index, QueuePair qp) {
         var lane = new Lane(
                 plan,
                 index,
@@ -112,7 +112,6 @@ final class Rig {
             lane.postReceive();
         }
         lanes[index] = lane;
-        return lane;
     }
 
     /** Makes the queue pairs, for a test that connects them by hand. */

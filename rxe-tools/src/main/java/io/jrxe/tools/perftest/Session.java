@@ -10,6 +10,7 @@ import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpType;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.lang.foreign.Arena;
 import java.util.List;
@@ -67,7 +68,7 @@ final class Session {
         return Mtu.ofBytes(Math.min(asked, active));
     }
 
-    void run() throws InterruptedException {
+    void run() throws IOException, InterruptedException {
         connect();
         if (plan.verb == Verb.SEND) {
             runSends();
@@ -80,7 +81,7 @@ final class Session {
         close();
     }
 
-    private void connect() throws InterruptedException {
+    private void connect() throws IOException, InterruptedException {
         if (plan.dataOverCm) {
             new CmLanes(plan, rig).connect(this::barrier);
         } else {

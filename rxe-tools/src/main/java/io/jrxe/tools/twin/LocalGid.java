@@ -1,5 +1,6 @@
 package io.jrxe.tools.twin;
 
+import io.jrxe.link.host.HostAddresses;
 import io.jrxe.tools.cli.Failure;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 public record LocalGid(int index, Gid gid, Mtu activeMtu) {
     /** Picks a GID that reaches the peer, or checks that the one named by {@code flag} can. */
     public static LocalGid toward(Device device, InetAddress peer, String flag, @Nullable Integer named) {
-        LocalGid working = at(device, device.gidIndexToward(peer));
+        // Two processes on one host cannot both own the address that they met on, but each has a GID 0 of its own.
+        LocalGid working = at(device, HostAddresses.isLocal(peer) ? 0 : device.gidIndexToward(peer));
         if (named == null) {
             return working;
         }

@@ -55,14 +55,8 @@ public final class PeerOptions {
     }
 
     /** Returns the server's address, or on the server the wildcard. */
-    public InetSocketAddress rendezvous() {
-        try {
-            return host == null
-                    ? new InetSocketAddress(port)
-                    : new InetSocketAddress(InetAddress.getByName(host), port);
-        } catch (UnknownHostException e) {
-            throw new Failure("Cannot resolve %s. Check the name, or give an IP address.".formatted(host), e);
-        }
+    public InetSocketAddress rendezvous() throws UnknownHostException {
+        return host == null ? new InetSocketAddress(port) : new InetSocketAddress(InetAddress.getByName(host), port);
     }
 
     /** Connects over TCP, or waits for a client. {@code listening} runs once a client could connect. */

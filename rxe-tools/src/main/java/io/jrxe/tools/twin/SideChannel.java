@@ -12,6 +12,9 @@ public interface SideChannel extends AutoCloseable {
     /** The pause between those tries. */
     Duration CONNECT_PAUSE = Duration.ofMillis(50);
 
+    String PEER_LEFT = "The peer ended before the test did. See its output for the reason, and check that both"
+            + " sides run the same program with the same options.";
+
     InetAddress peer();
 
     /** Writes an item in one piece, because the stock programs take it with one read. */
@@ -32,9 +35,8 @@ public interface SideChannel extends AutoCloseable {
     @Override
     void close();
 
-    static Failure peerLeftEarly() {
-        return new Failure("The peer ended before the test did. See its output for the reason, and check that both"
-                + " sides run the same program with the same options.");
+    default Failure peerLeftEarly() {
+        return new Failure(PEER_LEFT);
     }
 
     static Failure outOfStep(String expected) {

@@ -90,7 +90,7 @@ public final class TcpChannel implements SideChannel {
             ended = true;
         }
         if (rest.hasRemaining()) {
-            throw SideChannel.peerLeftEarly();
+            throw peerLeftEarly();
         }
     }
 
@@ -99,7 +99,7 @@ public final class TcpChannel implements SideChannel {
         int waits = 0;
         while (inbox.position() < item.length) {
             if (ended) {
-                throw SideChannel.peerLeftEarly();
+                throw peerLeftEarly();
             }
             if (!awaitInput()) {
                 if (inbox.position() == 0) {

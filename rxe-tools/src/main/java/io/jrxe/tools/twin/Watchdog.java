@@ -19,7 +19,7 @@ public final class Watchdog {
     /** Between runs perftest computes its report, in time that grows with the square of the iterations. */
     private static final int PATIENCES_BETWEEN_RUNS = 3;
 
-    private static final int CHECKS_PER_PATIENCE = 10;
+    private static final long MAX_CHECK_NANOS = 1_000_000_000;
     /** Three times the usual ACK timeout. */
     private static final Duration QUIET = Duration.ofMillis(200);
 
@@ -32,7 +32,9 @@ public final class Watchdog {
 
     private boolean progressed = true;
     private long checkedAtNanos;
-    private int silentChecks;
+    /** Counts checks rather than the clock, so that a pause of our own process is not held against the peer. */
+    private long silentNanos;
+
     private long packets;
     private long rnrNaks;
 
@@ -41,7 +43,7 @@ public final class Watchdog {
         this.device = device;
         this.channel = channel;
         this.patience = patience;
-        checkNanos = patience.toNanos() / CHECKS_PER_PATIENCE;
+        checkNanos = Math.min(patience.toNanos() / 10, MAX_CHECK_NANOS);
     }
 
     static void stopIfInterrupted() {
@@ -61,7 +63,7 @@ public final class Watchdog {
         if (progressed) {
             progressed = false;
             checkedAtNanos = nowNanos;
-            silentChecks = 0;
+            silentNanos = 0;
         } else if (nowNanos - checkedAtNanos > checkNanos) {
             checkedAtNanos = nowNanos;
             check();
@@ -70,13 +72,13 @@ public final class Watchdog {
 
     private void check() {
         if (channel != null && channel.peerLeft()) {
-            throw SideChannel.peerLeftEarly();
+            throw channel.peerLeftEarly();
         }
-        silentChecks = trafficFlowed() ? 0 : silentChecks + 1;
-        if (silentChecks >= CHECKS_PER_PATIENCE / 2 && channel != null && channel.peerWaits()) {
+        silentNanos = trafficFlowed() ? 0 : silentNanos + checkNanos;
+        if (silentNanos >= patience.toNanos() / 2 && channel != null && channel.peerWaits()) {
             throw stalled("The peer has finished its run, while this side waits for more.");
         }
-        if (silentChecks >= CHECKS_PER_PATIENCE) {
+        if (silentNanos >= patience.toNanos()) {
             throw silentFor(patience);
         }
     }

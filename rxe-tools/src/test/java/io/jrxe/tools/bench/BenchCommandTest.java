@@ -22,7 +22,7 @@ class BenchCommandTest {
                 .containsPattern("write.auto +[\\d.]+ Gb/s")
                 .containsPattern("idle-qps.auto.memory-each +[\\d.]+ +< 16 kB +(met|MISSED)")
                 .containsPattern("write.auto.beside-idle-qps / write.auto +[\\d.]+ +>= 0.95 +(met|MISSED)");
-        assertThat(json).content().contains("\"name\": \"idle-qps.auto.cpu\", \"unit\": \"%\"");
+        assertThat(json).content().contains("\"name\":\"idle-qps.auto.cpu\",\"unit\":\"%\"");
         assertThat(ProcessHandle.current().children())
                 .noneMatch(child -> child.info().commandLine().orElse("").contains("bench.Worker"));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +19,7 @@ class ReportsTest {
     private final Figure tcp = figure("tcp", 10);
     private final Figure absent = figure("ucx");
     private final Outcome outcome = new Outcome(
-            "a \"machine\"",
+            "a machine",
             4,
             1,
             List.of(write, tcp),
@@ -50,13 +51,13 @@ class ReportsTest {
     }
 
     @Test
-    void theJsonHasNullForWhatWasNotMeasured() {
+    void theJsonLeavesOutWhatWasNotMeasured() throws IOException {
         assertThat(JsonReport.of(outcome).replace('"', '\''))
                 .contains(
-                        "'machine': 'a \\u0022machine\\u0022'",
-                        "'median': 7.5, 'min': 5.0, 'max': 30.0, 'samples': [9.0, 6.0, 30.0, 5.0]",
-                        "'baseline': 'tcp', 'value': 0.75, 'relation': '>', 'bound': 0.75, 'met': false",
-                        "'baseline': 'ucx', 'value': null, 'relation': '<', 'bound': 1.0, 'met': null");
+                        "'median':7.5,'min':5.0,'max':30.0,'samples':[9.0,6.0,30.0,5.0]",
+                        "'baseline':'tcp','relation':'>','bound':0.75,'value':0.75,'met':false}",
+                        "'baseline':'ucx','relation':'\\u003c','bound':1.0}",
+                        "'problems':{'ucx':'Left out.'}");
     }
 
     @Test

@@ -3,9 +3,16 @@ package io.jrxe.tools.perftest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.jrxe.Rxe;
 import io.jrxe.tools.Invocation;
 import io.jrxe.tools.twin.Duet;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.PortSpace;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -105,6 +112,23 @@ class PerftestCommandTest {
 
         assertThat(duet.client().out()).contains(" JIT warm-up     : 0.2[s]");
         assertThat(rows(duet.server()).getFirst()).startsWith(65536., 20.);
+    }
+
+    @Test
+    void aClientThatWasRefusedAtFirstRunsItsTestOnceTheServerIsThere() throws IOException {
+        int port = Duet.freePort();
+        try (Device impostor = Rxe.open()) {
+            CmChannel requests = impostor.createCmChannel();
+            CmId listener = requests.createId(PortSpace.TCP);
+            listener.bind(new InetSocketAddress("127.0.0.1", port));
+            listener.listen(1);
+            try (var client = Invocation.start(Duet.words("ib_send_lat -n 5 -R 127.0.0.1", port))) {
+                requests.take(Duration.ofSeconds(60)).id().reject(new byte[0]);
+                listener.close();
+
+                new Duet(Invocation.run(Duet.words("ib_send_lat -n 5 -R", port)), client).succeeded();
+            }
+        }
     }
 
     @Test

@@ -119,15 +119,15 @@ class BadInputTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ib_write_bw -D 60, The peer ended before the test did", "ib_send_lat -D 60 -R -u 10, ''"})
-    void aServerWhoseClientIsKilledEndsWithAMessage(String commandLine, String message) throws IOException {
+    @ValueSource(strings = {"ib_write_bw -D 60", "ib_write_bw -D 60 -R"})
+    void aServerWhoseClientIsKilledEndsWithAMessage(String commandLine) throws IOException {
         int port = Duet.freePort();
         try (var client = Invocation.fork(Map.of(), Duet.words(commandLine + " 127.0.0.1", port));
                 var server = Invocation.start(Duet.words(commandLine, port))) {
             client.awaitOutput("#bytes").process().destroyForcibly();
 
             assertThat(server.status()).isEqualTo(1);
-            assertThat(server.err()).isNotBlank().contains(message);
+            assertThat(server.err()).contains("The peer ended before the test did");
         }
     }
 }

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,7 +77,7 @@ class WatchdogTest {
         QpSetup.connect(qp, itself, itself, gid.routeTo(gid.gid()), new QpSetup.Terms(Mtu.MTU_1024, 20, 1, 1));
         qp.postSend(new SendRequest());
         while (device.counters().get("rcvd_rnr_err") == 0) {
-            Thread.yield();
+            LockSupport.parkNanos(100_000);
         }
 
         assertThatThrownBy(() -> idleForEver(watchdog(null)))
@@ -90,7 +91,7 @@ class WatchdogTest {
     private static void idleForEver(Watchdog watchdog) {
         for (long start = System.nanoTime(); System.nanoTime() - start < TimeUnit.SECONDS.toNanos(30); ) {
             watchdog.idle();
-            Thread.yield();
+            LockSupport.parkNanos(100_000);
         }
     }
 }

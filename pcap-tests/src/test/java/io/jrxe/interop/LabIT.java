@@ -41,9 +41,11 @@ class LabIT {
         lab.impairWire("loss 100%");
 
         Host.run("bash", "-c", "echo > /dev/udp/%s/4791".formatted(Guest.IP));
+        long inbound = lab.packetsLost();
         Guest.run("echo > /dev/udp/%s/4791".formatted(Host.IP));
 
-        assertThat(lab.packetsLost()).isEqualTo(2);
+        assertThat(inbound).isPositive();
+        assertThat(lab.packetsLost()).isGreaterThan(inbound);
     }
 
     @Test

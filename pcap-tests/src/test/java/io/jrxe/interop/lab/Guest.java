@@ -33,6 +33,13 @@ public final class Guest {
         return Host.run("on-peer", line);
     }
 
+    /** Compiles {@code kernel/NAME.c}, and returns the word that runs it in the guest. */
+    public static String build(String name, String library) {
+        String program = SHARE.resolve(name).toString();
+        Host.run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", program, "kernel/" + name + ".c", library);
+        return "'" + program + "'";
+    }
+
     /** Starts a command that serves all tests, and ends with the guest. */
     public static Program startService(String command) {
         return new GuestProcess(command, Duration.ofHours(1));

@@ -2,10 +2,13 @@ package io.jrxe.interop.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.link.host.Rendezvous;
 import io.jrxe.verbs.cm.PortSpace;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -48,7 +51,7 @@ public final class Host {
                 command);
     }
 
-    static List<String> prefixed(String words, List<String> command) {
+    public static List<String> prefixed(String words, List<String> command) {
         return Stream.concat(Stream.of(words.split(" ", -1)), command.stream()).toList();
     }
 
@@ -84,10 +87,12 @@ public final class Host {
         awaitCmListener(server, PortSpace.TCP, port);
     }
 
-    /** Waits for the socket on the port's rendezvous address, and then for the one that takes the guest's requests. */
+    /** Waits for the socket by which a jrxe device claims a CM port. */
     public static void awaitCmListener(Program server, PortSpace space, int port) {
-        String rendezvous =
-                "%02X%02X%02X7F:12B7 ".formatted(port & 0xFF, port >> 8, space == PortSpace.TCP ? 201 : 202);
+        int address = ByteBuffer.wrap(Rendezvous.address(space, port).getAddress())
+                .order(ByteOrder.nativeOrder())
+                .getInt();
+        String rendezvous = "%08X:%04X ".formatted(address, 4791);
         server.awaitThat(
                 "it listened on CM port " + port,
                 () -> sockets(server, "udp").contains(rendezvous) && server.isSettled());

@@ -23,6 +23,9 @@ import org.opentest4j.TestAbortedException;
  * program, and keeps a capture of the wire.
  */
 public final class Lab implements BeforeEachCallback, TestExecutionExceptionHandler, AfterEachCallback {
+    /** What the tests under loss lose each way. */
+    public static final int LOSS_PERCENT = Integer.getInteger("kernel.lossPercent", 2);
+
     private static final AtomicInteger PORTS = new AtomicInteger(20_000);
 
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
@@ -56,10 +59,6 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
     public void set(String setting, Object value) {
         System.setProperty("jrxe." + setting, value.toString());
         own(() -> System.clearProperty("jrxe." + setting));
-    }
-
-    public void use(Link link) {
-        set("link", link.setting());
     }
 
     public void setLinkMtu(int bytes) {

@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** A {@code jrxe} subcommand on a thread of the test's JVM, which saves starting one for each case. */
 final class Subcommand extends Program {
@@ -41,7 +42,10 @@ final class Subcommand extends Program {
 
     @Override
     boolean isSettled() {
-        return thread.getState() != Thread.State.RUNNABLE;
+        // Between claiming a port and listening on it, a thread waits only inside these two calls.
+        return thread.getState() != Thread.State.RUNNABLE
+                && Stream.of(thread.getStackTrace())
+                        .noneMatch(frame -> frame.getMethodName().matches("bind|listen"));
     }
 
     @Override

@@ -1,0 +1,115 @@
+package io.jrxe.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.interop.lab.Guest;
+import io.jrxe.interop.lab.Host;
+import io.jrxe.interop.lab.HostProcess;
+import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.Roles;
+import io.jrxe.interop.lab.Side;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@code jrxe rping} against the stock one. */
+class RpingIT {
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    @Tag(Guest.EVERY_KERNEL)
+    @ParameterizedTest(name = "link MTU {0}")
+    @ValueSource(ints = {1500, 4200})
+    void passesInBothRolesOnBothLinksAtThreeSizes(int linkMtu) {
+        lab.setLinkMtu(linkMtu);
+        for (Roles roles : Roles.all()) {
+            for (int size : new int[] {64, 1025, 65_535}) {
+                Rping.start(lab, roles, roles.server().ip(), size, 3).passes();
+            }
+        }
+        assertThat(WireCapture.read(lab.wireCapture()))
+                .filteredOn(packet -> packet.isFrom(Host.IP))
+                .extracting(WireCapture.Frame::udpPayloadBytes)
+                .as("the packets are as large as the link allows")
+                .contains((linkMtu == 1500 ? 1024 : 4096) + WireCapture.BTH_AND_ICRC_BYTES);
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.jrxe.interop.lab.Roles#onTunedLink")
+    void passesOverIpv6(Roles roles) {
+        Rping.start(lab, roles, roles.server().ip6(), 9000, 3).passes();
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.jrxe.interop.lab.Roles#all")
+    void passesUnderLossReorderingAndDuplication(Roles roles) {
+        lab.setLinkMtu(1500);
+        lab.impairWire(Lab.LOSS_PERCENT);
+
+        // An exiting client does not resend its DREQ, so the server may rightly never hear of the end.
+        Rping.start(lab, roles, roles.server().ip(), 65_535, 5).clientPasses();
+
+        assertThat(lab.packetsLost()).isPositive();
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
+    void aPersistentServerOnTheWildcardServesOneKernelClientAfterAnother(Side jrxe) {
+        int port = Lab.nextPort();
+        Program server = jrxe.start(lab, "rping -s -P -p " + port);
+        Host.awaitCmListener(server, port);
+
+        for (int i = 0; i < 2; i++) {
+            new Rping(lab.guest(Rping.clientCommand(Host.IP, port, 64, 2)), server, 64, 2).clientPasses();
+        }
+    }
+
+    @Tag(Guest.EVERY_KERNEL)
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
+    void aKernelPortWithNoListenerIsReportedAsRefused(Side jrxe) {
+        int port = Lab.nextPort();
+        Program client = jrxe.start(lab, Rping.clientCommand(Guest.IP, port, 64, 1));
+
+        assertThat(client.awaitExit()).isEqualTo(255);
+        assertThat(client.output())
+                .containsIgnoringCase("refused")
+                .contains("" + port)
+                .doesNotContain("\tat ");
+    }
+
+    @Tag(Guest.EVERY_KERNEL)
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
+    void aKernelClientIsRefusedWhenNothingListens(Side jrxe) {
+        jrxe.openDevice(lab, Host.IP);
+        Program client = lab.guest(Rping.clientCommand(Host.IP, Lab.nextPort(), 64, 1));
+
+        assertThat(client.awaitExit()).isEqualTo(255);
+        assertThat(client.output()).contains("RDMA_CM_EVENT_REJECTED, error 8");
+    }
+
+    @Test
+    void ctrlCDisconnectsTheKernelServer() {
+        int port = Lab.nextPort();
+        Program server = lab.guest("rping -s -p " + port);
+        Guest.awaitCmListener(server, port);
+        // A shell's background jobs, which this JVM may be one of, inherit an ignored SIGINT.
+        List<String> command =
+                Host.jrxe(Rping.clientCommand(Guest.IP, port, 64, 1_000_000).split(" ", -1));
+        HostProcess client = lab.host(Map.of(), Host.prefixed("env --default-signal=INT", command));
+        client.awaitOutput("rdma-ping-3");
+
+        client.signal("INT");
+
+        server.awaitOutput("DISCONNECT EVENT");
+        assertThat(client.awaitExit()).isEqualTo(130);
+    }
+}

@@ -1,0 +1,192 @@
+package io.jrxe.interop.verbs;
+
+import io.jrxe.interop.lab.Guest;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.RemoteRegion;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.WorkRequest;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/** The guest's rdma_rxe, driven through a {@link Puppet}. */
+final class KernelAdapter implements Adapter, AutoCloseable {
+    private final Puppet puppet = new Puppet();
+    private final Gid gid;
+    private final RemoteRegion memory;
+    private final int localKey;
+
+    KernelAdapter(boolean ipv6, int memoryBytes, Set<Access> rights) {
+        gid = Gid.of(InetAddress.ofLiteral(ipv6 ? Guest.IP6 : Guest.IP));
+        long[] region = puppet.ask("open", ipv6 ? Guest.GID6 : Guest.GID, memoryBytes, Ibv.access(rights));
+        memory = RemoteRegion.of(region[0], memoryBytes, (int) region[2]);
+        localKey = (int) region[1];
+    }
+
+    @Override
+    public Gid gid() {
+        return gid;
+    }
+
+    @Override
+    public RemoteRegion memory() {
+        return memory;
+    }
+
+    @Override
+    public int localKey() {
+        return localKey;
+    }
+
+    @Override
+    public void store(long offset, byte[] bytes) {
+        puppet.askWithData(bytes, "store", offset, bytes.length);
+    }
+
+    @Override
+    public byte[] load(long offset, int length) {
+        puppet.ask("load", offset, length);
+        return puppet.readData(length);
+    }
+
+    @Override
+    public int createQp(QpType type, boolean usesSrq) {
+        return (int) puppet.ask("create-qp", Ibv.qpType(type), usesSrq ? 1 : 0)[0];
+    }
+
+    @Override
+    public void modify(int qp, QpAttributes change) {
+        Gid peer = change.addressVector() == null ? gid : change.addressVector().destination();
+        puppet.ask(
+                "modify",
+                qp,
+                Ibv.attributeMask(change),
+                change.state().ordinal(),
+                Ibv.access(change.access()),
+                change.qKey(),
+                peer.high(),
+                peer.low(),
+                change.pathMtu().code(),
+                change.destinationQp(),
+                change.receivePsn(),
+                change.sendPsn(),
+                change.responderResources(),
+                change.initiatorDepth(),
+                change.minRnrTimer(),
+                change.ackTimeout(),
+                change.retryCount(),
+                change.rnrRetryCount());
+    }
+
+    @Override
+    public QpState state(int qp) {
+        return QpState.values()[(int) puppet.ask("state", qp)[0]];
+    }
+
+    @Override
+    public void post(int qp, ReceiveRequest request) {
+        puppet.ask("receive", join(new long[] {qp, request.id()}, entries(request)));
+    }
+
+    @Override
+    public void post(int qp, SendRequest request) {
+        long[] start = {
+            qp, request.id(), Ibv.sendFlags(request), request.remoteAddress(), request.key(), request.operand()
+        };
+        switch (request.operation()) {
+            case ATOMIC_WRITE -> puppet.ask("atomic-write", start);
+            case FLUSH ->
+                puppet.ask("flush", join(start, Ibv.flushPlacement(request.access()), request.flushesRegion() ? 1 : 0));
+            default -> puppet.ask("send", classicSend(qp, request));
+        }
+    }
+
+    @Override
+    public void postDatagram(int qp, SendRequest request, Gid destination, int destinationQp, int qKey) {
+        puppet.ask("send", join(classicSend(qp, request), destination.high(), destination.low(), destinationQp, qKey));
+    }
+
+    private long[] classicSend(int qp, SendRequest request) {
+        boolean inline = request.inlineLength() > 0;
+        long[] start = {qp, request.id(), Ibv.opcode(request), Ibv.sendFlags(request) | (inline ? Ibv.INLINE : 0)};
+        long compareOrAdd = request.operation() == Operation.COMPARE_AND_SWAP ? request.expected() : request.operand();
+        return join(
+                join(start, inline ? stageInline(request) : entries(request)),
+                request.immediate(),
+                request.remoteAddress(),
+                request.key(),
+                compareOrAdd,
+                request.operand());
+    }
+
+    /** Inline data has to be somewhere in the guest, so it borrows the end of the region. */
+    private long[] stageInline(SendRequest request) {
+        byte[] bytes = new byte[request.inlineLength()];
+        request.copyInlineTo(MemorySegment.ofArray(bytes));
+        long offset = memory.length() - bytes.length;
+        store(offset, bytes);
+        return new long[] {1, memory.address() + offset, bytes.length, 0};
+    }
+
+    private static long[] entries(WorkRequest<?> request) {
+        long[] words = {request.entryCount()};
+        for (int i = 0; i < request.entryCount(); i++) {
+            words = join(words, request.entryAddress(i), request.entryLength(i), request.entryKey(i));
+        }
+        return words;
+    }
+
+    private static long[] join(long[] first, long... rest) {
+        return LongStream.concat(Arrays.stream(first), Arrays.stream(rest)).toArray();
+    }
+
+    @Override
+    public int postBind(int qp, MemoryWindow.Type type, long offset, long length, Set<Access> rights) {
+        int typeNumber = type == MemoryWindow.Type.TYPE_1 ? 1 : 2;
+        return (int) puppet.ask("bind", qp, typeNumber, memory.address() + offset, length, Ibv.access(rights))[0];
+    }
+
+    @Override
+    public Optional<Completion> poll() {
+        long[] words = puppet.ask("poll");
+        if (words.length == 0) {
+            return Optional.empty();
+        }
+        CompletionStatus status = Ibv.status(words[1]);
+        long flags = words[6];
+        OptionalInt extra = OptionalInt.of((int) words[7]);
+        return Optional.of(new Completion(
+                words[0],
+                status,
+                status == CompletionStatus.SUCCESS ? Ibv.operation(words[2]) : null,
+                words[3],
+                (int) words[4],
+                (int) words[5],
+                (flags & Ibv.WITH_IMMEDIATE) != 0 ? extra : OptionalInt.empty(),
+                (flags & Ibv.WITH_INVALIDATE) != 0 ? extra : OptionalInt.empty(),
+                "from the kernel"));
+    }
+
+    @Override
+    public long counter(String name) {
+        return puppet.ask("counter " + name)[0];
+    }
+
+    @Override
+    public void close() throws IOException {
+        puppet.close();
+    }
+}

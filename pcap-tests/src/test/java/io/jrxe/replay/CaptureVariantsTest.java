@@ -9,6 +9,7 @@ import io.jrxe.replay.Recording.Frame;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
+import io.jrxe.tools.explain.analysis.Operation;
 import io.jrxe.tools.explain.analysis.Story;
 import io.jrxe.tools.explain.capture.NotACaptureException;
 import io.jrxe.tools.explain.capture.Tally;
@@ -117,7 +118,10 @@ class CaptureVariantsTest {
                 offloaded(Recording.named("write-bw")).snap(128).explain();
 
         assertThat(explanation.verdict().finding()).isEqualTo(Finding.CLEAN);
-        assertThat(explanation.notes()).anyMatch(note -> note.startsWith("The counts are too low"));
+        assertThat(explanation.notes()).anyMatch(note -> note.startsWith("The counts are rough"));
+        Operation.Volume writes = ends(explanation).getFirst().operations().get(Operation.WRITE);
+        assertThat(writes.messages()).isEqualTo(5);
+        assertThat(writes.bytes()).isBetween(50_000L, 50_500L);
     }
 
     @ParameterizedTest

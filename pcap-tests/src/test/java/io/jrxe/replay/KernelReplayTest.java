@@ -65,6 +65,25 @@ class KernelReplayTest {
                 .containsExactly(transports.split(" ", -1));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            wrong-rkey  | ACCESS_DENIED | (probably a wrong rkey): 198.51.100.2 refused the WRITE of 64 bytes
+            no-receive  | NO_RECEIVE    | no receive posted on 198.51.100.2
+            mtus-differ | MTU_MISMATCH  | 198.51.100.2 refused a packet of 2,048 bytes
+            wrong-gid   | WRONG_GID     | 198.51.100.1 has no RoCE device
+            wrong-qpn   | NO_ANSWER     | QP 0x000099: a firewall, a wrong destination QPN or a wrong GID
+            wrong-psn   | WRONG_PSN     | began at 900000, but 198.51.100.2 answers for 5000
+            dead-peer   | PEER_GONE     | 198.51.100.2 stopped answering
+            """)
+    void aMistakeBetweenTwoKernelsIsNamed(String name, Finding finding, String words) throws IOException {
+        Explanation explanation = Recording.named("mistakes/" + name).explain();
+
+        assertThat(explanation.findings()).isEqualTo(Map.of(finding, 1L));
+        assertThat(explanation.verdict().headline()).contains(words);
+        assertThat(Replay.of(Recording.FOLDER.resolve("mistakes/" + name + ".pcap"), true).packets)
+                .isNotEmpty();
+    }
+
     @Test
     void aConnectWithNoListenerIsNamedWithItsPort() throws IOException {
         Verdict verdict = Recording.named("rping-no-listener").explain().verdict();

@@ -275,7 +275,7 @@ class MistakesTest {
         client.receive(64);
         server.send(64);
 
-        assertThat(explain().verdict().headline()).startsWith("wrong starting PSN: 10.0.0.2 began at 4194304");
+        assertVerdict(Finding.WRONG_PSN, "wrong starting PSN: 10.0.0.2 began at 4194304");
     }
 
     @Test

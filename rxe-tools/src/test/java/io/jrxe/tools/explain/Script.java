@@ -164,6 +164,18 @@ final class Script {
                         .array());
     }
 
+    /** A asks, with one byte, whether anyone owns the port. */
+    Script probe(Gid destination) {
+        return other(
+                A,
+                destination,
+                17,
+                ByteBuffer.allocate(9)
+                        .putInt(49_152 << 16 | port)
+                        .putShort((short) 9)
+                        .array());
+    }
+
     Script tcp(Gid source, Gid destination) {
         return other(source, destination, 6, new byte[20]);
     }
@@ -171,10 +183,11 @@ final class Script {
     private Script other(Gid source, Gid destination, int protocol, byte[] payload) {
         ByteBuffer ip = ByteBuffer.allocate(IpHeader.IPV4_BYTES + payload.length);
         ip.putInt(0x4500_0000 | ip.capacity()).putInt(0).putInt(protocol << 16);
-        return frame(ip.putInt((int) source.low())
+        lastPacket = ip.putInt((int) source.low())
                 .putInt((int) destination.low())
                 .put(payload)
-                .array());
+                .array();
+        return frame(lastPacket);
     }
 
     private Script write(Route route, Opcode opcode, int psn, int payloadBytes, Consumer<PacketWriter> headers) {

@@ -6,12 +6,14 @@ import static io.jrxe.tools.explain.Script.B;
 import static io.jrxe.tools.explain.Script.B_TO_A;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.link.host.Rendezvous;
 import io.jrxe.tools.explain.Script.Route;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Mark;
 import io.jrxe.tools.explain.analysis.Metric;
 import io.jrxe.tools.explain.analysis.Story;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.cm.Bytes;
@@ -116,6 +118,23 @@ class StoryTest {
     }
 
     @Test
+    void aProbeBeforeTheAckTimeoutIsNotCalledALoss() throws IOException {
+        script.connect(1).send(A_TO_B, 100).pause(20).send(A_TO_B, 100).ack(B_TO_A, 100);
+
+        Story story = only(Finding.RECOVERED);
+        assertThat(story.verdict().headline()).isEqualTo("recovered: 1 of 6 packets resent, 20 ms spent in 1 stall");
+        assertThat(story.events()).extracting(Story.Event::text).contains("stalled 20 ms without an answer");
+    }
+
+    @Test
+    void aVacantRendezvousAddressMeansNoListener() throws IOException {
+        script.probe(Gid.of(Rendezvous.address(PortSpace.TCP, 7174))).bounce(3);
+
+        assertThat(script.explain().verdict().headline()).isEqualTo("rejected: nothing listens on port 7174");
+        assertThat(script.explain().notes()).isEmpty();
+    }
+
+    @Test
     void aLateAnswerIsAStall() throws IOException {
         script.send(A_TO_B, 1)
                 .pause(300)
@@ -159,7 +178,7 @@ class StoryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, WRONG_GID", "3, NO_ANSWER", "4, TOO_BIG", "13, BLOCKED"})
+    @CsvSource({"1, WRONG_GID", "3, WRONG_GID", "4, TOO_BIG", "13, BLOCKED"})
     void anIcmpErrorNamesTheCauseOfSilence(int code, Finding finding) throws IOException {
         script.sendInVain(A_TO_B, 1).bounce(code);
 
@@ -179,6 +198,7 @@ class StoryTest {
         script.connect(1).sendInVain(A_TO_B, 100).packet(B_TO_A, Opcode.UD_SEND_ONLY, 0, 8);
 
         assertThat(script.explain().verdict().headline()).startsWith("peer QP gone");
+        assertThat(script.explain().verdict().evidence()).startsWith("This is connection 1.");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
+import io.jrxe.link.host.Rendezvous;
 import io.jrxe.tools.explain.capture.Bounce;
 import io.jrxe.tools.explain.capture.CaptureReader;
 import io.jrxe.tools.explain.capture.Moment;
@@ -35,6 +36,7 @@ public final class Analysis implements Traffic {
     private final TreeSet<Judged> worst = new TreeSet<>(WORST_FIRST);
     private long nowNanos;
     private long notCaptured;
+    private int vacantPort;
 
     private record Judged(Connection connection, Verdict verdict) {}
 
@@ -101,6 +103,10 @@ public final class Analysis implements Traffic {
     @Override
     public void onBounce(Bounce bounce) {
         hosts.get(bounce.destination()).bounce = bounce;
+        if (bounce.reason() == Bounce.Reason.PORT_CLOSED) {
+            // On one host, jrxe sends no request at all when the port's rendezvous address is vacant.
+            Rendezvous.port(bounce.destination().address()).ifPresent(port -> vacantPort = port);
+        }
     }
 
     @Override
@@ -132,7 +138,7 @@ public final class Analysis implements Traffic {
                 .map(judged -> judged.connection.tell(
                         Arrays.binarySearch(order, judged.connection.number) + 1, judged.verdict))
                 .toList();
-        var overview = new Overview(survey, rocePort);
+        var overview = new Overview(survey, rocePort, vacantPort);
         return new Explanation(
                 survey,
                 overview.verdict(stories, findings),

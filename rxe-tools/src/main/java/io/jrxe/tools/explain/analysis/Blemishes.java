@@ -72,13 +72,14 @@ final class Blemishes {
 
     private Verdict recovered() {
         var signs = new StringJoiner(", ", "Signs of loss: ", ".")
-                .setEmptyValue("Nothing else shows a loss, so these may be probes of a peer that was slow to answer.");
+                .setEmptyValue(
+                        "No PSN was skipped or asked for. Either a last packet or its ACK was lost, or these were"
+                                + " probes of a peer that was slow to answer.");
         addIfAny(signs, Metric.MISSING, "skipped PSN");
         addIfAny(signs, Metric.SEQUENCE_NAKS, "sequence NAK");
         addIfAny(signs, Metric.BAD_ICRC, "wrong ICRC");
-        addIfAny(signs, Metric.STALLS, "stall");
-        boolean lost =
-                total(Metric.MISSING) + total(Metric.SEQUENCE_NAKS) + total(Metric.BAD_ICRC) + total(Metric.STALLS) > 0;
+
+        boolean lost = total(Metric.MISSING) + total(Metric.SEQUENCE_NAKS) + total(Metric.BAD_ICRC) > 0;
         String resent = total(Metric.RESENT) == 0
                 ? count(Metric.SEQUENCE_NAKS, "sequence NAK")
                 : Words.number(total(Metric.RESENT)) + " of " + count(Metric.PACKETS, "packet") + " resent";
@@ -91,7 +92,9 @@ final class Blemishes {
                         + resent
                         + (stalled ? ", " + stalls() : ""),
                 signs.toString(),
-                FIND_THE_LOSS + (stalled ? " A smaller ACK timeout shortens the stalls." : ""));
+                lost
+                        ? FIND_THE_LOSS + (stalled ? " A smaller ACK timeout shortens the stalls." : "")
+                        : "See whether the peer was overloaded at the times shown, and if not, look for drops on the way.");
     }
 
     private Verdict damaged() {

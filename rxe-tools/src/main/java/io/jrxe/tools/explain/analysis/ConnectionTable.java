@@ -14,20 +14,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the connection that a packet belongs to.
- *
- * <p>An RC packet names only its receiver's QP. Without the handshake, the two directions are therefore separate
- * halves, until a response carries a PSN that the other half has used.
- */
+/** Finds the connection that a packet belongs to, among a bounded number. */
 final class ConnectionTable {
     /** Beyond this many, the connection that was quiet longest is judged and forgotten. */
     static final int MAX_LIVE = 16_384;
 
-    private static final int MAX_CANDIDATES = 2048;
     private static final int MAX_NEIGHBOURS = 32;
-    /** How far from a half's PSNs a packet may lie and still join it: a capture can start or drop anywhere. */
-    private static final int PAIRING_DISTANCE = 256;
 
     private final Budgets budgets = new Budgets();
     private final Consumer<Connection> onRetired;
@@ -44,6 +36,10 @@ final class ConnectionTable {
     private long evicted;
 
     private record Path(Gid source, Gid destination) {
+        static Path of(Sighting sighting) {
+            return new Path(sighting.source(), sighting.destination());
+        }
+
         static Path to(Side receiver) {
             return new Path(receiver.peer().address, receiver.address);
         }
@@ -63,7 +59,7 @@ final class ConnectionTable {
     Side senderOfTransport(Sighting sighting) {
         Side receiver = sides.get(qpKey(sighting));
         if (receiver == null) {
-            receiver = findNameless(sighting, null);
+            receiver = Pairing.best(nameless.get(Path.of(sighting)), sighting, null);
             if (receiver == null) {
                 boolean reliable = sighting.packet().opcode().service() == QpType.RC;
                 receiver = create(reliable ? Transport.RC : Transport.UC, sighting).second;
@@ -71,8 +67,8 @@ final class ConnectionTable {
             unindex(receiver.connection);
             receiver.qp = sighting.destinationQp();
             index(receiver.connection);
-        } else if (receiver.peer().qp == Side.UNKNOWN && isTimeToPair(receiver, sighting)) {
-            Side twin = findNameless(sighting, receiver.connection);
+        } else if (receiver.peer().qp == Side.UNKNOWN && Pairing.isDue(receiver, sighting)) {
+            Side twin = Pairing.best(nameless.get(Path.of(sighting)), sighting, receiver);
             receiver = twin == null ? receiver : merge(twin, receiver);
         }
         receiver.peer().sourcePort = sighting.datagram().sourcePort();
@@ -96,7 +92,7 @@ final class ConnectionTable {
 
     /** The sender of a packet whose headers cannot be trusted to start a connection. */
     Side senderOfOddity(Sighting sighting) {
-        var path = new Path(sighting.source(), sighting.destination());
+        var path = Path.of(sighting);
         Side receiver = sides.getOrDefault(qpKey(sighting), sides.get(path));
         if (receiver == null) {
             receiver = create(Transport.UNKNOWN, sighting).second;
@@ -147,56 +143,6 @@ final class ConnectionTable {
             return Transport.SIDR;
         }
         return packet.message() instanceof Req req && req.transport() == 1 ? Transport.UC : Transport.RC;
-    }
-
-    private static boolean isTimeToPair(Side receiver, Sighting sighting) {
-        return !streamOf(receiver, sighting).hasStarted()
-                || Long.bitCount(receiver.connection.total(Metric.PACKETS)) == 1;
-    }
-
-    private static RequestStream streamOf(Side receiver, Sighting sighting) {
-        return sighting.packet().opcode().isResponse() ? receiver.stream : receiver.peer().stream;
-    }
-
-    /** The receiver of unknown number that this packet fits best. {@code own} is the half that it is known to be in. */
-    private @Nullable Side findNameless(Sighting sighting, @Nullable Connection own) {
-        Side best = null;
-        long bestMisfit = Long.MAX_VALUE;
-        int examined = 0;
-        for (Side candidate : nameless.get(new Path(sighting.source(), sighting.destination()))) {
-            boolean twoHandshakes = own != null && own.handshake.wasSeen() && candidate.connection.handshake.wasSeen();
-            long misfit = candidate.connection == own || twoHandshakes
-                    ? Long.MAX_VALUE
-                    : misfit(candidate, sighting, own == null);
-            if (misfit < bestMisfit) {
-                best = candidate;
-                bestMisfit = misfit;
-            }
-            if (bestMisfit == 0 || ++examined == MAX_CANDIDATES) {
-                break;
-            }
-        }
-        return best;
-    }
-
-    /** 0 for a sure match and {@link Long#MAX_VALUE} for none. PSNs count most, then rxe's symmetric source ports. */
-    private static long misfit(Side candidate, Sighting sighting, boolean mayGuess) {
-        Connection connection = candidate.connection;
-        boolean reliable = sighting.packet().opcode().service() == QpType.RC;
-        if (reliable != (connection.transport == Transport.RC)) {
-            return Long.MAX_VALUE;
-        }
-        int otherPort = candidate.sourcePort == sighting.datagram().sourcePort() ? 0 : 1;
-        long distance =
-                streamOf(candidate, sighting).distanceTo(sighting.packet().psn());
-        if (distance <= PAIRING_DISTANCE) {
-            return 2 * distance + otherPort;
-        }
-        // Nothing answers on UC, and a handshake of which we lack a part has no PSN to go by.
-        Handshake handshake = connection.handshake;
-        boolean awaitsData = handshake.wasSeen() && (handshake.wasAccepted() || handshake.requests.rounds() == 0);
-        boolean plausible = mayGuess && distance == Long.MAX_VALUE && (awaitsData || !reliable);
-        return plausible ? 4L * PAIRING_DISTANCE + otherPort : Long.MAX_VALUE;
     }
 
     /** Joins two connections, given the same end in each, and returns that end. */

@@ -10,9 +10,12 @@ import java.util.Map;
 final class Overview {
     private final Survey survey;
     private final int rocePort;
+    private final int vacantPort;
     private final List<String> notes = new ArrayList<>();
 
-    Overview(Survey survey, int rocePort) {
+    /** {@code vacantPort} is a CM port of this host that a client found without a listener, or 0. */
+    Overview(Survey survey, int rocePort, int vacantPort) {
+        this.vacantPort = vacantPort;
         this.survey = survey;
         this.rocePort = rocePort;
     }
@@ -20,19 +23,28 @@ final class Overview {
     /** The verdict of the worst connection. Of several failures, one that names its cause beats one that cannot. */
     Verdict verdict(List<Story> worstFirst, Map<Finding, Long> findings) {
         if (worstFirst.isEmpty()) {
-            return nothingFound();
+            return vacantPort == 0
+                    ? nothingFound()
+                    : Refusals.noListener(
+                            "port " + vacantPort,
+                            "this host",
+                            "A client found nobody at the address that stands for the port.");
         }
         Verdict worst = worstFirst.getFirst().verdict();
         long connections = findings.values().stream().mapToLong(Long::longValue).sum();
         if (worst.finding() == Finding.CLEAN && connections > 1) {
             return new Verdict(Finding.CLEAN, "clean: no trouble in " + Words.count(connections, "connection"), "", "");
         }
-        return worstFirst.stream()
-                .map(Story::verdict)
-                .filter(each -> each.finding().severity() == worst.finding().severity())
-                .filter(each -> each.finding() != Finding.NO_ANSWER)
+        Story telling = worstFirst.stream()
+                .filter(story ->
+                        story.verdict().finding().severity() == worst.finding().severity())
+                .filter(story -> story.verdict().finding() != Finding.NO_ANSWER)
                 .findFirst()
-                .orElse(worst);
+                .orElse(worstFirst.getFirst());
+        Verdict verdict = telling.verdict();
+        String which = connections == 1 ? "" : "This is connection " + telling.number() + ". ";
+        return new Verdict(
+                verdict.finding(), verdict.headline(), (which + verdict.evidence()).strip(), verdict.remedy());
     }
 
     private Verdict nothingFound() {
@@ -75,7 +87,7 @@ final class Overview {
         note(
                 Tally.MERGED_AND_CUT_FRAMES,
                 "frame",
-                "The counts are too low: the snap length cut packets off %s merged by GSO or GRO.");
+                "The counts are rough: the snap length cut packets off %s merged by GSO or GRO.");
         note(Tally.COPIES, "frame", "Left out: %s that only showed a packet again, at another point of its way.");
         note(Tally.FRAGMENTS, "datagram", "Left out: %s in IP fragments, which RoCEv2 forbids. Lower the path MTU.");
         note(Tally.ROCE_V1_FRAMES, "frame", "Left out: %s of RoCE v1, which has no IP header.");

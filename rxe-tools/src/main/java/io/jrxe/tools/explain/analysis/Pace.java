@@ -5,7 +5,7 @@ import io.jrxe.tools.explain.capture.Sighting;
 
 /** Notices when a stream of requests stands still. */
 final class Pace {
-    /** A resend after this long was caused by a timer, not by a NAK or a probe. */
+    /** A resend after this long was caused by a timer, not by a NAK. */
     private static final long TIMEOUT_NANOS = 10_000_000;
 
     private static final long SLOW_NANOS = 100_000_000;
@@ -23,7 +23,9 @@ final class Pace {
         if (afterRnrNak) {
             requester.add(Metric.RNR_WAIT_NANOS, quietUntil(at));
         } else if (quietUntil(at) >= TIMEOUT_NANOS) {
-            stall(at, requester, quietUntil(at), "waiting for the ACK timeout");
+            long timeout = requester.connection.handshake.ackTimeoutNanos();
+            boolean timedOut = timeout > 0 && quietUntil(at) >= timeout * 9 / 10;
+            stall(at, requester, quietUntil(at), timedOut ? "waiting for the ACK timeout" : "without an answer");
         }
     }
 

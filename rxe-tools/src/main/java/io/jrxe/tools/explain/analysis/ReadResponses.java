@@ -35,7 +35,7 @@ final class ReadResponses {
         if ((!again || holes.remove(position, position + 1) > 0)
                 && sighting.packet().payloadBytes() > 0) {
             reads += opcode.endsMessage() ? 1 : 0;
-            bytes += sighting.packet().payloadBytes();
+            bytes += sighting.payloadBytes();
         }
         if (sighting.hidesMore()) {
             owed.removeBelow(Long.MAX_VALUE);

@@ -27,11 +27,7 @@ final class Refusals {
         int reason = packet.message() instanceof Rej rej ? rej.reason() : 0;
         if (reason == Rej.NO_LISTENER
                 || (packet.message() instanceof SidrRep reply && reply.status() == SidrRep.NO_LISTENER)) {
-            return new Verdict(
-                    Finding.NO_LISTENER,
-                    "rejected: nothing listens on " + (service.isEmpty() ? "the port" : service),
-                    evidence,
-                    "Start the server on %s first, and check its port and the address that it binds.".formatted(by));
+            return noListener(service.isEmpty() ? "the port" : service, by.toString(), evidence);
         }
         String why = packet.message() instanceof SidrRep reply
                 ? reply.describeStatus()
@@ -48,6 +44,14 @@ final class Refusals {
                     case Rej.INVALID_MTU -> "Lower the MTU on %s, or raise it on %s.".formatted(by.peer(), by);
                     default -> "See the log of the program on %s, and check the address that it binds.".formatted(by);
                 });
+    }
+
+    static Verdict noListener(String service, String host, String evidence) {
+        return new Verdict(
+                Finding.NO_LISTENER,
+                "rejected: nothing listens on " + service,
+                evidence,
+                "Start the server on %s first, and check its port and the address that it binds.".formatted(host));
     }
 
     static Optional<Verdict> refused(Side requester) {

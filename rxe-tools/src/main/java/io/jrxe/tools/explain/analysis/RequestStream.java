@@ -71,6 +71,13 @@ final class RequestStream {
         requester = newRequester;
     }
 
+    /** Keeps, of another view of this same stream, that its answers fit none of our requests. */
+    void absorb(RequestStream other) {
+        if (other.isAnswersOnly() && isInVain()) {
+            strayPsn = other.firstPsn();
+        }
+    }
+
     /** Starts the stream, unless it has started. The handshake announces this PSN, or else the first packet shows it. */
     void startAt(int psn) {
         if (!started) {
@@ -297,6 +304,15 @@ final class RequestStream {
     /** Whether the capture has any of its packets. */
     boolean wasUsed() {
         return requestPackets > 0 || lastAnswer != null;
+    }
+
+    boolean isAnswersOnly() {
+        return requestPackets == 0 && lastAnswer != null;
+    }
+
+    /** Whether it has been resending, and has never had an answer. */
+    boolean isInVain() {
+        return lastAnswer == null && unanswered.rounds() > 0;
     }
 
     long requestPackets() {

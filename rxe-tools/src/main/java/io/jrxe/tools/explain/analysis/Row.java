@@ -38,7 +38,7 @@ final class Row {
         Packet packet = sighting.packet();
         var row = new Row(sighting.at(), from, mark, packet.opcode(), "", 1);
         boolean asksForData = packet.opcode().kind() == Opcode.Kind.READ && sighting.holds(Header.RETH.bytes());
-        row.bytes = asksForData ? packet.dmaLength() : packet.payloadBytes();
+        row.bytes = asksForData ? packet.dmaLength() : sighting.payloadBytes();
         row.firstPsn = packet.psn();
         row.lastPsn = packet.psn();
         return row;

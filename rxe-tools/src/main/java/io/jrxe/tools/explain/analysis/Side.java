@@ -65,9 +65,9 @@ final class Side {
     void countRequest(Sighting sighting) {
         Packet packet = sighting.packet();
         Operation operation = Operation.of(packet.opcode());
-        messages[operation.ordinal()] += packet.opcode().endsMessage() ? 1 : 0;
+        messages[operation.ordinal()] += packet.opcode().startsMessage() ? 1 : 0;
         bytes[operation.ordinal()] += switch (operation) {
-            case SEND, WRITE -> packet.payloadBytes();
+            case SEND, WRITE -> sighting.payloadBytes();
             case READ -> sighting.holds(Header.RETH.bytes()) ? packet.dmaLength() : 0;
             case COMPARE_AND_SWAP, FETCH_AND_ADD, ATOMIC_WRITE -> Long.BYTES;
             case FLUSH -> 0;
@@ -96,6 +96,7 @@ final class Side {
             other.stream = idle;
             stream.moveTo(this);
         }
+        stream.absorb(other.stream);
     }
 
     Map<Operation, Volume> operations() {

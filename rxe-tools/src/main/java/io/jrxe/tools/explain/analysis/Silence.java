@@ -124,8 +124,8 @@ final class Silence {
                                 said + "port unreachable.",
                                 restart(wait))
                         : wait.verdict(
-                                Finding.NO_ANSWER,
-                                "no RoCE device at %s: its UDP port 4791 is closed".formatted(wait.peer),
+                                Finding.WRONG_GID,
+                                "wrong GID, or the peer is not running: %s has no RoCE device".formatted(wait.peer),
                                 said + "port unreachable.",
                                 "Start the peer, or check the GID that was given for it. A firewall that rejects looks the same.");
             case PROHIBITED ->
@@ -155,27 +155,14 @@ final class Silence {
                         MIND_THE_IP_ID);
     }
 
-    private Optional<Verdict> wrongPsn(Wait wait) {
+    private static Optional<Verdict> wrongPsn(Wait wait) {
         RequestStream stream = wait.sender.stream;
-        if (stream.hasProgressed()) {
-            return Optional.empty();
-        }
-        // An answer whose PSN fits nothing has started a connection of its own.
-        int answered = stream.strayPsn != Side.UNKNOWN
-                ? stream.strayPsn
-                : sidesOn(wait.sender)
-                        .filter(other ->
-                                other.peer().address.equals(wait.peer.address) && other.peer().qp == Side.UNKNOWN)
-                        .filter(other -> other.stream.requestPackets() == 0 && other.stream.lastAnswer != null)
-                        .mapToInt(other -> other.stream.firstPsn())
-                        .findFirst()
-                        .orElse(Side.UNKNOWN);
-        return answered == Side.UNKNOWN
+        return stream.strayPsn == Side.UNKNOWN || stream.hasProgressed()
                 ? Optional.empty()
                 : wait.verdict(
                         Finding.WRONG_PSN,
                         "wrong starting PSN: %s began at %d, but %s answers for %d"
-                                .formatted(wait.sender, stream.firstPsn(), wait.peer, answered),
+                                .formatted(wait.sender, stream.firstPsn(), wait.peer, stream.strayPsn),
                         "",
                         "Set each QP's receive PSN to the other's send PSN.");
     }
@@ -284,13 +271,13 @@ final class Silence {
             // The peer may be the one that is mistaken, and drop our packets for coming from another address than it
             // expects.
             return sidesOn(wait.peer)
-                    .filter(other ->
-                            isUnheard(other) && !hosts.get(other.peer().address).spokeRoce())
+                    .filter(other -> other.stream.isInVain()
+                            && !hosts.get(other.peer().address).spokeRoce())
                     .findFirst()
                     .flatMap(other -> wrongGid(wait, wait.peer, other.peer(), wait.sender.address));
         }
         Gid caller = sidesOn(wait.sender)
-                .filter(other -> isUnheard(other.peer()))
+                .filter(other -> other.peer().stream.isInVain())
                 .map(other -> other.peer().address)
                 .findFirst()
                 .orElse(null);
@@ -312,7 +299,8 @@ final class Silence {
 
     private Optional<Verdict> bothUnheard(Wait wait) {
         boolean mutual = sidesOn(wait.peer)
-                .anyMatch(other -> isUnheard(other) && other.peer().address.equals(wait.sender.address));
+                .anyMatch(
+                        other -> other.stream.isInVain() && other.peer().address.equals(wait.sender.address));
         return mutual && !talksElsewhere(wait)
                 ? wait.verdict(
                         Finding.BLOCKED,
@@ -342,10 +330,6 @@ final class Silence {
         return sidesOn(wait.sender)
                 .filter(other -> other.peer().address.equals(wait.peer.address) && other.wasHeard())
                 .anyMatch(other -> other.stream.hasProgressed() || other.connection.handshake.wasAccepted());
-    }
-
-    private static boolean isUnheard(Side requester) {
-        return requester.stream.lastAnswer == null && requester.stream.unanswered.rounds() > 0;
     }
 
     /** The ends of other connections that are on the same host as this one. */

@@ -44,7 +44,8 @@ final class Dissector {
         }
         survey.saw(link);
         IpPacket ip = findIp(frame, link);
-        if (ip != null && isRoce(frame, ip)) {
+        // A datagram too short for a BTH is a probe of the port.
+        if (ip != null && isRoce(frame, ip) && ip.end() >= bthEnd(ip)) {
             onRoce(frame, at, link, ip);
             return;
         }
@@ -81,11 +82,15 @@ final class Dissector {
         return ip.protocol() == UDP && ip.hasTransportHeader() ? frame.u16(ip.start() + 2) : -1;
     }
 
+    private static int bthEnd(IpPacket ip) {
+        return ip.start() + IpHeader.UDP_BYTES + Packet.BTH_BYTES;
+    }
+
     private void onRoce(Frame frame, Moment at, LinkType link, IpPacket ip) {
-        int bthEnd = ip.start() + IpHeader.UDP_BYTES + Packet.BTH_BYTES;
+
         if (ip.isFragment()) {
             survey.add(Tally.FRAGMENTS, 1);
-        } else if (Math.min(ip.end(), frame.capturedBytes) < bthEnd) {
+        } else if (frame.capturedBytes < bthEnd(ip)) {
             survey.add(Tally.UNREADABLE_FRAMES, 1);
         } else if (copies.isCopy(frame, link, ip)) {
             survey.add(Tally.COPIES, 1);

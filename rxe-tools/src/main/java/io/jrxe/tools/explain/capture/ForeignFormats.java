@@ -23,10 +23,10 @@ final class ForeignFormats {
     }
 
     private static final List<Signature> SIGNATURES = List.of(
-            packed("28b52ffd", "zstd", "zstdcat"),
-            packed("fd377a585a00", "xz", "xzcat"),
-            packed("425a68", "bzip2", "bzcat"),
-            packed("04224d18", "LZ4", "lz4cat"),
+            packed("28b52ffd", "a zstd file", "zstdcat"),
+            packed("fd377a585a00", "an xz file", "xzcat"),
+            packed("425a68", "a bzip2 file", "bzcat"),
+            packed("04224d18", "an LZ4 file", "lz4cat"),
             new Signature(0, "504b0304", "a zip archive", EXTRACT),
             new Signature(0, "377abcaf271c", "a 7-Zip archive", EXTRACT),
             new Signature(0, "52617221", "a RAR archive", EXTRACT),
@@ -75,8 +75,8 @@ final class ForeignFormats {
         return unmarked("text", "What tcpdump or tshark prints cannot be read back. " + RECORD);
     }
 
-    private static Signature packed(String hex, String method, String unpacker) {
-        return new Signature(0, hex, "a " + method + " file", "Unpack it: " + unpacker + " FILE | jrxe explain -");
+    private static Signature packed(String hex, String name, String unpacker) {
+        return new Signature(0, hex, name, "Unpack it: " + unpacker + " FILE | jrxe explain -");
     }
 
     private static Signature unmarked(String name, String remedy) {

@@ -38,7 +38,7 @@ final class Segments {
         int start = ip.start() + IpHeader.UDP_BYTES;
         int length = ip.end() - start;
         if (isSealed(frame, ip)) {
-            emit(frame, at, ip, start, length, Condition.INTACT, false);
+            emit(frame, at, ip, start, length, Condition.INTACT, 0);
             return;
         }
         int size = segmentSize(frame, ip, start, length);
@@ -46,17 +46,11 @@ final class Segments {
             survey.add(Tally.MERGED_FRAMES, 1);
             emitAll(frame, at, ip, start, size);
         } else if (ip.end() > frame.capturedBytes && isOverlong(frame, start, length)) {
-            survey.add(Tally.MERGED_AND_CUT_FRAMES, 1);
-            emit(
-                    frame,
-                    at,
-                    ip,
-                    start,
-                    packet.opcode().headerBytes() + 2 * Packet.ICRC_BYTES,
-                    Condition.UNCHECKED,
-                    true);
+            // Where the first packet ends is unknown, so it is handed on with a token payload.
+            int token = packet.opcode().headerBytes() + Integer.BYTES + Packet.ICRC_BYTES;
+            emit(frame, at, ip, start, token, Condition.UNCHECKED, Math.max(length - token, 1));
         } else {
-            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.WRONG_IP_ID), false);
+            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.WRONG_IP_ID), 0);
         }
     }
 
@@ -64,10 +58,10 @@ final class Segments {
         for (int start = first; start < ip.end(); start += size) {
             int length = Math.min(size, ip.end() - start);
             boolean hidesMore = start + size < ip.end() && start + size + Packet.BTH_BYTES > frame.capturedBytes;
+            int hidden = hidesMore ? ip.end() - start - size : 0;
             // Merging kept only one of the IDs, so any will do.
-            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.INTACT), hidesMore);
+            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.INTACT), hidden);
             if (hidesMore) {
-                survey.add(Tally.MERGED_AND_CUT_FRAMES, 1);
                 return;
             }
         }
@@ -126,15 +120,16 @@ final class Segments {
                 .to(ip.destination(), frame.u16(ip.start() + 2));
     }
 
-    private void emit(Frame frame, Moment at, IpPacket ip, int start, int length, Condition seal, boolean hidesMore) {
+    private void emit(Frame frame, Moment at, IpPacket ip, int start, int length, Condition seal, int hiddenBytes) {
         Condition condition = seal;
         if (packet.wrap(frame.buffer, start, length) != Packet.Shape.VALID && seal != Condition.BAD_ICRC) {
             condition = frame.u8(start) == Packet.CNP_CODE ? Condition.CNP : Condition.MALFORMED;
         }
         int captured = Math.min(length, frame.capturedBytes - start);
         survey.add(Tally.ROCE_PACKETS, 1);
-        survey.add(Tally.CUT_PACKETS, captured < length || hidesMore ? 1 : 0);
+        survey.add(Tally.CUT_PACKETS, captured < length ? 1 : 0);
+        survey.add(Tally.MERGED_AND_CUT_FRAMES, hiddenBytes > 0 ? 1 : 0);
         traffic.onRoce(new Sighting(
-                at, view(frame, ip, start, length), packet, condition, captured, hidesMore, ip.congested()));
+                at, view(frame, ip, start, length), packet, condition, captured, hiddenBytes, ip.congested()));
     }
 }

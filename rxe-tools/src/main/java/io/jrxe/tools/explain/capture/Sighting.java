@@ -8,7 +8,7 @@ import io.jrxe.wire.Packet;
  * One RoCEv2 packet in a capture. The packet is a view that is valid only during the call that hands it over.
  *
  * @param capturedBytes how much of the packet the capture holds; the rest reads as zeros, as far as a CM message reaches
- * @param hidesMore whether further packets were merged into this one's frame, beyond the snap length
+ * @param hiddenBytes the length of further packets that were merged into this one's frame, beyond the snap length
  * @param congested whether a switch set the ECN mark
  */
 public record Sighting(
@@ -17,7 +17,7 @@ public record Sighting(
         Packet packet,
         Condition condition,
         int capturedBytes,
-        boolean hidesMore,
+        int hiddenBytes,
         boolean congested) {
 
     /** What the packet's receiver would make of it. */
@@ -50,6 +50,15 @@ public record Sighting(
     /** Unlike the packet's own fields, this can be read in any condition. */
     public int destinationQp() {
         return datagram.buffer().bytes().getInt(datagram.start() + 4) & 0xFF_FFFF;
+    }
+
+    public boolean hidesMore() {
+        return hiddenBytes > 0;
+    }
+
+    /** With hidden packets, whose headers cannot be told from their payload. */
+    public int payloadBytes() {
+        return packet.payloadBytes() + hiddenBytes;
     }
 
     /** Whether the capture holds the first so many bytes after the BTH. */

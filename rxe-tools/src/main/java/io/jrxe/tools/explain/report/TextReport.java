@@ -61,7 +61,7 @@ public final class TextReport {
         printEvents(story);
         if (withVerdict) {
             out.println("  Outcome: " + story.verdict().headline());
-            if (!story.verdict().equals(overall)) {
+            if (!story.verdict().headline().equals(overall.headline())) {
                 printReasons("    ", story.verdict());
             }
         }

@@ -194,7 +194,7 @@ function show() {
   const connection = report.connections.find(each => "#" + each.number === location.hash) ?? report.connections[0];
   links.forEach((link, index) => link.toggleAttribute("aria-current", report.connections[index] === connection));
   byId("title").textContent = `Connection ${connection.number}: ${connection.title}`;
-  const repeated = JSON.stringify(connection.verdict) === JSON.stringify(report.verdict);
+  const repeated = connection.verdict.headline === report.verdict.headline;
   byId("outcome").replaceChildren(repeated ? "" : verdictBox(connection.verdict));
   drawEnds(connection);
   drawLadder(connection);

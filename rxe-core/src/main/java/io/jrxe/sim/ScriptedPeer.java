@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A peer that does only what a test tells it to, so that the test reads like a trace. A failed expectation is an
- * {@link AssertionError} that names the field.
+ * {@link AssertionError} that names the field. The peer keeps 65,536 unread packets, and loses any more.
  *
  * {@snippet :
  * ScriptedPeer peer = simulation.addPeer(device);
@@ -60,7 +60,7 @@ public final class ScriptedPeer {
         wire.plugIn(port, List.of(flow.source()));
     }
 
-    /** Returns the peer's address. It keeps 65,536 unread packets, and loses any more. */
+    /** Returns the peer's address. */
     public Gid gid() {
         return flow.source();
     }

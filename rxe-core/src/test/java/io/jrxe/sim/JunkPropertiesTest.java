@@ -50,6 +50,11 @@ class JunkPropertiesTest {
             victim.bombard(100_000);
 
             assertThat(usedHeapBytes() - before).isLessThan(2 << 20);
+            // The junk must get past the first checks, or it shows little.
+            assertThat(victim.cmRequests).isPositive();
+            assertThat(victim.exposed.qp().counters())
+                    .extractingByKeys("rdma_recvs", "rdma_sends", "reordered_pkts", "duplicate_request")
+                    .allMatch(count -> count > 0);
             victim.checkUnharmed();
         }
     }
@@ -75,6 +80,7 @@ class JunkPropertiesTest {
         private final CmChannel cmEvents;
         private final byte[] cmRequest;
         private final int objects;
+ private int cmRequests;
 
         Victim(long seed, QpType type, boolean strict) {
             random = new SplittableRandom(seed);
@@ -251,7 +257,8 @@ class JunkPropertiesTest {
                 // Answers and completions of any kind are in order.
             }
             for (CmEvent event = cmEvents.poll(); event != null; event = cmEvents.poll()) {
-                event.id().close();
+                cmRequests++;
+ event.id().close();
             }
         }
 

@@ -1,5 +1,7 @@
 package io.jrxe.sim.workload;
 
+import io.jrxe.verbs.ReceiveRequest;
+
 import io.jrxe.device.RxeDevice;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionBatch;
@@ -69,9 +71,15 @@ final class Host {
 
     Receives sharedReceives(Traffic traffic) {
         if (sharedReceives == null) {
-            sharedReceives = new Receives(traffic, memory, srq()::postReceive, srq().depth(), /* shared= */ true);
+            sharedReceives = new Receives(traffic, memory, this::postToSrq, srq().depth(), /* shared= */ true);
         }
         return sharedReceives;
+    }
+
+    /** The limit's event wakes the program when messages that never end have taken the last receives. */
+    private boolean postToSrq(ReceiveRequest request) {
+        srq().armLimit(1);
+        return srq().postReceive(request);
     }
 
     private void growCq(int completions) {

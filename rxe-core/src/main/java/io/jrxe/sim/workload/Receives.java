@@ -51,11 +51,17 @@ final class Receives {
     }
 
     void postWhatIsDue() {
-        for (; posted < due && posted - completed.cardinality() < depth; posted++) {
+        for (; posted < due; posted++) {
+            boolean hasRoom = posted - completed.cardinality() < depth;
+            // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no completion.
+            if (!hasRoom && !shared) {
+                return;
+            }
             buffers.get(posted).addTo(request.clear().id(FIRST_ID + posted));
-            Check.that(
-                    traffic.world.persistently(() -> post.test(request)),
-                    "A receive was refused, though its queue has room.");
+            if (!traffic.world.persistently(() -> post.test(request))) {
+ Check.that(!hasRoom, "A receive was refused, though its queue has room.");
+ return;
+ }
         }
     }
 

@@ -80,7 +80,7 @@ class JunkPropertiesTest {
         private final CmChannel cmEvents;
         private final byte[] cmRequest;
         private final int objects;
- private int cmRequests;
+        private int cmRequests;
 
         Victim(long seed, QpType type, boolean strict) {
             random = new SplittableRandom(seed);
@@ -258,7 +258,7 @@ class JunkPropertiesTest {
             }
             for (CmEvent event = cmEvents.poll(); event != null; event = cmEvents.poll()) {
                 cmRequests++;
- event.id().close();
+                event.id().close();
             }
         }
 

@@ -1,7 +1,5 @@
 package io.jrxe.sim.workload;
 
-import io.jrxe.verbs.ReceiveRequest;
-
 import io.jrxe.device.RxeDevice;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionBatch;
@@ -10,6 +8,7 @@ import io.jrxe.verbs.Device;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.WorkCompletion;
 import java.net.InetAddress;

@@ -53,15 +53,16 @@ final class Receives {
     void postWhatIsDue() {
         for (; posted < due; posted++) {
             boolean hasRoom = posted - completed.cardinality() < depth;
-            // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no completion.
+            // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no
+            // completion.
             if (!hasRoom && !shared) {
                 return;
             }
             buffers.get(posted).addTo(request.clear().id(FIRST_ID + posted));
             if (!traffic.world.persistently(() -> post.test(request))) {
- Check.that(!hasRoom, "A receive was refused, though its queue has room.");
- return;
- }
+                Check.that(!hasRoom, "A receive was refused, though its queue has room.");
+                return;
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-/** The {@code jrxe} command. It is open so that picocli can fill in the options of each subcommand. */
+// The jrxe command. It is open so that picocli can fill in the options of each subcommand.
 open module io.jrxe.tools {
     requires io.jrxe;
     requires io.jrxe.abi;

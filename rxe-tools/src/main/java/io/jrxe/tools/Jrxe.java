@@ -58,7 +58,7 @@ public final class Jrxe {
         CommandLine syntax = Syntax.of(subcommand.get(), tool);
         try {
             if (syntax.parseArgs(args.toArray(String[]::new)).isUsageHelpRequested()) {
-                syntax.usage(streams.out(), Ansi.OFF);
+                syntax.setSeparator(" ").usage(streams.out(), Ansi.OFF);
                 return 0;
             }
             return tool.execute(syntax.getCommandSpec(), streams);

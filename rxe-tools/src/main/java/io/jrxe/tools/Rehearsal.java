@@ -9,11 +9,11 @@ public final class Rehearsal {
 
     public static void main(String[] args) {
         var jrxe = new Jrxe(Streams.system());
-        jrxe.run(List.of("ibv_devices"));
         jrxe.run(List.of("ibv_devinfo", "-v"));
         jrxe.run(List.of("demo"));
         for (Subcommand each : Subcommand.all()) {
             jrxe.run(List.of(each.name(), "--help"));
         }
+        Jrxe.main(new String[] {"ibv_devices"});
     }
 }

@@ -8,13 +8,19 @@ import picocli.CommandLine.ParameterException;
 
 /** Gives every subcommand the same manners on the command line. */
 final class Syntax {
+    static {
+        // Spares picocli the time of looking for Groovy and loading JDBC.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.sql.*");
+    }
+
     private Syntax() {}
 
     static CommandLine of(Subcommand subcommand, Tool tool) {
         var spec = CommandSpec.forAnnotatedObjectLenient(tool).name(subcommand.name());
         spec.usageMessage()
                 .header(subcommand.summary() + ".")
-                .synopsisHeading("%nUsage: jrxe ")
+                .synopsisHeading(spec.usageMessage().customSynopsis().length > 0 ? "%nUsage: " : "%nUsage: jrxe ")
                 .abbreviateSynopsis(true)
                 .optionListHeading("%n")
                 .sortOptions(false)

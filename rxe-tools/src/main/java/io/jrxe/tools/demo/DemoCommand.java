@@ -15,6 +15,7 @@ import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.Listener;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,8 @@ public final class DemoCommand extends Tool {
 
     private void connectAndTransfer(Device clientDevice, Device serverDevice) {
         byte[] serverMemory = new byte[DATA_BYTES];
-        try (Listener listener = Endpoint.listen(serverDevice, new InetSocketAddress("127.0.0.1", 0));
+        try (Listener listener =
+                        Endpoint.listen(serverDevice, new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0));
                 Endpoint client = Endpoint.beginConnect(clientDevice, listener.localAddress());
                 Endpoint server = listener.nextRequest(TIMEOUT)) {
             server.accept(server.register(serverMemory, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ)

@@ -59,7 +59,7 @@ public final class RpingCommand extends DeviceTool {
     @Option(names = "-d", description = "Print each step.")
     boolean debug;
 
-    @Option(names = "-P", description = "Keep serving, any number of clients, until stopped.")
+    @Option(names = "-P", description = "Keep serving until stopped, up to 256 clients at once.")
     boolean persistent;
 
     @Option(

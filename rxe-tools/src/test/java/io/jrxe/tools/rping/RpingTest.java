@@ -8,6 +8,7 @@ import io.jrxe.tools.Invocation;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -164,7 +165,7 @@ class RpingTest {
     }
 
     private InetSocketAddress serverAddress() {
-        return new InetSocketAddress("127.0.0.1", Integer.parseInt(port));
+        return new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(port));
     }
 
     private Invocation startServer(String flags) {

@@ -25,6 +25,7 @@ import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.verbs.endpoint.Endpoint;
 import java.io.IOException;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -35,22 +36,24 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The mistakes that every newcomer to RDMA makes, made on real sockets. One message has to name each. */
-class MistakesTest {
+class NewcomerMistakesTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final int BYTES = 8192;
 
+    private final LogLines log = new LogLines();
     private final Side client = new Side();
     private final Side server = new Side();
 
     /** One end of a connection that is set up by hand, which leaves room for every mistake. */
     private static final class Side {
-        final Device device = Rxe.open(Settings.builder().log().build());
+        final Device device = Rxe.open();
         final Gid gid = device.gids().getFirst();
         final ProtectionDomain pd = device.allocatePd();
         final CompletionQueue cq = device.createCq(8);
         final QueuePair qp = pd.createQp(new QpSpec(QpType.RC, cq).signalAll(true));
         final MemoryRegion memory =
                 pd.register(new byte[BYTES], Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
+        int rnrRetries = 2;
 
         void connect(Side peer) {
             connect(peer.gid, peer.qp.number(), Mtu.MTU_1024);
@@ -65,13 +68,13 @@ class MistakesTest {
                     .pathMtu(mtu)
                     .receivePsn(0)
                     .responderResources(1)
-                    .minRnrTimer(1));
+                    .minRnrTimer(12));
             qp.modify(new QpAttributes()
                     .state(QpState.RTS)
                     .sendPsn(0)
                     .ackTimeout(14)
                     .retryCount(7)
-                    .rnrRetryCount(2)
+                    .rnrRetryCount(rnrRetries)
                     .initiatorDepth(1));
         }
 
@@ -89,10 +92,11 @@ class MistakesTest {
     void closeDevices() {
         client.device.close();
         server.device.close();
+        log.close();
     }
 
     @Test
-    void aWrongRkey() {
+    void aWrongRkey() throws InterruptedException {
         connect();
         int wrong = server.memory.remoteKey() + 1;
 
@@ -101,6 +105,16 @@ class MistakesTest {
                 CompletionStatus.REM_ACCESS_ERR,
                 "rkey",
                 Integer.toHexString(wrong));
+        assertThat(log.from(server.device)).contains("rkey 0x%x is wrong".formatted(wrong));
+    }
+
+    @Test
+    void noReceivePostedWhileRetriesAreUnlimited() throws InterruptedException {
+        client.rnrRetries = 7;
+        connect();
+        client.qp.postSend(new SendRequest());
+
+        assertThat(log.from(client.device)).contains("no receive posted", "waits for ever");
     }
 
     @Test
@@ -133,16 +147,30 @@ class MistakesTest {
         client.connect(nobody, server.qp.number(), Mtu.MTU_1024);
         server.connect(client);
 
-        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "GID", nobody.toString());
+        assertNames(
+                client.writeTo(server),
+                CompletionStatus.RETRY_EXC_ERR,
+                "the destination GID is wrong",
+                nobody.toString());
     }
 
     @Test
-    void aWrongDestinationQpNumber() {
-        int wrong = server.qp.number() ^ 0x100;
+    void aWrongGidOnTheSideThatOnlyAnswers() throws InterruptedException {
+        client.connect(server);
+        server.connect(freeGid(), client.qp.number(), Mtu.MTU_1024);
+        client.qp.postSend(new SendRequest());
+
+        assertThat(log.from(server.device)).contains("dropped one from " + client.gid, "Check the GIDs");
+    }
+
+    @Test
+    void aWrongDestinationQpNumber() throws InterruptedException {
+        int wrong = server.qp.number() ^ 0x80_0000;
         client.connect(server.gid, wrong, Mtu.MTU_1024);
         server.connect(client);
 
-        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "QP", Integer.toHexString(wrong));
+        assertNames(client.writeTo(server), CompletionStatus.RETRY_EXC_ERR, "QPN", Integer.toHexString(wrong));
+        assertThat(log.from(server.device)).contains("QP 0x%06x, which this device never had".formatted(wrong));
     }
 
     @Test
@@ -167,7 +195,7 @@ class MistakesTest {
 
     @Test
     void aPeerThatDiedWhileRpingWasOnlyWaiting() throws IOException {
-        var anyPort = new InetSocketAddress("127.0.0.1", 0);
+        var anyPort = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
         // A peer whose disconnect requests never leave is as good as dead.
         try (Device doomed = Rxe.open(Settings.builder()
                         .log()

@@ -77,6 +77,7 @@ class MemoryTest {
     }
 
     @Test
+    @SuppressWarnings("MustBeClosedChecker") // Closing it early is the point.
     void memoryWhoseArenaHasClosedGivesErrorsOnBothSides() {
         Arena arena = Arena.ofShared();
         MemoryRegion region = end.pd.register(arena.allocate(8, 8), End.ALL_RIGHTS);

@@ -135,6 +135,33 @@ class StoryTest {
     }
 
     @Test
+    void newRequestsBetweenResendsDoNotHideThatNobodyAnswers() throws IOException {
+        for (int last = 1; last <= 7; last++) {
+            IntStream.rangeClosed(1, last).forEach(psn -> script.send(A_TO_B, psn));
+            script.pause(67);
+        }
+
+        assertThat(only(Finding.NO_ANSWER).verdict().evidence()).contains("resent from PSN 1 6 times");
+    }
+
+    @Test
+    void aStaleRnrNakDoesNotUndoTheProgress() throws IOException {
+        script.send(A_TO_B, 1).ack(B_TO_A, 1).answer(B_TO_A, 1, Syndrome.rnrNak(1));
+
+        assertThat(only(Finding.RECEIVER_SLOW).total(Metric.RNR_NAKS)).isOne();
+    }
+
+    @Test
+    void aReadResponseThatIsNeverAskedForAgainWasOnlyMissedByTheCapture() throws IOException {
+        IntStream.of(1, 2, 3).forEach(psn -> script.packet(A_TO_B, Opcode.RC_READ_REQUEST, psn, 0));
+        IntStream.of(1, 3).forEach(psn -> script.packet(B_TO_A, Opcode.RC_READ_RESPONSE_ONLY, psn, 0));
+
+        assertThat(only(Finding.CLEAN).ends().getLast().counts())
+                .containsEntry(Metric.MISSING, 0L)
+                .containsEntry(Metric.NOT_CAPTURED, 1L);
+    }
+
+    @Test
     void aLateAnswerIsAStall() throws IOException {
         script.send(A_TO_B, 1)
                 .pause(300)

@@ -63,6 +63,13 @@ final class ReadResponses {
         return missing > 0;
     }
 
+    /** Responses that were never asked for again did arrive. */
+    void excuseHolesBelow(long end, Side responder) {
+        long arrived = holes.removeBelow(end) + holes.forgotten();
+        responder.add(Metric.MISSING, -arrived);
+        responder.add(Metric.NOT_CAPTURED, arrived);
+    }
+
     Operation.Volume volume() {
         return new Operation.Volume(reads, bytes);
     }

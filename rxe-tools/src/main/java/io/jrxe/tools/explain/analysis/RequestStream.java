@@ -16,15 +16,12 @@ final class RequestStream {
     /** No window is this large: a PSN further away belongs to another sequence. */
     private static final int FAR = 1 << 16;
 
+    /** A request this far from the last means that the QP was reset and is used again. */
     private static final int RESTART = 1 << 20;
     /** A packet this late, which nobody asked for, was overtaken rather than resent. */
     private static final long OVERTAKEN_NANOS = 1_000_000;
 
-    /** Resends of requests that have no answer. */
-    final Retries unanswered = new Retries();
-    /** Resends of requests whose answer the capture shows. */
-    final Retries ignored = new Retries();
-
+    final Resends resends = new Resends();
     final Pace pace = new Pace();
 
     @Nullable
@@ -55,7 +52,7 @@ final class RequestStream {
     private long first;
     private long acknowledged;
     private long lastPosition;
-    private long lastResent = Long.MIN_VALUE;
+
     private long overtakenUntil = Long.MIN_VALUE;
     private long requestPackets;
 
@@ -98,10 +95,8 @@ final class RequestStream {
         int mtu = requester.peer().mtu != Side.UNKNOWN ? requester.peer().mtu : requester.mtu;
         space.settle(mtu);
         long readLength = readLength(sighting);
-        long end = position
-                + (readLength == PsnSpace.ANY_LENGTH
-                        ? 1
-                        : Psn.packetsFor(readLength, mtu == Side.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu));
+        int largestMtu = mtu == Side.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu;
+        long end = position + (readLength == PsnSpace.ANY_LENGTH ? 1 : Psn.packetsFor(readLength, largestMtu));
         Mark mark;
         if (position >= space.next()) {
             mark = onNew(sighting, position, end);
@@ -155,11 +150,7 @@ final class RequestStream {
         if (operation != Operation.SEND && operation != Operation.WRITE) {
             responses.expect(position, end);
         }
-        ignored.reset();
-        if (lastAnswer == null) {
-            // In a capture of one direction, moving on is the only sign of having been answered.
-            unanswered.reset();
-        }
+        resends.onNewRequest(position, lastAnswer != null);
         requester.countRequest(sighting);
         return Mark.REQUEST;
     }
@@ -177,19 +168,15 @@ final class RequestStream {
         }
         requester.add(Metric.RESENT, 1);
         if (position <= lastPosition && !unreliable) {
-            countRound(sighting.at(), position, end);
+            resends.onRound(
+                    position,
+                    end <= acknowledged,
+                    pace.lastNanos(),
+                    sighting.at().nanos());
         }
         overtakenUntil = Long.MIN_VALUE;
         pace.beforeResend(sighting.at(), requester, rnrNaks > 0);
         return Mark.RESENT;
-    }
-
-    private void countRound(Moment at, long position, long end) {
-        if (position > lastResent && end <= acknowledged && ignored.rounds() == 1) {
-            ignored.reset();
-        }
-        lastResent = position;
-        (end <= acknowledged ? ignored : unanswered).add(pace.lastNanos(), at.nanos());
     }
 
     void onResponse(Sighting sighting, RecentRequests recent) {
@@ -236,7 +223,7 @@ final class RequestStream {
         if (end > acknowledged) {
             acknowledged = end;
             space.reach(end);
-            unanswered.reset();
+            resends.onProgress();
             rnrNaks = 0;
             gapReported = false;
             if (end >= space.next()) {
@@ -248,16 +235,17 @@ final class RequestStream {
 
     private Mark onNak(Moment at, long position, int syndrome, RecentRequests recent) {
         overtakenUntil = Long.MIN_VALUE;
+        boolean current = position >= acknowledged;
         if (Syndrome.isRnrNak(syndrome)) {
             requester.peer().add(Metric.RNR_NAKS, 1);
-            rnrNaks++;
+            rnrNaks += current ? 1 : 0;
             rnrSyndrome = syndrome;
-            unanswered.reset();
+            resends.onProgress();
             return Mark.RNR;
         }
         if (syndrome == Syndrome.NAK_SEQUENCE) {
             requester.peer().add(Metric.SEQUENCE_NAKS, 1);
-            gapReported = true;
+            gapReported |= current;
             return Mark.NAK;
         }
         if (refusal == null) {
@@ -269,8 +257,11 @@ final class RequestStream {
     /** Decides about the PSNs that never turned up. A reliable sender that went on was not told of any loss. */
     void finish(boolean reliable) {
         inferMtu();
+        if (requestPackets > 0 && requester.count(Metric.RESENT) == 0) {
+            responses.excuseHolesBelow(lastPosition, requester.peer());
+        }
         if (reliable) {
-            long delivered = lastAnswer == null && unanswered.rounds() == 0 ? space.next() : acknowledged;
+            long delivered = lastAnswer == null && !resends.arePending() ? space.next() : acknowledged;
             long beyond = requestPackets == 0 || space.isOpen() ? 0 : Math.max(acknowledged - space.next(), 0);
             requester.add(Metric.NOT_CAPTURED, space.takeHolesBelow(delivered) + space.forgottenHoles() + beyond);
         }
@@ -312,7 +303,7 @@ final class RequestStream {
 
     /** Whether it has been resending, and has never had an answer. */
     boolean isInVain() {
-        return lastAnswer == null && unanswered.rounds() > 0;
+        return lastAnswer == null && resends.arePending();
     }
 
     long requestPackets() {
@@ -334,12 +325,12 @@ final class RequestStream {
 
     /** Whether the latest resend began beyond the first packet, so that some answer must have got through. */
     boolean hasHeardAnswers() {
-        return lastResent > first;
+        return resends.from() > first;
     }
 
     /** Whether a NAK or a resend has had no effect yet. */
     boolean isRecovering() {
-        return requestPackets > 0 && lastAnswer != null && (gapReported || unanswered.rounds() > 0);
+        return requestPackets > 0 && lastAnswer != null && (gapReported || resends.arePending());
     }
 
     boolean hasProgressed() {

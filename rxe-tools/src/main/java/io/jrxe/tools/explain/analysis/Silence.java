@@ -85,10 +85,10 @@ final class Silence {
 
     Optional<Verdict> ofRequests(Side requester) {
         RequestStream stream = requester.stream;
-        if (stream.outstanding() > 0 && stream.unanswered.areHopeless(2)) {
+        if (stream.outstanding() > 0 && stream.resends.areUnanswered()) {
             String evidence = "%s resent from PSN %d %s, in vain; it sees RETRY_EXC_ERR when its retries are spent."
-                    .formatted(requester, stream.oldestUnansweredPsn(), stream.unanswered);
-            var wait = new Wait(requester, requester.peer(), evidence, stream.unanswered.sinceNanos());
+                    .formatted(requester, stream.oldestUnansweredPsn(), stream.resends.unanswered);
+            var wait = new Wait(requester, requester.peer(), evidence, stream.resends.unanswered.sinceNanos());
             return bounced(wait)
                     .or(() -> wrongIpId(wait))
                     .or(() -> wrongPsn(wait))
@@ -97,10 +97,10 @@ final class Silence {
                             ? fellSilent(wait)
                             : neverAnswered(wait));
         }
-        if (stream.ignored.areHopeless(4)) {
-            String evidence =
-                    "%s resent %s what %s had acknowledged.".formatted(requester, stream.ignored, requester.peer());
-            var wait = new Wait(requester.peer(), requester, evidence, stream.ignored.sinceNanos());
+        if (stream.resends.areIgnored()) {
+            String evidence = "%s resent %s what %s had acknowledged."
+                    .formatted(requester, stream.resends.ignored, requester.peer());
+            var wait = new Wait(requester.peer(), requester, evidence, stream.resends.ignored.sinceNanos());
             return bounced(wait).or(() -> wrongIpId(wait)).or(() -> deaf(wait));
         }
         return Optional.empty();
@@ -188,7 +188,7 @@ final class Silence {
     }
 
     private Optional<Verdict> fellSilent(Wait wait) {
-        if (wait.peer.stream.ignored.rounds() > 1 || wait.peer.stream.unanswered.areHopeless(2)) {
+        if (wait.peer.stream.resends.ignored.rounds() > 1 || wait.peer.stream.resends.areUnanswered()) {
             return wait.verdict(
                     Finding.BLOCKED,
                     "blocked: packets from %s no longer reach %s".formatted(wait.sender, wait.peer),
@@ -221,7 +221,7 @@ final class Silence {
 
     private Optional<Verdict> neverAnswered(Wait wait) {
         return announcedQp(wait)
-                .or(() -> wait.peer.stream.ignored.rounds() > 1 ? deaf(wait) : Optional.empty())
+                .or(() -> wait.peer.stream.resends.ignored.rounds() > 1 ? deaf(wait) : Optional.empty())
                 .or(() -> wrongGid(wait))
                 .or(() -> bothUnheard(wait))
                 .or(() -> nobodyAtThatQp(wait));
@@ -261,7 +261,8 @@ final class Silence {
                 "%swrong destination QPN: %s ignores packets for %s"
                         .formatted(hedge, wait.peer, Words.qp(wait.peer.qp)),
                 moreEvidence,
-                "Give the QP on %s the number of the peer's QP when it moves to RTR, and check that the peer's has reached RTR too."
+                ("Give the QP on %s the number of the peer's QP when it moves to RTR,"
+                                + " and check that the peer's has reached RTR too.")
                         .formatted(wait.sender));
     }
 
@@ -293,7 +294,8 @@ final class Silence {
                 "probably a wrong GID: %s sends to %s, where nothing answers".formatted(mistaken, nobody),
                 "That address sends nothing in the whole capture, while %s is in touch with %s."
                         .formatted(Words.address(meant), mistaken),
-                "Give the QP on %s the GID that its peer really uses, and check the GID index on both sides (-g or -x in the stock programs)."
+                ("Give the QP on %s the GID that its peer really uses, and check the GID index on both sides"
+                                + " (-g or -x in the stock programs). If the address is right, look for a firewall.")
                         .formatted(mistaken));
     }
 
@@ -306,7 +308,7 @@ final class Silence {
                         Finding.BLOCKED,
                         "probably a firewall: %s and %s both send to UDP 4791, and neither is heard"
                                 .formatted(wait.sender, wait.peer),
-                        "So does the peer.",
+                        "The peer resends in vain too.",
                         OPEN_THE_PORT + " If it is open, both QPs have a wrong destination QPN.")
                 : Optional.empty();
     }

@@ -243,7 +243,12 @@ class JunkPropertiesTest {
                 int reach = random.nextBoolean() ? Math.min(packet.length, 32) : packet.length;
                 packet[random.nextInt(reach)] = (byte) random.nextInt();
             }
-            return random.nextInt(10) == 0 ? Arrays.copyOf(packet, random.nextInt(packet.length + 9)) : packet;
+            return switch (random.nextInt(12)) {
+                case 0 -> Arrays.copyOf(packet, random.nextInt(packet.length + 9));
+                // Whole words, which pass the first length check and end inside an extension header.
+                case 1, 2 -> Arrays.copyOf(packet, 4 * random.nextInt(4, 10));
+                default -> packet;
+            };
         }
 
         private byte[] noise() {

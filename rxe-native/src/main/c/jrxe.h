@@ -42,8 +42,8 @@ void jrxe_block_signals(sigset_t *previous);
 void jrxe_before_jvm_takes_signals(void);
 void jrxe_after_jvm_took_signals(void);
 
-/* The preload library passes sigaction for the fault signals to this hook, once it is set. */
-typedef int jrxe_fault_hook(int number, const struct sigaction *action, struct sigaction *previous);
+/* The preload library passes sigaction for the fault signals to this hook, once it is set. False declines. */
+typedef bool jrxe_fault_hook(int number, const struct sigaction *action, struct sigaction *previous);
 
 static inline bool jrxe_is_fault(int number)
 {

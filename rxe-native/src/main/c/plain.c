@@ -36,6 +36,15 @@ EXPORT const char *ibv_event_type_str(int type)
     return NAME_OF(type, names, "unknown");
 }
 
+EXPORT const char *ibv_wr_opcode_str(int opcode)
+{
+    static const char *const names[] = {
+        "rdma-write", "rdma-write-with-imm", "send", "send-with-imm", "rdma-read", "atomic-cmp-and-swp",
+        "atomic-fetch-and-add", "local-inv", "bind-mw", "send-with-inv", "tso", "driver1", NULL, NULL, "flush",
+        "atomic-write"};
+    return NAME_OF(opcode, names, "unknown");
+}
+
 EXPORT const char *ibv_node_type_str(int type)
 {
     static const char *const names[] = {

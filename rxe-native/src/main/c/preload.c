@@ -20,20 +20,22 @@ EXPORT jrxe_fault_hook *jrxe_preload_fault_hook;
         next; \
     })
 
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
+static bool divert(int number, const struct sigaction *action, struct sigaction *previous)
 {
     jrxe_fault_hook *hook = jrxe_preload_fault_hook;
-    return hook && jrxe_is_fault(number) ? hook(number, action, previous) : NEXT(sigaction)(number, action, previous);
+    return hook && jrxe_is_fault(number) && hook(number, action, previous);
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    return divert(number, action, previous) ? 0 : NEXT(sigaction)(number, action, previous);
 }
 
 #define DIVERT_SIGNAL(name, flags) \
     EXPORT sighandler_t name(int number, sighandler_t handler) \
     { \
-        struct sigaction previous; \
-        if (!jrxe_preload_fault_hook || !jrxe_is_fault(number)) \
-            return NEXT(name)(number, handler); \
-        sigaction(number, &(struct sigaction) {.sa_handler = handler, .sa_flags = flags}, &previous); \
-        return previous.sa_handler; \
+        struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, previous; \
+        return divert(number, &action, &previous) ? previous.sa_handler : NEXT(name)(number, handler); \
     }
 
 DIVERT_SIGNAL(signal, SA_RESTART)

@@ -19,6 +19,7 @@ static const int TAKEN_NEEDLESSLY[] = {SIGPIPE, SIGXFSZ, SIGUSR2};
 
 static struct sigaction programs_action[NSIG];
 static jrxe_fault_hook **preload_hook;
+static pid_t jvms_process;
 
 void jrxe_block_signals(sigset_t *previous)
 {
@@ -59,14 +60,17 @@ static void on_fault_that_is_not_the_jvms(int number, siginfo_t *info, void *con
         action.sa_handler(number);
 }
 
-static int record_programs_action(int number, const struct sigaction *action, struct sigaction *previous)
+static bool record_programs_action(int number, const struct sigaction *action, struct sigaction *previous)
 {
+    /* A child of vfork shares this memory, and resets its handlers before it execs. */
+    if (getpid() != jvms_process)
+        return false;
     struct sigaction before = programs_action[number];
     if (action)
         programs_action[number] = *action;
     if (previous)
         *previous = before;
-    return 0;
+    return true;
 }
 
 void jrxe_before_jvm_takes_signals(void)
@@ -86,6 +90,7 @@ void jrxe_after_jvm_took_signals(void)
     FOR_EACH(number, TAKEN_NEEDLESSLY)
         if (*number != SIGUSR2 || !records)
             sigaction(*number, &programs_action[*number], NULL);
+    jvms_process = getpid();
     preload_hook = dlsym(RTLD_DEFAULT, "jrxe_preload_fault_hook");
     if (preload_hook)
         *preload_hook = record_programs_action;

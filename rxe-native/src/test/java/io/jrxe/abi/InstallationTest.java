@@ -31,8 +31,10 @@ class InstallationTest {
     /** JUnit warns of every link that it has to delete. */
     @AfterEach
     void deleteLinks() throws IOException {
-        try (Stream<Path> files = Stream.concat(Files.walk(cache), Files.walk(temporary))) {
-            for (Path link : files.filter(Files::isSymbolicLink).toList()) {
+        try (Stream<Path> cached = Files.walk(cache);
+                Stream<Path> others = Files.walk(temporary)) {
+            for (Path link :
+                    Stream.concat(cached, others).filter(Files::isSymbolicLink).toList()) {
                 Files.delete(link);
             }
         }

@@ -8,7 +8,7 @@ import io.jrxe.abi.c.Call;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The exported symbols that never reach Java. With {@link Call} they are all that rdma-core 44 exports. */
+/** The exported symbols that never reach Java. With {@link Call} they are all that rdma-core 44 to 53 export. */
 final class Symbols {
     /** Symbols of one version, and the C expression that each returns; null if {@code plain.c} defines them. */
     record Group(String version, @Nullable String result, List<String> names) {}
@@ -18,7 +18,7 @@ final class Symbols {
     /** What vendor libraries would use to talk to the kernel. Programs link to them, but no device is theirs. */
     private static final String KERNEL_COMMANDS = """
             advise_mr alloc_dm alloc_mw alloc_pd attach_mcast close_xrcd create_ah create_counters create_cq
-            create_cq_ex create_flow create_flow_action_esp create_qp create_qp_ex create_qp_ex2
+            create_cq_ex create_cq_ex2 create_flow create_flow_action_esp create_qp create_qp_ex create_qp_ex2
             create_rwq_ind_table create_srq create_srq_ex create_wq dealloc_mw dealloc_pd dereg_mr destroy_ah
             destroy_counters destroy_cq destroy_flow destroy_flow_action destroy_qp destroy_rwq_ind_table
             destroy_srq destroy_wq detach_mcast free_dm get_context modify_cq modify_flow_action_esp modify_qp
@@ -32,7 +32,7 @@ final class Symbols {
             plain("IBVERBS_1.1", "ibv_wc_status_str ibv_event_type_str ibv_node_type_str ibv_port_state_str"),
             plain("IBVERBS_1.1", "ibv_rate_to_mbps mbps_to_ibv_rate"),
             plain("IBVERBS_1.13", "ibv_is_fork_initialized"),
-            plain(PRIVATE, "verbs_allow_disassociate_destroy"),
+            plain(PRIVATE, "verbs_allow_disassociate_destroy ibv_wr_opcode_str"),
             plain("RDMACM_1.0", "rdma_event_str rpoll rselect"),
             needless("IBVERBS_1.1", "ibv_fork_init ibv_dontfork_range ibv_dofork_range ibv_register_driver"),
             needless(PRIVATE, "verbs_register_driver_34 __verbs_log"),

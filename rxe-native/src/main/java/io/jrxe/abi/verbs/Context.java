@@ -110,7 +110,7 @@ public final class Context {
 
     void withdrawEvents(Resource source) {
         if (events.size() > 0) {
-            events.withdraw(event -> event.source == source);
+            events.withdraw(event -> event.source.equals(source));
         }
     }
 

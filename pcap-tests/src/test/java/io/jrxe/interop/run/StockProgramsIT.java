@@ -1,0 +1,193 @@
+package io.jrxe.interop.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.Program;
+import io.jrxe.verbs.cm.PortSpace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Debian's own binaries under {@code jrxe run}. Each test has its server on every {@link Side} in turn. */
+class StockProgramsIT {
+    private static final int UDADDY_PORT = 7174;
+
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    private final int port = Lab.nextPort();
+
+    static Stream<Arguments> pingpongs() {
+        return onEverySide(Stream.of("rc", "uc", "ud", "srq").map("ibv_%s_pingpong"::formatted), " -e");
+    }
+
+    static Stream<Arguments> perftests() {
+        Stream<String> names = Stream.of("send", "write", "read", "atomic")
+                .flatMap(verb -> Stream.of("ib_" + verb + "_bw", "ib_" + verb + "_lat"));
+        return onEverySide(names, " -R");
+    }
+
+    private static Stream<Arguments> onEverySide(Stream<String> programs, String variant) {
+        return programs.flatMap(program -> Stream.of(program, program + variant))
+                .flatMap(program -> Stream.of(Side.values()).map(side -> Arguments.of(program, side)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pingpongs")
+    void pingpong(String program, Side side) {
+        String command = program + " -c -n 32 -p " + port + " -g ";
+        Program server = side.startWithGid(lab, command + side.gidIndex());
+        side.awaitTcpListener(server, port);
+        Program client = side.peer().startWithGid(lab, command + side.peer().gidIndex() + " " + side.address());
+
+        assertThat(client.succeeds()).contains("32 iters in");
+        assertThat(server.succeeds()).contains("32 iters in").doesNotContain("invalid data");
+    }
+
+    @ParameterizedTest
+    @MethodSource("perftests")
+    void perftest(String program, Side side) {
+        String command = program + " -F -n 20 -p " + port;
+        Program server;
+        Program client;
+        if (program.endsWith("-R")) {
+            server = side.start(lab, command);
+            side.awaitCmListener(server, PortSpace.TCP, port);
+            client = side.peer().start(lab, command + " " + side.address());
+        } else {
+            server = side.startWithGid(lab, command + " -x " + side.gidIndex());
+            side.awaitTcpListener(server, port);
+            client =
+                    side.peer().startWithGid(lab, command + " -x " + side.peer().gidIndex() + " " + side.address());
+        }
+
+        assertThat(client.succeeds()).containsPattern("\n +\\d+ +20 +\\d+\\.\\d+");
+        server.succeeds();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rping(Side side) {
+        Program server = startCmServer(side, "rping -s -S 5000");
+
+        ping(side);
+
+        server.succeeds();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void persistentRpingServesOneClientAfterAnother(Side side) {
+        Program server = startCmServer(side, "rping -s -P -S 5000");
+
+        ping(side);
+        ping(side);
+
+        assertThat(server.exitStatus()).isEmpty();
+    }
+
+    private void ping(Side server) {
+        String output = startCmClient(server, "rping -c -v -V -C 3 -S 5000 -a").succeeds();
+        assertThat(output).contains("ping data: rdma-ping-2: CDEF").doesNotContain("mismatch");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rdmaServerAndClient(Side side) {
+        Program server = startCmServer(side, "rdma_server");
+
+        assertThat(startCmClient(side, "rdma_client -s").succeeds()).contains("rdma_client: end 0");
+        assertThat(server.succeeds()).contains("rdma_server: end 0");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void ucmatoseWithMigration(Side side) {
+        Program server = startCmServer(side, "ucmatose -m -c 3");
+
+        assertCompletes(startCmClient(side, "ucmatose -m -c 3 -t 8 -s"), server);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void udaddy(Side side) {
+        Program server = side.start(lab, "udaddy");
+        side.awaitCmListener(server, PortSpace.UDP, UDADDY_PORT);
+
+        assertCompletes(side.peer().start(lab, "udaddy -s " + side.address()), server);
+    }
+
+    /** Each end sleeps for three seconds after it joins, so all three pairs run at once. */
+    @Test
+    void mckey() {
+        List<Program> programs = new ArrayList<>();
+        for (Side side : Side.values()) {
+            String mckey = "stdbuf -oL mckey -m 239.47.91." + (side.ordinal() + 1) + " -b ";
+            // One address has one owner, so the pairs that cross the wire share our end.
+            Program receiver = side.start(lab, mckey + side.address());
+            receiver.awaitOutput("joined dgid");
+            programs.add(receiver);
+            programs.add(side.peer().start(lab, mckey + side.peer().address() + " -s"));
+            if (side == Side.JRXE) {
+                receiver.awaitExit();
+            }
+        }
+
+        assertCompletes(programs.toArray(Program[]::new));
+    }
+
+    /** Without the connection manager, qperf addresses by LID, which no RoCE device has. */
+    @ParameterizedTest
+    @EnumSource
+    void qperf(Side side) {
+        List<String> tests = List.of(
+                "rc_bw",
+                "rc_bi_bw",
+                "rc_lat",
+                "rc_rdma_read_bw",
+                "rc_rdma_read_lat",
+                "rc_rdma_write_bw",
+                "rc_rdma_write_lat",
+                "rc_rdma_write_poll_lat",
+                "rc_compare_swap_mr",
+                "rc_fetch_add_mr",
+                "ver_rc_compare_swap",
+                "ver_rc_fetch_add");
+        String qperf = "qperf -lp " + port;
+        side.awaitTcpListener(side.start(lab, qperf), port);
+
+        // qperf names its CM port before it listens. A warm client would overtake the emulated guest, and be refused.
+        for (List<String> batch : tests.stream()
+                .gather(Gatherers.windowFixed(side == Side.KERNEL ? 1 : 4))
+                .toList()) {
+            String command = qperf + " -cm1 -t 1 -to 60 " + side.address() + " " + String.join(" ", batch);
+            String output = side.peer().start(lab, command).succeeds();
+
+            batch.forEach(test -> assertThat(output).containsPattern(test + ":\n +\\w+ += +[\\d.,]*[1-9]"));
+        }
+    }
+
+    private Program startCmServer(Side side, String command) {
+        Program server = side.start(lab, command + " -p " + port);
+        side.awaitCmListener(server, PortSpace.TCP, port);
+        return server;
+    }
+
+    private Program startCmClient(Side server, String commandUpToAddress) {
+        return server.peer().start(lab, commandUpToAddress + " " + server.address() + " -p " + port);
+    }
+
+    private static void assertCompletes(Program... programs) {
+        for (Program program : programs) {
+            assertThat(program.succeeds()).contains("data transfers complete", "return status 0");
+        }
+    }
+}

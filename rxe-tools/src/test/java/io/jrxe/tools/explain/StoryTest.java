@@ -19,10 +19,12 @@ import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.Dreq;
 import io.jrxe.wire.cm.Mra;
+import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Subject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -159,6 +161,14 @@ class StoryTest {
         assertThat(only(Finding.CLEAN).ends().getLast().counts())
                 .containsEntry(Metric.MISSING, 0L)
                 .containsEntry(Metric.NOT_CAPTURED, 1L);
+    }
+
+    @Test
+    void aRefusedMtuIsAFailureOnlyIfNoOtherIsAccepted() throws IOException {
+        script.request(B, 1).cm(B, A, new Rej(1, 0, 1, Subject.REQ, Rej.INVALID_MTU, Bytes.NONE, Bytes.NONE));
+        assertThat(only(Finding.MTU_MISMATCH).verdict().remedy()).startsWith("Lower the MTU on 192.0.2.1");
+
+        assertThat(script.connect(2).explain().findings()).isEqualTo(Map.of(Finding.CLEAN, 2L));
     }
 
     @Test

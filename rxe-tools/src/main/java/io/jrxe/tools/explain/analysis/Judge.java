@@ -2,6 +2,7 @@ package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.tools.explain.analysis.Story.Transport;
 import io.jrxe.wire.cm.CmMessage.Kind;
+import io.jrxe.wire.cm.Rej;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -13,6 +14,7 @@ final class Judge {
 
     private final Connection connection;
     private final Handshake handshake;
+    private final ConnectionTable table;
     private final Hosts hosts;
     private final Silence silence;
     private final long endNanos;
@@ -20,6 +22,7 @@ final class Judge {
     Judge(Connection connection, ConnectionTable table, Hosts hosts, long endNanos) {
         this.connection = connection;
         this.handshake = connection.handshake;
+        this.table = table;
         this.hosts = hosts;
         this.silence = new Silence(table, hosts);
         this.endNanos = endNanos;
@@ -40,13 +43,24 @@ final class Judge {
                 .orElseGet(this::clean);
     }
 
-    /** A client that gives up sends a REJ too. Then the news is that the server never answered. */
     private Optional<Verdict> rejected(Handshake.Rejection rejection) {
+        if (rejection.packet().message() instanceof Rej rej && rej.reason() == Rej.INVALID_MTU && wasRetried()) {
+            return Optional.of(
+                    new Verdict(Finding.CLEAN, "clean: the MTU was refused, and a smaller one accepted", "", ""));
+        }
+        // A client that gives up sends a REJ too. Then the news is that the server never answered.
         boolean gaveUp =
                 rejection.by() == connection.first && handshake.wasRequested() && !connection.second.wasHeard();
         return gaveUp
                 ? silence.unansweredRequest(connection, true)
                 : Optional.of(Refusals.rejected(rejection, handshake.service()));
+    }
+
+    private boolean wasRetried() {
+        return table.neighbours(connection.first).stream()
+                .filter(other -> other.number > connection.number && other.handshake.wasAccepted())
+                .anyMatch(other -> other.second.address.equals(connection.second.address)
+                        && other.handshake.service().equals(handshake.service()));
     }
 
     private Optional<Verdict> either(Function<Side, Optional<Verdict>> rule) {

@@ -67,7 +67,7 @@ public final class Simulation implements AutoCloseable {
     /**
      * Adds a device.
      *
-     * @throws VerbsException if another has one of its addresses
+     * @throws io.jrxe.verbs.VerbsException if another has one of its addresses
      */
     public Device addDevice(DeviceSpec spec) {
         int number = nextHostNumber();

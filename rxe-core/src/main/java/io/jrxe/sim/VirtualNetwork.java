@@ -106,6 +106,8 @@ final class VirtualNetwork implements Network {
                             .formatted(claim.port));
         }
         return new PortClaim() {
+            private boolean held = true;
+
             @Override
             public int port() {
                 return claim.port;
@@ -116,7 +118,10 @@ final class VirtualNetwork implements Network {
 
             @Override
             public void close() {
-                claims.removeIf(held -> held == claim);
+                if (held) {
+                    held = false;
+                    claims.remove(claim);
+                }
             }
         };
     }

@@ -42,7 +42,7 @@ public final class Rxe {
      * loopback address, and opens others when the program listens on them or connects through them.
      *
      * @throws IllegalArgumentException if a setting has a bad value
-     * @throws VerbsException if the RoCE port has another owner
+     * @throws io.jrxe.verbs.VerbsException if the RoCE port has another owner
      */
     public static Device open() {
         return open(Settings.builder().build());
@@ -51,7 +51,7 @@ public final class Rxe {
     /**
      * Opens a device whose GID 0 is this address of the host.
      *
-     * @throws VerbsException if the address is not local, or its RoCE port has another owner
+     * @throws io.jrxe.verbs.VerbsException if the address is not local, or its RoCE port has another owner
      */
     public static Device open(InetAddress address) {
         return open(Settings.builder().address(address).build());
@@ -60,7 +60,7 @@ public final class Rxe {
     /**
      * Opens a device.
      *
-     * @throws VerbsException if its address, link or capture file cannot be had
+     * @throws io.jrxe.verbs.VerbsException if its address, link or capture file cannot be had
      */
     public static Device open(Settings settings) {
         OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));

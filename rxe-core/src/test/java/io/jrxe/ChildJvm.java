@@ -25,11 +25,17 @@ final class ChildJvm implements AutoCloseable {
     private final Thread reader;
 
     ChildJvm(List<String> flags, Class<?> main, Object... arguments) throws IOException {
-        var command = new ArrayList<>(List.of(
+        this(List.of(), flags, main, arguments);
+    }
+
+    /** Starts the JVM through a program that ends by executing its arguments. */
+    ChildJvm(List<String> prefix, List<String> flags, Class<?> main, Object... arguments) throws IOException {
+        var command = new ArrayList<>(prefix);
+        command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC"));
-        if (flags.stream().noneMatch(flag -> flag.startsWith("--module-path"))) {
+        if (flags.stream().noneMatch(flag -> flag.startsWith("--class-path"))) {
             command.add("--class-path=" + locationOf(main) + ":" + productPath());
         }
         command.addAll(flags);

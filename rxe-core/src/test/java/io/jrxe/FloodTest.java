@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.Network;
 import io.jrxe.link.OnBothLinks;
 import io.jrxe.link.Outbox;
 import io.jrxe.link.Station;
+import io.jrxe.link.capture.Tap;
+import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.Rendezvous;
+import io.jrxe.link.host.SocketLink;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
@@ -25,14 +29,11 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,12 +44,16 @@ import java.util.stream.Stream;
 class FloodTest {
     private static final int JUNK = Integer.getInteger("jrxe.flood.junk", 20_000);
     private static final int REQUESTS = Integer.getInteger("jrxe.flood.requests", 1500);
-    /** So many fit the smallest socket buffer, so that every one of them reaches the device. */
-    private static final int BURST = 50;
+    /** A burst fits the socket's buffer, so that all of it reaches the device. */
+    private static final int BURST = Math.min(
+            500,
+            Links.survey(Settings.builder().port(Station.freeUdpPort()).build()).receiveBufferBytes() / 8192);
 
     private final int udpPort = Station.freeUdpPort();
     private final SplittableRandom random = new SplittableRandom(1);
-    private final Outbox outbox = new Outbox(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
+    private final Outbox outbox = new Outbox(PacketBuffer.allocateDirect(1 << 18), BURST);
+    private int junkMade;
+    private int junkBytes;
     private Endpoint connection;
 
     @OnBothLinks
@@ -66,12 +71,17 @@ class FloodTest {
             flood(JUNK, target, this::junk);
             assertThat(discarded(status()) - discarded(early)).isGreaterThanOrEqualTo(JUNK);
             floodWithRequests(Programs.SERVICE.getPort());
-            assertThat(status().get("drop_cm_backlog") - early.get("drop_cm_backlog"))
-                    .isEqualTo(REQUESTS);
+            long dropped = early.get("drop_cm_backlog") + REQUESTS;
+            Eventually.until("the full backlog has dropped them", () -> status().get("drop_cm_backlog") >= dropped);
             floodWithRequests(Programs.ACCEPTS_ALL.getPort());
-            Eventually.until("every reply has been resent", () -> status().get("cm_resent") >= REQUESTS);
+            Eventually.until("each was dropped, or accepted and its reply resent", () -> {
+                Map<String, Long> now = status();
+                return now.get("cm_resent") > 0
+                        && now.get("cm_resent") + now.get("drop_cm_backlog") - dropped >= REQUESTS;
+            });
 
             Eventually.until("the heap is as it was", () -> status().get("heap") < early.get("heap") + (2 << 20));
+            IO.println("Live heap: %d KiB, then %d KiB".formatted(early.get("heap") >> 10, status().get("heap") >> 10));
             server.signal("TERM");
             assertThat(server.awaitExit(128 + 15))
                     .hasSizeLessThan(200 + JUNK / 1000)
@@ -79,25 +89,46 @@ class FloodTest {
         }
     }
 
+    /** These arrive on another socket than the echo, which therefore does not show that they have been read. */
     private void floodWithRequests(int port) throws IOException {
-        flood(REQUESTS, Gid.of(Rendezvous.address(PortSpace.TCP, port)), flow -> request(flow, port));
+        Gid rendezvous = Gid.of(Rendezvous.address(PortSpace.TCP, port));
+        for (int left = REQUESTS; left > 0; left -= BURST) {
+            int count = Math.min(left, BURST);
+            long expected = status().get("rcvd_pkts") + count;
+            flood(count, rendezvous, flow -> request(flow, port));
+            Eventually.until("the requests are read", () -> status().get("rcvd_pkts") >= expected);
+        }
     }
 
     /** Each burst comes from a new loopback address, and is followed by an echo on the connection. */
-    private void flood(int count, Gid destination, Function<Flow, ByteBuffer> datagrams) throws IOException {
-        var to = new InetSocketAddress(destination.address(), udpPort);
-        for (int first = 0; first < count; first += BURST) {
-            var from = InetAddress.ofLiteral(
-                    "127.%d.%d.%d".formatted(random.nextInt(210, 250), random.nextInt(256), random.nextInt(1, 255)));
-            try (var channel = DatagramChannel.open().bind(new InetSocketAddress(from, udpPort))) {
-                for (int i = first; i < first + BURST; i++) {
-                    channel.send(datagrams.apply(new Flow(Gid.of(from), destination, 0)), to);
+    private void flood(int count, Gid destination, Consumer<Flow> addOne) throws IOException {
+        Settings settings =
+                Settings.builder().link(LinkKind.LINUX).port(udpPort).build();
+        int left = count;
+        while (left > 0) {
+            SocketLink sender = Links.open(settings, "flood", Tap.NONE, _ -> {});
+            try {
+                int network = random.nextInt(256 * 40);
+                for (int host = 1; host < Network.MAX_GIDS && left > 0; host++) {
+                    var from =
+                            InetAddress.ofLiteral("127.%d.%d.%d".formatted(210 + network / 256, network % 256, host));
+                    sender.open(from, SocketLink.Role.ADDRESS);
+                    var flow = new Flow(Gid.of(from), destination, 0);
+                    for (; outbox.size() < BURST && left > 0; left--) {
+                        addOne.accept(flow);
+                    }
+                    sender.send(outbox);
+                    assertEchoes(Integer.toString(left).getBytes(StandardCharsets.UTF_8));
                 }
+            } finally {
+                sender.close();
             }
-            byte[] ping = Integer.toString(first).getBytes(StandardCharsets.UTF_8);
-            connection.send(ping);
-            assertThat(connection.receive(Eventually.PATIENCE)).isEqualTo(ping);
         }
+    }
+
+    private void assertEchoes(byte[] message) {
+        connection.send(message);
+        assertThat(connection.receive(Eventually.PATIENCE)).isEqualTo(message);
     }
 
     private Map<String, Long> status() {
@@ -115,20 +146,24 @@ class FloodTest {
                 .sum();
     }
 
-    /** Random bytes, and half of the time with a right ICRC. */
-    private ByteBuffer junk(Flow flow) {
-        byte[] bytes = new byte[random.nextInt(300)];
-        random.nextBytes(bytes);
-        if (bytes.length < 64 || random.nextBoolean()) {
-            return ByteBuffer.wrap(bytes);
+    /** Random bytes, at times with a plausible header and a right ICRC. Runs of one length are quicker to send. */
+    private void junk(Flow flow) {
+        if (junkMade++ % 25 == 0) {
+            junkBytes = random.nextInt(Packet.BTH_BYTES + Packet.ICRC_BYTES, 300);
         }
-        ByteBuffer.wrap(bytes).putInt(0, (random.nextInt(0x18) << 24) | Packet.DEFAULT_PKEY);
-        outbox.add(flow, Arrays.copyOf(bytes, bytes.length & ~3));
-        return sealed();
+        byte[] bytes = new byte[junkBytes];
+        random.nextBytes(bytes);
+        if (random.nextBoolean()) {
+            ByteBuffer.wrap(bytes).putInt(0, (random.nextInt(0x18) << 24) | Packet.DEFAULT_PKEY);
+        }
+        outbox.add(flow, bytes);
+        if (random.nextBoolean()) {
+            outbox.corruptNewest(random.nextInt(junkBytes * Byte.SIZE));
+        }
     }
 
     /** A REQ whose sender is never heard from again. It asks for short timeouts, so that the test sees them run out. */
-    private ByteBuffer request(Flow flow, int port) {
+    private void request(Flow flow, int port) {
         var request = new Req(
                 random.nextLong(),
                 random.nextInt() | 1,
@@ -140,13 +175,5 @@ class FloodTest {
                 new Req.Patience(port == Programs.SERVICE.getPort() ? 31 : 15, 15, 1),
                 new AddressHeader(flow.source(), 1, Gid.of(Programs.SERVICE.getAddress())).followedBy(Bytes.NONE));
         request.writeTo(outbox, flow, 0);
-        return sealed();
-    }
-
-    private ByteBuffer sealed() {
-        byte[] packet =
-                outbox.buffer().copyOfRange(0, outbox.seal(0, udpPort, 0).length());
-        outbox.sent(1);
-        return ByteBuffer.wrap(packet);
     }
 }

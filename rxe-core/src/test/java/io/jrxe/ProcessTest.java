@@ -81,6 +81,7 @@ class ProcessTest {
         try (var child =
                 new ChildJvm(ChildJvm.flags(LinkKind.LINUX, udpPort, "-Djrxe.log=packets"), Programs.Hello.class)) {
             assertThat(child.awaitExit(0))
+                    .anyMatch(line -> line.endsWith("CM REQ"))
                     .filteredOn(line -> line.contains("RC_SEND_ONLY"))
                     .satisfiesExactly(
                             line -> assertThat(line).matches("[\\d:.]{15} jrxe0 sent 127\\S+ > 127\\S+ .*payload 5"),

@@ -3,6 +3,7 @@ package io.jrxe.monitor;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
+import io.jrxe.wire.cm.CmMessage;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -38,9 +39,11 @@ final class PacketTrace {
 
     private String describe(Datagram datagram) {
         Packet.Shape shape = packet.wrap(datagram.buffer(), datagram.start(), datagram.length());
-        return shape == Packet.Shape.VALID
-                ? packet.toString()
-                : datagram.length() + " bytes, "
-                        + shape.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        if (shape != Packet.Shape.VALID) {
+            return datagram.length() + " bytes, "
+                    + shape.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+        CmMessage message = CmMessage.parse(packet);
+        return message == null ? packet.toString() : "CM " + message.kind();
     }
 }

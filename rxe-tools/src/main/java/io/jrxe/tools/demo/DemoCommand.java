@@ -6,6 +6,7 @@ import static io.jrxe.verbs.Access.REMOTE_WRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jrxe.Rxe;
+import io.jrxe.config.LogTopic;
 import io.jrxe.config.Settings;
 import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
@@ -36,9 +37,10 @@ public final class DemoCommand extends Tool {
 
     @Override
     protected int run() throws IOException {
-        Optional<Path> kept = Settings.builder().build().capture();
+        Settings chosen = Settings.builder().build();
+        Optional<Path> kept = chosen.capture();
         Path capture = kept.isPresent() ? withProcessId(kept.get()) : temporaryFile();
-        Settings settings = Settings.builder().capture(capture).build();
+        Settings settings = forBothDevices(chosen).capture(capture).buildIsolated();
         Gid clientGid;
         try (Device server = Rxe.open(settings);
                 Device client = Rxe.open(settings)) {
@@ -97,6 +99,19 @@ public final class DemoCommand extends Tool {
                     "The %s delivered the wrong data. Record it with JRXE_CAPTURE=FILE, and report it as a bug."
                             .formatted(operation));
         }
+    }
+
+    /** Keeps what the user chose, except for the address and the name, which two devices cannot share. */
+    private static Settings.Builder forBothDevices(Settings chosen) {
+        return Settings.builder()
+                .port(chosen.port())
+                .mtu(chosen.mtu())
+                .link(chosen.link())
+                .gso(chosen.gso())
+                .receiveBuffer(chosen.receiveBuffer())
+                .strict(chosen.strict())
+                .faults(chosen.faults())
+                .log(chosen.log().toArray(LogTopic[]::new));
     }
 
     private static Path withProcessId(Path name) {

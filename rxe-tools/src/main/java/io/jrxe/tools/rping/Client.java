@@ -61,6 +61,10 @@ final class Client {
         }
         if (options.verbose) {
             streams.out().println("ping data: " + PingText.read(returned, returned.length));
+            // The JVM ignores SIGPIPE, which is what ends the stock program in "rping -v | head".
+            if (streams.out().checkError()) {
+                throw new Failure("Standard output is closed or full, so the pings stop here.");
+            }
         }
     }
 

@@ -35,8 +35,9 @@ class DemoTest {
     }
 
     @Test
-    void keepsItsCaptureWhenAskedAndPrintsNoWarning(@TempDir Path directory) throws IOException {
-        try (var demo = Invocation.fork(Map.of("JRXE_CAPTURE", directory + "/demo-%p.pcap"), "demo")) {
+    void keepsItsCaptureWhenAskedAndIgnoresAnAddressMeantForOneDevice(@TempDir Path directory) throws IOException {
+        try (var demo = Invocation.fork(
+                Map.of("JRXE_CAPTURE", directory + "/demo-%p.pcap", "JRXE_ADDRESS", "127.0.0.2"), "demo")) {
             assertThat(demo.status()).as("%s", demo).isZero();
             assertThat(demo.err()).isEmpty();
             assertThat(Files.size(directory.resolve("demo-" + demo.process().pid() + ".pcap")))

@@ -9,7 +9,6 @@ import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.verbs.cm.CmEvent;
-import io.jrxe.verbs.cm.CmEvent.Type;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.DatagramTarget;
@@ -27,7 +26,7 @@ final class CmSide {
     private final CmId id;
     private final CompletionQueue cq;
     private final QueuePair qp;
-    private final List<Type> history = new ArrayList<>();
+    private final List<CmEvent.Type> history = new ArrayList<>();
     private int lookedUpQp = -1;
     private boolean ended;
     private boolean closed;
@@ -50,11 +49,11 @@ final class CmSide {
     }
 
     void onEvent(CmEvent event) {
-        Type type = event.type();
+        CmEvent.Type type = event.type();
         boolean inOrder = switch (type) {
             case ESTABLISHED -> !ended && history.isEmpty();
             case REJECTED, UNREACHABLE, CONNECT_ERROR, DISCONNECTED ->
-                history.stream().allMatch(Type.ESTABLISHED::equals);
+                history.stream().allMatch(CmEvent.Type.ESTABLISHED::equals);
             case TIMEWAIT_EXIT -> ended && !history.contains(type);
             case CONNECT_REQUEST, CONNECT_RESPONSE -> false;
         };
@@ -66,7 +65,7 @@ final class CmSide {
                 closed ? "its close" : history,
                 event.explain());
         history.add(type);
-        ended |= type != Type.ESTABLISHED;
+        ended |= type != CmEvent.Type.ESTABLISHED;
         timedOut |= event.timedOut();
         DatagramTarget target = event.datagramTarget();
         if (target != null) {
@@ -98,16 +97,18 @@ final class CmSide {
         resources.closeEarly(id);
     }
 
-    List<Type> history() {
+    List<CmEvent.Type> history() {
         return history;
     }
 
     boolean hasOutcome() {
-        return closed || (wasEstablished() && ended ? history.size() > 1 : ended || wasEstablished());
+        // A disconnect is over only when its event has followed ESTABLISHED.
+        boolean disconnecting = ended && history.equals(List.of(CmEvent.Type.ESTABLISHED));
+        return closed || (!disconnecting && (ended || wasEstablished()));
     }
 
     boolean wasEstablished() {
-        return history.contains(Type.ESTABLISHED);
+        return history.contains(CmEvent.Type.ESTABLISHED);
     }
 
     /** Whether the program ended it, before any event did. */

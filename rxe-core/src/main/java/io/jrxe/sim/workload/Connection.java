@@ -7,7 +7,6 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
-import io.jrxe.verbs.cm.CmEvent.Type;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
@@ -120,7 +119,7 @@ final class Connection {
                 client.createQp(randomSpec(world, client, QpType.RC), spec -> connector.createQp(client.pd, spec));
         connector.connect(params);
         CmEvent request = serverEvents.poll(CM_PATIENCE);
-        if (request == null || request.type() != Type.CONNECT_REQUEST) {
+        if (request == null || request.type() != CmEvent.Type.CONNECT_REQUEST) {
             return List.of();
         }
         CmId accepted = world.resources.adopt(request.id(), serverEvents);
@@ -137,7 +136,7 @@ final class Connection {
 
     private static boolean isEstablished(CmChannel events) {
         CmEvent event = events.poll(CM_PATIENCE);
-        return event != null && event.type() == Type.ESTABLISHED;
+        return event != null && event.type() == CmEvent.Type.ESTABLISHED;
     }
 
     /** Plans what a program may do to a busy queue pair: drain it, or pull its plug. */

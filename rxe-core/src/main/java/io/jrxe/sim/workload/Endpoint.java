@@ -74,7 +74,8 @@ final class Endpoint {
 
     void checkState() {
         QpState state = qp.state();
-        boolean rightly = sends.hasFailed() || broken
+        boolean mustHaveFailed = sends.hasFailed() || broken;
+        boolean rightly = mustHaveFailed
                 ? state == QpState.ERR
                 : state == QpState.RTS || (state == QpState.ERR && mayBeBrokenFromOutside());
         Check.that(rightly, "%s ended in %s.", this, state);

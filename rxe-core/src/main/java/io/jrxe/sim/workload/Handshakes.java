@@ -2,7 +2,6 @@ package io.jrxe.sim.workload;
 
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
-import io.jrxe.verbs.cm.CmEvent.Type;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
@@ -117,15 +116,15 @@ final class Handshakes {
 
     private void onEvent(CmEvent event) {
         world.count("cm", event.type());
-        if (event.type() == Type.CONNECT_REQUEST) {
+        if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
             onRequest(event);
             return;
         }
         CmSide side = Objects.requireNonNull(sides.get(event.id()));
         side.onEvent(event);
-        if (event.type() == Type.ESTABLISHED && side.isConnection() && dice.oneIn(3)) {
+        if (event.type() == CmEvent.Type.ESTABLISHED && side.isConnection() && dice.oneIn(3)) {
             soon(dice.oneIn(3) ? side::close : side::disconnect);
-        } else if (event.type() == Type.DISCONNECTED) {
+        } else if (event.type() == CmEvent.Type.DISCONNECTED) {
             soon(side::disconnect);
         }
     }

@@ -21,7 +21,17 @@ final class LocalMemory {
     private final List<Chunk> chunks = new ArrayList<>();
     private int used;
 
-    private record Chunk(MemoryRegion region, byte[] actual, byte[] shadow) {}
+    private static final class Chunk {
+        final MemoryRegion region;
+        final byte[] actual;
+        final byte[] shadow;
+
+        Chunk(MemoryRegion region, byte[] actual) {
+            this.region = region;
+            this.actual = actual;
+            this.shadow = actual.clone();
+        }
+    }
 
     private record Piece(Chunk chunk, int start, int length) {}
 
@@ -48,7 +58,7 @@ final class LocalMemory {
             byte[] actual = new byte[Math.max(CHUNK_BYTES, length + 2 * gap)];
             Arrays.fill(actual, UNUSED);
             MemoryRegion region = world.resources.create(() -> pd.register(actual, Access.LOCAL_WRITE), pd);
-            chunks.add(new Chunk(region, actual, actual.clone()));
+            chunks.add(new Chunk(region, actual));
             used = 0;
         }
         used += gap + length;

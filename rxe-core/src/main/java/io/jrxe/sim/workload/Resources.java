@@ -19,7 +19,7 @@ final class Resources {
 
     private record Resource(AutoCloseable object, List<Object> uses) {}
 
-    private record Snapshot(MemorySegment memory, byte[] content) {}
+    private record Snapshot(MemorySegment memory, MemorySegment content) {}
 
     /** Marks a use that may or may not keep its object open, such as a window's of its region. */
     record Perhaps(Object used) {}
@@ -75,7 +75,7 @@ final class Resources {
             return false;
         }
         if (memory != null) {
-            closedMemory.add(new Snapshot(memory, memory.toArray(ValueLayout.JAVA_BYTE)));
+            closedMemory.add(new Snapshot(memory, MemorySegment.ofArray(memory.toArray(ValueLayout.JAVA_BYTE))));
         }
         world.count("teardown.closed");
         return true;
@@ -92,7 +92,7 @@ final class Resources {
 
     void checkClosedMemory() {
         for (Snapshot snapshot : closedMemory) {
-            long at = snapshot.memory.mismatch(MemorySegment.ofArray(snapshot.content));
+            long at = snapshot.memory.mismatch(snapshot.content);
             Check.that(at < 0, "Byte %d of a region changed after the region was closed.", at);
         }
     }

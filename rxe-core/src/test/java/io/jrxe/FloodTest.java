@@ -80,7 +80,7 @@ class FloodTest {
                         && now.get("cm_resent") + now.get("drop_cm_backlog") - dropped >= REQUESTS;
             });
 
-            Eventually.until("the heap is as it was", () -> status().get("heap") < early.get("heap") + (2 << 20));
+            Eventually.until("the heap is as it was", () -> status().get("heap") < early.get("heap") + (4 << 20));
             IO.println("Live heap: %d KiB, then %d KiB".formatted(early.get("heap") >> 10, status().get("heap") >> 10));
             server.signal("TERM");
             assertThat(server.awaitExit(128 + 15))

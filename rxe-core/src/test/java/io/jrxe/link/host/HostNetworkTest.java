@@ -62,7 +62,8 @@ class HostNetworkTest {
         Station server = stations.open(link);
         Station client = stations.open(link);
         for (int port : new int[] {1, 511, 7174, 65_535}) {
-            CmRoute route = client.network.route(PortSpace.TCP, null, new InetSocketAddress("::1", port));
+            CmRoute route = client.network.route(
+                    PortSpace.TCP, null, new InetSocketAddress(InetAddress.ofLiteral("::1"), port));
             assertThat(route.isRefused()).isTrue();
             assertThat(route.shownSource()).isEqualTo(InetAddress.ofLiteral("::1"));
             assertThat(Rendezvous.port(route.requestTarget().address())).hasValue(port);

@@ -3,6 +3,7 @@ package io.jrxe.interop.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.Side;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpType;
@@ -33,7 +34,9 @@ class LossIT extends VerbsCase {
         lab.set("strict", strict);
         lab.impairWire(Lab.LOSS_PERCENT);
         setup.memoryBytes = 3 << 20;
-        setup.ackTimeout = 15;
+        // rxe notices a lost READ response only by its timeout. A short one is safe there, since its retries never run
+        // out.
+        setup.ackTimeout = roles.client() == Side.KERNEL ? 13 : 16;
         setup.requesterMtu = setup.responderMtu = Mtu.MTU_4096;
         connect(QpType.RC);
         sendWriteAndRead((2 << 20) + 1);

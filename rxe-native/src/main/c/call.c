@@ -15,6 +15,7 @@ enum { MIN_STACK_BYTES = 128 * 1024, SHUTDOWN_SECONDS = 2 };
 
 static _Atomic enum { NOT_STARTED, STARTING, RUNNING, FAILED, FORKED, EXITING } state;
 static jrxe_upcall *upcall;
+static pthread_key_t attachment;
 
 static __thread bool admitted;
 static __thread bool in_java;
@@ -52,9 +53,22 @@ static void on_fork_in_child(void)
     state = FORKED;
 }
 
+/*
+ * An upcall would attach its thread by itself, but would also have `exit` detach it. That runs Java code, which hangs
+ * in a forked child.
+ */
+static void on_exit_of_thread(void *unused)
+{
+    (void) unused;
+    admitted = false;
+    if (state == RUNNING)
+        jrxe_detach_thread();
+}
+
 static void start(void)
 {
     state = STARTING;
+    pthread_key_create(&attachment, on_exit_of_thread);
     pthread_atfork(NULL, NULL, on_fork_in_child);
     upcall = jrxe_start_jvm();
     state = upcall ? RUNNING : FAILED;
@@ -92,8 +106,13 @@ static int admit(void)
         return ENOMEM;
     }
     pthread_once(&once, start);
+    if (state == FAILED)
+        return ENODEV;
+    if (!jrxe_attach_thread())
+        return ENOMEM;
+    pthread_setspecific(attachment, &attachment);
     admitted = true;
-    return state == FAILED ? ENODEV : 0;
+    return 0;
 }
 
 /* Cancelling a thread inside Java would corrupt the JVM, and threads that Java starts must not get the program's signals. */

@@ -34,6 +34,8 @@ typedef long jrxe_upcall(struct frame *frame);
 
 /* Creates the JVM on a thread of its own. On failure it says why and returns NULL. */
 jrxe_upcall *jrxe_start_jvm(void);
+bool jrxe_attach_thread(void);
+void jrxe_detach_thread(void);
 bool jrxe_thread_runs_java(void);
 bool jrxe_thread_is_jvms_own(void);
 

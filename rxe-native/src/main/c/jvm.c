@@ -24,6 +24,22 @@ bool jrxe_thread_is_jvms_own(void)
     return vm && (*vm)->GetEnv(vm, &env, JNI_VERSION_21) == JNI_OK;
 }
 
+bool jrxe_attach_thread(void)
+{
+    void *env;
+    sigset_t mask;
+    /* Attaching unblocks signals that the program may have blocked. */
+    jrxe_block_signals(&mask);
+    jint status = (*vm)->AttachCurrentThreadAsDaemon(vm, &env, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return status == JNI_OK;
+}
+
+void jrxe_detach_thread(void)
+{
+    (*vm)->DetachCurrentThread(vm);
+}
+
 /* `jrxe run` writes the class path and the flags into a file beside this library. */
 static JNIEnv *create_jvm(void)
 {
@@ -61,7 +77,7 @@ static void *start_bridge(void *unused)
         jrxe_say("The Java side did not start. If jrxe was moved or rebuilt, start the program with `jrxe run` again.");
         upcall = 0;
     }
-    (*vm)->DetachCurrentThread(vm);
+    jrxe_detach_thread();
     return (void *) upcall;
 }
 

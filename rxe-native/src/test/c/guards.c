@@ -102,6 +102,25 @@ SCENARIO(fork_before_and_after_the_first_call)
     use_device();
 }
 
+static void *keep_the_jvm_busy(void *context)
+{
+    for (;;)
+        CHECK(ibv_destroy_cq(ibv_create_cq(context, 1000, NULL, NULL, 0)) == 0);
+}
+
+static void do_nothing(void)
+{
+}
+
+/* A child inherits the JVM's locks in whatever state they are, so not even its exit may touch them. */
+SCENARIO(children_of_a_busy_process_can_exit)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, keep_the_jvm_busy, open_device()) == 0);
+    for (int i = 0; i < 200; i++)
+        run_in_child(do_nothing);
+}
+
 static sigjmp_buf recovery;
 
 static void recover(int number)
@@ -247,6 +266,9 @@ SCENARIO(exit_with_a_handler_that_uses_the_device)
     context_for_exit = open_device();
     exit(7);
 }
+
+/* Exported, but declared only in a private header. */
+int ibv_read_sysfs_file(const char *directory, const char *name, char *text, size_t room);
 
 SCENARIO(print_the_devices_name_and_files)
 {

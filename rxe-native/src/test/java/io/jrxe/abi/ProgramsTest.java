@@ -19,6 +19,7 @@ class ProgramsTest {
         "guards, null_and_stale_handles_give_einval",
         "guards, memory_that_the_device_cannot_touch_gives_efault",
         "guards, what_is_missing_gives_eopnotsupp",
+        "guards, children_of_a_busy_process_can_exit",
         "guards, a_late_fault_handler_stays_behind_the_jvms",
         "guards, the_process_keeps_its_signals_locale_limits_and_stack",
         "guards, a_wait_can_be_interrupted_cancelled_or_declined",

@@ -72,6 +72,7 @@ final class Toolchain {
         Process process =
                 builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
         boolean ended = process.waitFor(Duration.ofSeconds(60));
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly();
         assertThat(ended)
                 .as("%s ends; it said: %s", command, Files.readString(err))

@@ -87,10 +87,10 @@ public final class LibraryBuild {
                     == 0) {
                 return null;
             }
-            return "the build found no headers of glibc 2.34 or later. Install them (Debian: libc6-dev) and build again.";
+            return "the build found no headers of glibc 2.34 or later. Install them (Debian: libc6-dev) and run `mvn package` again.";
         } catch (IOException e) {
             return "the build found no C compiler named `" + compiler
-                    + "`. Install one (Debian: gcc and libc6-dev) and build again.";
+                    + "`. Install one (Debian: gcc and libc6-dev) and run `mvn package` again.";
         }
     }
 

@@ -11,6 +11,7 @@ import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.PortSpace;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -120,7 +121,7 @@ class PerftestCommandTest {
         try (Device impostor = Rxe.open()) {
             CmChannel requests = impostor.createCmChannel();
             CmId listener = requests.createId(PortSpace.TCP);
-            listener.bind(new InetSocketAddress("127.0.0.1", port));
+            listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             listener.listen(1);
             try (var client = Invocation.start(Duet.words("ib_send_lat -n 5 -R 127.0.0.1", port))) {
                 requests.take(Duration.ofSeconds(60)).id().reject(new byte[0]);

@@ -67,6 +67,29 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
+    void aRepairRunsAcrossRequests() {
+        var peer = end.script();
+        IntStream.range(0, 8).forEach(i -> end.postSend("number " + i));
+        peer.inject(sequenceNak().psn(1));
+        End.heard(peer);
+        peer.inject(sequenceNak().psn(2));
+        IntStream.range(2, 6).forEach(i -> peer.expect(send().psn(i).payload("number " + i)));
+        assertThat(End.heard(peer)).isEmpty();
+    }
+
+    @Test
+    void eachChunkOfAReadCountsAgainstTheInitiatorDepth() {
+        var peer = end.script(attributes -> attributes.initiatorDepth(1));
+        end.postRead((BURST + 1) * End.MTU);
+        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        for (int psn = 0; psn < BURST; psn++) {
+            assertThat(End.heard(peer)).isEmpty();
+            peer.inject(readResponse().middle().psn(psn).payload(new byte[End.MTU]));
+        }
+        peer.expect(read().psn(BURST).dmaLength(End.MTU));
+    }
+
+    @Test
     void aNakFromTheMiddleOfARepairStartsNothing() {
         var peer = end.script();
         end.postWrite(20 * End.MTU);

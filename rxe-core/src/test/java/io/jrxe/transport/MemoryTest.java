@@ -1,5 +1,7 @@
 package io.jrxe.transport;
 
+import java.time.Duration;
+
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -112,6 +114,17 @@ class MemoryTest {
             file.truncate(0);
             isRefused(request.psn(20_001), "file shrank");
         }
+    }
+
+    @Test
+    void aFlushOfAWholeRegionNeedsItsKeyAndRightButNoAddress() {
+        var other = new End(end.simulation, QpType.RC);
+        var owner = new End(end.simulation, QpType.RC);
+        other.connect(owner, attributes -> attributes.access(EnumSet.allOf(Access.class)));
+        other.post(new SendRequest().flushRegion(owner.region.remoteKey(), Set.of(Access.FLUSH_GLOBAL)));
+        other.post(new SendRequest().flushRegion(owner.region.remoteKey(), Set.of(Access.FLUSH_PERSISTENT)));
+        end.simulation.advance(Duration.ofMillis(1));
+        other.completes(SUCCESS, REM_ACCESS_ERR);
     }
 
     @Test

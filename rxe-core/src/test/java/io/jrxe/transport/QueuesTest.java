@@ -1,5 +1,7 @@
 package io.jrxe.transport;
 
+import io.jrxe.verbs.SendRequest;
+
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -91,6 +93,20 @@ class QueuesTest {
         assertThat(qp.state()).isEqualTo(QpState.ERR);
         assertThat(end.counter("cq_overflows")).isEqualTo(2);
         assertThat(cq.poll().id()).isZero();
+    }
+
+    @Test
+    void anOverflowWhileSendingFailsTheQpAndAResetClearsIt() {
+        var cq = end.device.createCq(1);
+        QueuePair qp = connected(new QpSpec(QpType.UC, cq).signalAll(true));
+        qp.postSend(List.of(new SendRequest(), new SendRequest()));
+        assertThat(qp.state()).isEqualTo(QpState.ERR);
+        assertThat(cq.poll().succeeded()).isTrue();
+
+        qp.modify(new QpAttributes().state(QpState.RESET));
+        peer.connect(qp);
+        qp.postSend(new SendRequest());
+        assertThat(qp.state()).isEqualTo(QpState.RTS);
     }
 
     @Test

@@ -1,5 +1,10 @@
 package io.jrxe.transport;
 
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.RemoteRegion;
+import java.util.Set;
+
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -105,6 +110,17 @@ class UnreliableTest {
                 .containsEntry("drop_no_receive", 2L)
                 .containsEntry("drop_access_denied", 1L)
                 .containsEntry("drop_invalid_request", 1L);
+    }
+
+    @Test
+    void ucBindsWindowsToo() {
+        End end = new End(simulation, QpType.UC);
+        var peer = end.script();
+        var window = end.pd.allocateWindow(MemoryWindow.Type.TYPE_2);
+        end.post(new SendRequest().bindWindow(window, window.nextKey(), Set.of(Access.REMOTE_WRITE, Access.ZERO_BASED)).add(end.region, 10, 8));
+        end.completes(SUCCESS);
+        peer.inject(write().at(RemoteRegion.of(0, 8, window.remoteKey())).payload("hi"));
+        assertThat(end.region.memory().getString(10)).isEqualTo("hi");
     }
 
     @Test

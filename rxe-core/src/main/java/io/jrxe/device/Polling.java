@@ -18,7 +18,7 @@ final class Polling {
     private static final long ONE_SIDED_MEMORY_NANOS = 50_000_000;
 
     private static final int SMALL_POST_BYTES = 1024;
-    private static final int MOST_GATHERED = 64;
+    private static final int MOST_GATHERED = 128;
     /** With this many in flight an acknowledgement comes soon, and takes the gathered posts with it. */
     private static final int STREAMING_PACKETS = 4;
 

@@ -14,6 +14,7 @@ public final class Datagram {
     private int sourcePort;
     private int destinationPort;
     private int trafficClass;
+    private int likelyIpId;
 
     public Datagram payload(PacketBuffer newBuffer, int newStart, int newLength) {
         buffer = newBuffer;
@@ -37,6 +38,16 @@ public final class Datagram {
     public Datagram trafficClass(int value) {
         trafficClass = value;
         return this;
+    }
+
+    /** A guess at the hidden IP ID. A right one saves solving for it, and a wrong one does no harm. */
+    public Datagram likelyIpId(int value) {
+        likelyIpId = value;
+        return this;
+    }
+
+    public int likelyIpId() {
+        return likelyIpId;
     }
 
     /** 0 where the link cannot see it. */

@@ -8,8 +8,8 @@ import java.util.zip.CRC32;
  * The invariant CRC, which also covers the IPv4 Identification: a field that a UDP socket can neither set nor see.
  *
  * <p>A sender must know the ID that its packet will get. A receiver solves for it: CRC-32 is linear, so the difference
- * between the received ICRC and the one for ID 0, divided by the right power of x, is the ID and the flags that follow
- * it. The flags are known, which leaves 16 bits of checking on IPv4. For one thread at a time.
+ * between the received ICRC and the one for a guessed ID, divided by the right power of x, is the error in the ID and in the
+ * flags that follow it. The flags are known, which leaves 16 bits of checking on IPv4. For one thread at a time.
  */
 public final class Icrc {
     /** What {@link #verify} returns for a packet that no IP header explains. */
@@ -64,9 +64,10 @@ public final class Icrc {
 
     private int verify(Datagram datagram, int repeatedBytes) {
         int received = Integer.reverseBytes(datagram.buffer().bytes().getInt(icrcOffset(datagram)));
-        int difference = received ^ compute(datagram, 0, repeatedBytes);
+        int guess = datagram.source().isIpv4() ? datagram.likelyIpId() : 0;
+        int difference = received ^ compute(datagram, guess, repeatedBytes);
         if (difference == 0) {
-            return 0;
+            return guess;
         }
         if (!datagram.source().isIpv4() || datagram.length() > Packet.MAX_BYTES) {
             return MISMATCH;
@@ -74,7 +75,7 @@ public final class Icrc {
         int idAndFlags = multiply(difference, DIVISOR_BY_LENGTH[datagram.length() + repeatedBytes]);
         int flags = idAndFlags & 0xFFFF_0000;
         boolean explained = flags == 0 || (acceptClearDontFragment && flags == DONT_FRAGMENT_DIFFERENCE);
-        return explained ? Integer.reverseBytes(idAndFlags) >>> 16 : MISMATCH;
+        return explained ? guess ^ (Integer.reverseBytes(idAndFlags) >>> 16) : MISMATCH;
     }
 
     /** Fields that routers may change count as all ones. */

@@ -1,7 +1,5 @@
 package io.jrxe.transport;
 
-import java.time.Duration;
-
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +27,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,5 @@
 package io.jrxe.transport;
 
-import io.jrxe.verbs.SendRequest;
-
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,7 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WorkCompletion;
 import java.time.Duration;

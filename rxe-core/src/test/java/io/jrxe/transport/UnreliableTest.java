@@ -1,10 +1,5 @@
 package io.jrxe.transport;
 
-import io.jrxe.verbs.Access;
-import io.jrxe.verbs.MemoryWindow;
-import io.jrxe.verbs.RemoteRegion;
-import java.util.Set;
-
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,18 +7,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.sim.Simulation;
 import io.jrxe.sim.TracePacket.Field;
+import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Grh;
+import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,7 +116,9 @@ class UnreliableTest {
         End end = new End(simulation, QpType.UC);
         var peer = end.script();
         var window = end.pd.allocateWindow(MemoryWindow.Type.TYPE_2);
-        end.post(new SendRequest().bindWindow(window, window.nextKey(), Set.of(Access.REMOTE_WRITE, Access.ZERO_BASED)).add(end.region, 10, 8));
+        end.post(new SendRequest()
+                .bindWindow(window, window.nextKey(), Set.of(Access.REMOTE_WRITE, Access.ZERO_BASED))
+                .add(end.region, 10, 8));
         end.completes(SUCCESS);
         peer.inject(write().at(RemoteRegion.of(0, 8, window.remoteKey())).payload("hi"));
         assertThat(end.region.memory().getString(10)).isEqualTo("hi");

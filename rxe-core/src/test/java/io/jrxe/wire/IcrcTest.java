@@ -45,6 +45,14 @@ class IcrcTest {
     }
 
     @Test
+    void aWrongGuessAtTheIpIdChangesNothing() {
+        assertThat(IntStream.of(0, 5, 6, 0xFFFF)
+                        .map(id -> sealAndVerify(Datagrams.ipv4(noise(280)).likelyIpId(5), id)))
+                .containsExactly(0, 5, 6, 0xFFFF);
+        assertThat(sealAndVerify(Datagrams.ipv6(noise(280)).likelyIpId(5), 0)).isZero();
+    }
+
+    @Test
     void recoversTheIpIdAtEveryLength() {
         IntStream lengths = IntStream.rangeClosed(Packet.BTH_BYTES + Packet.ICRC_BYTES, Packet.MAX_BYTES);
 

@@ -70,9 +70,10 @@ final class BatchReceiver {
                 .to(socket.gid(), udpPort)
                 .trafficClass(messages.control(slot, socket.ipLevel(), socket.trafficClassControl()));
         int start = slot * SLOT_BYTES;
+        int segment = 0;
         do {
             int length = segmentBytes > 0 ? Math.min(segmentBytes, left) : left;
-            datagram.payload(buffer, start, length);
+            datagram.payload(buffer, start, length).likelyIpId(segment++);
             tap.received(datagram);
             receiver.accept(datagram);
             start += length;

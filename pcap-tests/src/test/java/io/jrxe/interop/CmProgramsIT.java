@@ -124,7 +124,8 @@ class CmProgramsIT extends CmCase {
         receiver.joinMulticast(toUs, false);
         CmId sender = bound(PortSpace.UDP, 0);
         var outbox = new Mailbox(sender, 100);
-        Program stockSender = lab.guest("mckey -s -b %s -m %s".formatted(Guest.IP, toUs.getHostAddress()));
+        Program stockSender =
+                lab.guest(Guest.yieldingToRxe("mckey -s -b %s -m %s".formatted(Guest.IP, toUs.getHostAddress())));
         Program stockReceiver = lab.guest("mckey -b %s -m %s".formatted(Guest.IP, toKernel.getHostAddress()));
         stockReceiver.awaitOutput("receiving data transfers");
 

@@ -19,6 +19,14 @@ public final class Guest {
 
     private Guest() {}
 
+    /**
+     * Makes a command give way to rxe's work queue at once. mckey closes its QP as soon as it has posted, and on the
+     * guest's one CPU would otherwise sometimes do so before rxe has sent anything.
+     */
+    public static String yieldingToRxe(String command) {
+        return "chrt --idle 0 " + command;
+    }
+
     static String variable(String name) {
         String value = System.getenv(name);
         if (value == null) {

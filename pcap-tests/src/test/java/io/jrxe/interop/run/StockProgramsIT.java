@@ -2,6 +2,7 @@ package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.interop.lab.Guest;
 import io.jrxe.interop.lab.Lab;
 import io.jrxe.interop.lab.Program;
 import io.jrxe.verbs.cm.PortSpace;
@@ -135,7 +136,8 @@ class StockProgramsIT {
             Program receiver = side.start(lab, mckey + side.address());
             receiver.awaitOutput("joined dgid");
             programs.add(receiver);
-            programs.add(side.peer().start(lab, mckey + side.peer().address() + " -s"));
+            String sender = mckey + side.peer().address() + " -s";
+            programs.add(side.peer().start(lab, side.peer() == Side.KERNEL ? Guest.yieldingToRxe(sender) : sender));
             if (side == Side.JRXE) {
                 receiver.awaitExit();
             }

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 
 /**
  * The window that all QPs to one peer share, since their packets share its socket buffer. It is counted in weight: the
- * bytes that Linux charges a socket for a packet. QPs draw on it a burst at a time, and wait their turn when it is spent.
+ * bytes that Linux charges a socket for a packet. QPs draw on it in bursts, and wait their turn when it is spent.
  */
 final class Budget {
     /** 64 KiB of payload: what one segmented send carries, and what one acknowledgement covers. */
@@ -65,12 +65,17 @@ final class Budget {
         return new Share(onGranted);
     }
 
+    /** What a QP gets when others wait too. Several bursts in a row find its state and its buffers in the cache. */
+    private long quantum() {
+        return Math.max(1, window / 2 / burst) * burst;
+    }
+
     private boolean hasRoomFor(long weight) {
         return charged + weight <= window;
     }
 
     private void serveWaiting() {
-        while (!waiting.isEmpty() && hasRoomFor(waiting.getFirst().wanted)) {
+        while (!waiting.isEmpty() && hasRoomFor(Math.min(waiting.getFirst().wanted, quantum()))) {
             Share share = waiting.removeFirst();
             share.isWaiting = false;
             if (share.wanted > 0) {
@@ -85,8 +90,10 @@ final class Budget {
         private final Runnable onGranted;
         private boolean isWaiting;
         private long wanted;
-        /** What is left of the burst under way. */
+        /** What is left of the grant, and of the burst under way within it. */
         private long allowance;
+
+        private long burstLeft;
 
         private long charge;
 
@@ -102,7 +109,7 @@ final class Budget {
             if (allowance > 0) {
                 return true;
             }
-            long size = Math.min(unsent, burst);
+            long size = Math.min(unsent, urgent || waiting.isEmpty() ? burst : quantum());
             if (inFlight + size > window) {
                 return false;
             }
@@ -119,16 +126,19 @@ final class Budget {
         }
 
         private void grant() {
-            allowance = wanted;
-            charge += wanted;
-            charged += wanted;
+            allowance = Math.min(wanted, quantum());
+            burstLeft = burst;
+            charge += allowance;
+            charged += allowance;
             wanted = 0;
         }
 
         /** Takes a packet from the burst, and returns whether another like it would not fit, which ends the burst. */
         boolean spend(long weight) {
             allowance = allowance < 2 * weight ? 0 : allowance - weight;
-            return allowance == 0;
+            boolean endsBurst = allowance == 0 || burstLeft < 2 * weight;
+            burstLeft = endsBurst ? burst : burstLeft - weight;
+            return endsBurst;
         }
 
         /** Returns what is left of the burst, when there is nothing to spend it on. */

@@ -17,8 +17,10 @@ import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendRequest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -216,6 +218,31 @@ class AdaptiveRecoveryTest {
         peer.expectNothing(Duration.ofMillis(19));
         end.simulation.advance(Duration.ofMillis(1));
         assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(1000, 1000 + BURST));
+    }
+
+    @Test
+    void busyQpsTakeTurnsOfHalfAWindowAndEachGetsItsShare() {
+        End other = new End(end.simulation, QpType.RC);
+        for (int id = 0; id < 10; id++) {
+            QueuePair qp = end.pd.createQp(end.qp.spec());
+            end.simulation.connect(end.device, qp, other.device, other.pd.createQp(other.qp.spec()));
+            qp.postSend(Collections.nCopies(
+                    100,
+                    new SendRequest()
+                            .write(other.at(0))
+                            .add(end.region, 0, 1 << 16)
+                            .id(id)));
+        }
+        var finished = IntStream.range(0, 500)
+                .mapToObj(_ -> end.cq.take(Duration.ofSeconds(1)).orThrow().id())
+                .toList();
+
+        assertThat(finished.stream()
+                        .collect(Collectors.groupingBy(id -> id, Collectors.counting()))
+                        .values())
+                .hasSize(10)
+                .allMatch(messages -> messages >= 40 && messages <= 60);
+        assertThat(finished.subList(400, 424).stream().distinct()).hasSizeLessThanOrEqualTo(6);
     }
 
     @Test

@@ -125,7 +125,8 @@ final class Catalog {
 
     private void addBusyQps() {
         Figure one = plain(Test.WRITE, link);
-        Trial many = twin(Test.WRITE, link, "." + BUSY_QPS + "-qps", " -q " + BUSY_QPS, "");
+        Trial many = twin(Test.WRITE, link, "." + BUSY_QPS + "-qps", " -q " + BUSY_QPS, "")
+                .rehearsed();
         ratio(main(many, Unit.GIGABITS), one, AT_LEAST, 0.8);
         // A QP with less than half of the mean counts as starved.
         limit(many.figure(Worker.LEAST_SERVED, Unit.PERCENT), AT_LEAST, 50);

@@ -20,6 +20,7 @@ static pthread_key_t attachment;
 static __thread bool admitted;
 static __thread bool in_java;
 static __thread bool runs_exit;
+static __thread struct { int call; long handle; } last_awaited = {.call = -1};
 
 bool jrxe_thread_runs_java(void)
 {
@@ -157,6 +158,17 @@ static int await(int descriptor)
     return EINTR;
 }
 
+/*
+ * Whether a failure is most likely a thread's race with the end of its program. An event loop such as rping's comes
+ * back to its channel just as the main thread destroys that, and would turn a clean exit into a failed one.
+ */
+static bool races_with_exit(const struct frame *frame)
+{
+    if (state == EXITING)
+        return !runs_exit;
+    return frame->error == EINVAL && frame->call == last_awaited.call && frame->arguments[0] == last_awaited.handle;
+}
+
 long jrxe_call(struct frame *frame)
 {
     int callers_errno = errno;
@@ -166,9 +178,12 @@ long jrxe_call(struct frame *frame)
             errno = callers_errno;
             return result;
         }
-        /* Threads that still run during exit should not report that the device has gone. */
-        if (state == EXITING && !runs_exit)
+        if (races_with_exit(frame))
             sleep(SHUTDOWN_SECONDS);
+        if (frame->error == MUST_WAIT && (int) result >= 0) {
+            last_awaited.call = frame->call;
+            last_awaited.handle = frame->arguments[0];
+        }
         int error = frame->error == MUST_WAIT ? await((int) result) : frame->error;
         if (error)
             return jrxe_fail(frame->fails, error);

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 
 SCENARIO(null_and_stale_handles_give_einval)
 {
@@ -235,6 +236,28 @@ SCENARIO(a_wait_can_be_interrupted_cancelled_or_declined)
 
     fcntl(channel->fd, F_SETFL, O_NONBLOCK);
     CHECK_FAILS(rdma_get_cm_event(channel, &event), -1, EAGAIN);
+}
+
+static void *destroy_channel(void *channel)
+{
+    rdma_destroy_event_channel(channel);
+    return NULL;
+}
+
+SCENARIO(an_event_loop_that_finds_its_channel_gone_leaves_time_to_exit)
+{
+    struct rdma_event_channel *channel = rdma_create_event_channel();
+    struct rdma_cm_event *event;
+    pthread_t thread;
+    fcntl(channel->fd, F_SETFL, O_NONBLOCK);
+    CHECK_FAILS(rdma_get_cm_event(channel, &event), -1, EAGAIN);
+    CHECK(pthread_create(&thread, NULL, destroy_channel, channel) == 0 && pthread_join(thread, NULL) == 0);
+
+    struct timespec before, after;
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    CHECK_FAILS(rdma_get_cm_event(channel, &event), -1, EINVAL);
+    clock_gettime(CLOCK_MONOTONIC, &after);
+    CHECK(after.tv_sec - before.tv_sec >= 2);
 }
 
 static void *call_with_too_little_stack(void *context)

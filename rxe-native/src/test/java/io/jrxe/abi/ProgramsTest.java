@@ -23,6 +23,7 @@ class ProgramsTest {
         "guards, a_late_fault_handler_stays_behind_the_jvms",
         "guards, the_process_keeps_its_signals_locale_limits_and_stack",
         "guards, a_wait_can_be_interrupted_cancelled_or_declined",
+        "guards, an_event_loop_that_finds_its_channel_gone_leaves_time_to_exit",
         "verbs, immediates_and_atomics_keep_their_byte_order",
         "verbs, a_list_stops_at_its_first_bad_request",
         "verbs, built_requests_are_posted_all_or_none",

@@ -24,6 +24,7 @@ final class ReliableResponder extends Responder {
     private final ReorderStore.Shelf early;
     private Told told = Told.NOTHING;
     private long newestDataPosition = NO_POSITION;
+    private long newestUnansweredDuplicate = NO_POSITION;
 
     ReliableResponder(Qp qp, int psn) {
         super(qp, psn);
@@ -91,10 +92,19 @@ final class ReliableResponder extends Responder {
             reportGap(Told.GAP_TWICE);
         } else if (newestDataPosition == NO_POSITION) {
             qp.journal.count(Counter.DROP_STALE_REQUEST);
+        } else if (endedWithFetch()
+                && position > newestUnansweredDuplicate
+                && !qp.shared().strict()) {
+            // The fetch's answer acknowledges this too, and Linux fails its QP on an older ACK in the midst of a READ.
+            newestUnansweredDuplicate = position;
         } else {
             // Linux would take an ACK with the PSN of a later READ as that READ's whole answer.
             replies.acknowledge(newestDataPosition);
         }
+    }
+
+    private boolean endedWithFetch() {
+        return newestDataPosition < expected - 1;
     }
 
     private void reportGap(Told nowTold) {

@@ -308,6 +308,25 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
+    void goingBackOverKeptPacketsPutsNoOldAckBetweenTheAnswersToARead() {
+        var peer = end.script();
+        TracePacket kept = write().psn(1).at(end.at(0)).payload("kept").ackRequested(true);
+        TracePacket read = read().psn(2).at(end.at(0)).dmaLength(2 * End.MTU);
+        peer.inject(kept, read);
+        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        peer.inject(write().psn(0).at(end.at(0)).payload("lost"));
+        assertThat(End.psnsHeard(peer)).containsExactly(2, 3);
+
+        peer.inject(kept);
+        peer.expectNothing(Duration.ofMillis(1));
+        peer.inject(read);
+        assertThat(End.psnsHeard(peer)).containsExactly(2, 3);
+
+        peer.inject(kept);
+        peer.expect(ack().psn(1));
+    }
+
+    @Test
     void aPacketKeptInsideTheRangeOfAReadIsNeverCarriedOut() {
         var peer = end.script();
         peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));

@@ -152,10 +152,11 @@ class ResponderTest {
         var peer = end.script(attributes -> attributes.receivePsn(30));
         peer.inject(write().psn(30).at(end.at(0)).payload("new").ackRequested(true), read().psn(31));
         assertThat(End.psnsHeard(peer)).containsExactly(31);
-        peer.inject(write().psn(30).at(end.at(0)).payload("bad"));
-        peer.expect(ack().psn(30));
+        TracePacket duplicate = write().psn(30).at(end.at(0)).payload("bad");
+        peer.inject(duplicate, duplicate);
+        assertThat(End.heard(peer)).isNotEmpty().allMatch(packet -> packet.matches(ack().psn(30)));
         assertThat(end.region.memory().getString(0)).isEqualTo("new");
-        assertThat(end.counter("duplicate_request")).isEqualTo(1);
+        assertThat(end.counter("duplicate_request")).isEqualTo(2);
     }
 
     @Test

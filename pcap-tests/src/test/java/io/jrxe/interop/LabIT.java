@@ -38,7 +38,7 @@ class LabIT {
 
     @Test
     void theImpairedWireDropsRocePacketsBothWaysAndSparesOthers() {
-        lab.impairWire("loss 100%");
+        lab.impairWire(100);
 
         Host.run("bash", "-c", "echo > /dev/udp/%s/4791".formatted(Guest.IP));
         long inbound = lab.packetsLost();

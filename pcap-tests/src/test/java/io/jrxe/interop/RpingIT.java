@@ -47,6 +47,7 @@ class RpingIT {
         Rping.start(lab, roles, roles.server().ip6(), 9000, 3).passes();
     }
 
+    @Tag(Guest.EVERY_KERNEL)
     @ParameterizedTest
     @MethodSource("io.jrxe.interop.lab.Roles#all")
     void passesUnderLossReorderingAndDuplication(Roles roles) {

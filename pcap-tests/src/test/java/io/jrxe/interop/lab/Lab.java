@@ -70,11 +70,7 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
 
     /** Loses this share of RoCE packets each way, and reorders and duplicates one in a hundred. */
     public void impairWire(int lossPercent) {
-        impairWire("loss %d%% duplicate 1%% delay 2ms reorder 99%%".formatted(lossPercent));
-    }
-
-    public void impairWire(String netemOptions) {
-        Wire.impair(netemOptions);
+        Wire.impair("loss %d%% duplicate 1%%".formatted(lossPercent), "delay 2ms reorder 99%");
         own(Wire::heal);
     }
 

@@ -6,6 +6,10 @@ import java.util.regex.Pattern;
 final class Wire {
     static final int USUAL_MTU = 4200;
 
+    private static final String MATCH_ROCE = "protocol ip u32 match ip dport 4791 0xffff";
+    /** The opcode is the first byte after the IP and UDP headers. */
+    private static final String MATCH_ACK = "protocol ip u32 match u8 0x11 0xff at 28";
+
     private Wire() {}
 
     static void setMtu(int bytes) {
@@ -17,18 +21,37 @@ final class Wire {
      * Puts netem on RoCE over IPv4, both ways. It lives in the guest because not every host kernel has it. Other
      * traffic, which controls the test, is spared.
      */
-    static void impair(String netemOptions) {
+    static void impair(String faults, String reordering) {
+        String inOrder = "netem limit 10000 " + faults;
+        String reordered = inOrder + " " + reordering;
         Guest.run("""
                 echo 1 >/proc/sys/net/ipv6/conf/ifb0/disable_ipv6 # or its solicitations count as lost
                 tc -batch - <<'COMMANDS' && ip link set ifb0 mtu %d up
-                qdisc add dev ifb0 root netem limit 10000 %2$s
+                %s
                 qdisc add dev eth0 root handle 1: prio bands 4
-                qdisc add dev eth0 parent 1:4 netem limit 10000 %2$s
-                filter add dev eth0 parent 1: %3$s flowid 1:4
+                qdisc add dev eth0 parent 1:4 %s
+                filter add dev eth0 parent 1: %4$s flowid 1:4
                 qdisc add dev eth0 ingress
-                filter add dev eth0 ingress %3$s action mirred egress redirect dev ifb0
+                filter add dev eth0 ingress %4$s action mirred egress redirect dev ifb0
                 COMMANDS
-                """.formatted(USUAL_MTU, netemOptions, "protocol ip u32 match ip dport 4791 0xffff"));
+                """.formatted(USUAL_MTU, towardGuest(inOrder, reordered), reordered, MATCH_ROCE));
+    }
+
+    /**
+     * Linux 6.12 fails its own QP when the start of a READ's answer overtakes an ACK, even with rxe as its peer. So its
+     * ACKs are lost and duplicated, but only those to 6.1 are also held back.
+     */
+    private static String towardGuest(String inOrder, String reordered) {
+        if (Guest.KERNEL.equals("6.1")) {
+            return "qdisc add dev ifb0 root " + reordered;
+        }
+        return """
+                qdisc add dev ifb0 root handle 1: prio
+                qdisc add dev ifb0 parent 1:1 %s
+                qdisc add dev ifb0 parent 1:2 %s
+                filter add dev ifb0 parent 1: prio 1 %s flowid 1:1
+                filter add dev ifb0 parent 1: prio 2 %s flowid 1:2\
+                """.formatted(inOrder, reordered, MATCH_ACK, MATCH_ROCE);
     }
 
     static long packetsLost() {

@@ -17,8 +17,9 @@ final class Polling {
     /** A program that takes one-sided requests may turn to spinning on its memory at any moment. */
     private static final long ONE_SIDED_MEMORY_NANOS = 50_000_000;
 
-    private static final int SMALL_POST_BYTES = 1024;
+    private static final int SMALL_POST_BYTES = 16 << 10;
     private static final int MOST_GATHERED = 128;
+    private static final int MOST_GATHERED_BYTES = 128 << 10;
     /** With this many in flight an acknowledgement comes soon, and takes the gathered posts with it. */
     private static final int STREAMING_PACKETS = 4;
 
@@ -31,6 +32,7 @@ final class Polling {
     private long oneSidedRequests;
     private long oneSidedUntil;
     private int gathered;
+    private long gatheredBytes;
 
     Polling(Link link, Engine engine, boolean strict) {
         this.link = link;
@@ -89,13 +91,15 @@ final class Polling {
 
     /** Whether this post can wait for others. A lone one never does. */
     boolean gathers(long bytes, long packetsInFlight) {
-        return mayGather
-                && bytes <= SMALL_POST_BYTES
-                && packetsInFlight >= (standingDown ? 1 : STREAMING_PACKETS)
-                && ++gathered < MOST_GATHERED;
+        if (!mayGather || bytes > SMALL_POST_BYTES || packetsInFlight < (standingDown ? 1 : STREAMING_PACKETS)) {
+            return false;
+        }
+        gatheredBytes += bytes;
+        return ++gathered < MOST_GATHERED && gatheredBytes < MOST_GATHERED_BYTES;
     }
 
     void onSend() {
         gathered = 0;
+        gatheredBytes = 0;
     }
 }

@@ -94,11 +94,17 @@ public final class LinuxLink implements SocketLink {
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        long now = nanoTime();
-        boolean onThread = thread.isCurrent();
-        if (onThread) {
-            thread.onSocketsRead();
+        if (!thread.isCurrent()) {
+            return receive(receiver, /* onThread= */ false);
         }
+        long before = reader.packets();
+        boolean more = receive(receiver, /* onThread= */ true);
+        thread.onSocketsRead(reader.packets() - before);
+        return more;
+    }
+
+    private boolean receive(Consumer<Datagram> receiver, boolean onThread) {
+        long now = nanoTime();
         if (busiest != null && now < nextScanAt) {
             // A caller that spins finds each datagram as it comes, and looking for a second would only delay it.
             Found found = reader.read(busiest, lastPollWasEmpty && !onThread, receiver);

@@ -9,8 +9,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the device's turns while its user does not. It blocks between them, and never spins or yields: on a busy
- * machine either would add milliseconds to every wake-up.
+ * Takes the device's turns while its user does not. It blocks between them, and spins only briefly within a stream
+ * of packets: on a busy machine, more spinning or a yield would add milliseconds to every wake-up.
  */
 final class ProgressThread {
     private static final int AWAKE = 0;
@@ -34,6 +34,7 @@ final class ProgressThread {
     private final AtomicInteger state = new AtomicInteger(AWAKE);
     private volatile @Nullable Thread thread;
     private volatile boolean stopped;
+    private final Lingering lingering = new Lingering();
     private boolean readSockets;
 
     ProgressThread(String name, LongSupplier clock, SocketSet sockets) throws IOException {
@@ -74,17 +75,30 @@ final class ProgressThread {
     }
 
     /** For this thread only. */
-    void onSocketsRead() {
+    void onSocketsRead(long packets) {
         readSockets = true;
+        lingering.onPackets(packets);
     }
 
     private void sleep(long nanos, boolean watchSockets) {
-        boolean woken = watchSockets
-                ? pollList.awaitAny(sockets.addresses(), nanos) && pollList.isEventReady()
-                : pollList.awaitEvent(nanos);
+        boolean woken = watchSockets ? awaitAny(nanos) && pollList.isEventReady() : pollList.awaitEvent(nanos);
         if (woken && !stopped) {
             sleeperCalls.clearEvent(event);
         }
+    }
+
+    private boolean awaitAny(long nanos) {
+        if (!lingering.isWorthTrying()) {
+            return pollList.awaitAny(sockets.addresses(), nanos);
+        }
+        long until =
+                clock.getAsLong() + (nanos == PollList.FOR_EVER ? Lingering.NANOS : Math.min(nanos, Lingering.NANOS));
+        boolean ready;
+        do {
+            ready = pollList.awaitAny(sockets.addresses(), 0);
+        } while (!ready && clock.getAsLong() < until);
+        lingering.onTried(ready);
+        return ready;
     }
 
     /** Costs a system call only if the thread is asleep. */

@@ -1,0 +1,42 @@
+package io.jrxe.link.linux;
+
+/**
+ * Decides when the link's thread spins for a moment before it sleeps. In a stream the next burst is microseconds away,
+ * and waking a sleeper is a large part of what it costs its sender. Where spinning finds nothing, as when the sender
+ * needs this very core, it is tried ever less often.
+ */
+final class Lingering {
+    static final long NANOS = 100_000;
+
+    /** Fewer than this between two sleeps are a conversation, in which the application needs the core next. */
+    private static final int BURST_PACKETS = 8;
+    /** A stream has short runs between its bursts, such as the start of each WRITE. */
+    private static final int SLEEPS_AFTER_BURST = 4;
+
+    private static final int MOST_SKIPS = 256;
+
+    private long packets;
+    private int sleepsLeftInStream;
+    private int skips;
+    private int skipsAfterFailure;
+
+    void onPackets(long count) {
+        packets += count;
+    }
+
+    /** To be asked once before each sleep. */
+    boolean isWorthTrying() {
+        sleepsLeftInStream = packets >= BURST_PACKETS ? SLEEPS_AFTER_BURST : Math.max(0, sleepsLeftInStream - 1);
+        packets = 0;
+        if (sleepsLeftInStream > 0 && skips > 0) {
+            skips--;
+            return false;
+        }
+        return sleepsLeftInStream > 0;
+    }
+
+    void onTried(boolean foundWork) {
+        skips = foundWork ? 0 : skipsAfterFailure;
+        skipsAfterFailure = foundWork ? 0 : Math.min(2 * skipsAfterFailure + 1, MOST_SKIPS);
+    }
+}

@@ -47,6 +47,7 @@ final class Driver implements Progress {
     private final PacketSink sink;
     private final Callbacks callbacks;
     private final Polling polling;
+    private final Rally rally = new Rally();
     private final Consumer<Datagram> receiver = this::onDatagram;
     private final List<Condition> awaited = new ArrayList<>();
 
@@ -142,6 +143,7 @@ final class Driver implements Progress {
 
     /** Exits after a post. A small one may wait for more, if its QP has packets in flight. */
     void exitAfterPost(long bytes, long packetsInFlight) {
+        rally.onPost(engine.oneSidedRequests());
         if (polling.gathers(bytes, packetsInFlight)) {
             exitWithoutSending();
         } else {
@@ -297,6 +299,18 @@ final class Driver implements Progress {
             }
         } finally {
             exitWithoutSending();
+        }
+    }
+
+    /** For a poll that has entered and has completions to return. */
+    void receiveAnswerOfRally() {
+        if (link.isCallerDriven() && !link.isSimulated() && rally.startsWaiting(engine.oneSidedRequests())) {
+            long until = readClock() + Rally.PATIENCE_NANOS;
+            do {
+                receive(timers.now());
+                flush();
+            } while (!rally.isAnswered(engine.oneSidedRequests()) && readClock() < until);
+            rally.onWaited(engine.oneSidedRequests());
         }
     }
 

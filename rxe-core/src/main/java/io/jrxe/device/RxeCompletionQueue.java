@@ -107,6 +107,7 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
         driver.enter();
         try {
             checkOpen();
+            driver.receiveAnswerOfRally();
             return target.fillFrom(completions, limit);
         } finally {
             driver.exitWithoutSending();

@@ -1,5 +1,7 @@
 package io.jrxe.link.linux;
 
+import io.jrxe.time.Backoff;
+
 /**
  * Decides when the link's thread spins for a moment before it sleeps. In a stream the next burst is microseconds away,
  * and waking a sleeper is a large part of what it costs its sender. Where spinning finds nothing, as when the sender
@@ -13,12 +15,9 @@ final class Lingering {
     /** A stream has short runs between its bursts, such as the start of each WRITE. */
     private static final int SLEEPS_AFTER_BURST = 4;
 
-    private static final int MOST_SKIPS = 256;
-
+    private final Backoff backoff = new Backoff();
     private long packets;
     private int sleepsLeftInStream;
-    private int skips;
-    private int skipsAfterFailure;
 
     void onPackets(long count) {
         packets += count;
@@ -28,15 +27,10 @@ final class Lingering {
     boolean isWorthTrying() {
         sleepsLeftInStream = packets >= BURST_PACKETS ? SLEEPS_AFTER_BURST : Math.max(0, sleepsLeftInStream - 1);
         packets = 0;
-        if (sleepsLeftInStream > 0 && skips > 0) {
-            skips--;
-            return false;
-        }
-        return sleepsLeftInStream > 0;
+        return sleepsLeftInStream > 0 && backoff.allows();
     }
 
     void onTried(boolean foundWork) {
-        skips = foundWork ? 0 : skipsAfterFailure;
-        skipsAfterFailure = foundWork ? 0 : Math.min(2 * skipsAfterFailure + 1, MOST_SKIPS);
+        backoff.onTried(foundWork);
     }
 }

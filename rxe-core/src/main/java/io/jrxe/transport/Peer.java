@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the RC QPs of a device have learnt about one remote address. */
 final class Peer {
-    static final long UNMEASURED = -1;
+    private static final long UNMEASURED = -1;
 
     /** On a path that loses nothing, silence is a busy peer, so a probe waits out scheduling delays. */
     private static final long CALM_PROBE_FLOOR_NANOS = 5_000_000;
@@ -25,18 +25,22 @@ final class Peer {
         this.budget = budget;
     }
 
+    boolean isMeasured() {
+        return roundTripNanos != UNMEASURED;
+    }
+
     void onRoundTrip(long nanos) {
-        roundTripNanos = roundTripNanos == UNMEASURED ? nanos : (3 * roundTripNanos + nanos) / 4;
+        roundTripNanos = isMeasured() ? (3 * roundTripNanos + nanos) / 4 : nanos;
     }
 
     void onLoss(long now) {
         lossyUntil = now + LOSS_MEMORY_NANOS;
     }
 
-    /** How long a silence is suspicious, or {@link #UNMEASURED}. */
+    /** How long a silence is suspicious, once the round trip has been measured. */
     long probeDelayNanos(long now) {
         long floor = now < lossyUntil ? LOSSY_PROBE_FLOOR_NANOS : CALM_PROBE_FLOOR_NANOS;
-        return roundTripNanos == UNMEASURED ? UNMEASURED : Math.max(floor, 2 * roundTripNanos);
+        return Math.max(floor, 2 * roundTripNanos);
     }
 
     /** Whether to fill this gap alone, trusting that the peer kept what followed it. Linux and NICs keep nothing. */

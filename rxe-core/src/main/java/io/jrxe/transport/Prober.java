@@ -38,7 +38,10 @@ final class Prober {
     }
 
     void onSent(long end, boolean timeable) {
-        if (timeable && timedEnd == NOT_TIMING) {
+        if (timedEnd == NOT_TIMING && !peer.isMeasured()) {
+            // Under heavy loss no clean sample may ever come, and a rough one beats an ACK timeout for every loss.
+            timeUntil(requester.queue.acknowledged() + 1);
+        } else if (timedEnd == NOT_TIMING && timeable) {
             timeUntil(end);
         }
         if (!timer.isArmed()) {
@@ -94,7 +97,7 @@ final class Prober {
     }
 
     private boolean mayProbe() {
-        return qp.attributes().ackTimeout() != 0 && peer.probeDelayNanos(now()) != Peer.UNMEASURED;
+        return qp.attributes().ackTimeout() != 0 && peer.isMeasured();
     }
 
     private long now() {

@@ -157,6 +157,22 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
+    void aPathOnWhichNothingHasArrivedAtTheFirstTryIsStillProbed() {
+        var peer = end.script(attributes -> attributes.sendPsn(0).ackTimeout(14));
+        end.postSend("lost");
+        peer.expect(send().psn(0));
+        peer.expect(send().psn(0), Duration.ofMillis(70));
+        peer.inject(ack().psn(0));
+        end.completes(SUCCESS);
+
+        end.postSend("lost too");
+        peer.expect(send().psn(1));
+        peer.expect(send().psn(1), Duration.ofMillis(6));
+        assertThat(end.counter("probes")).isOne();
+        assertThat(end.counter("ack_timeouts")).isOne();
+    }
+
+    @Test
     void aSlowPathIsProbedAfterTwiceItsRoundTrip() {
         var peer = end.script();
         for (int psn = 0; psn < 2; psn++) {

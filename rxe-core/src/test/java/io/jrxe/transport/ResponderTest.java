@@ -31,15 +31,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What an RC QP does with requests, from a scripted requester. Both modes agree on all of this. */
+/** What an RC QP does with requests, from a scripted requester, in both modes. */
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
 class ResponderTest {
     private static final byte[] FULL = End.pattern(End.MTU);
 
+    private final boolean strict;
     private final End end;
 
     ResponderTest(boolean strict) {
+        this.strict = strict;
         end = End.rc(strict);
     }
 
@@ -153,10 +155,14 @@ class ResponderTest {
         peer.inject(write().psn(30).at(end.at(0)).payload("new").ackRequested(true), read().psn(31));
         assertThat(End.psnsHeard(peer)).containsExactly(31);
         TracePacket duplicate = write().psn(30).at(end.at(0)).payload("bad");
-        peer.inject(duplicate, duplicate);
-        assertThat(End.heard(peer)).isNotEmpty().allMatch(packet -> packet.matches(ack().psn(30)));
+        if (!strict) {
+            peer.inject(duplicate);
+            peer.expectNothing(Duration.ofMillis(1));
+        }
+        peer.inject(duplicate);
+        peer.expect(ack().psn(30));
         assertThat(end.region.memory().getString(0)).isEqualTo("new");
-        assertThat(end.counter("duplicate_request")).isEqualTo(2);
+        assertThat(end.counter("duplicate_request")).isEqualTo(strict ? 1 : 2);
     }
 
     @Test

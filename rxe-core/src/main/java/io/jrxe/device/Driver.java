@@ -304,7 +304,7 @@ final class Driver implements Progress {
 
     /** For a poll that has entered and has completions to return. */
     void receiveAnswerOfRally() {
-        if (link.isCallerDriven() && !link.isSimulated() && rally.startsWaiting(engine.oneSidedRequests())) {
+        if (link.isCallerDriven() && rally.startsWaiting(engine.oneSidedRequests())) {
             long until = readClock() + Rally.PATIENCE_NANOS;
             do {
                 receive(timers.now());

@@ -26,7 +26,7 @@ final class OpenDevices {
     /** A device's name from before it opens until it has closed. */
     static final class Entry {
         private final String name;
-        private volatile @Nullable Runnable farewell;
+        private volatile @Nullable Runnable exitAction;
 
         private Entry(String name) {
             this.name = name;
@@ -37,7 +37,7 @@ final class OpenDevices {
         }
 
         void atExit(Runnable action) {
-            farewell = action;
+            exitAction = action;
         }
     }
 
@@ -67,9 +67,9 @@ final class OpenDevices {
 
     private static void onExit() {
         for (Entry entry : entries()) {
-            Runnable farewell = entry.farewell;
-            if (farewell != null) {
-                farewell.run();
+            Runnable exitAction = entry.exitAction;
+            if (exitAction != null) {
+                exitAction.run();
             }
         }
     }

@@ -1,9 +1,9 @@
 package io.jrxe;
 
 import io.jrxe.config.Settings;
-import io.jrxe.device.DeviceParts;
+import io.jrxe.device.CallerWaiter;
+import io.jrxe.device.DeviceConfig;
 import io.jrxe.device.RxeDevice;
-import io.jrxe.device.Waiting;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.Faults;
 import io.jrxe.link.choice.Links;
@@ -72,7 +72,7 @@ public final class Rxe {
         try {
             monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
-            link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnSoon);
+            link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
             device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
         } catch (RuntimeException | Error e) {
             if (link != null) {
@@ -81,12 +81,12 @@ public final class Rxe {
             releases.forEach(Runnable::run);
             throw e;
         }
-        entry.atExit(farewell(device, link, monitor));
-        monitor.watch(device, Links.resolve(settings.link()));
+        entry.atExit(exitAction(device, link, monitor));
+        monitor.registerJmx(device, Links.resolve(settings.link()));
         return device;
     }
 
-    private static Runnable farewell(RxeDevice device, SocketLink link, Monitor monitor) {
+    private static Runnable exitAction(RxeDevice device, SocketLink link, Monitor monitor) {
         return () -> {
             device.disconnectPeers();
             link.awaitSent();
@@ -103,9 +103,9 @@ public final class Rxe {
         var options = new EngineOptions(
                 guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
         Faults faults = FaultInjector.of(settings.faults());
-        var parts =
-                new DeviceParts(name, options, link, network, Waiting.BLOCKING, faults, monitor::report, afterClose);
-        return RxeDevice.open(parts);
+        var config = new DeviceConfig(
+                name, options, link, network, CallerWaiter.BLOCKING, faults, monitor::report, afterClose);
+        return RxeDevice.open(config);
     }
 
     /** Loading the security providers would take as long as the rest of opening a device. */

@@ -72,7 +72,7 @@ final class ChildJvm implements AutoCloseable {
     }
 
     String nextLine() throws InterruptedException {
-        String line = lines.poll(Eventually.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        String line = lines.poll(Eventually.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         assertThat(line).as("the child's next line").isNotNull();
         return line;
     }
@@ -86,7 +86,7 @@ final class ChildJvm implements AutoCloseable {
 
     /** Waits for the child to end by itself, and returns the rest of its output. */
     List<String> awaitExit(int expectedStatus) throws InterruptedException {
-        assertThat(process.waitFor(Eventually.PATIENCE))
+        assertThat(process.waitFor(Eventually.TIMEOUT))
                 .as("the child has ended, after %s", lines)
                 .isTrue();
         reader.join();

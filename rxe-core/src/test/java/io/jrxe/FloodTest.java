@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.LinkFixture;
 import io.jrxe.link.Network;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.Outbox;
-import io.jrxe.link.Station;
+import io.jrxe.link.TxQueue;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.Rendezvous;
@@ -47,11 +47,13 @@ class FloodTest {
     /** A burst fits the socket's buffer, so that all of it reaches the device. */
     private static final int BURST = Math.min(
             500,
-            Links.survey(Settings.builder().port(Station.freeUdpPort()).build()).receiveBufferBytes() / 8192);
+            Links.survey(Settings.builder().port(LinkFixture.freeUdpPort()).build())
+                            .receiveBufferBytes()
+                    / 8192);
 
-    private final int udpPort = Station.freeUdpPort();
+    private final int udpPort = LinkFixture.freeUdpPort();
     private final SplittableRandom random = new SplittableRandom(1);
-    private final Outbox outbox = new Outbox(PacketBuffer.allocateDirect(1 << 18), BURST);
+    private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(1 << 18), BURST);
     private int junkMade;
     private int junkBytes;
     private Endpoint connection;
@@ -61,7 +63,7 @@ class FloodTest {
         try (var server = new ChildJvm(ChildJvm.flags(link, udpPort, "-Xmx128m"), Programs.Echo.class);
                 Device device = Rxe.open(Settings.builder().port(udpPort).build())) {
             Gid target = Gid.of(InetAddress.ofLiteral(server.nextLine()));
-            connection = Endpoint.connect(device, Programs.SERVICE, Eventually.PATIENCE);
+            connection = Endpoint.connect(device, Programs.SERVICE, Eventually.TIMEOUT);
 
             // The first part fills what is bounded: the backlog, and the tables of peers.
             floodWithRequests(Programs.SERVICE.getPort());
@@ -128,12 +130,12 @@ class FloodTest {
 
     private void assertEchoes(byte[] message) {
         connection.send(message);
-        assertThat(connection.receive(Eventually.PATIENCE)).isEqualTo(message);
+        assertThat(connection.receive(Eventually.TIMEOUT)).isEqualTo(message);
     }
 
     private Map<String, Long> status() {
         connection.send(new byte[0]);
-        return Stream.of(new String(connection.receive(Eventually.PATIENCE), StandardCharsets.UTF_8).split(" "))
+        return Stream.of(new String(connection.receive(Eventually.TIMEOUT), StandardCharsets.UTF_8).split(" "))
                 .map(figure -> figure.split("=", 2))
                 .collect(Collectors.toMap(figure -> figure[0], figure -> Long.valueOf(figure[1])));
     }

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
-import io.jrxe.link.Station;
-import io.jrxe.link.Station.Arrival;
+import io.jrxe.link.LinkFixture;
+import io.jrxe.link.LinkFixture.Arrival;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Flow;
 import java.net.InetAddress;
@@ -71,18 +71,18 @@ class InterfaceTest {
             return Gid.of(InetAddress.ofLiteral(address));
         }
 
-        private Station station() {
-            return new Station(Settings.builder().link(link));
+        private LinkFixture station() {
+            return new LinkFixture(Settings.builder().link(link));
         }
 
-        private Station station(String address) {
-            return new Station(Settings.builder().link(link).address(InetAddress.ofLiteral(address)));
+        private LinkFixture station(String address) {
+            return new LinkFixture(Settings.builder().link(link).address(InetAddress.ofLiteral(address)));
         }
 
         private void aGroupIsReachedThroughItsRoute(String address) {
             Gid group = gid(address);
-            try (Station sender = station();
-                    Station member = station()) {
+            try (LinkFixture sender = station();
+                    LinkFixture member = station()) {
                 member.network.joinGroup(group, null);
                 int index = sender.network.indexToward(group);
                 Gid source = sender.network.gids().get(index);
@@ -95,15 +95,15 @@ class InterfaceTest {
         }
 
         private void linkLocalAddressesFindTheirInterface() {
-            try (Station a = station("fe80::a");
-                    Station b = station("fe80::b%lan0")) {
+            try (LinkFixture a = station("fe80::a");
+                    LinkFixture b = station("fe80::b%lan0")) {
                 a.send(b.gid(), 8);
                 assertThat(b.await(1)).containsExactly(new Arrival(gid("fe80::a"), gid("fe80::b"), 24, 0, 0, 0));
             }
         }
 
         private void aPacketThatDoesNotFitIsExplained() {
-            try (Station a = station("198.51.100.1")) {
+            try (LinkFixture a = station("198.51.100.1")) {
                 a.send(NEIGHBOUR, 4096, 4096);
 
                 Eventually.until("they are given up", () -> a.unsent() == 0);
@@ -114,7 +114,7 @@ class InterfaceTest {
 
         private void aFullSocketHoldsPacketsBackAndLosesNone() throws Exception {
             setRate("1mbit");
-            try (Station a = station("198.51.100.1")) {
+            try (LinkFixture a = station("198.51.100.1")) {
                 Eventually.until("packets are left over after a turn", () -> {
                     a.send(NEIGHBOUR, IntStream.generate(() -> 1024).limit(50).toArray());
                     var turned = new CompletableFuture<Void>();

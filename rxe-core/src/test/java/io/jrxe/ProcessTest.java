@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.LinkFixture;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.Outbox;
-import io.jrxe.link.Station;
+import io.jrxe.link.TxQueue;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.CompletionStatus;
@@ -42,7 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What happens to a device when its process, or its peer's, starts, ends or stops. */
 class ProcessTest {
-    private final int udpPort = Station.freeUdpPort();
+    private final int udpPort = LinkFixture.freeUdpPort();
 
     private Device open(LinkKind link) {
         return Rxe.open(Settings.builder().link(link).port(udpPort).log().build());
@@ -52,7 +52,7 @@ class ProcessTest {
     void aPlainJvmPrintsNoWarningAndExitsOnTheClassPathAndTheModulePath() throws Exception {
         List<String> modular = ChildJvm.flags(
                 LinkKind.NETTY,
-                Station.freeUdpPort(),
+                LinkFixture.freeUdpPort(),
                 "--module-path=" + ChildJvm.productPath(),
                 "--add-modules=io.jrxe",
                 "--class-path=" + ChildJvm.locationOf(Programs.class));
@@ -96,14 +96,14 @@ class ProcessTest {
                         new ChildJvm(ChildJvm.flags(link, udpPort, "-Djrxe.capture=" + capture), Programs.Echo.class);
                 Device device = open(link)) {
             server.nextLine();
-            Endpoint connection = Endpoint.connect(device, Programs.SERVICE, Eventually.PATIENCE);
+            Endpoint connection = Endpoint.connect(device, Programs.SERVICE, Eventually.TIMEOUT);
             connection.send(new byte[1]);
-            connection.receive(Eventually.PATIENCE);
+            connection.receive(Eventually.TIMEOUT);
 
             // As Ctrl-C, which a process started in the background ignores.
             server.signal("TERM");
 
-            assertThat(connection.receive(Eventually.PATIENCE)).isNull();
+            assertThat(connection.receive(Eventually.TIMEOUT)).isNull();
             assertThat(server.awaitExit(128 + 15)).isEmpty();
             // The header of a MAD, and further on the attribute of a DREQ.
             assertThat(HexFormat.of().formatHex(Files.readAllBytes(capture))).containsPattern("01070203.{24}0015");
@@ -124,13 +124,13 @@ class ProcessTest {
             CompletionQueue cq = device.createCq(4);
             QueuePair qp = id.createQp(device.allocatePd(), new QpSpec(QpType.RC, cq));
             id.connect(new ConnectionParams().retryCount(retries));
-            channel.take(Eventually.PATIENCE).expect(CmEvent.Type.ESTABLISHED);
+            channel.take(Eventually.TIMEOUT).expect(CmEvent.Type.ESTABLISHED);
             server.signal("KILL");
             server.awaitExit(128 + 9);
 
             long start = System.nanoTime();
             qp.postSend(new SendRequest().send().signaled(true));
-            WorkCompletion completion = cq.take(Eventually.PATIENCE);
+            WorkCompletion completion = cq.take(Eventually.TIMEOUT);
             Duration took = Duration.ofNanos(System.nanoTime() - start);
 
             assertThat(completion.status()).isEqualTo(CompletionStatus.RETRY_EXC_ERR);
@@ -150,7 +150,7 @@ class ProcessTest {
                         "127.0.0.2",
                         ackTimeoutOfHalfASecond)) {
             int childQp = Integer.parseInt(child.nextLine());
-            peer.setSoTimeout((int) Eventually.PATIENCE.toMillis());
+            peer.setSoTimeout((int) Eventually.TIMEOUT.toMillis());
             var request = new DatagramPacket(new byte[Packet.MAX_BYTES], Packet.MAX_BYTES);
             peer.receive(request);
             child.signal("STOP");
@@ -169,7 +169,7 @@ class ProcessTest {
     }
 
     private byte[] acknowledgement(Gid from, Gid to, int qpNumber) {
-        var outbox = new Outbox(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
+        var outbox = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
         outbox.begin(new Flow(from, to, 0), Opcode.RC_ACK, qpNumber, 0, 0).aeth(Syndrome.ACK, 1);
         outbox.commit();
         // The receiver accepts any IP ID, so it does not matter which one this socket sends.

@@ -7,8 +7,8 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.LinkFixture;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.Station;
 import io.jrxe.programs.Programs;
 import io.jrxe.programs.RcSide;
 import io.jrxe.verbs.Device;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RxeTest {
-    private final int udpPort = Station.freeUdpPort();
+    private final int udpPort = LinkFixture.freeUdpPort();
 
     private Settings.Builder on(LinkKind link) {
         return Settings.builder().link(link).port(udpPort);
@@ -83,14 +83,14 @@ class RxeTest {
                 Device latecomer = Rxe.open(on(link).build())) {
             Listener listener = Endpoint.listen(server, Programs.SERVICE);
             Endpoint near = Endpoint.beginConnect(client, Programs.SERVICE);
-            Endpoint far = listener.accept(Eventually.PATIENCE);
-            near.awaitConnected(Eventually.PATIENCE);
+            Endpoint far = listener.accept(Eventually.TIMEOUT);
+            near.awaitConnected(Eventually.TIMEOUT);
             listener.close();
 
             near.send(new byte[] {42});
 
-            assertThat(far.receive(Eventually.PATIENCE)).containsExactly(42);
-            assertThatThrownBy(() -> Endpoint.connect(latecomer, Programs.SERVICE, Eventually.PATIENCE))
+            assertThat(far.receive(Eventually.TIMEOUT)).containsExactly(42);
+            assertThatThrownBy(() -> Endpoint.connect(latecomer, Programs.SERVICE, Eventually.TIMEOUT))
                     .isInstanceOfSatisfying(
                             VerbsException.class, e -> assertThat(e.reason()).isEqualTo(VerbsException.Reason.REFUSED));
         }
@@ -110,7 +110,7 @@ class RxeTest {
 
         a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
 
-        assertThat(closed).succeedsWithin(Eventually.PATIENCE);
+        assertThat(closed).succeedsWithin(Eventually.TIMEOUT);
         Rxe.open(fixed).close();
     }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.LinkFixture;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.Station;
 import io.jrxe.programs.Programs;
 import io.jrxe.programs.RcSide;
 import io.jrxe.verbs.CompletionBatch;
@@ -41,7 +41,7 @@ class StressTest {
     private static final int ADDS_PER_POSTER = 1500 * SCALE;
     private static final int ROUNDS = 40 * SCALE;
 
-    private final int udpPort = Station.freeUdpPort();
+    private final int udpPort = LinkFixture.freeUdpPort();
     private final ExecutorService threads =
             Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
     private Device near;
@@ -72,7 +72,7 @@ class StressTest {
             });
         });
         var all = CompletableFuture.allOf(done.toArray(CompletableFuture<?>[]::new));
-        assertThat(CompletableFuture.anyOf(all, firstFailure)).succeedsWithin(Eventually.PATIENCE.multipliedBy(SCALE));
+        assertThat(CompletableFuture.anyOf(all, firstFailure)).succeedsWithin(Eventually.TIMEOUT.multipliedBy(SCALE));
     }
 
     @OnBothLinks
@@ -141,7 +141,7 @@ class StressTest {
                     .read(b.region.remote())
                     .add(a.region, half, data.length)
                     .signaled(true));
-            assertThat(a.cq.take(Eventually.PATIENCE).status()).isEqualTo(CompletionStatus.SUCCESS);
+            assertThat(a.cq.take(Eventually.TIMEOUT).status()).isEqualTo(CompletionStatus.SUCCESS);
             assertThat(a.region.memory().asSlice(half, data.length).mismatch(MemorySegment.ofArray(data)))
                     .isEqualTo(-1);
         }
@@ -160,7 +160,7 @@ class StressTest {
                         .add(writer.region.slice())
                         .signaled(true));
             }
-            writer.cq.take(Eventually.PATIENCE);
+            writer.cq.take(Eventually.TIMEOUT);
             MemorySegment memory = victim.region.memory();
             victim.region.close();
             memory.fill((byte) 0);
@@ -176,9 +176,9 @@ class StressTest {
         for (int round = 0; round < ROUNDS; round++) {
             try (Listener listener = Endpoint.listen(far, Programs.SERVICE);
                     Endpoint client = Endpoint.beginConnect(near, Programs.SERVICE);
-                    Endpoint server = listener.accept(Eventually.PATIENCE)) {
+                    Endpoint server = listener.accept(Eventually.TIMEOUT)) {
                 client.send(new byte[] {(byte) round});
-                assertThat(server.receive(Eventually.PATIENCE)).containsExactly(round);
+                assertThat(server.receive(Eventually.TIMEOUT)).containsExactly(round);
             }
         }
     }
@@ -198,7 +198,7 @@ class StressTest {
                                     .write(b.region.remote())
                                     .add(a.region.slice())
                                     .signaled(true));
-                            a.cq.take(Eventually.PATIENCE);
+                            a.cq.take(Eventually.TIMEOUT);
                             if (round == 10) {
                                 busy.countDown();
                             }

@@ -2,15 +2,15 @@ package io.jrxe.benchmarks;
 
 import io.jrxe.engine.Engine;
 import io.jrxe.engine.EngineOptions;
-import io.jrxe.link.Outbox;
-import io.jrxe.memory.Domain;
-import io.jrxe.memory.Rights;
+import io.jrxe.link.TxQueue;
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
-import io.jrxe.queue.CompletionRing;
+import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.sim.Simulation;
 import io.jrxe.transport.Qp;
-import io.jrxe.transport.QpParts;
+import io.jrxe.transport.QpInit;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
@@ -34,11 +34,11 @@ import org.openjdk.jmh.annotations.Setup;
  * All that the engine does for a one-packet WRITE, on both sides and without a socket: post, copy, seal, check,
  * copy, acknowledge and complete.
  */
-public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.Listener, QpParts.Listener {
+public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener, QpInit.Listener {
     private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {}, _ -> false);
-    private final Outbox outbox = new Outbox(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
-    private final Domain domain = engine.elements().domains.add(new Domain());
-    private final CompletionRing cq = engine.elements().cqs.add(new CompletionRing(1, this));
+    private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
+    private final Pd domain = engine.pools().pds.add(new Pd());
+    private final Cq cq = engine.pools().cqs.add(new Cq(1, this));
     private final SendRequest request = new SendRequest();
     private final Qp qp;
 
@@ -46,7 +46,7 @@ public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.L
         // The engine reads only the type and the sizes of a spec, so the CQs that it names can be any.
         try (Simulation simulation = new Simulation(0)) {
             QpSpec spec = new QpSpec(QpType.RC, simulation.addDevice().createCq(1));
-            qp = engine.createQp(new QpParts(spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), this));
+            qp = engine.createQp(new QpInit(spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), this));
         }
     }
 
@@ -59,7 +59,7 @@ public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.L
                         .state(QpState.RTR)
                         .addressVector(new AddressVector(HERE))
                         .pathMtu(Mtu.MTU_4096)
-                        .destinationQp(qp.index())
+                        .destinationQp(qp.number())
                         .receivePsn(0)
                         .responderResources(0)
                         .minRnrTimer(1),
@@ -74,9 +74,9 @@ public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.L
                         .initiatorDepth(0),
                 null);
         MemorySegment memory = Arena.ofAuto().allocate(2L * payloadBytes);
-        int key = engine.elements()
+        int key = engine.pools()
                 .keys
-                .register(domain, memory, 0, Rights.of(rights))
+                .register(domain, memory, 0, AccessFlags.of(rights))
                 .key();
         request.write(payloadBytes, key).add(0, payloadBytes, key).signaled(true);
     }
@@ -86,7 +86,7 @@ public class PacketPathBenchmark extends Nanoseconds implements CompletionRing.L
         qp.checkSend(request, null);
         qp.postSend(request, null);
         while (cq.completions().isEmpty()) {
-            engine.context().turns().run(outbox, 1);
+            engine.services().scheduler().run(outbox, 1);
             engine.receive(outbox.seal(0, Packet.UDP_PORT, 0));
             outbox.sent(1);
         }

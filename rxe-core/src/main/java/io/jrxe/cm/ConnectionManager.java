@@ -1,7 +1,7 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
-import io.jrxe.transport.Context;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
@@ -39,18 +39,18 @@ public final class ConnectionManager {
             Access.FLUSH_GLOBAL,
             Access.FLUSH_PERSISTENT);
 
-    final Context context;
-    final Host host;
-    final Mailer mailer;
-    final Directory directory;
-    private final Reception reception;
+    final EngineServices services;
+    final LocalDevice device;
+    final MadSender mads;
+    final CmIdTable ids;
+    private final ListenerTable listeners;
 
-    public ConnectionManager(Context context, Host host) {
-        this.context = context;
-        this.host = host;
-        this.mailer = new Mailer(context);
-        this.directory = new Directory(context);
-        this.reception = new Reception(this);
+    public ConnectionManager(EngineServices services, LocalDevice device) {
+        this.services = services;
+        this.device = device;
+        this.mads = new MadSender(services);
+        this.ids = new CmIdTable(services);
+        this.listeners = new ListenerTable(this);
     }
 
     /** The change that takes a QP to INIT, which needs no word from a peer. */
@@ -61,15 +61,15 @@ public final class ConnectionManager {
 
     /** Notes that a port is bound, and so may soon have a listener. {@link #stopListening} undoes this too. */
     public void expectListener(ServiceId service) {
-        reception.expectListener(service);
+        listeners.expectListener(service);
     }
 
-    public void listen(ServiceId service, ListeningPort listener) {
-        reception.listen(service, listener);
+    public void listen(ServiceId service, CmListener listener) {
+        listeners.listen(service, listener);
     }
 
     public void stopListening(ServiceId service) {
-        reception.stopListening(service);
+        listeners.stopListening(service);
     }
 
     /**
@@ -77,32 +77,33 @@ public final class ConnectionManager {
      *
      * @param nobodyListens whether that is known already, so that nothing need be sent
      */
-    public Conversation connect(Way way, Options options, ConnectionParams params, Owner owner, boolean nobodyListens) {
-        Conversation conversation = way.service().space() == PortSpace.TCP
-                ? new OutgoingConnection(this, way, options, params)
-                : new Lookup(this, way, options, params);
-        conversation.belongTo(owner, null);
+    public CmExchange connect(
+            CmPath way, CmIdOptions options, ConnectionParams params, CmIdOwner owner, boolean nobodyListens) {
+        CmExchange exchange = way.service().space() == PortSpace.TCP
+                ? new ActiveConnection(this, way, options, params)
+                : new SidrExchange(this, way, options, params);
+        exchange.setOwner(owner, null);
         if (nobodyListens) {
-            conversation.refuseForWantOfListener();
-        } else if (conversation instanceof Lookup lookup) {
+            exchange.rejectAsNoListener();
+        } else if (exchange instanceof SidrExchange lookup) {
             lookup.start();
         } else {
-            ((OutgoingConnection) conversation).start();
+            ((ActiveConnection) exchange).start();
         }
-        return conversation;
+        return exchange;
     }
 
     /** Where packets go on a way. */
-    public AddressVector route(Way way, int trafficClass) {
+    public AddressVector route(CmPath way, int trafficClass) {
         return new AddressVector(way.peer())
-                .sourceGidIndex(host.gids().get().indexOf(way.local()))
+                .sourceGidIndex(device.gids().get().indexOf(way.local()))
                 .trafficClass(trafficClass);
     }
 
     /** Tells every peer, once, that its conversation is over. No later turn will come, so each is sent by {@code send}. */
     public void shutDown(Runnable send) {
-        for (Conversation conversation : directory.all()) {
-            conversation.shutDown();
+        for (CmExchange exchange : ids.all()) {
+            exchange.shutDown();
             send.run();
         }
     }
@@ -112,30 +113,30 @@ public final class ConnectionManager {
         CmMessage message = CmMessage.parse(packet);
         Flow back = flowBack(datagram);
         if (message == null || back == null) {
-            context.counters().count(Counter.DROP_CM_MALFORMED);
+            services.counters().count(Counter.DROP_CM_MALFORMED);
             return;
         }
-        Conversation conversation = directory.find(message, datagram.source());
-        boolean expected = conversation != null
-                ? conversation.onMessage(message, datagram.source())
-                : onStranger(message, datagram.destination(), back);
+        CmExchange exchange = ids.find(message, datagram.source());
+        boolean expected = exchange != null
+                ? exchange.onMessage(message, datagram.source())
+                : onUnmatched(message, datagram.destination(), back);
         if (!expected) {
-            context.counters().count(Counter.DROP_CM_UNEXPECTED);
+            services.counters().count(Counter.DROP_CM_UNEXPECTED);
         }
     }
 
-    private boolean onStranger(CmMessage message, Gid arrivedAt, Flow back) {
+    private boolean onUnmatched(CmMessage message, Gid arrivedAt, Flow back) {
         switch (message) {
-            case Req request -> reception.onRequest(request, arrivedAt, back);
-            case SidrReq request -> reception.onLookup(request, arrivedAt, back);
+            case Req request -> listeners.onReq(request, arrivedAt, back);
+            case SidrReq request -> listeners.onSidrReq(request, arrivedAt, back);
             // Our DREP may have been lost, and either way the connection is gone.
-            case Dreq dreq -> mailer.reply(back, dreq.answer());
+            case Dreq dreq -> mads.reply(back, dreq.answer());
             case Rep reply -> {
-                disown(reply, back);
+                rejectUnknownRep(reply, back);
                 return false;
             }
             case Rtu rtu -> {
-                mailer.reply(back, unknownConnection(rtu, rtu.remoteId(), rtu.localId(), Subject.OTHER));
+                mads.reply(back, unknownConnection(rtu, rtu.remoteId(), rtu.localId(), Subject.OTHER));
                 return false;
             }
             case Rej _, Mra _, Drep _, SidrRep _ -> {
@@ -146,8 +147,8 @@ public final class ConnectionManager {
     }
 
     /** Spares the sender of a REP that nobody waits for its retries. */
-    void disown(Rep reply, Flow back) {
-        mailer.reply(back, unknownConnection(reply, reply.remoteId(), reply.localId(), Subject.REP));
+    void rejectUnknownRep(Rep reply, Flow back) {
+        mads.reply(back, unknownConnection(reply, reply.remoteId(), reply.localId(), Subject.REP));
     }
 
     private static Rej unknownConnection(CmMessage message, int ours, int theirs, Subject subject) {
@@ -159,7 +160,7 @@ public final class ConnectionManager {
     private @Nullable Flow flowBack(Datagram datagram) {
         Gid source = datagram.source();
         Gid arrivedAt = datagram.destination();
-        List<Gid> gids = host.gids().get();
+        List<Gid> gids = device.gids().get();
         if (source.isMulticast() || arrivedAt.isMulticast()) {
             return null;
         }

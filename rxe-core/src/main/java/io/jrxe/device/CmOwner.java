@@ -1,8 +1,8 @@
 package io.jrxe.device;
 
+import io.jrxe.cm.CmEventData;
+import io.jrxe.cm.CmIdOwner;
 import io.jrxe.cm.ConnectionManager;
-import io.jrxe.cm.Owner;
-import io.jrxe.cm.Report;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  * A CM ID as its conversation sees it: where reports go, and the QP to drive, which the application may close at any
  * time. Guarded by the device's lock.
  */
-final class CmOwner implements Owner {
+final class CmOwner implements CmIdOwner {
     private final CmService service;
     private final PortSpace space;
-    private final Consumer<Report> reports;
+    private final Consumer<CmEventData> reports;
     private @Nullable RxeQueuePair qp;
 
-    CmOwner(CmService service, PortSpace space, Consumer<Report> reports) {
+    CmOwner(CmService service, PortSpace space, Consumer<CmEventData> reports) {
         this.reports = reports;
         this.service = service;
         this.space = space;
@@ -40,7 +40,7 @@ final class CmOwner implements Owner {
             throw new IllegalStateException("The CM ID already has " + qp + ". Use another ID.");
         }
         RxeQueuePair created = (RxeQueuePair)
-                Handle.own(service.device, RxeProtectionDomain.class, pd).createQp(spec);
+                VerbsHandle.own(service.device, RxeProtectionDomain.class, pd).createQp(spec);
         created.modify(ConnectionManager.initialAttributes(space));
         if (space == PortSpace.UDP) {
             created.modify(datagramAttributes(QpState.RTR));
@@ -69,7 +69,7 @@ final class CmOwner implements Owner {
     }
 
     @Override
-    public void report(Report report) {
+    public void report(CmEventData report) {
         reports.accept(report);
     }
 
@@ -93,6 +93,6 @@ final class CmOwner implements Owner {
 
     @Nullable
     RxeQueuePair openQp() {
-        return qp == null || qp.element().isRetired() ? null : qp;
+        return qp == null || qp.object().isDestroyed() ? null : qp;
     }
 }

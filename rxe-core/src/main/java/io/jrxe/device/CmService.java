@@ -1,9 +1,9 @@
 package io.jrxe.device;
 
 import io.jrxe.cm.ConnectionManager;
-import io.jrxe.cm.Host;
+import io.jrxe.cm.LocalDevice;
 import io.jrxe.link.Network;
-import io.jrxe.transport.Context;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.InetSocketAddress;
@@ -17,20 +17,20 @@ final class CmService {
     private static final int SOURCE_PORTS = 28_232;
 
     final RxeDevice device;
-    final Driver driver;
+    final DeviceRuntime runtime;
     final ConnectionManager manager;
     private final Set<Network.PortClaim> claims = ConcurrentHashMap.newKeySet();
     private int sourcePortIndex;
 
-    CmService(RxeDevice device, Driver driver) {
+    CmService(RxeDevice device, DeviceRuntime runtime) {
         this.device = device;
-        this.driver = driver;
+        this.runtime = runtime;
         Network network = device.network();
-        Context context = driver.engine().context();
+        EngineServices context = runtime.engine().services();
         this.manager = new ConnectionManager(
-                context, new Host(device.guid(), device.limits().maxReadDepth(), network::gids, network::mtu));
+                context, new LocalDevice(device.guid(), device.limits().maxReadDepth(), network::gids, network::mtu));
         this.sourcePortIndex = context.random().nextInt(SOURCE_PORTS);
-        driver.engine().onManagementPacket(manager::onPacket);
+        runtime.engine().onManagementPacket(manager::onPacket);
     }
 
     CmChannel createChannel() {
@@ -59,20 +59,20 @@ final class CmService {
 
     /** Runs an action under the lock unless the device has closed, and returns whether it did. */
     boolean runIfOpen(Runnable action) {
-        if (!driver.enterIfOpen()) {
+        if (!runtime.enterIfOpen()) {
             return false;
         }
         try {
-            driver.run(action);
+            runtime.run(action);
             return true;
         } finally {
-            driver.exit();
+            runtime.exit();
         }
     }
 
     /** Called under the lock, as the device closes. */
     void disconnectAll() {
-        manager.shutDown(driver::flush);
+        manager.shutDown(runtime::flush);
     }
 
     /** Called without the lock, as the device closes. */

@@ -1,22 +1,22 @@
 package io.jrxe.device;
 
-import io.jrxe.engine.Destination;
-import io.jrxe.memory.Domain;
+import io.jrxe.engine.Ah;
+import io.jrxe.memory.Pd;
 import io.jrxe.transport.Route;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.Gid;
 
-final class RxeAddressHandle extends Handle implements AddressHandle {
-    private final Destination destination;
+final class RxeAddressHandle extends VerbsHandle implements AddressHandle {
+    private final Ah destination;
 
-    RxeAddressHandle(RxeDevice device, Domain domain, Route route) {
+    RxeAddressHandle(RxeDevice device, Pd pd, Route route) {
         super(device);
-        this.destination = device.elements().destinations.add(new Destination(route));
-        destination.hold(domain);
+        this.destination = device.pools().ahs.add(new Ah(route));
+        destination.retain(pd);
     }
 
     @Override
-    Destination element() {
+    Ah object() {
         return destination;
     }
 

@@ -1,6 +1,6 @@
 package io.jrxe.device;
 
-import io.jrxe.cm.Options;
+import io.jrxe.cm.CmIdOptions;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
@@ -9,18 +9,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-final class RxeCmChannel extends EventQueue<CmEvent> implements CmChannel {
+final class RxeCmChannel extends RxeEventChannel<CmEvent> implements CmChannel {
     private final CmService service;
 
     RxeCmChannel(CmService service) {
-        super(service.driver, "the CM channel");
+        super(service.runtime, "the CM channel");
         this.service = service;
     }
 
     @Override
     public CmId createId(PortSpace space) {
         Objects.requireNonNull(space, "space");
-        return service.device.create("CM ID", () -> new RxeCmId(service, this, space, new Options()));
+        return service.device.create("CM ID", () -> new RxeCmId(service, this, space, new CmIdOptions()));
     }
 
     /** Removes and returns the waiting events of an ID, and the requests to it. Called under the lock. */

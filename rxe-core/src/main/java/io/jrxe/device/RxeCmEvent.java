@@ -1,12 +1,12 @@
 package io.jrxe.device;
 
-import io.jrxe.cm.Report;
+import io.jrxe.cm.CmEventData;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.DatagramTarget;
 import org.jspecify.annotations.Nullable;
 
-record RxeCmEvent(Report report, RxeCmId id, @Nullable RxeCmId listener) implements CmEvent {
+record RxeCmEvent(CmEventData report, RxeCmId id, @Nullable RxeCmId listener) implements CmEvent {
     @Override
     public Type type() {
         return report.type();

@@ -1,13 +1,13 @@
 package io.jrxe.device;
 
-import io.jrxe.cm.Connection;
+import io.jrxe.cm.CmConnection;
+import io.jrxe.cm.CmEventData;
+import io.jrxe.cm.CmExchange;
+import io.jrxe.cm.CmIdOptions;
+import io.jrxe.cm.CmIdOwner;
+import io.jrxe.cm.CmListener;
+import io.jrxe.cm.CmPath;
 import io.jrxe.cm.ConnectionManager;
-import io.jrxe.cm.Conversation;
-import io.jrxe.cm.ListeningPort;
-import io.jrxe.cm.Options;
-import io.jrxe.cm.Owner;
-import io.jrxe.cm.Report;
-import io.jrxe.cm.Way;
 import io.jrxe.link.Network;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
@@ -40,29 +40,29 @@ final class RxeCmId implements CmId {
     private static final int MAX_BACKLOG = 4096;
 
     private final CmService service;
-    private final Driver driver;
+    private final DeviceRuntime runtime;
     private final PortSpace space;
-    private final Options options;
+    private final CmIdOptions options;
     private final CmOwner owner;
-    private final CmGroups groups;
+    private final MulticastJoins groups;
     private RxeCmChannel channel;
-    private CmStage stage = CmStage.NEW;
+    private CmIdState state = CmIdState.NEW;
     private volatile @Nullable InetSocketAddress localAddress;
     private volatile @Nullable InetSocketAddress remoteAddress;
     private Network.@Nullable PortClaim claim;
-    private @Nullable CmDestination destination;
-    private @Nullable Conversation conversation;
+    private @Nullable ResolvedDestination destination;
+    private @Nullable CmExchange exchange;
     /** Until the request that made this ID is reported. */
     private @Nullable RxeCmId listener;
 
-    RxeCmId(CmService service, RxeCmChannel channel, PortSpace space, Options options) {
+    RxeCmId(CmService service, RxeCmChannel channel, PortSpace space, CmIdOptions options) {
         this.service = service;
-        this.driver = service.driver;
+        this.runtime = service.runtime;
         this.channel = channel;
         this.space = space;
         this.options = options;
         this.owner = new CmOwner(service, space, this::report);
-        this.groups = new CmGroups(service.device.network());
+        this.groups = new MulticastJoins(service.device.network());
         channel.addUser();
     }
 
@@ -78,15 +78,15 @@ final class RxeCmId implements CmId {
 
     @Override
     public void bind(InetSocketAddress local) {
-        Runnable check = () -> stage.require(this, "bind", "Bind a new ID.", CmStage.NEW);
-        driver.run(check);
-        Network.PortClaim claimed = service.claim(space, CmDestination.resolved(local));
+        Runnable check = () -> state.require(this, "bind", "Bind a new ID.", CmIdState.NEW);
+        runtime.run(check);
+        Network.PortClaim claimed = service.claim(space, ResolvedDestination.resolved(local));
         try {
-            driver.run(() -> {
+            runtime.run(() -> {
                 check.run();
                 claim = claimed;
                 localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
-                stage = CmStage.BOUND;
+                state = CmIdState.BOUND;
                 service.manager.expectListener(ServiceId.of(space, claimed.port()));
             });
         } catch (RuntimeException e) {
@@ -100,57 +100,57 @@ final class RxeCmId implements CmId {
         if (backlog < 0) {
             throw new IllegalArgumentException("A backlog must not be negative, but is " + backlog + ".");
         }
-        Runnable check = () -> stage.require(this, "listen on", "Listen once, after bind.", CmStage.BOUND);
-        driver.run(check);
+        Runnable check = () -> state.require(this, "listen on", "Listen once, after bind.", CmIdState.BOUND);
+        runtime.run(check);
         Objects.requireNonNull(claim).listen();
-        driver.run(() -> {
+        runtime.run(() -> {
             check.run();
             InetSocketAddress local = Objects.requireNonNull(localAddress);
             Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
             service.manager.listen(
-                    ServiceId.of(space, local.getPort()), new ListeningPort(address, room, options, this::adopt));
-            stage = CmStage.LISTENING;
+                    ServiceId.of(space, local.getPort()), new CmListener(address, room, options, this::createIdFor));
+            state = CmIdState.LISTENING;
         });
     }
 
-    private Owner adopt(Conversation request) {
+    private CmIdOwner createIdFor(CmExchange request) {
         RxeCmId id = new RxeCmId(service, channel, space, request.options());
-        AddressHeader named = request.way().named();
+        AddressHeader named = request.path().addresses();
         id.localAddress = new InetSocketAddress(
-                named.destination().address(), request.way().service().port());
+                named.destination().address(), request.path().service().port());
         id.remoteAddress = new InetSocketAddress(named.source().address(), named.sourcePort());
-        id.conversation = request;
+        id.exchange = request;
         id.listener = this;
-        id.stage = CmStage.CONVERSING;
+        id.state = CmIdState.IN_EXCHANGE;
         return id.owner;
     }
 
     @Override
     public void resolve(InetSocketAddress remote) {
         Runnable check =
-                () -> stage.require(this, "resolve", "Use a new ID for each peer.", CmStage.NEW, CmStage.BOUND);
-        driver.run(check);
+                () -> state.require(this, "resolve", "Use a new ID for each peer.", CmIdState.NEW, CmIdState.BOUND);
+        runtime.run(check);
         InetSocketAddress bound = localAddress;
-        var found =
-                CmDestination.find(service.device.network(), space, bound == null ? null : bound.getAddress(), remote);
-        driver.run(() -> {
+        var found = ResolvedDestination.find(
+                service.device.network(), space, bound == null ? null : bound.getAddress(), remote);
+        runtime.run(() -> {
             check.run();
             stopListening();
             destination = found;
             localAddress =
                     new InetSocketAddress(found.shownSource(), claim == null ? service.nextSourcePort() : claim.port());
             remoteAddress = found.remote();
-            stage = CmStage.RESOLVED;
+            state = CmIdState.RESOLVED;
         });
     }
 
     @Override
     public QueuePair createQp(ProtectionDomain pd, QpSpec spec) {
-        RxeQueuePair created = driver.call(() -> {
-            stage.requireOpen(this, "create a QP on");
+        RxeQueuePair created = runtime.call(() -> {
+            state.requireOpen(this, "create a QP on");
             RxeQueuePair made = owner.createQp(pd, spec);
-            if (conversation instanceof Connection connection) {
+            if (exchange instanceof CmConnection connection) {
                 made.onFirstPacket(() -> service.runIfOpen(connection::onFirstPacket));
             }
             return made;
@@ -170,48 +170,48 @@ final class RxeCmId implements CmId {
         }
         return space == PortSpace.UDP
                 ? CmOwner.datagramAttributes(target)
-                : driver.call(
+                : runtime.call(
                         () -> connection("get " + target + " attributes from").qpAttributes(target));
     }
 
     @Override
     public void connect(ConnectionParams params) {
-        Runnable check = () -> stage.require(this, "connect", "Connect an ID once, after resolve.", CmStage.RESOLVED);
-        driver.run(check);
+        Runnable check = () -> state.require(this, "connect", "Connect an ID once, after resolve.", CmIdState.RESOLVED);
+        runtime.run(check);
         boolean nobodyListens = Objects.requireNonNull(destination).isRefused();
-        driver.run(() -> {
+        runtime.run(() -> {
             check.run();
-            conversation = service.manager.connect(way(), options, owner.fillIn(params), owner, nobodyListens);
-            stage = CmStage.CONVERSING;
+            exchange = service.manager.connect(path(), options, owner.fillIn(params), owner, nobodyListens);
+            state = CmIdState.IN_EXCHANGE;
         });
     }
 
-    private Way way() {
+    private CmPath path() {
         return Objects.requireNonNull(destination)
-                .wayFrom(Objects.requireNonNull(localAddress).getPort());
+                .pathFrom(Objects.requireNonNull(localAddress).getPort());
     }
 
     @Override
     public void accept(ConnectionParams params) {
-        driver.run(() -> conversation("accept on").accept(owner.fillIn(params)));
+        runtime.run(() -> exchange("accept on").accept(owner.fillIn(params)));
     }
 
     @Override
     public void reject(byte[] privateData) {
-        driver.run(() -> conversation("reject on").reject(privateData));
+        runtime.run(() -> exchange("reject on").reject(privateData));
     }
 
     @Override
     public void establish() {
-        driver.run(() -> connection("establish").establish());
+        runtime.run(() -> connection("establish").establish());
     }
 
     @Override
     public void disconnect() {
-        driver.run(() -> {
-            stage.requireOpen(this, "disconnect");
+        runtime.run(() -> {
+            state.requireOpen(this, "disconnect");
             owner.flushQp();
-            if (conversation instanceof Connection connection) {
+            if (exchange instanceof CmConnection connection) {
                 connection.disconnect();
             }
         });
@@ -222,15 +222,15 @@ final class RxeCmId implements CmId {
         if (space != PortSpace.UDP) {
             throw new IllegalStateException("Cannot join a group on " + this + ": that takes PortSpace.UDP.");
         }
-        QueuePair attachable = driver.<@Nullable QueuePair>call(() -> {
-            stage.require(
+        QueuePair attachable = runtime.<@Nullable QueuePair>call(() -> {
+            state.require(
                     this,
                     "join a group on",
                     "Bind or resolve it first.",
-                    CmStage.BOUND,
-                    CmStage.RESOLVED,
-                    CmStage.LISTENING,
-                    CmStage.CONVERSING);
+                    CmIdState.BOUND,
+                    CmIdState.RESOLVED,
+                    CmIdState.LISTENING,
+                    CmIdState.IN_EXCHANGE);
             return owner.openQp();
         });
         InetAddress local = Objects.requireNonNull(localAddress).getAddress();
@@ -240,16 +240,16 @@ final class RxeCmId implements CmId {
 
     @Override
     public void leaveMulticast(InetAddress group) {
-        groups.leave(Gid.of(group), driver.<@Nullable QueuePair>call(owner::openQp));
+        groups.leave(Gid.of(group), runtime.<@Nullable QueuePair>call(owner::openQp));
     }
 
     @Override
     public void migrate(CmChannel target) {
-        if (!(target instanceof RxeCmChannel own) || !own.driver.equals(driver)) {
+        if (!(target instanceof RxeCmChannel own) || !own.runtime.equals(runtime)) {
             throw new IllegalArgumentException("Cannot migrate " + this + ": the channel belongs to another device.");
         }
-        driver.run(() -> {
-            stage.requireOpen(this, "migrate");
+        runtime.run(() -> {
+            state.requireOpen(this, "migrate");
             own.checkOpen();
             for (RxeCmEvent event : moveTo(own)) {
                 own.add(event);
@@ -291,8 +291,8 @@ final class RxeCmId implements CmId {
     }
 
     private CmId set(Runnable change) {
-        driver.run(() -> {
-            stage.requireOpen(this, "set an option of");
+        runtime.run(() -> {
+            state.requireOpen(this, "set an option of");
             change.run();
         });
         return this;
@@ -310,19 +310,19 @@ final class RxeCmId implements CmId {
 
     @Override
     public @Nullable AddressVector route() {
-        return driver.<@Nullable AddressVector>call(() -> {
-            if (conversation != null) {
-                return conversation.route();
+        return runtime.<@Nullable AddressVector>call(() -> {
+            if (exchange != null) {
+                return exchange.route();
             }
             return destination == null
                     ? null
-                    : service.manager.route(way(), options.trafficClass().orElse(0));
+                    : service.manager.route(path(), options.trafficClass().orElse(0));
         });
     }
 
     @Override
     public void close() {
-        if (!service.runIfOpen(this::retire)) {
+        if (!service.runIfOpen(this::destroy)) {
             return;
         }
         groups.leaveAll(owner.openQp());
@@ -331,22 +331,22 @@ final class RxeCmId implements CmId {
         }
     }
 
-    private void retire() {
-        if (stage == CmStage.CLOSED) {
+    private void destroy() {
+        if (state == CmIdState.CLOSED) {
             return;
         }
         stopListening();
-        stage = CmStage.CLOSED;
-        if (conversation instanceof Connection) {
+        state = CmIdState.CLOSED;
+        if (exchange instanceof CmConnection) {
             owner.flushQp();
         }
-        if (conversation != null) {
-            conversation.close();
+        if (exchange != null) {
+            exchange.close();
         }
         for (RxeCmEvent event : channel.takeEventsOf(this)) {
             if (!equals(event.id())) {
-                event.id().conversation("refuse").refuseForWantOfListener();
-                event.id().retire();
+                event.id().exchange("refuse").rejectAsNoListener();
+                event.id().destroy();
             }
         }
         channel.removeUser();
@@ -358,19 +358,22 @@ final class RxeCmId implements CmId {
         }
     }
 
-    private void report(Report report) {
+    private void report(CmEventData report) {
         channel.add(new RxeCmEvent(report, this, listener));
         listener = null;
     }
 
-    private Conversation conversation(String verb) {
-        stage.require(
-                this, verb, "That takes the ID of a CONNECT_REQUEST, or one that has connected.", CmStage.CONVERSING);
-        return Objects.requireNonNull(conversation);
+    private CmExchange exchange(String verb) {
+        state.require(
+                this,
+                verb,
+                "That takes the ID of a CONNECT_REQUEST, or one that has connected.",
+                CmIdState.IN_EXCHANGE);
+        return Objects.requireNonNull(exchange);
     }
 
-    private Connection connection(String verb) {
-        if (conversation(verb) instanceof Connection connection) {
+    private CmConnection connection(String verb) {
+        if (exchange(verb) instanceof CmConnection connection) {
             return connection;
         }
         throw new IllegalStateException("Cannot %s %s: a UD look-up makes no connection.".formatted(verb, this));

@@ -1,6 +1,6 @@
 package io.jrxe.device;
 
-import io.jrxe.queue.Completion;
+import io.jrxe.queue.Cqe;
 import io.jrxe.queue.Ring;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.WorkCompletion;
@@ -8,10 +8,10 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 
 final class RxeCompletionBatch implements CompletionBatch {
-    private final Ring<Completion> completions;
+    private final Ring<Cqe> completions;
 
     RxeCompletionBatch(int capacity) {
-        this.completions = new Ring<>(capacity, Completion::new);
+        this.completions = new Ring<>(capacity, Cqe::new);
     }
 
     /** Empties a batch that a caller has passed in. */
@@ -24,7 +24,7 @@ final class RxeCompletionBatch implements CompletionBatch {
         return ours;
     }
 
-    int fillFrom(Ring<Completion> source, int limit) {
+    int fillFrom(Ring<Cqe> source, int limit) {
         while (!source.isEmpty() && !completions.isFull() && size() < limit) {
             completions.append().copyFrom(source.removeFirst());
         }

@@ -1,8 +1,8 @@
 package io.jrxe.device;
 
 import io.jrxe.observe.Cause;
-import io.jrxe.queue.Completion;
-import io.jrxe.queue.CompletionRing;
+import io.jrxe.queue.Cq;
+import io.jrxe.queue.Cqe;
 import io.jrxe.queue.Ring;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionBatch;
@@ -13,29 +13,29 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-final class RxeCompletionQueue extends Handle implements CompletionQueue, CompletionRing.Listener {
+final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, Cq.Listener {
     private enum Armed {
         NO,
         FOR_SOLICITED,
         FOR_ANY
     }
 
-    private final CompletionRing ring;
-    private final Ring<Completion> completions;
-    private final Readiness readiness;
-    private final @Nullable EventQueue<CompletionQueue> channel;
+    private final Cq ring;
+    private final Ring<Cqe> completions;
+    private final ReadyNotifier notifier;
+    private final @Nullable RxeEventChannel<CompletionQueue> channel;
     private final BooleanSupplier hasCompletions = this::hasCompletions;
     private Armed armed = Armed.NO;
 
-    RxeCompletionQueue(RxeDevice device, int capacity, @Nullable EventQueue<CompletionQueue> channel) {
+    RxeCompletionQueue(RxeDevice device, int capacity, @Nullable RxeEventChannel<CompletionQueue> channel) {
         super(device);
-        Limits.check("The capacity of a CQ", capacity, 1, Limits.INSTANCE.maxCqCapacity());
+        RxeDeviceLimits.check("The capacity of a CQ", capacity, 1, RxeDeviceLimits.INSTANCE.maxCqCapacity());
         if (channel != null) {
             channel.checkOpen();
         }
         this.channel = channel;
-        this.readiness = new Readiness(driver);
-        this.ring = device.elements().cqs.add(new CompletionRing(capacity, this));
+        this.notifier = new ReadyNotifier(runtime);
+        this.ring = device.pools().cqs.add(new Cq(capacity, this));
         this.completions = ring.completions();
         if (channel != null) {
             channel.addUser();
@@ -43,13 +43,13 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
     }
 
     @Override
-    CompletionRing element() {
+    Cq object() {
         return ring;
     }
 
     @Override
     void beforeClose() {
-        readiness.close();
+        notifier.close();
         if (channel != null) {
             channel.waiting().removeIf(this::equals);
             channel.removeUser();
@@ -58,7 +58,7 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
 
     @Override
     public void onCompletion(boolean urgent) {
-        readiness.signal();
+        notifier.signal();
         if (channel != null && (armed == Armed.FOR_ANY || (armed == Armed.FOR_SOLICITED && urgent))) {
             armed = Armed.NO;
             channel.add(this);
@@ -72,24 +72,24 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
 
     @Override
     public int capacity() {
-        return driver.inspect(completions::capacity);
+        return runtime.inspect(completions::capacity);
     }
 
     @Override
     public void resize(int capacity) {
         run(() -> {
-            Limits.check(
+            RxeDeviceLimits.check(
                     "The capacity of " + this + ", which holds " + completions.size() + " completions,",
                     capacity,
                     Math.max(1, completions.size()),
-                    Limits.INSTANCE.maxCqCapacity());
+                    RxeDeviceLimits.INSTANCE.maxCqCapacity());
             completions.resize(capacity);
         });
     }
 
     @Override
     public CompletionBatch newBatch(int capacity) {
-        Limits.check("The capacity of a batch", capacity, 1, Limits.INSTANCE.maxCqCapacity());
+        RxeDeviceLimits.check("The capacity of a batch", capacity, 1, RxeDeviceLimits.INSTANCE.maxCqCapacity());
         return new RxeCompletionBatch(capacity);
     }
 
@@ -104,13 +104,13 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
         if (!seemsToHaveCompletions()) {
             return 0;
         }
-        driver.enter();
+        runtime.enter();
         try {
             checkOpen();
-            driver.receiveAnswerOfRally();
+            runtime.receiveAnswerOfRally();
             return target.fillFrom(completions, limit);
         } finally {
-            driver.exitWithoutSending();
+            runtime.exitWithoutSending();
         }
     }
 
@@ -118,10 +118,10 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
     private boolean seemsToHaveCompletions() {
         if (completions.isEmpty()) {
             checkOpen();
-            driver.pollLink(completions, !readiness.hasCallback());
+            runtime.pollLink(completions, !notifier.hasCallback());
         }
         if (completions.isEmpty()) {
-            driver.afterEmptyPoll();
+            runtime.afterEmptyPoll();
             return false;
         }
         return true;
@@ -130,11 +130,11 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
     @Override
     public int poll(CompletionBatch batch, Duration timeout) {
         RxeCompletionBatch target = RxeCompletionBatch.emptied(batch);
-        driver.enter();
+        runtime.enter();
         try {
-            return readiness.await(hasCompletions, timeout) ? target.fillFrom(completions, Integer.MAX_VALUE) : 0;
+            return notifier.await(hasCompletions, timeout) ? target.fillFrom(completions, Integer.MAX_VALUE) : 0;
         } finally {
-            driver.exitWithoutSending();
+            runtime.exitWithoutSending();
         }
     }
 
@@ -166,18 +166,18 @@ final class RxeCompletionQueue extends Handle implements CompletionQueue, Comple
 
     @Override
     public void requestNotification(boolean solicitedOnly) {
-        driver.enter();
+        runtime.enter();
         try {
             checkOpen();
             armed = solicitedOnly && armed != Armed.FOR_ANY ? Armed.FOR_SOLICITED : Armed.FOR_ANY;
-            driver.stopPolling();
+            runtime.stopPolling();
         } finally {
-            driver.exit();
+            runtime.exit();
         }
     }
 
     @Override
     public void onReady(@Nullable Runnable callback) {
-        driver.run(() -> readiness.setCallback(callback, hasCompletions()));
+        runtime.run(() -> notifier.setCallback(callback, hasCompletions()));
     }
 }

@@ -1,9 +1,9 @@
 package io.jrxe.device;
 
-import io.jrxe.engine.Elements;
+import io.jrxe.engine.ObjectPools;
 import io.jrxe.link.Faults;
 import io.jrxe.link.Network;
-import io.jrxe.memory.Domain;
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.transport.Route;
@@ -31,39 +31,39 @@ public final class RxeDevice implements Device {
     private static final int ASYNC_EVENTS_KEPT = 1024;
     private static final long PAGE_BYTES = 4096;
 
-    private final DeviceParts parts;
-    private final Driver driver;
-    private final EventQueue<AsyncEvent> asyncEvents;
+    private final DeviceConfig config;
+    private final DeviceRuntime runtime;
+    private final RxeEventChannel<AsyncEvent> asyncEvents;
     private final CmService cm;
     private final AtomicBoolean closing = new AtomicBoolean();
     private long nextAssignedAddress = 0x1000_0000_0000L;
 
-    private RxeDevice(DeviceParts parts) {
-        this.parts = parts;
-        this.driver = new Driver(parts);
-        this.asyncEvents = new EventQueue<>(driver, "the asynchronous events of " + parts.name());
-        this.cm = new CmService(this, driver);
+    private RxeDevice(DeviceConfig config) {
+        this.config = config;
+        this.runtime = new DeviceRuntime(config);
+        this.asyncEvents = new RxeEventChannel<>(runtime, "the asynchronous events of " + config.name());
+        this.cm = new CmService(this, runtime);
     }
 
-    public static RxeDevice open(DeviceParts parts) {
-        RxeDevice device = new RxeDevice(parts);
-        parts.link().start(device.driver);
+    public static RxeDevice open(DeviceConfig config) {
+        RxeDevice device = new RxeDevice(config);
+        config.link().start(device.runtime);
         return device;
     }
 
     @Override
     public String name() {
-        return parts.name();
+        return config.name();
     }
 
     @Override
     public long guid() {
-        return parts.options().guid();
+        return config.options().guid();
     }
 
     @Override
     public DeviceLimits limits() {
-        return Limits.INSTANCE;
+        return RxeDeviceLimits.INSTANCE;
     }
 
     @Override
@@ -78,20 +78,19 @@ public final class RxeDevice implements Device {
 
     @Override
     public int addGid(InetAddress localAddress) {
-        driver.checkOpen();
+        runtime.checkOpen();
         return network().open(localAddress);
     }
 
     @Override
     public int gidIndexToward(InetAddress peer) {
-        driver.checkOpen();
+        runtime.checkOpen();
         return network().indexToward(Gid.of(peer));
     }
 
     @Override
     public ProtectionDomain allocatePd() {
-        return create(
-                "PD", () -> new RxeProtectionDomain(this, elements().domains.add(new Domain())));
+        return create("PD", () -> new RxeProtectionDomain(this, pools().pds.add(new Pd())));
     }
 
     @Override
@@ -101,7 +100,7 @@ public final class RxeDevice implements Device {
 
     @Override
     public CompletionQueue createCq(int capacity, EventChannel<CompletionQueue> channel) {
-        if (!(channel instanceof EventQueue<CompletionQueue> queue) || queue.driver != driver) {
+        if (!(channel instanceof RxeEventChannel<CompletionQueue> queue) || queue.runtime != runtime) {
             throw new IllegalArgumentException(
                     "Cannot create a CQ on " + name() + ": its channel belongs to another device.");
         }
@@ -110,7 +109,7 @@ public final class RxeDevice implements Device {
 
     @Override
     public EventChannel<CompletionQueue> createCompletionChannel() {
-        return create("completion channel", () -> new EventQueue<>(driver, "the completion channel"));
+        return create("completion channel", () -> new RxeEventChannel<>(runtime, "the completion channel"));
     }
 
     @Override
@@ -125,39 +124,38 @@ public final class RxeDevice implements Device {
 
     @Override
     public Map<String, Long> counters() {
-        return driver.inspect(() -> driver.engine().context().counters().snapshot());
+        return runtime.inspect(() -> runtime.engine().services().counters().snapshot());
     }
 
     /** The counters of every QP, by its number. */
     public Map<Integer, Map<String, Long>> qpCounters() {
-        return driver.inspect(() -> {
+        return runtime.inspect(() -> {
             Map<Integer, Map<String, Long>> byNumber = new TreeMap<>();
-            elements()
-                    .qps
+            pools().qps
                     .live()
-                    .forEach(qp -> byNumber.put(qp.index(), qp.counters().snapshot()));
+                    .forEach(qp -> byNumber.put(qp.number(), qp.counters().snapshot()));
             return byNumber;
         });
     }
 
     /** How many pool elements have not been released. */
     public int liveObjects() {
-        return driver.inspect(elements()::size);
+        return runtime.inspect(pools()::size);
     }
 
     @Override
     public long nanoTime() {
-        return parts.link().nanoTime();
+        return config.link().nanoTime();
     }
 
     /** Tells every peer that its connection is over, and nobody here. For a process that is about to end. */
     public void disconnectPeers() {
-        if (driver.enterIfOpen()) {
+        if (runtime.enterIfOpen()) {
             try {
-                driver.flush();
+                runtime.flush();
                 cm.disconnectAll();
             } finally {
-                driver.exit();
+                runtime.exit();
             }
         }
     }
@@ -168,26 +166,26 @@ public final class RxeDevice implements Device {
             return;
         }
         try {
-            releaseElements();
+            destroyObjects();
         } finally {
             cm.releasePorts();
-            parts.link().close();
-            parts.afterClose().run();
+            config.link().close();
+            config.afterClose().run();
         }
     }
 
-    private void releaseElements() {
-        if (!driver.enterIfOpen()) {
+    private void destroyObjects() {
+        if (!runtime.enterIfOpen()) {
             return;
         }
         try {
-            driver.flush();
+            runtime.flush();
             cm.disconnectAll();
-            driver.flush();
-            elements().retireAll();
+            runtime.flush();
+            pools().destroyAll();
         } finally {
-            driver.shut();
-            driver.exit();
+            runtime.shut();
+            runtime.exit();
         }
     }
 
@@ -196,25 +194,25 @@ public final class RxeDevice implements Device {
         return name();
     }
 
-    Driver driver() {
-        return driver;
+    DeviceRuntime runtime() {
+        return runtime;
     }
 
     Network network() {
-        return parts.network();
+        return config.network();
     }
 
     Faults faults() {
-        return parts.faults();
+        return config.faults();
     }
 
-    Elements elements() {
-        return driver.engine().elements();
+    ObjectPools pools() {
+        return runtime.engine().pools();
     }
 
     /** Makes an object under the lock, unless the fault plan fails this call. */
     <T> T create(String what, Supplier<T> constructor) {
-        return driver.call(() -> {
+        return runtime.call(() -> {
             faults().beforeCreate(what);
             return constructor.get();
         });
@@ -223,14 +221,14 @@ public final class RxeDevice implements Device {
     void raise(AsyncEvent.Type type, AutoCloseable source, Cause cause) {
         if (asyncEvents.waiting().size() == ASYNC_EVENTS_KEPT) {
             asyncEvents.waiting().removeFirst();
-            driver.engine().context().counters().count(Counter.LOST_ASYNC_EVENTS);
+            runtime.engine().services().counters().count(Counter.LOST_ASYNC_EVENTS);
         }
         asyncEvents.add(new RxeAsyncEvent(type, source, cause));
     }
 
     /** Heap memory has no address, and that of native memory would make a simulation differ from run to run. */
     long addressFor(MemorySegment memory) {
-        if (memory.isNative() && !parts.link().isSimulated()) {
+        if (memory.isNative() && !config.link().isSimulated()) {
             return memory.address();
         }
         long address = nextAssignedAddress + memory.address() % Long.BYTES;
@@ -240,10 +238,10 @@ public final class RxeDevice implements Device {
 
     /** Completes an address vector. That may open a socket, so under the lock the vector must name a source that fits. */
     Route route(AddressVector vector) {
-        driver.checkOpen();
+        runtime.checkOpen();
         Gid destination = vector.destination();
         Gid source = gid(vector.sourceGidIndex().orElseGet(() -> network().indexToward(destination)));
-        if (!driver.isHeld()) {
+        if (!runtime.isHeld()) {
             network().checkPair(source, destination);
         }
         return new Route(

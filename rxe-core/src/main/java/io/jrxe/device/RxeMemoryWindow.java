@@ -1,18 +1,18 @@
 package io.jrxe.device;
 
-import io.jrxe.memory.Window;
+import io.jrxe.memory.Mw;
 import io.jrxe.verbs.MemoryWindow;
 
-final class RxeMemoryWindow extends Handle implements MemoryWindow {
-    private final Window window;
+final class RxeMemoryWindow extends VerbsHandle implements MemoryWindow {
+    private final Mw window;
 
-    RxeMemoryWindow(RxeDevice device, Window window) {
+    RxeMemoryWindow(RxeDevice device, Mw window) {
         super(device);
         this.window = window;
     }
 
     @Override
-    Window element() {
+    Mw object() {
         return window;
     }
 
@@ -23,6 +23,6 @@ final class RxeMemoryWindow extends Handle implements MemoryWindow {
 
     @Override
     public int remoteKey() {
-        return driver.inspect(window::key);
+        return runtime.inspect(window::key);
     }
 }

@@ -1,6 +1,6 @@
 package io.jrxe.device;
 
-import io.jrxe.memory.Domain;
+import io.jrxe.memory.Pd;
 import io.jrxe.transport.Route;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressHandle;
@@ -17,17 +17,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 
-final class RxeProtectionDomain extends Handle implements ProtectionDomain {
-    private final Domain domain;
+final class RxeProtectionDomain extends VerbsHandle implements ProtectionDomain {
+    private final Pd pd;
 
-    RxeProtectionDomain(RxeDevice device, Domain domain) {
+    RxeProtectionDomain(RxeDevice device, Pd pd) {
         super(device);
-        this.domain = domain;
+        this.pd = pd;
     }
 
     @Override
-    Domain element() {
-        return domain;
+    Pd object() {
+        return pd;
     }
 
     @Override
@@ -42,30 +42,30 @@ final class RxeProtectionDomain extends Handle implements ProtectionDomain {
 
     @Override
     public MemoryRegion register(MemorySegment memory, long address, Set<Access> access) {
-        return create("MR", () -> new RxeMemoryRegion(device, domain, memory, address, access));
+        return create("MR", () -> new RxeMemoryRegion(device, pd, memory, address, access));
     }
 
     @Override
     public MemoryWindow allocateWindow(MemoryWindow.Type type) {
         Objects.requireNonNull(type, "type");
         return create(
-                "MW", () -> new RxeMemoryWindow(device, device.elements().keys.allocateWindow(domain, type)));
+                "MW", () -> new RxeMemoryWindow(device, device.pools().keys.allocateWindow(pd, type)));
     }
 
     @Override
     public QueuePair createQp(QpSpec spec) {
-        return create("QP", () -> new RxeQueuePair(device, domain, spec.copy()));
+        return create("QP", () -> new RxeQueuePair(device, pd, spec.copy()));
     }
 
     @Override
     public SharedReceiveQueue createSrq(int depth, int maxEntries) {
-        return create("SRQ", () -> new RxeSharedReceiveQueue(device, domain, depth, maxEntries));
+        return create("SRQ", () -> new RxeSharedReceiveQueue(device, pd, depth, maxEntries));
     }
 
     @Override
     public AddressHandle createAddressHandle(AddressVector destination) {
         Route route = device.route(destination);
-        return create("AH", () -> new RxeAddressHandle(device, domain, route));
+        return create("AH", () -> new RxeAddressHandle(device, pd, route));
     }
 
     private <T> T create(String what, Supplier<T> constructor) {

@@ -1,11 +1,11 @@
 package io.jrxe.device;
 
-import io.jrxe.memory.Domain;
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
-import io.jrxe.queue.CompletionRing;
+import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.Qp;
-import io.jrxe.transport.QpParts;
+import io.jrxe.transport.QpInit;
 import io.jrxe.transport.Route;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
@@ -26,51 +26,53 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
+final class RxeQueuePair extends VerbsHandle implements QueuePair, QpInit.Listener {
     private final Qp qp;
     private @Nullable Runnable firstPacketAction;
     private boolean hasBoundWindows;
 
-    RxeQueuePair(RxeDevice device, Domain domain, QpSpec spec) {
+    RxeQueuePair(RxeDevice device, Pd pd, QpSpec spec) {
         super(device);
-        Limits limits = Limits.INSTANCE;
-        Limits.check("The send depth of a QP", spec.sendDepth(), 0, limits.maxQueueDepth());
-        Limits.check("The number of send entries of a QP", spec.maxSendEntries(), 0, limits.maxEntries());
-        Limits.check("The inline size of a QP", spec.maxInlineBytes(), 0, limits.maxInlineBytes());
-        CompletionRing sendCq =
-                own(device, RxeCompletionQueue.class, spec.sendCq()).element();
-        CompletionRing receiveCq =
-                own(device, RxeCompletionQueue.class, spec.receiveCq()).element();
-        this.qp = driver.engine()
-                .createQp(new QpParts(spec, domain, sendCq, receiveCq, receivesFor(device, domain, spec), this));
+        RxeDeviceLimits limits = RxeDeviceLimits.INSTANCE;
+        RxeDeviceLimits.check("The send depth of a QP", spec.sendDepth(), 0, limits.maxQueueDepth());
+        RxeDeviceLimits.check("The number of send entries of a QP", spec.maxSendEntries(), 0, limits.maxEntries());
+        RxeDeviceLimits.check("The inline size of a QP", spec.maxInlineBytes(), 0, limits.maxInlineBytes());
+        Cq sendCq = own(device, RxeCompletionQueue.class, spec.sendCq()).object();
+        Cq receiveCq = own(device, RxeCompletionQueue.class, spec.receiveCq()).object();
+        this.qp =
+                runtime.engine().createQp(new QpInit(spec, pd, sendCq, receiveCq, receivesFor(device, pd, spec), this));
     }
 
-    private static ReceiveQueue receivesFor(RxeDevice device, Domain domain, QpSpec spec) {
+    private static ReceiveQueue receivesFor(RxeDevice device, Pd pd, QpSpec spec) {
         SharedReceiveQueue srq = spec.srq();
         if (srq != null) {
-            return own(device, RxeSharedReceiveQueue.class, srq).element();
+            return own(device, RxeSharedReceiveQueue.class, srq).object();
         }
-        Limits.check("The receive depth of a QP", spec.receiveDepth(), 0, Limits.INSTANCE.maxQueueDepth());
-        Limits.check(
-                "The number of receive entries of a QP", spec.maxReceiveEntries(), 0, Limits.INSTANCE.maxEntries());
-        return new ReceiveQueue(domain, spec.receiveDepth(), spec.maxReceiveEntries(), _ -> {});
+        RxeDeviceLimits.check(
+                "The receive depth of a QP", spec.receiveDepth(), 0, RxeDeviceLimits.INSTANCE.maxQueueDepth());
+        RxeDeviceLimits.check(
+                "The number of receive entries of a QP",
+                spec.maxReceiveEntries(),
+                0,
+                RxeDeviceLimits.INSTANCE.maxEntries());
+        return new ReceiveQueue(pd, spec.receiveDepth(), spec.maxReceiveEntries(), _ -> {});
     }
 
     @Override
-    Qp element() {
+    Qp object() {
         return qp;
     }
 
     @Override
     void beforeClose() {
-        List<Gid> groups = qp.type() == QpType.UD ? driver.engine().groups().groupsOf(qp) : List.of();
+        List<Gid> groups = qp.type() == QpType.UD ? runtime.engine().multicast().groupsOf(qp) : List.of();
         if (!groups.isEmpty()) {
             throw new VerbsException(
                     VerbsException.Reason.BUSY,
                     "Cannot close %s: it is attached to %s. Detach it first.".formatted(this, groups));
         }
         if (hasBoundWindows) {
-            device.elements().keys.revokeWindowsOf(qp.index());
+            device.pools().keys.revokeWindowsOf(qp.number());
         }
     }
 
@@ -82,7 +84,7 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
     @Override
     public void onFirstPacket() {
         if (firstPacketAction != null) {
-            driver.later(firstPacketAction);
+            runtime.later(firstPacketAction);
         }
     }
 
@@ -93,7 +95,7 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
 
     @Override
     public int number() {
-        return qp.index();
+        return qp.number();
     }
 
     @Override
@@ -118,15 +120,15 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
 
     @Override
     public void modify(QpAttributes attributes) {
-        int maxDepth = Limits.INSTANCE.maxReadDepth();
-        Limits.check("The initiator depth of a QP", attributes.initiatorDepth(), 0, maxDepth);
-        Limits.check("The responder resources of a QP", attributes.responderResources(), 0, maxDepth);
+        int maxDepth = RxeDeviceLimits.INSTANCE.maxReadDepth();
+        RxeDeviceLimits.check("The initiator depth of a QP", attributes.initiatorDepth(), 0, maxDepth);
+        RxeDeviceLimits.check("The responder resources of a QP", attributes.responderResources(), 0, maxDepth);
         AddressVector vector = attributes.addressVector();
         Flow flow = vector == null ? null : flowFor(vector, attributes);
         run(() -> {
             if (attributes.state() == QpState.ERR || attributes.state() == QpState.RESET) {
                 // What the application has already received must still be acknowledged.
-                driver.send();
+                runtime.send();
             }
             qp.modify(attributes, flow);
         });
@@ -154,7 +156,7 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
     @Override
     public boolean postSend(SendRequest request) {
         long bytes = Long.MAX_VALUE;
-        driver.enter();
+        runtime.enter();
         try {
             checkOpen();
             Route route = check(request);
@@ -165,14 +167,14 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
             bytes = qp.postSend(request, route);
             return true;
         } finally {
-            driver.exitAfterPost(bytes, qp.packetsInFlight());
+            runtime.exitAfterPost(bytes, qp.packetsInFlight());
         }
     }
 
     @Override
     public boolean postSend(List<SendRequest> requests) {
         long bytes = Long.MAX_VALUE;
-        driver.enter();
+        runtime.enter();
         try {
             checkOpen();
             for (int i = 0; i < requests.size(); i++) {
@@ -188,7 +190,7 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
             }
             return true;
         } finally {
-            driver.exitAfterPost(bytes, qp.packetsInFlight());
+            runtime.exitAfterPost(bytes, qp.packetsInFlight());
         }
     }
 
@@ -198,7 +200,7 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
         qp.checkSend(request, route);
         MemoryWindow window = request.window();
         if (window != null) {
-            if (own(device, RxeMemoryWindow.class, window).element().index() != request.key() >>> Byte.SIZE) {
+            if (own(device, RxeMemoryWindow.class, window).object().number() != request.key() >>> Byte.SIZE) {
                 throw new IllegalArgumentException(
                         "Cannot bind %s with key 0x%x: only the low byte of its key can change. Use nextKey()."
                                 .formatted(window, request.key()));
@@ -212,18 +214,18 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
         AddressHandle handle = request.addressHandle();
         return handle == null
                 ? null
-                : own(device, RxeAddressHandle.class, handle).element().route();
+                : own(device, RxeAddressHandle.class, handle).object().route();
     }
 
     @Override
     public boolean postReceive(ReceiveRequest request) {
-        driver.enter();
+        runtime.enter();
         try {
             checkOpen();
             device.faults().beforePost();
             return qp.postReceive(request);
         } finally {
-            driver.exitWithoutSending();
+            runtime.exitWithoutSending();
         }
     }
 
@@ -234,11 +236,11 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
                     "Cannot attach %s, which is %s, to %s: that takes a UD QP and a multicast address."
                             .formatted(this, qp.type(), group));
         }
-        driver.checkOpen();
+        runtime.checkOpen();
         device.network().joinGroup(group, null);
         boolean attached = false;
         try {
-            attached = call(() -> driver.engine().groups().attach(group, qp));
+            attached = call(() -> runtime.engine().multicast().attach(group, qp));
         } finally {
             if (!attached) {
                 device.network().leaveGroup(group);
@@ -248,12 +250,12 @@ final class RxeQueuePair extends Handle implements QueuePair, QpParts.Listener {
 
     @Override
     public void detachMulticast(Gid group) {
-        run(() -> driver.engine().groups().detach(group, qp));
+        run(() -> runtime.engine().multicast().detach(group, qp));
         device.network().leaveGroup(group);
     }
 
     @Override
     public Map<String, Long> counters() {
-        return driver.inspect(qp.counters()::snapshot);
+        return runtime.inspect(qp.counters()::snapshot);
     }
 }

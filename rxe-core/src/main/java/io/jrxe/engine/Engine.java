@@ -5,11 +5,11 @@ import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
 import io.jrxe.time.Timers;
-import io.jrxe.transport.Context;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.Qp;
-import io.jrxe.transport.QpParts;
-import io.jrxe.transport.Shared;
-import io.jrxe.transport.Turns;
+import io.jrxe.transport.QpInit;
+import io.jrxe.transport.TransportContext;
+import io.jrxe.transport.TxScheduler;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
@@ -28,10 +28,10 @@ public final class Engine {
     private static final int CM_Q_KEY = 0x8001_0000;
     private static final int PARTITION_MASK = 0x7FFF;
 
-    private final Context context;
-    private final Elements elements;
-    private final Shared shared;
-    private final Groups groups = new Groups();
+    private final EngineServices services;
+    private final ObjectPools pools;
+    private final TransportContext transport;
+    private final MulticastTable multicast = new MulticastTable();
     private final Packet packet = new Packet();
     private final Icrc icrc;
     private BiConsumer<Datagram, Packet> manager = (_, _) -> {};
@@ -40,23 +40,24 @@ public final class Engine {
 
     /** {@code vacant} tells whether no device has an address. The engine never calls it, but its causes do. */
     public Engine(EngineOptions options, Consumer<Incident> incidents, Predicate<Gid> vacant) {
-        this.context =
-                new Context(new Timers(), new Turns(), new Counters(), incidents, new SplittableRandom(options.seed()));
-        this.elements = new Elements(context.random());
-        this.shared = Shared.of(context, elements.keys, options.strict(), options.receiveBufferBytes(), vacant);
+        this.services = new EngineServices(
+                new Timers(), new TxScheduler(), new Counters(), incidents, new SplittableRandom(options.seed()));
+        this.pools = new ObjectPools(services.random());
+        this.transport =
+                TransportContext.of(services, pools.keys, options.strict(), options.receiveBufferBytes(), vacant);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }
 
-    public Context context() {
-        return context;
+    public EngineServices services() {
+        return services;
     }
 
-    public Elements elements() {
-        return elements;
+    public ObjectPools pools() {
+        return pools;
     }
 
-    public Groups groups() {
-        return groups;
+    public MulticastTable multicast() {
+        return multicast;
     }
 
     /** Sets who gets the packets for QP 1, whose ICRC, P_Key and Q_Key are right. */
@@ -64,13 +65,13 @@ public final class Engine {
         manager = handler;
     }
 
-    public Qp createQp(QpParts parts) {
-        Qp qp = elements.qps.add(new Qp(shared, parts));
-        qp.hold(parts.domain());
-        qp.hold(parts.sendCq());
-        qp.hold(parts.receiveCq());
-        if (parts.spec().srq() != null) {
-            qp.hold(parts.receives());
+    public Qp createQp(QpInit init) {
+        Qp qp = pools.qps.add(new Qp(transport, init));
+        qp.retain(init.pd());
+        qp.retain(init.sendCq());
+        qp.retain(init.receiveCq());
+        if (init.spec().srq() != null) {
+            qp.retain(init.receives());
         }
         return qp;
     }
@@ -113,7 +114,7 @@ public final class Engine {
     }
 
     private void deliver(Datagram datagram, int ipId) {
-        Qp qp = elements.qps.find(packet.destinationQp());
+        Qp qp = pools.qps.find(packet.destinationQp());
         if (qp == null) {
             drop(Counter.DROP_UNKNOWN_QP, datagram);
             warnOfUnknownQp(datagram);
@@ -132,9 +133,9 @@ public final class Engine {
     /** Stragglers for a closed QP are normal. A number that was never given out is somebody's mistake. */
     private void warnOfUnknownQp(Datagram datagram) {
         int number = packet.destinationQp();
-        if (number != lastUnknownQp && !elements.qps.mayHaveIssued(number)) {
+        if (number != lastUnknownQp && !pools.qps.mayHaveAssigned(number)) {
             lastUnknownQp = number;
-            context.incidents()
+            services.incidents()
                     .accept(new Incident(
                             Incident.Kind.WARNING,
                             0,
@@ -145,7 +146,7 @@ public final class Engine {
     }
 
     private void deliverToGroup(Datagram datagram, int ipId) {
-        List<Qp> members = groups.membersOf(datagram.destination());
+        List<Qp> members = multicast.membersOf(datagram.destination());
         if (members.isEmpty() || packet.destinationQp() != Packet.MULTICAST_QP) {
             drop(Counter.DROP_UNKNOWN_QP, datagram);
             return;
@@ -161,15 +162,17 @@ public final class Engine {
         } else if (packet.qKey() != CM_Q_KEY) {
             drop(Counter.DROP_BAD_QKEY, datagram);
         } else {
-            context.counters().count(Counter.RCVD_PKTS);
+            services.counters().count(Counter.RCVD_PKTS);
             manager.accept(datagram, packet);
         }
     }
 
     private void drop(Counter reason, Datagram datagram) {
-        context.counters().count(reason);
+        services.counters().count(reason);
         if (reason != Counter.RCVD_CNP) {
-            shared.peers().onDrop(datagram.source(), reason, context.timers().now());
+            transport
+                    .paths()
+                    .onDrop(datagram.source(), reason, services.timers().now());
         }
     }
 }

@@ -8,8 +8,8 @@ import io.jrxe.wire.PacketSink;
 public interface Faults {
     Faults NONE = new Faults() {
         @Override
-        public PacketSink around(Outbox outbox, Timers timers) {
-            return outbox;
+        public PacketSink around(TxQueue txQueue, Timers timers) {
+            return txQueue;
         }
 
         @Override
@@ -20,7 +20,7 @@ public interface Faults {
     };
 
     /** The sink that the engine writes to in place of the outbox. Timer actions may add to the outbox too. */
-    PacketSink around(Outbox outbox, Timers timers);
+    PacketSink around(TxQueue txQueue, Timers timers);
 
     /** Throws a {@link VerbsException} if this call, which creates a "QP" or the like, is to fail. */
     void beforeCreate(String what);

@@ -14,7 +14,7 @@ public interface Link {
     }
 
     /** Makes an outbox of the size and kind of memory that suit this link. */
-    Outbox newOutbox();
+    TxQueue newTxQueue();
 
     /** Starts calling {@code progress}: when datagrams arrive, at the deadline that it returns, and after a wake. */
     void start(Progress progress);
@@ -32,7 +32,7 @@ public interface Link {
      * Seals and sends the outbox, without blocking, under the device's lock. What cannot go yet stays in it, and the
      * link takes a turn when it can.
      */
-    void send(Outbox outbox);
+    void send(TxQueue txQueue);
 
     /** Makes the link's thread take a turn soon. Any thread may call this, with or without the lock. */
     void wake();

@@ -44,14 +44,14 @@ final class IncidentLog {
         if (!topics.contains(level == Level.INFO ? LogTopic.EVENTS : LogTopic.ERRORS) || !limit.admit(nowNanos)) {
             return;
         }
-        confess(incident.kind(), limit);
+        logSuppressedCount(incident.kind(), limit);
         String text = incident.cause().explain();
         String qp = "QP 0x%06x".formatted(incident.qpNumber());
         boolean namesItself = incident.qpNumber() == 0 || text.contains(qp);
         output.accept(level, deviceName + ": " + (namesItself ? text : qp + ": " + text));
     }
 
-    private void confess(Incident.Kind kind, RateLimit limit) {
+    private void logSuppressedCount(Incident.Kind kind, RateLimit limit) {
         long skipped = limit.takeRefusals();
         if (skipped > 0) {
             String what = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
@@ -60,6 +60,6 @@ final class IncidentLog {
     }
 
     void close() {
-        limits.forEach(this::confess);
+        limits.forEach(this::logSuppressedCount);
     }
 }

@@ -34,12 +34,12 @@ final class JmxRegistration {
         if (atOnce) {
             undo = Server.register(device, link, warnings);
         } else {
-            Future<?> look = ForkJoinPool.commonPool().schedule(this::look, 1, TimeUnit.SECONDS);
-            undo = () -> look.cancel(false);
+            Future<?> poll = ForkJoinPool.commonPool().schedule(this::poll, 1, TimeUnit.SECONDS);
+            undo = () -> poll.cancel(false);
         }
     }
 
-    private synchronized void look() {
+    private synchronized void poll() {
         if (!closed) {
             start(Server.isRunning());
         }

@@ -17,7 +17,7 @@ public final class Monitor implements AutoCloseable {
     private final String deviceName;
     private final Settings settings;
     private final IncidentLog log;
-    private final Backlog backlog = new Backlog();
+    private final AsyncLogWriter asyncWriter = new AsyncLogWriter();
     private final @Nullable PcapWriter capture;
     private volatile @Nullable JmxRegistration jmx;
 
@@ -45,19 +45,19 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** Has another thread report a warning, for a caller that holds the device's lock. */
-    public void warnSoon(Cause cause) {
-        backlog.add(() -> warn(cause));
+    public void warnAsync(Cause cause) {
+        asyncWriter.add(() -> warn(cause));
     }
 
     public Tap tap() {
         boolean traced = settings.log().contains(LogTopic.PACKETS);
         return traced || capture != null
-                ? new PacketRecorder(capture, traced ? new PacketTrace(deviceName, backlog) : null)
+                ? new PacketRecorder(capture, traced ? new PacketTrace(deviceName, asyncWriter) : null)
                 : Tap.NONE;
     }
 
     /** Offers the counters through JMX. */
-    public void watch(RxeDevice device, LinkKind link) {
+    public void registerJmx(RxeDevice device, LinkKind link) {
         if (settings.jmx().orElse(true)) {
             var registration = new JmxRegistration(device, link, this::warn);
             jmx = registration;
@@ -71,7 +71,7 @@ public final class Monitor implements AutoCloseable {
         if (registration != null) {
             registration.close();
         }
-        backlog.close();
+        asyncWriter.close();
         try {
             if (capture != null) {
                 capture.close();

@@ -11,13 +11,13 @@ import java.util.Locale;
 /** A line on standard error for each datagram. Guarded by the device's lock, outside which the lines are written. */
 final class PacketTrace {
     private final String deviceName;
-    private final Backlog backlog;
+    private final AsyncLogWriter asyncWriter;
     private final Packet packet = new Packet();
     private long linesLost;
 
-    PacketTrace(String deviceName, Backlog backlog) {
+    PacketTrace(String deviceName, AsyncLogWriter asyncWriter) {
         this.deviceName = deviceName;
-        this.backlog = backlog;
+        this.asyncWriter = asyncWriter;
     }
 
     void add(long epochNanos, String direction, Datagram datagram) {
@@ -25,7 +25,7 @@ final class PacketTrace {
         Gid destination = datagram.destination();
         String content = describe(datagram);
         long lostBefore = linesLost;
-        boolean queued = backlog.add(() -> {
+        boolean queued = asyncWriter.add(() -> {
             if (lostBefore > 0) {
                 System.err.println(
                         deviceName + ": " + lostBefore + " packets were left out. A capture keeps them all.");

@@ -6,7 +6,7 @@ final class RateLimit {
     private final long burstNanos;
     private boolean used;
     /** When everything admitted so far would have been, at the steady rate. */
-    private long paidUpAt;
+    private long theoreticalArrival;
 
     private long refusals;
 
@@ -16,13 +16,13 @@ final class RateLimit {
     }
 
     synchronized boolean admit(long nowNanos) {
-        long debt = used ? Math.max(0, paidUpAt - nowNanos) : 0;
-        if (debt > burstNanos) {
+        long aheadNanos = used ? Math.max(0, theoreticalArrival - nowNanos) : 0;
+        if (aheadNanos > burstNanos) {
             refusals++;
             return false;
         }
         used = true;
-        paidUpAt = nowNanos + debt + intervalNanos;
+        theoreticalArrival = nowNanos + aheadNanos + intervalNanos;
         return true;
     }
 

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  * The elements of one kind. Numbers are given out in a cycle, so none is reused soon, and one whose slot in the table
  * is taken is skipped, so a look-up is a single load.
  */
-public final class Pool<E extends Element> {
+public final class Pool<E extends VerbsObject> {
     private final String kind;
     private final int lowest;
     private final int numbers;
     private final int limit;
     private final int startOffset;
-    private @Nullable Element[] table = new Element[8];
+    private @Nullable VerbsObject[] table = new VerbsObject[8];
     private long numbersTried;
     private int size;
 
@@ -39,7 +39,7 @@ public final class Pool<E extends Element> {
     }
 
     /** Numbers the element, and gives it its owner's reference. */
-    public E add(E element) {
+    public E add(E object) {
         if (size == limit) {
             throw new VerbsException(
                     VerbsException.Reason.NO_RESOURCES,
@@ -48,57 +48,57 @@ public final class Pool<E extends Element> {
         if (2 * size == table.length) {
             grow();
         }
-        int index;
+        int number;
         do {
-            index = lowest + (int) ((startOffset + numbersTried++) % numbers);
-        } while (table[slot(index)] != null);
-        table[slot(index)] = element;
+            number = lowest + (int) ((startOffset + numbersTried++) % numbers);
+        } while (table[slot(number)] != null);
+        table[slot(number)] = object;
         size++;
-        element.enter(this, index);
-        return element;
+        object.assignNumber(this, number);
+        return object;
     }
 
     /** The element with this number, unless there is none or it is retired. */
     @SuppressWarnings("unchecked") // Only add() fills the table.
-    public @Nullable E find(int index) {
-        Element element = table[slot(index)];
-        return element != null && element.index() == index && !element.isRetired() ? (E) element : null;
+    public @Nullable E find(int number) {
+        VerbsObject object = table[slot(number)];
+        return object != null && object.number() == number && !object.isDestroyed() ? (E) object : null;
     }
 
     /** False if no element ever had this number, so that a packet for it is a mistake and not a straggler. */
-    public boolean mayHaveIssued(int index) {
-        int offset = index - lowest;
+    public boolean mayHaveAssigned(int number) {
+        int offset = number - lowest;
         return offset >= 0 && offset < numbers && Math.floorMod(offset - startOffset, numbers) < numbersTried;
     }
 
     /** A snapshot of the elements that are not retired. */
     public List<E> live() {
         List<E> live = new ArrayList<>();
-        for (Element slot : table) {
-            E element = slot == null ? null : find(slot.index());
-            if (element != null) {
-                live.add(element);
+        for (VerbsObject slot : table) {
+            E object = slot == null ? null : find(slot.number());
+            if (object != null) {
+                live.add(object);
             }
         }
         return live;
     }
 
-    void remove(Element element) {
-        table[slot(element.index())] = null;
+    void remove(VerbsObject object) {
+        table[slot(object.number())] = null;
         size--;
     }
 
-    private int slot(int index) {
-        return index & (table.length - 1);
+    private int slot(int number) {
+        return number & (table.length - 1);
     }
 
     /** Numbers that differ in their low bits still do with one bit more, so nothing collides. */
     private void grow() {
-        @Nullable Element[] old = table;
-        table = new Element[2 * old.length];
-        for (Element element : old) {
-            if (element != null) {
-                table[slot(element.index())] = element;
+        @Nullable VerbsObject[] old = table;
+        table = new VerbsObject[2 * old.length];
+        for (VerbsObject object : old) {
+            if (object != null) {
+                table[slot(object.number())] = object;
             }
         }
     }

@@ -1,29 +1,29 @@
 package io.jrxe.queue;
 
-import io.jrxe.memory.Domain;
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
-import io.jrxe.pool.Element;
+import io.jrxe.pool.VerbsObject;
 import io.jrxe.verbs.ReceiveRequest;
 import java.util.function.Consumer;
 
 /** Posted receives: a QP's own, or as an element of a pool, shared by several. */
-public final class ReceiveQueue extends Element {
-    private final Domain domain;
+public final class ReceiveQueue extends VerbsObject {
+    private final Pd pd;
     private final Ring<ReceiveWqe> wqes;
     private final int maxEntries;
     private final Consumer<Cause> onLimitReached;
     private int limit;
 
-    public ReceiveQueue(Domain domain, int depth, int maxEntries, Consumer<Cause> onLimitReached) {
-        this.domain = domain;
+    public ReceiveQueue(Pd pd, int depth, int maxEntries, Consumer<Cause> onLimitReached) {
+        this.pd = pd;
         this.wqes = new Ring<>(depth, ReceiveWqe::new);
         this.maxEntries = maxEntries;
         this.onLimitReached = onLimitReached;
     }
 
     /** The domain of its buffers, which for a shared queue need not be the QP's. */
-    public Domain domain() {
-        return domain;
+    public Pd pd() {
+        return pd;
     }
 
     public Ring<ReceiveWqe> wqes() {
@@ -43,7 +43,7 @@ public final class ReceiveQueue extends Element {
     }
 
     /** Copies the request in, or returns false if the queue is full. {@code owner} is for error messages. */
-    public boolean post(ReceiveRequest request, Element owner) {
+    public boolean post(ReceiveRequest request, VerbsObject owner) {
         if (request.entryCount() > maxEntries) {
             throw new IllegalArgumentException(
                     "Cannot post a receive of %d buffers on %s: it takes at most %d. Create it with more entries."
@@ -54,7 +54,7 @@ public final class ReceiveQueue extends Element {
         }
         ReceiveWqe wqe = wqes.append();
         wqe.id = request.id();
-        wqe.entries.copyFrom(request);
+        wqe.sgList.copyFrom(request);
         return true;
     }
 

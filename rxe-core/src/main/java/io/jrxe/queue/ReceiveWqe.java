@@ -1,14 +1,14 @@
 package io.jrxe.queue;
 
-import io.jrxe.memory.Entries;
+import io.jrxe.memory.SgList;
 
 /** A posted receive. */
 public final class ReceiveWqe {
-    public final Entries entries = new Entries();
+    public final SgList sgList = new SgList();
     public long id;
 
     public void copyFrom(ReceiveWqe other) {
         id = other.id;
-        entries.copyFrom(other.entries);
+        sgList.copyFrom(other.sgList);
     }
 }

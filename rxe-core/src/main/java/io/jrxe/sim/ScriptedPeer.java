@@ -1,6 +1,6 @@
 package io.jrxe.sim;
 
-import io.jrxe.sim.Wire.Arrival;
+import io.jrxe.sim.VirtualWire.Arrival;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
@@ -38,26 +38,26 @@ public final class ScriptedPeer {
     /** The number of the queue pair that a peer pretends to have. */
     public static final int QP_NUMBER = 0x11;
 
-    private static final Duration DEFAULT_PATIENCE = Duration.ofMillis(1);
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(1);
     private static final int MAX_UNREAD_PACKETS = 65_536;
     private static final int MAX_DATAGRAM_BYTES = 65_507;
 
     private final VirtualClock clock;
-    private final Wire wire;
+    private final VirtualWire wire;
     private final Flow flow;
     private final Mtu activeMtu;
-    private final Port port = new Port();
+    private final PeerNode node = new PeerNode();
     private final Icrc icrc = new Icrc();
     private final Queue<Arrival> unread = new ArrayDeque<>();
     private QpType service = QpType.RC;
     private int targetQp = -1;
 
-    ScriptedPeer(VirtualClock clock, Wire wire, Flow flow, Mtu activeMtu) {
+    ScriptedPeer(VirtualClock clock, VirtualWire wire, Flow flow, Mtu activeMtu) {
         this.clock = clock;
         this.wire = wire;
         this.flow = flow;
         this.activeMtu = activeMtu;
-        wire.plugIn(port, List.of(flow.source()));
+        wire.attach(node, List.of(flow.source()));
     }
 
     /** Returns the peer's address. */
@@ -76,9 +76,9 @@ public final class ScriptedPeer {
      * @param choices changes those that {@link Simulation#connect(Device, QueuePair, Device, QueuePair, Consumer)} lists
      */
     public void connect(QueuePair qp, Consumer<QpAttributes> choices) {
-        QpAttributes attributes = BringUp.defaults(gid(), QP_NUMBER, activeMtu);
+        QpAttributes attributes = QpBringUp.defaults(gid(), QP_NUMBER, activeMtu);
         choices.accept(attributes);
-        BringUp.toRts(qp, attributes);
+        QpBringUp.toRts(qp, attributes);
         service = qp.spec().type();
         targetQp = qp.number();
     }
@@ -114,16 +114,16 @@ public final class ScriptedPeer {
         for (byte[] bytes : datagrams) {
             PacketBuffer buffer = PacketBuffer.wrap(bytes);
             if (seal && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
-                icrc.seal(Wire.view(new Datagram(), flow, buffer), 0);
+                icrc.seal(VirtualWire.view(new Datagram(), flow, buffer), 0);
             }
-            wire.carry(port, flow, buffer);
+            wire.transmit(node, flow, buffer);
         }
         clock.runUntil(() -> false, Simulation.LATENCY);
     }
 
     /** Takes the next packet, which must come within a millisecond and match, and returns it with all its fields. */
     public TracePacket expect(TracePacket expected) {
-        return expect(expected, DEFAULT_PATIENCE);
+        return expect(expected, DEFAULT_TIMEOUT);
     }
 
     /** Takes the next packet, which must come in time and match, and returns it with all its fields. */
@@ -166,7 +166,7 @@ public final class ScriptedPeer {
     }
 
     /** Keeps the wire's interface out of the exported class. */
-    private final class Port implements Wire.Station {
+    private final class PeerNode implements VirtualWire.Node {
         @Override
         public boolean hasJoined(Gid group) {
             return false;

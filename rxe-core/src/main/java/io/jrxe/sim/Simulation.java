@@ -1,7 +1,7 @@
 package io.jrxe.sim;
 
 import io.jrxe.config.FaultPlan;
-import io.jrxe.device.DeviceParts;
+import io.jrxe.device.DeviceConfig;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.capture.PcapWriter;
@@ -42,10 +42,10 @@ import java.util.function.Consumer;
  */
 public final class Simulation implements AutoCloseable {
     /** How long a packet takes from one device to another. A fault plan can add to it. */
-    public static final Duration LATENCY = Duration.ofNanos(Wire.LATENCY_NANOS);
+    public static final Duration LATENCY = Duration.ofNanos(VirtualWire.LATENCY_NANOS);
 
     private final VirtualClock clock = new VirtualClock();
-    private final Wire wire = new Wire(clock);
+    private final VirtualWire wire = new VirtualWire(clock);
     private final SplittableRandom random;
     private final Map<Device, Host> hosts = new LinkedHashMap<>();
     private FaultPlan planForAll = FaultPlan.none();
@@ -77,12 +77,12 @@ public final class Simulation implements AutoCloseable {
                 address -> !closed && !wire.isTaken(address));
         Host host =
                 new Host(number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
-        wire.plugIn(host.link, network.gids());
-        follow(host, planForAll);
+        wire.attach(host.link, network.gids());
+        applyPlan(host, planForAll);
         EngineOptions options =
                 new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
         Device device = RxeDevice.open(
-                new DeviceParts("sim" + number, options, host.link, network, clock, host.faults, _ -> {}, () -> {}));
+                new DeviceConfig("sim" + number, options, host.link, network, clock, host.faults, _ -> {}, () -> {}));
         hosts.put(device, host);
         return device;
     }
@@ -111,9 +111,9 @@ public final class Simulation implements AutoCloseable {
         hostOf(a);
         hostOf(b);
         Mtu mtu = Collections.min(List.of(a.activeMtu(0), b.activeMtu(0)));
-        QpAttributes attributes = BringUp.defaults(b.gids().getFirst(), qpOnB.number(), mtu);
+        QpAttributes attributes = QpBringUp.defaults(b.gids().getFirst(), qpOnB.number(), mtu);
         choices.accept(attributes);
-        BringUp.toRts(qpOnA, attributes);
+        QpBringUp.toRts(qpOnA, attributes);
         AddressVector route = Objects.requireNonNull(qpOnA.query().addressVector());
         int source = route.sourceGidIndex()
                 .orElseGet(() -> a.gidIndexToward(route.destination().address()));
@@ -121,28 +121,28 @@ public final class Simulation implements AutoCloseable {
         if (b.gids().contains(route.destination())) {
             back.sourceGidIndex(b.gids().indexOf(route.destination()));
         }
-        BringUp.toRts(qpOnB, BringUp.mirror(attributes).addressVector(back).destinationQp(qpOnA.number()));
+        QpBringUp.toRts(qpOnB, QpBringUp.mirror(attributes).addressVector(back).destinationQp(qpOnA.number()));
     }
 
     /** Puts a plan into force from now on, for every device and for those added later. */
     public void faults(FaultPlan plan) {
         planForAll = Objects.requireNonNull(plan, "plan");
-        hosts.values().forEach(host -> follow(host, plan));
+        hosts.values().forEach(host -> applyPlan(host, plan));
     }
 
     /** Puts a plan into force from now on for one device: for the packets that it sends, and the calls made on it. */
     public void faults(Device device, FaultPlan plan) {
-        follow(hostOf(device), plan);
+        applyPlan(hostOf(device), plan);
     }
 
     /** Loses every packet sent from now on between two devices, both ways. */
     public void partition(Device a, Device b) {
-        wire.cut(hostOf(a).link, hostOf(b).link);
+        wire.partition(hostOf(a).link, hostOf(b).link);
     }
 
     /** Ends every {@link #partition}. Fault plans stay in force. */
     public void heal() {
-        wire.mend();
+        wire.heal();
     }
 
     /**
@@ -207,10 +207,10 @@ public final class Simulation implements AutoCloseable {
         }
     }
 
-    private void follow(Host host, FaultPlan plan) {
+    private void applyPlan(Host host, FaultPlan plan) {
         // Devices under one plan must not lose the same packets.
         long seed = plan.seed().orElseGet(random::nextLong) + host.number;
-        host.faults.follow(plan, seed, clock.now());
+        host.faults.setPlan(plan, seed, clock.now());
     }
 
     private Host hostOf(Device device) {

@@ -1,6 +1,6 @@
 package io.jrxe.sim;
 
-import io.jrxe.device.Waiting;
+import io.jrxe.device.CallerWaiter;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import java.time.Duration;
@@ -11,17 +11,17 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The time of a simulation. It moves only when the program waits, and then jumps from one event to the next. */
-final class VirtualClock implements Waiting {
+final class VirtualClock implements CallerWaiter {
     /** A wait this long was meant to be for ever. Jumping to its end would hide a hang, or overflow the clock. */
     private static final long FOR_EVER_NANOS = Duration.ofDays(365).toNanos();
 
     private static final long END_OF_TIME_NANOS = 200 * FOR_EVER_NANOS;
     private static final long MIN_POLL_NANOS = 1_000;
     private static final long MAX_POLL_NANOS = 1_000_000;
-    private static final long MAX_FRUITLESS_STEPS = 5_000_000;
+    private static final long MAX_IDLE_STEPS = 5_000_000;
 
     private final Timers timers = new Timers();
-    private @Nullable Thread driver;
+    private @Nullable Thread owner;
     private boolean isFiring;
     private long pollsSinceEvent;
     private long endlessWaitId;
@@ -75,7 +75,7 @@ final class VirtualClock implements Waiting {
         if (isFiring) {
             return;
         }
-        if (++pollsSinceEvent > MAX_FRUITLESS_STEPS && isIdle()) {
+        if (++pollsSinceEvent > MAX_IDLE_STEPS && isIdle()) {
             pollsSinceEvent = 0;
             throw neverEnds("polling", "no packet is on its way and no timer is running");
         }
@@ -111,7 +111,7 @@ final class VirtualClock implements Waiting {
         }
         endlessWaitSteps = deadline == endlessWaitId ? endlessWaitSteps + 1 : 0;
         endlessWaitId = deadline;
-        if (endlessWaitSteps > MAX_FRUITLESS_STEPS) {
+        if (endlessWaitSteps > MAX_IDLE_STEPS) {
             throw neverEnds("wait", "it has outlasted five million events, as with unlimited RNR retries");
         }
     }
@@ -124,13 +124,13 @@ final class VirtualClock implements Waiting {
 
     private void checkCaller() {
         Thread caller = Thread.currentThread();
-        if (driver == null) {
-            driver = caller;
+        if (owner == null) {
+            owner = caller;
         }
-        if (!caller.equals(driver)) {
+        if (!caller.equals(owner)) {
             throw new IllegalStateException(("Thread \"%s\" cannot wait or poll in a simulation that thread \"%s\""
                             + " drives. Play every device from one thread.")
-                    .formatted(caller.getName(), driver.getName()));
+                    .formatted(caller.getName(), owner.getName()));
         }
         if (isFiring) {
             throw new IllegalStateException("A callback must not wait or advance the time. It may poll and post.");

@@ -1,9 +1,9 @@
 package io.jrxe.sim;
 
 import io.jrxe.link.Link;
-import io.jrxe.link.Outbox;
 import io.jrxe.link.Progress;
-import io.jrxe.sim.Wire.Arrival;
+import io.jrxe.link.TxQueue;
+import io.jrxe.sim.VirtualWire.Arrival;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
@@ -20,18 +20,18 @@ import org.jspecify.annotations.Nullable;
  * The socket and the progress thread of a simulated device. A turn takes a microsecond and moves a limited number of
  * packets, so that back pressure and full receive buffers happen here as they do on a host.
  */
-final class VirtualLink implements Link, Wire.Station {
+final class VirtualLink implements Link, VirtualWire.Node {
     private static final long TURN_NANOS = 1_000;
     private static final int PACKETS_PER_TURN = 32;
-    private static final int OUTBOX_PACKETS = 48;
-    private static final int OUTBOX_BYTES = 16 * Packet.MAX_BYTES;
+    private static final int TX_QUEUE_PACKETS = 48;
+    private static final int TX_QUEUE_BYTES = 16 * Packet.MAX_BYTES;
 
     private final VirtualClock clock;
-    private final Wire wire;
+    private final VirtualWire wire;
     private final VirtualNetwork network;
     private final int receiveBufferBytes;
     private final Timer timer;
-    private final Queue<Arrival> onTheWay = new ArrayDeque<>();
+    private final Queue<Arrival> inFlight = new ArrayDeque<>();
     private final Queue<Arrival> socket = new ArrayDeque<>();
     private final Datagram datagram = new Datagram();
     private @Nullable Progress progress;
@@ -42,7 +42,7 @@ final class VirtualLink implements Link, Wire.Station {
     private long sendSlotEndsAt;
     private int sendsLeftInSlot;
 
-    VirtualLink(VirtualClock clock, Wire wire, VirtualNetwork network, int receiveBufferBytes) {
+    VirtualLink(VirtualClock clock, VirtualWire wire, VirtualNetwork network, int receiveBufferBytes) {
         this.clock = clock;
         this.wire = wire;
         this.network = network;
@@ -60,8 +60,8 @@ final class VirtualLink implements Link, Wire.Station {
     }
 
     @Override
-    public Outbox newOutbox() {
-        return new Outbox(PacketBuffer.wrap(new byte[OUTBOX_BYTES]), OUTBOX_PACKETS);
+    public TxQueue newTxQueue() {
+        return new TxQueue(PacketBuffer.wrap(new byte[TX_QUEUE_BYTES]), TX_QUEUE_PACKETS);
     }
 
     @Override
@@ -87,47 +87,47 @@ final class VirtualLink implements Link, Wire.Station {
 
     @Override
     public void deliver(Arrival arrival) {
-        onTheWay.add(arrival);
+        inFlight.add(arrival);
         turnBy(arrival.atNanos());
     }
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        while (!onTheWay.isEmpty() && onTheWay.element().atNanos() <= clock.now()) {
-            Arrival arrival = onTheWay.remove();
-            if (socketBytes + charge(arrival) > receiveBufferBytes) {
+        while (!inFlight.isEmpty() && inFlight.element().atNanos() <= clock.now()) {
+            Arrival arrival = inFlight.remove();
+            if (socketBytes + truesize(arrival) > receiveBufferBytes) {
                 overflows++;
             } else {
-                socketBytes += charge(arrival);
+                socketBytes += truesize(arrival);
                 socket.add(arrival);
             }
         }
         for (int i = 0; i < PACKETS_PER_TURN && !socket.isEmpty(); i++) {
             Arrival arrival = socket.remove();
-            socketBytes -= charge(arrival);
+            socketBytes -= truesize(arrival);
             receiver.accept(arrival.viewIn(datagram));
         }
         return !socket.isEmpty();
     }
 
     /** Linux charges a datagram for its whole allocation, a power of two, and for its descriptor. */
-    private static int charge(Arrival arrival) {
+    private static int truesize(Arrival arrival) {
         return 2 * Integer.highestOneBit(arrival.length() + 400) + 256;
     }
 
     @Override
-    public void send(Outbox outbox) {
+    public void send(TxQueue txQueue) {
         if (clock.now() >= sendSlotEndsAt) {
             sendSlotEndsAt = clock.now() + TURN_NANOS;
             sendsLeftInSlot = PACKETS_PER_TURN;
         }
-        for (; outbox.size() > 0 && sendsLeftInSlot > 0; sendsLeftInSlot--) {
-            Datagram sealed = outbox.seal(0, Packet.UDP_PORT, 0);
+        for (; txQueue.size() > 0 && sendsLeftInSlot > 0; sendsLeftInSlot--) {
+            Datagram sealed = txQueue.seal(0, Packet.UDP_PORT, 0);
             byte[] bytes = sealed.buffer().copyOfRange(sealed.start(), sealed.length());
-            wire.carry(this, outbox.flow(0), PacketBuffer.wrap(bytes));
-            outbox.sent(1);
+            wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
+            txQueue.sent(1);
         }
-        if (outbox.size() > 0) {
+        if (txQueue.size() > 0) {
             turnBy(sendSlotEndsAt);
         }
     }
@@ -141,8 +141,8 @@ final class VirtualLink implements Link, Wire.Station {
     public void close() {
         progress = null;
         timer.dispose();
-        wire.unplug(this);
-        onTheWay.clear();
+        wire.detach(this);
+        inFlight.clear();
         socket.clear();
     }
 
@@ -163,8 +163,8 @@ final class VirtualLink implements Link, Wire.Station {
             deadline = Objects.requireNonNull(progress).turn(clock.now());
         } finally {
             turnBy(socket.isEmpty() ? deadline : clock.now());
-            if (!onTheWay.isEmpty()) {
-                turnBy(onTheWay.element().atNanos());
+            if (!inFlight.isEmpty()) {
+                turnBy(inFlight.element().atNanos());
             }
         }
     }

@@ -2,7 +2,7 @@ package io.jrxe.time;
 
 /** Rations a gamble such as spinning: each failure in a row skips twice as many of the next chances. */
 public final class Backoff {
-    private static final int MOST_SKIPS = 256;
+    private static final int MAX_SKIPS = 256;
 
     private int skips;
     private int skipsAfterFailure;
@@ -18,6 +18,6 @@ public final class Backoff {
 
     public void onTried(boolean succeeded) {
         skips = succeeded ? 0 : skipsAfterFailure;
-        skipsAfterFailure = succeeded ? 0 : Math.min(2 * skipsAfterFailure + 1, MOST_SKIPS);
+        skipsAfterFailure = succeeded ? 0 : Math.min(2 * skipsAfterFailure + 1, MAX_SKIPS);
     }
 }

@@ -15,11 +15,11 @@ import java.lang.foreign.ValueLayout;
 /** Matches the responses of an RC peer with the requests that they answer. */
 final class Completer {
     private final Qp qp;
-    private final ReliableRequester requester;
+    private final RcRequester requester;
     private final SendQueue queue;
-    private final Recovery recovery;
+    private final LossRecovery recovery;
 
-    Completer(Qp qp, ReliableRequester requester, Recovery recovery) {
+    Completer(Qp qp, RcRequester requester, LossRecovery recovery) {
         this.qp = qp;
         this.requester = requester;
         this.queue = requester.queue;
@@ -27,16 +27,16 @@ final class Completer {
     }
 
     void onResponse(Packet response) {
-        qp.journal.count(Counter.ACK_DEFERRED);
+        qp.diagnostics.count(Counter.ACK_DEFERRED);
         long position = Psn.positionNear(queue.acknowledged(), response.psn());
         boolean isData = response.opcode() != Opcode.RC_ACK;
         int syndrome = isData ? Syndrome.ACK : response.syndrome();
         if (position >= queue.highest()) {
-            qp.journal.drop(Counter.DROP_UNEXPECTED_RESPONSE);
+            qp.diagnostics.drop(Counter.DROP_UNEXPECTED_RESPONSE);
         } else if (Syndrome.isNak(syndrome) && syndrome != Syndrome.NAK_SEQUENCE) {
             onFatalNak(position, syndrome);
         } else if (position < queue.acknowledged()) {
-            qp.journal.count(Counter.DUPLICATE_RESPONSE);
+            qp.diagnostics.count(Counter.DUPLICATE_RESPONSE);
         } else if (isData) {
             onData(position, response);
         } else {
@@ -50,17 +50,17 @@ final class Completer {
                 recovery.onAck();
             }
         } else if (Syndrome.isRnrNak(syndrome)) {
-            qp.journal.count(Counter.RCVD_RNR_ERR);
+            qp.diagnostics.count(Counter.RCVD_RNR_ERR);
             if (reach(position)) {
                 recovery.onRnrNak(syndrome);
             }
         } else if (syndrome == Syndrome.NAK_SEQUENCE) {
-            qp.journal.count(Counter.RCVD_SEQ_ERR);
+            qp.diagnostics.count(Counter.RCVD_SEQ_ERR);
             if (reach(position)) {
                 recovery.onSequenceNak();
             }
         } else {
-            qp.journal.drop(Counter.DROP_MALFORMED);
+            qp.diagnostics.drop(Counter.DROP_MALFORMED);
         }
     }
 
@@ -91,7 +91,7 @@ final class Completer {
         long offset = (position - wqe.first) * qp.mtuBytes();
         int bytes = wqe.operation == Operation.READ ? (int) Math.min(qp.mtuBytes(), wqe.length - offset) : 0;
         boolean isAtomic = wqe.operation == Operation.COMPARE_AND_SWAP || wqe.operation == Operation.FETCH_AND_ADD;
-        if (!wqe.isFetch() || isAtomic != (response.opcode() == Opcode.RC_ATOMIC_ACK)) {
+        if (!wqe.isRdAtomic() || isAtomic != (response.opcode() == Opcode.RC_ATOMIC_ACK)) {
             requester.failOldest(
                     CompletionStatus.BAD_RESP_ERR,
                     Cause.of("The peer answered PSN %d with %s.", response.psn(), response.opcode()));
@@ -106,8 +106,7 @@ final class Completer {
                 if (isAtomic) {
                     storeOriginal(wqe, response.originalValue());
                 } else {
-                    wqe.entries.scatter(
-                            qp.keys(), qp.domain(), offset, response.memory(), response.payloadOffset(), bytes);
+                    wqe.sgList.scatter(qp.keys(), qp.pd(), offset, response.memory(), response.payloadOffset(), bytes);
                 }
                 requester.acknowledge(position + 1);
             } catch (MemoryFault fault) {
@@ -119,20 +118,20 @@ final class Completer {
     private void storeOriginal(SendWqe wqe, long value) throws MemoryFault {
         MemorySegment number = qp.shared().scratch();
         number.set(ValueLayout.JAVA_LONG_UNALIGNED, 0, value);
-        wqe.entries.scatter(qp.keys(), qp.domain(), 0, number, 0, Long.BYTES);
+        wqe.sgList.scatter(qp.keys(), qp.pd(), 0, number, 0, Long.BYTES);
     }
 
     /** Linux refuses a READ that fails halfway under its first PSN, which by then counts as acknowledged. */
     private void onFatalNak(long position, int syndrome) {
         if (position < queue.acknowledged() && (!queue.hasStartedRequests() || position < queue.oldest().first)) {
-            qp.journal.count(Counter.DUPLICATE_RESPONSE);
+            qp.diagnostics.count(Counter.DUPLICATE_RESPONSE);
         } else if (position < queue.acknowledged() || reach(position)) {
             CompletionStatus status = switch (syndrome) {
                 case Syndrome.NAK_INVALID_REQUEST -> CompletionStatus.REM_INV_REQ_ERR;
                 case Syndrome.NAK_ACCESS -> CompletionStatus.REM_ACCESS_ERR;
                 default -> CompletionStatus.REM_OP_ERR;
             };
-            requester.failOldest(status, NakCauses.of(qp, queue.oldest(), Psn.of(position), syndrome));
+            requester.failOldest(status, NakExplanations.of(qp, queue.oldest(), Psn.of(position), syndrome));
         }
     }
 }

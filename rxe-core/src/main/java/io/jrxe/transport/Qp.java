@@ -1,15 +1,15 @@
 package io.jrxe.transport;
 
-import io.jrxe.memory.Domain;
-import io.jrxe.memory.Grant;
-import io.jrxe.memory.Keys;
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.KeyTable;
+import io.jrxe.memory.KeyedMemory;
 import io.jrxe.memory.MemoryFault;
-import io.jrxe.memory.Rights;
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
-import io.jrxe.pool.Element;
+import io.jrxe.pool.VerbsObject;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.AsyncEvent;
@@ -31,17 +31,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its state machine, and what its requester and responder need from it. */
-public final class Qp extends Element {
+public final class Qp extends VerbsObject {
     public static final long MAX_MESSAGE_BYTES = 1L << 31;
 
     private static final Cause MOVED_BY_OWNER = () -> "The QP was moved to ERR, as a disconnect does.";
 
-    final Journal journal;
-    final Completions completions;
+    final QpDiagnostics diagnostics;
+    final CqeWriter completions;
 
-    private final Shared shared;
-    private final QpParts parts;
-    private final Sender sender = new Sender() {
+    private final TransportContext shared;
+    private final QpInit parts;
+    private final TxSource sender = new TxSource() {
         @Override
         protected boolean transmit(PacketSink sink) {
             return Qp.this.transmit(sink);
@@ -60,11 +60,11 @@ public final class Qp extends Element {
     private Cause flushCause = MOVED_BY_OWNER;
     private boolean draining;
 
-    public Qp(Shared shared, QpParts parts) {
+    public Qp(TransportContext shared, QpInit parts) {
         this.shared = shared;
         this.parts = parts;
-        this.journal = new Journal(this, shared.context(), parts.listener());
-        this.completions = new Completions(this, parts.sendCq(), parts.receiveCq());
+        this.diagnostics = new QpDiagnostics(this, shared.services(), parts.listener());
+        this.completions = new CqeWriter(this, parts.sendCq(), parts.receiveCq());
     }
 
     public QpState state() {
@@ -80,7 +80,7 @@ public final class Qp extends Element {
     }
 
     public Counters counters() {
-        return journal.counters;
+        return diagnostics.counters;
     }
 
     public boolean isDraining() {
@@ -89,7 +89,7 @@ public final class Qp extends Element {
 
     public QpAttributes query() {
         QpAttributes snapshot =
-                Transitions.apply(attributes, new QpAttributes()).state(state);
+                QpTransitions.apply(attributes, new QpAttributes()).state(state);
         if (requester != null) {
             snapshot.sendPsn(Psn.of(requester.queue.next()));
         }
@@ -102,17 +102,17 @@ public final class Qp extends Element {
     /** Makes a change, whole or not at all. {@code newFlow} stands for its address vector, if it has one. */
     public void modify(QpAttributes change, @Nullable Flow newFlow) {
         QpState target = change.fields().contains(QpAttributes.Field.STATE) ? change.state() : state;
-        Transitions.check(this, target, change);
+        QpTransitions.check(this, target, change);
         QpState from = state;
-        Transitions.apply(change, attributes);
-        rights = Rights.of(attributes.access());
+        QpTransitions.apply(change, attributes);
+        rights = AccessFlags.of(attributes.access());
         flow = newFlow == null ? flow : newFlow;
         switch (target) {
             case RESET -> reset();
             case ERR -> enterError(MOVED_BY_OWNER);
             case RTR ->
                 responder = type() == QpType.RC
-                        ? new ReliableResponder(this, attributes.receivePsn())
+                        ? new RcResponder(this, attributes.receivePsn())
                         : new UnreliableResponder(this, attributes.receivePsn());
             case RTS -> startSending();
             case SQD -> {
@@ -121,7 +121,7 @@ public final class Qp extends Element {
             }
             default -> {}
         }
-        enter(target);
+        assignNumber(target);
         if (requester != null && draining) {
             requester.completeFinished();
         }
@@ -129,15 +129,15 @@ public final class Qp extends Element {
 
     private void startSending() {
         if (requester == null) {
-            requester = type() == QpType.RC ? new ReliableRequester(this) : new UnreliableRequester(this);
+            requester = type() == QpType.RC ? new RcRequester(this) : new UnreliableRequester(this);
             requester.start(attributes.sendPsn());
         }
-        requestTurn();
+        scheduleTx();
     }
 
-    private void enter(QpState target) {
+    private void assignNumber(QpState target) {
         if (target != state) {
-            journal.report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
+            diagnostics.report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
             state = target;
         }
     }
@@ -148,7 +148,7 @@ public final class Qp extends Element {
         responder = null;
         flow = null;
         attributes = new QpAttributes();
-        journal.reset();
+        diagnostics.reset();
         completions.reset();
         if (spec().srq() == null) {
             receives().wqes().clear();
@@ -174,7 +174,8 @@ public final class Qp extends Element {
     /** Moves to ERR for a reason of the QP's own. */
     void fail(Cause cause) {
         if (state != QpState.ERR) {
-            journal.report(Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
+            diagnostics.report(
+                    Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
             enterError(Cause.of("The QP had failed before.").then(cause));
         }
     }
@@ -184,13 +185,13 @@ public final class Qp extends Element {
         if (type() == QpType.RC) {
             fail(cause);
         } else {
-            journal.report(
+            diagnostics.report(
                     Incident.Kind.ERROR,
                     Cause.of("%s has stopped sending until it is moved to RTS.", this)
                             .then(cause));
             flushCause = Cause.of("The send queue had failed before.").then(cause);
             draining = false;
-            enter(QpState.SQE);
+            assignNumber(QpState.SQE);
             Objects.requireNonNull(requester).flush(flushCause);
         }
     }
@@ -200,18 +201,18 @@ public final class Qp extends Element {
             return;
         }
         flushCause = cause;
-        enter(QpState.ERR);
+        assignNumber(QpState.ERR);
         stop();
         if (requester != null) {
             requester.flush(cause);
         }
         if (responder != null) {
-            responder.inbound.failReceive(CompletionStatus.WR_FLUSH_ERR, cause);
+            responder.assembler.failReceive(CompletionStatus.WR_FLUSH_ERR, cause);
         }
         if (spec().srq() == null) {
             flushReceives();
         } else {
-            journal.raise(
+            diagnostics.raise(
                     AsyncEvent.Type.QP_LAST_WQE_REACHED,
                     Cause.of("%s takes no more from its SRQ.", this).then(cause));
         }
@@ -228,14 +229,14 @@ public final class Qp extends Element {
         if (draining) {
             draining = false;
             if (attributes.notifyDrained()) {
-                journal.raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
+                diagnostics.raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
             }
         }
     }
 
     /** Throws unless the request may be posted. {@code route} is where a UD send goes. */
     public void checkSend(SendRequest request, @Nullable Route route) {
-        RequestRules.check(this, request, route);
+        WorkRequestChecks.check(this, request, route);
     }
 
     public boolean hasRoomForSends(int requests) {
@@ -249,12 +250,12 @@ public final class Qp extends Element {
             failIfOverflowed();
             return 0;
         }
-        requestTurn();
+        scheduleTx();
         return requester.queue.append(request, route).length;
     }
 
     public boolean postReceive(ReceiveRequest request) {
-        RequestRules.checkReceive(this);
+        WorkRequestChecks.checkReceive(this);
         boolean queued = receives().post(request, this);
         if (state == QpState.ERR) {
             flushReceives();
@@ -269,18 +270,18 @@ public final class Qp extends Element {
 
     /** Takes a packet whose shape and ICRC are right. */
     public void onPacket(Packet packet, Datagram datagram, int ipId) {
-        Counter misfit = Admission.misfit(this, packet, datagram);
+        Counter misfit = InboundPacketChecks.dropReason(this, packet, datagram);
         if (misfit != null) {
-            journal.drop(misfit, datagram.source());
-            Admission.warnOfMistake(this, misfit, packet, datagram);
+            diagnostics.drop(misfit, datagram.source());
+            InboundPacketChecks.warnOfMistake(this, misfit, packet, datagram);
             return;
         }
-        if (journal.onPacket(packet)) {
+        if (diagnostics.onPacket(packet)) {
             onFirstPacket();
         }
         if (!packet.opcode().isResponse()) {
             Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
-        } else if (requester instanceof ReliableRequester reliable) {
+        } else if (requester instanceof RcRequester reliable) {
             reliable.onResponse(packet);
         }
         failIfOverflowed();
@@ -288,7 +289,7 @@ public final class Qp extends Element {
 
     private void onFirstPacket() {
         if (state == QpState.RTR && type() != QpType.UD) {
-            journal.raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
+            diagnostics.raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
         }
         parts.listener().onFirstPacket();
     }
@@ -304,13 +305,13 @@ public final class Qp extends Element {
     private void failIfOverflowed() {
         Cause cause = completions.overflow();
         if (cause != null && state != QpState.ERR) {
-            journal.raise(AsyncEvent.Type.QP_FATAL, cause);
+            diagnostics.raise(AsyncEvent.Type.QP_FATAL, cause);
             fail(cause);
         }
     }
 
-    void requestTurn() {
-        shared.context().turns().request(sender);
+    void scheduleTx() {
+        shared.services().scheduler().schedule(sender);
     }
 
     PacketWriter begin(PacketSink sink, Opcode opcode, long position, int payloadBytes) {
@@ -319,18 +320,18 @@ public final class Qp extends Element {
 
     void commit(PacketSink sink) {
         sink.commit();
-        journal.count(Counter.SENT_PKTS);
+        diagnostics.count(Counter.SENT_PKTS);
     }
 
-    void checkAllows(int needed) throws Refusal {
+    void checkAllows(int needed) throws RequestError {
         if ((needed & ~rights) != 0) {
-            throw Refusal.invalid(
-                    Cause.of("This QP's access lacks %s. Add it when moving to INIT.", Rights.toSet(needed & ~rights)));
+            throw RequestError.invalid(Cause.of(
+                    "This QP's access lacks %s. Add it when moving to INIT.", AccessFlags.toSet(needed & ~rights)));
         }
     }
 
-    Grant remoteMemory(int key, long address, long bytes, int needed) throws MemoryFault {
-        return keys().remote(domain(), index(), key, address, bytes, needed);
+    KeyedMemory remoteMemory(int key, long address, long bytes, int needed) throws MemoryFault {
+        return keys().remote(pd(), number(), key, address, bytes, needed);
     }
 
     Flow flow() {
@@ -345,20 +346,20 @@ public final class Qp extends Element {
         return attributes.pathMtu().bytes();
     }
 
-    Shared shared() {
+    TransportContext shared() {
         return shared;
     }
 
     Timers timers() {
-        return shared.context().timers();
+        return shared.services().timers();
     }
 
-    Keys keys() {
+    KeyTable keys() {
         return shared.keys();
     }
 
-    Domain domain() {
-        return parts.domain();
+    Pd pd() {
+        return parts.pd();
     }
 
     ReceiveQueue receives() {

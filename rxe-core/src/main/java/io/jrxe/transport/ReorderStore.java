@@ -27,8 +27,8 @@ public final class ReorderStore {
         this.timers = timers;
     }
 
-    Shelf newShelf() {
-        return new Shelf();
+    QpBuffer newBuffer() {
+        return new QpBuffer();
     }
 
     private Packet copyOf(Packet packet) {
@@ -46,7 +46,7 @@ public final class ReorderStore {
     }
 
     /** The packets of one QP. All lie within {@link #SPAN} of its expected position, so each has a slot to itself. */
-    final class Shelf {
+    final class QpBuffer {
         private final Timer expiry = timers.newTimer(() -> discard(0, SPAN));
         private @Nullable Packet[] slots = new Packet[0];
         private int size;

@@ -9,7 +9,7 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.wire.PacketSink;
 
 /** Turns a QP's send requests into packets, and finished ones into completions. */
-abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
+abstract sealed class Requester permits RcRequester, UnreliableRequester {
     final Qp qp;
     final SendQueue queue;
 
@@ -28,7 +28,7 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
     void stop() {}
 
     /** Whether the current request may be worked on, as far as its order among the others goes. */
-    final boolean isInTurn(SendWqe wqe) {
+    final boolean mayStart(SendWqe wqe) {
         if (wqe.failure != null) {
             return false;
         }
@@ -36,16 +36,16 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
             return true;
         }
         return qp.state() == QpState.RTS
-                && !(wqe.fenced && queue.fetchesInFlight() > 0)
+                && !(wqe.fenced && queue.rdAtomicsInFlight() > 0)
                 && (wqe.operation != Operation.LOCAL_INVALIDATE || queue.isCurrentOldest());
     }
 
-    final void carryOutLocally(SendWqe wqe) {
+    final void executeLocally(SendWqe wqe) {
         try {
             if (wqe.operation == Operation.BIND_WINDOW) {
-                qp.keys().bind(qp.domain(), qp.index(), wqe.key, wqe.rights, wqe.entries);
+                qp.keys().bind(qp.pd(), qp.number(), wqe.key, wqe.rights, wqe.sgList);
             } else {
-                qp.keys().invalidateLocally(qp.domain(), wqe.key);
+                qp.keys().invalidateLocally(qp.pd(), wqe.key);
             }
             queue.advanceTo(queue.next());
         } catch (MemoryFault fault) {
@@ -57,7 +57,7 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
     /** Writes one packet, or marks the request as failed and returns false. */
     final boolean send(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) {
         try {
-            RequestWriter.write(qp, sink, wqe, position, end, ackRequested);
+            RequestPacketWriter.write(qp, sink, wqe, position, end, ackRequested);
             return true;
         } catch (MemoryFault fault) {
             wqe.failure = fault.why();
@@ -71,7 +71,7 @@ abstract sealed class Requester permits ReliableRequester, UnreliableRequester {
         while (queue.isOldestFinished()) {
             SendWqe wqe = queue.removeOldest();
             if (wqe.operation == Operation.SEND) {
-                qp.journal.count(Counter.RDMA_SENDS);
+                qp.diagnostics.count(Counter.RDMA_SENDS);
             }
             if (wqe.signaled || qp.spec().signalAll()) {
                 qp.completions.sent(wqe);

@@ -8,15 +8,15 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
 
 /** Carries out the requests that reach a QP. */
-abstract sealed class Responder permits ReliableResponder, UnreliableResponder {
+abstract sealed class Responder permits RcResponder, UnreliableResponder {
     final Qp qp;
-    final Inbound inbound;
+    final MessageAssembler assembler;
     /** The position of the next request. */
     long expected;
 
     Responder(Qp qp, int psn) {
         this.qp = qp;
-        this.inbound = new Inbound(qp);
+        this.assembler = new MessageAssembler(qp);
         this.expected = psn;
     }
 
@@ -31,16 +31,16 @@ abstract sealed class Responder permits ReliableResponder, UnreliableResponder {
     void stop() {}
 
     /** Fails the QP, and tells its owner why through the receive in use or else an event. */
-    final void fail(Opcode opcode, int psn, Refusal refusal) {
+    final void fail(Opcode opcode, int psn, RequestError refusal) {
         Cause cause = describe(opcode, psn, refusal);
-        if (!inbound.failReceive(refusal.kind.status, cause)) {
-            qp.journal.raise(refusal.kind.event, cause);
+        if (!assembler.failReceive(refusal.kind.status, cause)) {
+            qp.diagnostics.raise(refusal.kind.event, cause);
         }
         qp.fail(cause);
     }
 
-    final Cause describe(Opcode opcode, int psn, Refusal refusal) {
-        Cause sender = qp.type() == QpType.UD ? Cause.of("from a peer.") : qp.journal.fromThePeer();
+    final Cause describe(Opcode opcode, int psn, RequestError refusal) {
+        Cause sender = qp.type() == QpType.UD ? Cause.of("from a peer.") : qp.diagnostics.fromPeer();
         return Cause.of("We refused %s, PSN %d,", opcode, psn).then(sender).then(refusal.why);
     }
 }

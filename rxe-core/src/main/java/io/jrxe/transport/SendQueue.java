@@ -18,8 +18,8 @@ final class SendQueue {
     private long next;
     private long highest;
     private long end;
-    private long endWeight;
-    private long endFetches;
+    private long endTruesize;
+    private long endRdAtomics;
     /** The index of the request that holds {@link #next}, or of a local one that waits before it. */
     private int cursor;
     /** How many requests, from the oldest, have been started. */
@@ -49,12 +49,12 @@ final class SendQueue {
         wqe.copyFrom(request, route);
         wqe.first = end;
         wqe.packets = wqe.isLocal() ? 0 : route != null ? 1 : Psn.packetsFor(wqe.length, mtuBytes);
-        wqe.packetWeight = Budget.weightOf((int) Math.min(wqe.length, mtuBytes));
-        wqe.weightBefore = endWeight;
-        wqe.fetchesBefore = endFetches;
+        wqe.packetTruesize = PeerWindow.truesizeOf((int) Math.min(wqe.length, mtuBytes));
+        wqe.truesizeBefore = endTruesize;
+        wqe.rdAtomicsBefore = endRdAtomics;
         end = wqe.end();
-        endWeight += (long) wqe.packets * wqe.packetWeight;
-        endFetches += wqe.isFetch() ? Math.ceilDiv(wqe.packets, readChunkPackets) : 0;
+        endTruesize += (long) wqe.packets * wqe.packetTruesize;
+        endRdAtomics += wqe.isRdAtomic() ? Math.ceilDiv(wqe.packets, readChunkPackets) : 0;
         return wqe;
     }
 
@@ -148,7 +148,7 @@ final class SendQueue {
     /** How far towards {@code position} an acknowledgement reaches: it stops at a fetch that has no answer yet. */
     long reachOfAcknowledgement(long position) {
         for (int index = 0; index < started && wqes.get(index).first < position; index++) {
-            if (wqes.get(index).isFetch()) {
+            if (wqes.get(index).isRdAtomic()) {
                 return Math.max(acknowledged, wqes.get(index).first);
             }
         }
@@ -157,45 +157,47 @@ final class SendQueue {
 
     /** Where the request packet that covers {@code position} starts, if it is sent now. */
     long packetStart(SendWqe wqe, long position) {
-        return wqe.isFetch() ? Math.max(acknowledged, position - (position - wqe.first) % readChunkPackets) : position;
+        return wqe.isRdAtomic()
+                ? Math.max(acknowledged, position - (position - wqe.first) % readChunkPackets)
+                : position;
     }
 
     /** The position after the request packet at {@code position}, which for a READ covers the rest of a chunk. */
     long packetEnd(SendWqe wqe, long position) {
-        return wqe.isFetch()
+        return wqe.isRdAtomic()
                 ? Math.min(wqe.end(), position + readChunkPackets - (position - wqe.first) % readChunkPackets)
                 : position + 1;
     }
 
-    int fetchesInFlight() {
-        return (int) (fetchesAt(cursor, next) - fetchesAt(0, acknowledged));
+    int rdAtomicsInFlight() {
+        return (int) (rdAtomicsAt(cursor, next) - rdAtomicsAt(0, acknowledged));
     }
 
-    long weightAcknowledged() {
-        return weightAt(0, acknowledged);
+    long truesizeAcknowledged() {
+        return truesizeAt(0, acknowledged);
     }
 
-    long weightSent() {
-        return weightAt(cursor, next);
+    long truesizeSent() {
+        return truesizeAt(cursor, next);
     }
 
-    long weightUnsent() {
-        return endWeight - weightSent();
+    long truesizeUnsent() {
+        return endTruesize - truesizeSent();
     }
 
-    private long fetchesAt(int index, long position) {
+    private long rdAtomicsAt(int index, long position) {
         if (index == wqes.size()) {
-            return endFetches;
+            return endRdAtomics;
         }
         SendWqe wqe = wqes.get(index);
-        return wqe.fetchesBefore + (wqe.isFetch() ? (position - wqe.first) / readChunkPackets : 0);
+        return wqe.rdAtomicsBefore + (wqe.isRdAtomic() ? (position - wqe.first) / readChunkPackets : 0);
     }
 
-    private long weightAt(int index, long position) {
+    private long truesizeAt(int index, long position) {
         if (index == wqes.size()) {
-            return endWeight;
+            return endTruesize;
         }
         SendWqe wqe = wqes.get(index);
-        return wqe.weightBefore + (position - wqe.first) * wqe.packetWeight;
+        return wqe.truesizeBefore + (position - wqe.first) * wqe.packetTruesize;
     }
 }

@@ -1,7 +1,7 @@
 package io.jrxe.transport;
 
-import io.jrxe.memory.Entries;
-import io.jrxe.memory.Rights;
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.SgList;
 import io.jrxe.observe.Cause;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class SendWqe {
     private static final MemorySegment NO_BYTES = MemorySegment.ofArray(new byte[0]);
 
-    final Entries entries = new Entries();
+    final SgList sgList = new SgList();
     long id;
     Operation operation = Operation.SEND;
     boolean signaled;
@@ -44,18 +44,18 @@ final class SendWqe {
 
     int packets;
     /** What each of its packets costs a socket buffer, and what all earlier requests did. */
-    int packetWeight;
+    int packetTruesize;
 
-    long weightBefore;
+    long truesizeBefore;
     /** How many request packets before it take one of the responder's resources. */
-    long fetchesBefore;
+    long rdAtomicsBefore;
 
     /** Why it cannot be carried out. It is reported once every earlier request has finished. */
     @Nullable
     Cause failure;
 
     void copyFrom(SendRequest request, @Nullable Route destination) {
-        entries.copyFrom(request);
+        sgList.copyFrom(request);
         id = request.id();
         operation = request.operation();
         signaled = request.signaled();
@@ -69,7 +69,7 @@ final class SendWqe {
         compare = request.expected();
         key = request.key();
         immediate = request.immediate();
-        rights = request.access().isEmpty() ? Rights.NONE : Rights.of(request.access());
+        rights = request.access().isEmpty() ? AccessFlags.NONE : AccessFlags.of(request.access());
         route = destination;
         remoteQp = request.remoteQpNumber();
         qKey = request.qKey();
@@ -84,7 +84,7 @@ final class SendWqe {
         length = switch (operation) {
             case ATOMIC_WRITE -> Long.BYTES;
             case FLUSH, BIND_WINDOW, LOCAL_INVALIDATE -> 0;
-            default -> isInline ? request.inlineLength() : entries.totalBytes();
+            default -> isInline ? request.inlineLength() : sgList.totalBytes();
         };
     }
 
@@ -97,7 +97,7 @@ final class SendWqe {
     }
 
     /** Whether it needs an answer of its own, so that no later acknowledgement can complete it. */
-    boolean isFetch() {
+    boolean isRdAtomic() {
         return !isLocal() && operation != Operation.SEND && operation != Operation.WRITE;
     }
 

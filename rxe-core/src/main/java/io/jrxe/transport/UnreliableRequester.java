@@ -7,7 +7,7 @@ import io.jrxe.wire.PacketSink;
 
 /** The requester of UC and UD, where a request has finished once its packets have left. */
 final class UnreliableRequester extends Requester {
-    private static final int PACKETS_PER_TURN = 32;
+    private static final int PACKETS_PER_BURST = 32;
 
     UnreliableRequester(Qp qp) {
         super(qp);
@@ -20,14 +20,14 @@ final class UnreliableRequester extends Requester {
 
     @Override
     boolean transmit(PacketSink sink) {
-        for (int sent = 0; sent < PACKETS_PER_TURN && sink.hasRoom(); sent++) {
+        for (int sent = 0; sent < PACKETS_PER_BURST && sink.hasRoom(); sent++) {
             SendWqe wqe = queue.current();
-            if (wqe == null || !isInTurn(wqe)) {
+            if (wqe == null || !mayStart(wqe)) {
                 return false;
             }
             long position = queue.next();
             if (wqe.isLocal()) {
-                carryOutLocally(wqe);
+                executeLocally(wqe);
             } else if (isTooLongToSend(wqe) || send(sink, wqe, position, position + 1, false)) {
                 queue.advanceTo(position + 1);
                 queue.acknowledge(position + 1);
@@ -43,8 +43,8 @@ final class UnreliableRequester extends Requester {
         if (route == null || wqe.length <= route.mtuBytes()) {
             return false;
         }
-        qp.journal.count(Counter.SEND_ERR);
-        qp.journal.report(
+        qp.diagnostics.count(Counter.SEND_ERR);
+        qp.diagnostics.report(
                 Incident.Kind.WARNING,
                 Cause.of("%s did not send a datagram of %d bytes: the MTU is %d.", qp, wqe.length, route.mtuBytes()));
         return true;

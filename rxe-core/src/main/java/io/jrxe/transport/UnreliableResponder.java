@@ -23,43 +23,43 @@ final class UnreliableResponder extends Responder {
             } else {
                 onConnected(request);
             }
-        } catch (Refusal refusal) {
-            inbound.abandon();
-            if (refusal.kind == Refusal.Kind.RECEIVE_UNUSABLE) {
+        } catch (RequestError refusal) {
+            assembler.abandon();
+            if (refusal.kind == RequestError.Kind.RECEIVE_UNUSABLE) {
                 fail(request.opcode(), request.psn(), refusal);
             } else {
-                qp.journal.count(
-                        refusal.kind == Refusal.Kind.ACCESS
+                qp.diagnostics.count(
+                        refusal.kind == RequestError.Kind.ACCESS
                                 ? Counter.DROP_ACCESS_DENIED
                                 : Counter.DROP_INVALID_REQUEST);
-                qp.journal.warnOnce(describe(request.opcode(), request.psn(), refusal));
+                qp.diagnostics.warnOnce(describe(request.opcode(), request.psn(), refusal));
             }
         }
     }
 
-    private void onDatagram(Packet request, Datagram datagram, int ipId) throws Refusal {
+    private void onDatagram(Packet request, Datagram datagram, int ipId) throws RequestError {
         PacketBuffer grh = qp.shared().grh();
         grh.memory().fill((byte) 0);
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
-        if (!inbound.acceptDatagram(request, grh.memory())) {
-            qp.journal.count(Counter.DROP_NO_RECEIVE);
+        if (!assembler.acceptDatagram(request, grh.memory())) {
+            qp.diagnostics.count(Counter.DROP_NO_RECEIVE);
         }
     }
 
     /** Any First or Only packet starts afresh, so that a loss costs one message and no more. */
-    private void onConnected(Packet request) throws Refusal {
+    private void onConnected(Packet request) throws RequestError {
         if (request.opcode().startsMessage()) {
-            inbound.abandon();
-        } else if (request.psn() != Psn.of(expected) || !inbound.isUnderWay()) {
-            inbound.abandon();
-            qp.journal.count(Counter.DROP_OUT_OF_SEQUENCE);
+            assembler.abandon();
+        } else if (request.psn() != Psn.of(expected) || !assembler.isInProgress()) {
+            assembler.abandon();
+            qp.diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
             return;
         }
         expected = request.psn() + 1L;
-        inbound.checkOrder(request.opcode());
-        if (!inbound.accept(request)) {
-            inbound.abandon();
-            qp.journal.count(Counter.DROP_NO_RECEIVE);
+        assembler.checkOrder(request.opcode());
+        if (!assembler.accept(request)) {
+            assembler.abandon();
+            qp.diagnostics.count(Counter.DROP_NO_RECEIVE);
         }
     }
 }

@@ -44,7 +44,7 @@ class DisconnectTest extends Timeline {
         establish();
         active.connection().disconnect();
         passive.connection().disconnect();
-        Bench.Sent fromServer = server.emits(DREQ);
+        CmFixture.Sent fromServer = server.emits(DREQ);
         client.emits(DREQ).to(server);
         fromServer.to(client);
         client.emits(DREP).to(server);
@@ -57,11 +57,11 @@ class DisconnectTest extends Timeline {
     @Test
     void closedIdGoesOnResendingUntilThePeerHasHeard() {
         establish();
-        active.conversation.close();
+        active.exchange.close();
         client.emits(DREQ).to(server);
         server.emits(DREP);
-        passive.conversation.close();
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        passive.exchange.close();
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(DREQ).to(server);
         server.emits(DREP).to(client);
         bench.isOver();
@@ -91,9 +91,9 @@ class DisconnectTest extends Timeline {
     @Test
     void serverThatClosesRightAfterAcceptingFinishesTheHandshakeFirst() {
         request();
-        passive.accept().conversation.close();
+        passive.accept().exchange.close();
         server.emits(REP);
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(REQ);
         server.emits(REP).to(client);
         client.emits(RTU).to(server);
@@ -127,7 +127,7 @@ class DisconnectTest extends Timeline {
 
     @Test
     void lateCopyOfAnEndedConnectionsRequestIsNotANewOne() {
-        Bench.Sent request = establish();
+        CmFixture.Sent request = establish();
         server.manager.shutDown(() -> {});
         server.emits(DREQ).to(client);
         client.emits(DREP);
@@ -140,12 +140,12 @@ class DisconnectTest extends Timeline {
     void disconnectForAnotherQpOrFromAnotherAddressIsDropped() {
         establish();
         active.connection().disconnect();
-        Bench.Sent sent = client.emits(DREQ);
+        CmFixture.Sent sent = client.emits(DREQ);
         Dreq real = sent.as(Dreq.class);
         server.receive(
                 sent.flow(), new Dreq(0, real.localId(), real.remoteId(), real.remoteQpNumber() + 1, Bytes.NONE));
         assertThat(server.counters.get(Counter.DROP_CM_UNEXPECTED)).isEqualTo(1);
-        server.receive(new Flow(Bench.gid("10.0.0.9"), server.gid, 0), real);
+        server.receive(new Flow(CmFixture.gid("10.0.0.9"), server.gid, 0), real);
         passive.reports();
     }
 }

@@ -72,7 +72,7 @@ class HandshakeTest extends Timeline {
                 .isEqualTo(0x68);
     }
 
-    private static List<Integer> settingsOf(Bench.Side side) {
+    private static List<Integer> settingsOf(CmFixture.Side side) {
         QpAttributes rtr = side.changes.get(QpState.RTR);
         QpAttributes rts = side.changes.get(QpState.RTS);
         return List.of(
@@ -92,7 +92,7 @@ class HandshakeTest extends Timeline {
         active = client.connect(server);
         loseEveryResend(client, REQ);
         client.emitsRefusal(Rej.TIMEOUT);
-        Report report = active.reports(UNREACHABLE);
+        CmEventData report = active.reports(UNREACHABLE);
         assertThat(report.timedOut()).isTrue();
         assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "REQ 16 times in 17.2 s", "firewall");
         assertThat(active.qpState).isEqualTo(QpState.ERR);
@@ -106,7 +106,7 @@ class HandshakeTest extends Timeline {
         active = client.connect(server);
         client.emits(REQ);
         client.counters.add(Counter.DROP_BAD_ICRC, 3);
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         assertThat(active.reports(UNREACHABLE).cause().explain()).contains("REQ once", "3 packets", "NAT");
     }
 
@@ -114,11 +114,11 @@ class HandshakeTest extends Timeline {
     void duplicateRequestIsAcknowledgedAndExtendsTheWaitOnce() {
         client.options.responseTimeout(Duration.ofSeconds(1), 1);
         request().to(server);
-        Bench.Sent acknowledgement = server.emits(MRA).to(client);
-        bench.staysQuietFor(SERVICE_TIMEOUT.plus(Bench.RESPONSE_TIMEOUT));
+        CmFixture.Sent acknowledgement = server.emits(MRA).to(client);
+        bench.staysQuietFor(SERVICE_TIMEOUT.plus(CmFixture.RESPONSE_TIMEOUT));
         client.emits(REQ);
         acknowledgement.to(client);
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         assertThat(active.reports(UNREACHABLE).cause().explain()).contains("its application never answered");
 
         client.emitsRefusal(Rej.TIMEOUT).to(server);
@@ -131,7 +131,7 @@ class HandshakeTest extends Timeline {
 
     @Test
     void lostReplyIsSentAgainForADuplicateRequest() {
-        Bench.Sent request = request();
+        CmFixture.Sent request = request();
         passive.accept();
         CmMessage lost = server.emits(REP).message();
         request.to(server);
@@ -145,7 +145,7 @@ class HandshakeTest extends Timeline {
         passive.accept();
         server.emits(REP).to(client);
         client.emits(RTU);
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         server.emits(REP).to(client);
         client.emits(RTU).to(server).to(server);
         active.reports(ESTABLISHED);
@@ -178,11 +178,11 @@ class HandshakeTest extends Timeline {
 
     @Test
     void portWithNoListenerRefuses() {
-        server.manager.stopListening(ServiceId.of(PortSpace.TCP, Bench.PORT));
+        server.manager.stopListening(ServiceId.of(PortSpace.TCP, CmFixture.PORT));
         active = client.connect(server);
         client.emits(REQ).to(server);
         server.emitsRefusal(Rej.NO_LISTENER).to(client);
-        Report report = active.reports(REJECTED);
+        CmEventData report = active.reports(REJECTED);
         assertThat(report.rejectReason()).isEqualTo(8);
         assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "nothing listens", "Start the server");
         bench.isOver();
@@ -190,9 +190,9 @@ class HandshakeTest extends Timeline {
 
     @Test
     void lostRejectionIsRepeatedWithItsPrivateDataAndNoSecondRequest() {
-        Bench.Sent request = request();
-        passive.conversation.reject(new byte[] {7, 8});
-        passive.conversation.close();
+        CmFixture.Sent request = request();
+        passive.exchange.reject(new byte[] {7, 8});
+        passive.exchange.close();
         server.emitsRefusal(Rej.BY_APPLICATION);
         request.to(server);
         server.emitsRefusal(Rej.BY_APPLICATION).to(client);
@@ -223,7 +223,7 @@ class HandshakeTest extends Timeline {
         assertThatThrownBy(() -> active.connection().qpAttributes(QpState.RTR))
                 .hasMessageContaining("CONNECT_RESPONSE");
         passive.accept();
-        Bench.Sent reply = server.emits(REP).to(client);
+        CmFixture.Sent reply = server.emits(REP).to(client);
         active.reports(CONNECT_RESPONSE);
         assertThat(active.connection().qpAttributes(QpState.RTR).destinationQp())
                 .isEqualTo(passive.qpNumber);
@@ -251,7 +251,7 @@ class HandshakeTest extends Timeline {
     @Test
     void replyToAClientThatHasGoneIsRefusedAtOnce() {
         request();
-        active.conversation.close();
+        active.exchange.close();
         client.emitsRefusal(Rej.TIMEOUT);
         passive.accept();
         server.emits(REP).to(client);
@@ -264,7 +264,7 @@ class HandshakeTest extends Timeline {
     void requestThatReusesALiveQpEndsBothConnections() {
         establish();
         client.lastQpNumber--;
-        Bench.Side second = client.connect(server);
+        CmFixture.Side second = client.connect(server);
         client.emits(REQ).to(server);
         assertThat(passive.reports(DISCONNECTED).cause().explain()).contains("restarted");
         server.emits(DREQ).to(client);
@@ -278,7 +278,7 @@ class HandshakeTest extends Timeline {
     @Test
     void replyThatReusesALiveQpEndsBothConnections() {
         establish();
-        Bench.Side first = active;
+        CmFixture.Side first = active;
         server.lastQpNumber--;
         request();
         passive.accept();
@@ -291,16 +291,16 @@ class HandshakeTest extends Timeline {
 
     @Test
     void serverBehindARendezvousAddressAnswersFromItsOwn() {
-        Gid loopback = Bench.gid("127.0.0.1");
+        Gid loopback = CmFixture.gid("127.0.0.1");
         server.listen(PortSpace.TCP, loopback, 1);
         var named = new AddressHeader(loopback, 40000, loopback);
         active = client.connect(
-                new Way(
-                        ServiceId.of(PortSpace.TCP, Bench.PORT),
+                new CmPath(
+                        ServiceId.of(PortSpace.TCP, CmFixture.PORT),
                         named,
                         true,
                         client.gid,
-                        Bench.gid("127.201.28.6"),
+                        CmFixture.gid("127.201.28.6"),
                         true),
                 new ConnectionParams());
         client.emits(REQ).to(server);
@@ -317,8 +317,8 @@ class HandshakeTest extends Timeline {
         assertThatThrownBy(() -> passive.accept(new ConnectionParams().privateData(new byte[197])))
                 .hasMessageContaining("197 bytes")
                 .hasMessageContaining("at most 196");
-        assertThatThrownBy(() -> passive.conversation.reject(new byte[149])).hasMessageContaining("at most 148");
-        assertThatThrownBy(() -> passive.conversation.accept(new ConnectionParams()))
+        assertThatThrownBy(() -> passive.exchange.reject(new byte[149])).hasMessageContaining("at most 148");
+        assertThatThrownBy(() -> passive.exchange.accept(new ConnectionParams()))
                 .hasMessageContaining("createQp");
         assertThatThrownBy(active::accept).hasMessageContaining("CONNECT_REQUEST");
         assertThatThrownBy(active.connection()::establish).hasMessageContaining("CONNECT_RESPONSE");

@@ -33,14 +33,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReceptionTest extends Timeline {
-    private static final ServiceId SERVICE = ServiceId.of(PortSpace.TCP, Bench.PORT);
+    private static final ServiceId SERVICE = ServiceId.of(PortSpace.TCP, CmFixture.PORT);
 
     @Test
     void requestBeyondTheBacklogIsDroppedAndItsResendTaken() {
         server.listen(PortSpace.TCP, null, 1);
         request();
         client.connect(server);
-        Bench.Sent second = client.emits(REQ).to(server);
+        CmFixture.Sent second = client.emits(REQ).to(server);
         assertThat(server.sent()).isEmpty();
         assertThat(server.counters.get(Counter.DROP_CM_BACKLOG)).isEqualTo(1);
         finishHandshake();
@@ -51,7 +51,7 @@ class ReceptionTest extends Timeline {
     @Test
     void requestsThatAreWithdrawnUnreadCannotPileUp() {
         for (int i = 0; i < 10_000; i++) {
-            client.connect(server).conversation.close();
+            client.connect(server).exchange.close();
             client.emits(REQ).to(server);
             client.emits(REJ).to(server);
         }
@@ -62,7 +62,7 @@ class ReceptionTest extends Timeline {
     @Test
     void refusalsThatWaitToBeSentAreBounded() {
         client.connect(server);
-        Bench.Sent request = client.emits(REQ);
+        CmFixture.Sent request = client.emits(REQ);
         server.manager.stopListening(SERVICE);
         for (int i = 0; i < 5000; i++) {
             request.to(server);
@@ -72,10 +72,10 @@ class ReceptionTest extends Timeline {
 
     @Test
     void listenerOnLoopbackIsNotReachedFromOutsideByNamingLoopback() {
-        Gid loopback = Bench.gid("127.0.0.1");
+        Gid loopback = CmFixture.gid("127.0.0.1");
         server.listen(PortSpace.TCP, loopback, 1);
         var named = new AddressHeader(loopback, 40000, loopback);
-        client.connect(new Way(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
+        client.connect(new CmPath(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
         client.emits(REQ).to(server);
         server.emitsRefusal(Rej.NO_LISTENER);
     }
@@ -84,7 +84,7 @@ class ReceptionTest extends Timeline {
     @CsvSource({"43, 2, 9", "50, 0x50, 26", "50, 0x20, 26", "71, 8, 12", "140, 1, 8", "13, 0x17, 8"})
     void requestThatCannotBeServedIsRefusedWithItsReason(int offset, int flippedBits, int reason) {
         client.connect(server);
-        Bench.Sent request = client.emits(REQ);
+        CmFixture.Sent request = client.emits(REQ);
         byte[] mad = request.message().encode();
         mad[24 + offset] ^= (byte) flippedBits;
         server.receive(request.flow(), mad);
@@ -155,8 +155,8 @@ class ReceptionTest extends Timeline {
     @Test
     void damagedMessagesNeverThrowOrLeaveAnythingBehind() {
         var random = new Random(1);
-        List<Bench.Side> clients = new ArrayList<>();
-        List<Bench.Sent> history = new ArrayList<>();
+        List<CmFixture.Side> clients = new ArrayList<>();
+        List<CmFixture.Sent> history = new ArrayList<>();
         server.listen(PortSpace.TCP, null, 1000).listen(PortSpace.UDP, null, 1000);
         for (int step = 0, answered = 0; step < 20_000; step++) {
             if (step % 100 == 0) {
@@ -165,11 +165,11 @@ class ReceptionTest extends Timeline {
                         client.wayTo(PortSpace.values()[random.nextInt(2)], server.gid), new ConnectionParams()));
                 clients.getLast().hasQp = random.nextBoolean();
             }
-            for (Bench.Node node : List.of(client, server)) {
+            for (CmFixture.Node node : List.of(client, server)) {
                 history.addAll(node.sent());
                 node.sent().clear();
             }
-            Bench.Sent old = history.get(random.nextInt(history.size()));
+            CmFixture.Sent old = history.get(random.nextInt(history.size()));
             byte[] mad = old.message().encode();
             if (random.nextBoolean()) {
                 mad[random.nextBoolean() ? 17 : 24 + random.nextInt(100)] ^= (byte) (1 << random.nextInt(8));
@@ -182,9 +182,9 @@ class ReceptionTest extends Timeline {
         assertThat(clients).anyMatch(side -> side.qpState == QpState.RTS);
         Stream.concat(clients.stream(), server.requests.stream()).forEach(side -> {
             side.reports.forEach(report -> assertThat(report.cause().explain()).endsWith("."));
-            side.conversation.close();
+            side.exchange.close();
         });
-        for (Bench.Node node : List.of(client, server)) {
+        for (CmFixture.Node node : List.of(client, server)) {
             node.manager.shutDown(() -> {});
             node.sent().clear();
         }
@@ -203,11 +203,11 @@ class ReceptionTest extends Timeline {
                 .startsWith(1, 0);
         passive.accept(new ConnectionParams().privateData(new byte[] {2}));
         server.emits(SIDR_REP);
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(SIDR_REQ).to(server);
         server.emits(SIDR_REP).to(client).to(client);
 
-        Report report = active.reports(ESTABLISHED);
+        CmEventData report = active.reports(ESTABLISHED);
         assertThat(report.params().privateData()).hasSize(136).startsWith(2, 0);
         assertThat(report.datagramTarget().qpNumber()).isEqualTo(passive.qpNumber);
         assertThat(report.datagramTarget().qKey()).isEqualTo(0x01234567);
@@ -226,7 +226,7 @@ class ReceptionTest extends Timeline {
         server.listen(PortSpace.UDP, null, 1);
         active = client.connect(client.wayTo(PortSpace.UDP, server.gid), new ConnectionParams());
         client.emits(SIDR_REQ).to(server);
-        server.requests.getLast().conversation.close();
+        server.requests.getLast().exchange.close();
         server.emits(SIDR_REP).to(client);
         assertThat(active.reports(UNREACHABLE).rejectReason()).isEqualTo(2);
         bench.isOver();

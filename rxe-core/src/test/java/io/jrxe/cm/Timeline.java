@@ -12,24 +12,24 @@ import io.jrxe.wire.cm.CmMessage;
 
 /** A client and a server that listens, with the steps that many timelines begin with. */
 abstract class Timeline {
-    final Bench bench = new Bench();
-    final Bench.Node client = bench.node("10.0.0.1");
-    final Bench.Node server = bench.node("10.0.0.2").listen(PortSpace.TCP, null, 4);
-    Bench.Side active;
-    Bench.Side passive;
+    final CmFixture bench = new CmFixture();
+    final CmFixture.Node client = bench.node("10.0.0.1");
+    final CmFixture.Node server = bench.node("10.0.0.2").listen(PortSpace.TCP, null, 4);
+    CmFixture.Side active;
+    CmFixture.Side passive;
 
     /** Goes as far as the server's CONNECT_REQUEST, and returns the REQ. */
-    Bench.Sent request() {
+    CmFixture.Sent request() {
         active = client.connect(server);
-        Bench.Sent request = client.emits(REQ).to(server);
+        CmFixture.Sent request = client.emits(REQ).to(server);
         passive = server.requests.getLast();
         passive.reports(CONNECT_REQUEST);
         return request;
     }
 
     /** Connects, and returns the REQ. */
-    Bench.Sent establish() {
-        Bench.Sent request = request();
+    CmFixture.Sent establish() {
+        CmFixture.Sent request = request();
         finishHandshake();
         return request;
     }
@@ -43,12 +43,12 @@ abstract class Timeline {
     }
 
     /** Loses all fifteen resends of a message, and waits out the last. */
-    void loseEveryResend(Bench.Node sender, CmMessage.Kind kind) {
+    void loseEveryResend(CmFixture.Node sender, CmMessage.Kind kind) {
         CmMessage first = sender.emits(kind).message();
         for (int resend = 1; resend <= 15; resend++) {
-            bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+            bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
             assertThat(sender.emits(kind).message()).isEqualTo(first);
         }
-        bench.staysQuietFor(Bench.RESPONSE_TIMEOUT);
+        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
     }
 }

@@ -3,7 +3,7 @@ package io.jrxe.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.config.LinkKind;
-import io.jrxe.link.Station.Arrival;
+import io.jrxe.link.LinkFixture.Arrival;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Icrc;
@@ -21,13 +21,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SocketLinkTest {
     @RegisterExtension
-    final Stations stations = new Stations();
+    final LinkFixtures stations = new LinkFixtures();
 
     @ParameterizedTest
     @CsvSource({"NETTY, NETTY", "NETTY, LINUX", "LINUX, NETTY", "LINUX, LINUX"})
     void packetsOfMixedSizesArriveInOrderAndSealed(LinkKind from, LinkKind to) {
-        Station a = stations.open(from);
-        Station b = stations.open(to);
+        LinkFixture a = stations.open(from);
+        LinkFixture b = stations.open(to);
         int[] sizes = {4096, 4096, 1024, 0, 0, 4, 4096, 256, 256, 256, 4, 4096};
 
         a.send(b.gid(), sizes);
@@ -43,8 +43,8 @@ class SocketLinkTest {
 
     @OnBothLinks
     void theTrafficClassGoesOnTheWire(LinkKind link) {
-        Station a = stations.open(link);
-        Station b = stations.open(LinkKind.LINUX);
+        LinkFixture a = stations.open(link);
+        LinkFixture b = stations.open(LinkKind.LINUX);
 
         a.send(new Flow(a.gid(), b.gid(), 0x68), 8, 8);
         a.send(b.gid(), 8);
@@ -54,7 +54,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void everyAddressSendsAndReceives(LinkKind link) {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         Gid second = Gid.of(InetAddress.ofLiteral("127.0.0.2"));
         assertThat(a.network.open(second.address())).isEqualTo(1);
 
@@ -68,7 +68,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void junkIsHandedOverAndNeverCutDownToAValidLength(LinkKind link) throws IOException {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         try (var socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             for (int length : new int[] {0, 3, 60_000}) {
                 socket.send(new DatagramPacket(new byte[length], length, a.gid().address(), stations.udpPort));
@@ -81,7 +81,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void aRefusedPacketIsExplainedOnceAndHoldsUpNoOther(LinkKind link) {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         Gid broadcast = Gid.of(InetAddress.ofLiteral("127.255.255.255"));
 
         a.send(broadcast, 8, 8, 16);
@@ -94,7 +94,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void aDeadlineIsKeptAndTheThreadSleepsUntilThen(LinkKind link) {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         var firedAt = new AtomicLong();
         long deadline = a.link.nanoTime() + 50_000_000;
 
@@ -107,9 +107,9 @@ class SocketLinkTest {
 
     @OnBothLinks
     void closingLetsOutTheLastPacketsAndFreesTheAddress(LinkKind link) {
-        Station b = stations.open(link);
+        LinkFixture b = stations.open(link);
         for (int round = 1; round <= 20; round++) {
-            Station a = stations.open(link, "127.0.0.2");
+            LinkFixture a = stations.open(link, "127.0.0.2");
             a.send(b.gid(), 8);
             a.close();
             a.link.wake();
@@ -120,7 +120,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void theLinksOwnThreadCanCloseItAndTakeTheAddressAgain(LinkKind link) {
-        Station a = stations.open(link, "127.0.0.2");
+        LinkFixture a = stations.open(link, "127.0.0.2");
         var reopened = new CompletableFuture<Gid>();
 
         a.at(
@@ -132,7 +132,7 @@ class SocketLinkTest {
                         },
                         Runnable::run));
 
-        assertThat(reopened).succeedsWithin(Eventually.PATIENCE).isEqualTo(a.gid());
+        assertThat(reopened).succeedsWithin(Eventually.TIMEOUT).isEqualTo(a.gid());
     }
 
     @OnBothLinks

@@ -6,7 +6,7 @@ import io.jrxe.Rxe;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
-import io.jrxe.link.Station;
+import io.jrxe.link.LinkFixture;
 import io.jrxe.programs.RcSide;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.SendRequest;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class MonitorTest {
     private final Settings.Builder settings =
-            Settings.builder().port(Station.freeUdpPort()).name("watched").log();
+            Settings.builder().port(LinkFixture.freeUdpPort()).name("watched").log();
     private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
 
     private Set<ObjectName> beans() {
@@ -45,7 +45,7 @@ class MonitorTest {
                 .write(b.region.address(), b.region.remoteKey() ^ keyDamage)
                 .add(a.region, 0, 8)
                 .signaled(true));
-        a.cq.take(Eventually.PATIENCE);
+        a.cq.take(Eventually.TIMEOUT);
         return a;
     }
 

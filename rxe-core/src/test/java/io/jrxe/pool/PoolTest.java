@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PoolTest {
-    private final List<Element> cleaned = new ArrayList<>();
+    private final List<VerbsObject> cleaned = new ArrayList<>();
     private final Pool<Thing> pool = new Pool<>("THING", 16, 16 + 127, 32, new SplittableRandom(3));
 
-    private final class Thing extends Element {
+    private final class Thing extends VerbsObject {
         @Override
         protected void cleanUp() {
             cleaned.add(this);
@@ -29,23 +29,23 @@ class PoolTest {
         Thing parent = pool.add(new Thing());
         Thing child = pool.add(new Thing());
         assertThat(parent.hasDependants()).isFalse();
-        child.hold(parent);
-        child.hold(parent);
+        child.retain(parent);
+        child.retain(parent);
         assertThat(List.of(parent.hasDependants(), child.dependsOn(parent), parent.dependsOn(child)))
                 .containsExactly(true, true, false);
-        parent.retire();
-        parent.retire();
-        child.letGo(parent);
-        parent.letGo(child);
+        parent.destroy();
+        parent.destroy();
+        child.release(parent);
+        parent.release(child);
 
         assertThat(parent.hasDependants()).isTrue();
-        assertThat(pool.find(parent.index()))
+        assertThat(pool.find(parent.number()))
                 .as("a dying element is never found")
                 .isNull();
         assertThat(pool.live()).containsExactly(child);
         assertThat(pool.size()).isEqualTo(2);
-        assertThatThrownBy(() -> child.hold(parent)).hasMessage("THING 0x%06x is closed.", parent.index());
-        child.retire();
+        assertThatThrownBy(() -> child.retain(parent)).hasMessage("THING 0x%06x is closed.", parent.number());
+        child.destroy();
         assertThat(cleaned).containsExactly(child, parent);
         assertThat(parent.hasDependants()).isFalse();
         assertThat(pool.size()).isZero();
@@ -56,10 +56,10 @@ class PoolTest {
         Set<Integer> numbers = new HashSet<>();
         for (int i = 0; i < 128; i++) {
             Thing thing = pool.add(new Thing());
-            numbers.add(thing.index());
-            assertThat(IntStream.range(0, 200).filter(pool::mayHaveIssued))
+            numbers.add(thing.number());
+            assertThat(IntStream.range(0, 200).filter(pool::mayHaveAssigned))
                     .containsExactlyInAnyOrderElementsOf(numbers);
-            thing.retire();
+            thing.destroy();
         }
         assertThat(numbers)
                 .containsExactlyInAnyOrderElementsOf(
@@ -72,7 +72,7 @@ class PoolTest {
         List<Thing> live = new ArrayList<>();
         for (int step = 0; step < 2000; step++) {
             if (live.size() == 32 || (!live.isEmpty() && random.nextInt(5) < 2)) {
-                live.remove(random.nextInt(live.size())).retire();
+                live.remove(random.nextInt(live.size())).destroy();
             } else {
                 live.add(pool.add(new Thing()));
             }

@@ -203,10 +203,10 @@ class ResponderTest {
     @Test
     void onlyTheNewestAnswersAreRemembered() {
         var peer = end.script();
-        peer.inject(IntStream.rangeClosed(0, Replies.REMEMBERED)
+        peer.inject(IntStream.rangeClosed(0, ResponseQueue.MAX_RESOURCES)
                 .mapToObj(psn -> fetchAndAdd(1).psn(psn).at(end.at(0)))
                 .toArray(TracePacket[]::new));
-        assertThat(End.psnsHeard(peer)).hasSize(Replies.REMEMBERED + 1);
+        assertThat(End.psnsHeard(peer)).hasSize(ResponseQueue.MAX_RESOURCES + 1);
         peer.inject(fetchAndAdd(1).psn(0), fetchAndAdd(1).psn(1));
         assertThat(End.heard(peer))
                 .singleElement()

@@ -1,6 +1,6 @@
 package io.jrxe.link.faults;
 
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.wire.Flow;
@@ -16,15 +16,15 @@ final class DelayLine {
     /** A packet that nothing follows must leave all the same. */
     static final long MAX_WAIT_FOR_OVERTAKERS_NANOS = 1_000_000;
 
-    private static final long FULL_OUTBOX_RETRY_NANOS = 10_000;
+    private static final long FULL_QUEUE_RETRY_NANOS = 10_000;
 
-    private final Outbox outbox;
+    private final TxQueue txQueue;
     private final Timers timers;
     private final Timer timer;
     private final PriorityQueue<Held> byTime = new PriorityQueue<>(
             Comparator.<Held>comparingLong(held -> held.dueNanos).thenComparingLong(held -> held.order));
     /** Those of {@link #byTime} whose delay is over, and that leave early once they are overtaken. */
-    private final List<Held> steppedAside = new ArrayList<>();
+    private final List<Held> reordering = new ArrayList<>();
 
     private long added;
 
@@ -35,7 +35,7 @@ final class DelayLine {
         final long order;
         long dueNanos;
         int overtakers;
-        boolean isAside;
+        boolean isReordering;
 
         Held(Flow flow, byte[] bytes, int bitToFlip, long order) {
             this.flow = flow;
@@ -45,8 +45,8 @@ final class DelayLine {
         }
     }
 
-    DelayLine(Outbox outbox, Timers timers) {
-        this.outbox = outbox;
+    DelayLine(TxQueue txQueue, Timers timers) {
+        this.txQueue = txQueue;
         this.timers = timers;
         this.timer = timers.newTimer(this::release);
     }
@@ -70,42 +70,42 @@ final class DelayLine {
 
     /** Notes a packet that went straight to the outbox. */
     void onPacketSent() {
-        if (!steppedAside.isEmpty()) {
+        if (!reordering.isEmpty()) {
             countOvertaker();
             release();
         }
     }
 
     private void release() {
-        while (hasDuePacket() && outbox.hasRoom()) {
+        while (hasDuePacket() && txQueue.hasRoom()) {
             Held held = byTime.remove();
-            if (held.overtakers > 0 && !held.isAside) {
-                held.isAside = true;
-                steppedAside.add(held);
+            if (held.overtakers > 0 && !held.isReordering) {
+                held.isReordering = true;
+                reordering.add(held);
                 schedule(held, MAX_WAIT_FOR_OVERTAKERS_NANOS);
             } else {
                 send(held);
             }
         }
         if (!byTime.isEmpty()) {
-            timer.armAfter(hasDuePacket() ? FULL_OUTBOX_RETRY_NANOS : byTime.element().dueNanos - timers.now());
+            timer.armAfter(hasDuePacket() ? FULL_QUEUE_RETRY_NANOS : byTime.element().dueNanos - timers.now());
         }
     }
 
     private void send(Held held) {
-        outbox.add(held.flow, held.bytes);
+        txQueue.add(held.flow, held.bytes);
         if (held.bitToFlip != INTACT) {
-            outbox.corruptNewest(held.bitToFlip);
+            txQueue.corruptNewest(held.bitToFlip);
         }
-        if (held.isAside) {
-            steppedAside.remove(held);
+        if (held.isReordering) {
+            reordering.remove(held);
         } else {
             countOvertaker();
         }
     }
 
     private void countOvertaker() {
-        for (Held held : steppedAside) {
+        for (Held held : reordering) {
             if (--held.overtakers == 0) {
                 byTime.remove(held);
                 schedule(held, 0);

@@ -4,7 +4,7 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.config.FaultRule;
 import io.jrxe.config.FaultRule.Traffic;
 import io.jrxe.link.Faults;
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;
@@ -31,7 +31,7 @@ public final class FaultInjector implements Faults {
         DELAYED
     }
 
-    private static final int MOST_OVERTAKERS = 3;
+    private static final int MAX_OVERTAKERS = 3;
     /** The BTH's congestion bits lie outside the ICRC, so damage to their byte would not be a fault. */
     private static final int UNCHECKED_BYTE = 4;
 
@@ -55,12 +55,12 @@ public final class FaultInjector implements Faults {
             return NONE;
         }
         FaultInjector injector = new FaultInjector();
-        injector.follow(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()), 0);
+        injector.setPlan(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()), 0);
         return injector;
     }
 
     /** Puts a plan into force, and starts its counts afresh. Packets already held back keep their times. */
-    public void follow(FaultPlan newPlan, long seed, long nowNanos) {
+    public void setPlan(FaultPlan newPlan, long seed, long nowNanos) {
         plan = newPlan;
         random = new SplittableRandom(seed);
         rules = newPlan.rules();
@@ -77,8 +77,8 @@ public final class FaultInjector implements Faults {
     }
 
     @Override
-    public PacketSink around(Outbox outbox, Timers timers) {
-        return new FaultySink(outbox, timers);
+    public PacketSink around(TxQueue txQueue, Timers timers) {
+        return new FaultySink(txQueue, timers);
     }
 
     @Override
@@ -116,7 +116,7 @@ public final class FaultInjector implements Faults {
         return true;
     }
 
-    private boolean noted(Outcome outcome, boolean happened) {
+    private boolean countIf(Outcome outcome, boolean happened) {
         if (happened) {
             outcomes[outcome.ordinal()]++;
         }
@@ -130,7 +130,7 @@ public final class FaultInjector implements Faults {
 
     /** Lets the engine write straight into the outbox, and decides a packet's fate when it is committed. */
     private final class FaultySink implements PacketSink {
-        private final Outbox outbox;
+        private final TxQueue txQueue;
         private final Timers timers;
         private final DelayLine delayLine;
         private final Packet packet = new Packet();
@@ -139,21 +139,21 @@ public final class FaultInjector implements Faults {
         private @Nullable Flow flow;
         private PacketWriter writer = new PacketWriter();
 
-        FaultySink(Outbox outbox, Timers timers) {
-            this.outbox = outbox;
+        FaultySink(TxQueue txQueue, Timers timers) {
+            this.txQueue = txQueue;
             this.timers = timers;
-            this.delayLine = new DelayLine(outbox, timers);
+            this.delayLine = new DelayLine(txQueue, timers);
         }
 
         @Override
         public boolean hasRoom() {
-            return outbox.hasRoom();
+            return txQueue.hasRoom();
         }
 
         @Override
         public PacketWriter begin(Flow newFlow, Opcode opcode, int destinationQp, int psn, int payloadBytes) {
             flow = newFlow;
-            writer = outbox.begin(newFlow, opcode, destinationQp, psn, payloadBytes);
+            writer = txQueue.begin(newFlow, opcode, destinationQp, psn, payloadBytes);
             return writer;
         }
 
@@ -164,25 +164,25 @@ public final class FaultInjector implements Faults {
             boolean lost = scripted.contains(FaultRule.Action.DROP)
                     || plan.isPartitionedAt(timers.now() - startNanos)
                     || isLostAtRandom();
-            if (noted(Outcome.DROPPED, lost)) {
+            if (countIf(Outcome.DROPPED, lost)) {
                 return;
             }
             boolean twice = scripted.contains(FaultRule.Action.DUPLICATE) || happens(plan.duplicate());
             boolean damaged = scripted.contains(FaultRule.Action.CORRUPT) || happens(plan.corrupt());
             int overtakers =
-                    noted(Outcome.REORDERED, happens(plan.reorder())) ? 1 + random.nextInt(MOST_OVERTAKERS) : 0;
+                    countIf(Outcome.REORDERED, happens(plan.reorder())) ? 1 + random.nextInt(MAX_OVERTAKERS) : 0;
             boolean late =
-                    noted(Outcome.DELAYED, delayNanos > 0 || plan.jitter().isPositive());
+                    countIf(Outcome.DELAYED, delayNanos > 0 || plan.jitter().isPositive());
             if (!twice && !damaged && !late && overtakers == 0 && delayLine.isOpen()) {
-                outbox.commit();
+                txQueue.commit();
                 delayLine.onPacketSent();
                 return;
             }
             Flow route = Objects.requireNonNull(flow);
             byte[] bytes = writer.buffer().copyOfRange(writer.start(), writer.length());
-            int bit = noted(Outcome.CORRUPTED, damaged) ? bitToFlip(bytes.length) : DelayLine.INTACT;
-            noted(Outcome.DROPPED, !delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), overtakers));
-            noted(Outcome.DUPLICATED, twice && delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), 0));
+            int bit = countIf(Outcome.CORRUPTED, damaged) ? bitToFlip(bytes.length) : DelayLine.INTACT;
+            countIf(Outcome.DROPPED, !delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), overtakers));
+            countIf(Outcome.DUPLICATED, twice && delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), 0));
         }
 
         /** Leaves the actions that the rules ask for in {@link #scripted}, and returns their delay. */

@@ -27,8 +27,8 @@ public final class HostNetwork implements Network {
     private final boolean hasRendezvous;
     private final GidTable table;
     private final CmPorts ports;
-    private final Groups groups;
-    private final Sources sources;
+    private final MulticastSockets groups;
+    private final SourceSelector sources;
 
     /** Opens the device's own address. */
     public HostNetwork(SocketLink link, Settings settings, long seed, Consumer<Cause> warnings) {
@@ -42,8 +42,8 @@ public final class HostNetwork implements Network {
         this.hasRendezvous = wholeLoopbackRange && HostAddresses.interfaceOf(HostAddresses.LOOPBACK) != null;
         this.table = new GidTable(link, udpPort, settings.mtu(), random.split(), wholeLoopbackRange);
         this.ports = new CmPorts(link, udpPort, random.split(), hasRendezvous);
-        this.groups = new Groups(link);
-        this.sources = new Sources(table, named, udpPort, warnings);
+        this.groups = new MulticastSockets(link);
+        this.sources = new SourceSelector(table, named, udpPort, warnings);
         if (named != null) {
             table.open(named);
         } else {

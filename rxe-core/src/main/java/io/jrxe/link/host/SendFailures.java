@@ -1,6 +1,6 @@
 package io.jrxe.link.host;
 
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.observe.Cause;
 import io.jrxe.wire.Flow;
 import java.util.function.Consumer;
@@ -17,16 +17,16 @@ public final class SendFailures {
     }
 
     /** Removes the oldest packets, and warns unless this repeats the last failure. */
-    public void discard(Outbox outbox, int packets, String systemError) {
-        Flow flow = outbox.flow(0);
+    public void discard(TxQueue txQueue, int packets, String systemError) {
+        Flow flow = txQueue.flow(0);
         if (!flow.equals(lastFlow) || !systemError.equals(lastError)) {
             lastFlow = flow;
             lastError = systemError;
             warnings.accept(Cause.of(
                     "This host refused to send a packet of %d bytes from %s to %s: %s. %s",
-                    outbox.length(0), flow.source(), flow.destination(), systemError, remedy(systemError)));
+                    txQueue.length(0), flow.source(), flow.destination(), systemError, remedy(systemError)));
         }
-        outbox.failed(packets);
+        txQueue.failed(packets);
     }
 
     /** The JDK gives no error number, so the text is all that the two links have in common. */

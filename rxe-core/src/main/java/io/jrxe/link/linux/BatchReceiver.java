@@ -22,9 +22,9 @@ final class BatchReceiver {
     private static final int BATCH_BYTES = 256 * 1024;
 
     private final Libc libc = new Libc();
-    private final Messages messages = new Messages(SLOTS);
+    private final MmsghdrArray messages = new MmsghdrArray(SLOTS);
     private final PacketBuffer buffer = PacketBuffer.allocateDirect(SLOTS * SLOT_BYTES);
-    private final SocketAddresses addresses = new SocketAddresses();
+    private final SockaddrCodec addresses = new SockaddrCodec();
     private final Datagram datagram = new Datagram();
     private final int udpPort;
     private final Tap tap;

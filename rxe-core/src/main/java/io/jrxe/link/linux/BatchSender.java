@@ -1,6 +1,6 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SendFailures;
 import io.jrxe.observe.Cause;
@@ -20,7 +20,7 @@ final class BatchSender {
     private static final int MAX_RUN_BYTES = 65_507;
 
     private final Libc libc = new Libc();
-    private final Messages messages = new Messages(MAX_MESSAGES);
+    private final MmsghdrArray messages = new MmsghdrArray(MAX_MESSAGES);
     private final int[] packetsInMessage = new int[MAX_MESSAGES];
     private final SocketSet sockets;
     private final LinkOptions options;
@@ -44,12 +44,12 @@ final class BatchSender {
 
     /** Returns the socket that was too full to take the rest, or null if all has gone. */
     @Nullable
-    UdpSocket send(Outbox outbox) {
-        while (outbox.size() > 0) {
-            UdpSocket socket = sockets.sender(outbox.flow(0).source());
+    UdpSocket send(TxQueue txQueue) {
+        while (txQueue.size() > 0) {
+            UdpSocket socket = sockets.sender(txQueue.flow(0).source());
             if (socket == null) {
-                discard(outbox, 1, "The source is not in the GID table");
-            } else if (!transmit(outbox, socket, describe(outbox, socket))) {
+                discard(txQueue, 1, "The source is not in the GID table");
+            } else if (!transmit(txQueue, socket, describe(txQueue, socket))) {
                 return socket;
             }
         }
@@ -57,16 +57,16 @@ final class BatchSender {
     }
 
     /** Makes messages of the leading packets that leave by this socket, and returns how many. */
-    private int describe(Outbox outbox, UdpSocket socket) {
+    private int describe(TxQueue txQueue, UdpSocket socket) {
         boolean runs = gso && runRefusal == 0 && socket.offersGso();
         int limit = runRefusal == 0 ? MAX_MESSAGES : 1;
         int count = 0;
         int first = 0;
-        while (first < outbox.size()
+        while (first < txQueue.size()
                 && count < limit
-                && outbox.flow(first).source().equals(socket.gid())) {
-            int packets = runs ? runLength(outbox, first) : 1;
-            describeRun(outbox, first, packets, socket, count);
+                && txQueue.flow(first).source().equals(socket.gid())) {
+            int packets = runs ? runLength(txQueue, first) : 1;
+            describeRun(txQueue, first, packets, socket, count);
             packetsInMessage[count++] = packets;
             first += packets;
         }
@@ -74,14 +74,14 @@ final class BatchSender {
     }
 
     /** GSO cuts a message into pieces as long as the first, so a shorter packet can end a run but not continue it. */
-    static int runLength(Outbox outbox, int first) {
-        Flow flow = outbox.flow(first);
-        int segmentBytes = outbox.length(first);
-        int limit = Math.min(outbox.size(), first + MAX_RUN_PACKETS);
+    static int runLength(TxQueue txQueue, int first) {
+        Flow flow = txQueue.flow(first);
+        int segmentBytes = txQueue.length(first);
+        int limit = Math.min(txQueue.size(), first + MAX_RUN_PACKETS);
         int bytes = segmentBytes;
         int next = first + 1;
-        while (next < limit && flow.equals(outbox.flow(next))) {
-            int length = outbox.length(next);
+        while (next < limit && flow.equals(txQueue.flow(next))) {
+            int length = txQueue.length(next);
             bytes += length;
             if (length > segmentBytes || bytes > MAX_RUN_BYTES) {
                 break;
@@ -94,20 +94,20 @@ final class BatchSender {
         return next - first;
     }
 
-    private void describeRun(Outbox outbox, int first, int packets, UdpSocket socket, int message) {
+    private void describeRun(TxQueue txQueue, int first, int packets, UdpSocket socket, int message) {
         for (int ipId = 0; ipId < packets; ipId++) {
-            Datagram sealed = outbox.seal(first + ipId, options.udpPort(), ipId);
+            Datagram sealed = txQueue.seal(first + ipId, options.udpPort(), ipId);
             if (first + ipId == tapped) {
                 tapped++;
                 options.tap().sent(sealed);
             }
         }
-        Flow flow = outbox.flow(first);
-        int start = outbox.start(first);
-        messages.payload(message, outbox.buffer().memory().address() + start, outbox.start(first + packets) - start);
+        Flow flow = txQueue.flow(first);
+        int start = txQueue.start(first);
+        messages.payload(message, txQueue.buffer().memory().address() + start, txQueue.start(first + packets) - start);
         messages.destination(message, flow.destination(), options.udpPort());
         if (packets > 1) {
-            messages.addControl(message, UdpSocket.SOL_UDP, UdpSocket.UDP_SEGMENT, outbox.length(first), Short.BYTES);
+            messages.addControl(message, UdpSocket.SOL_UDP, UdpSocket.UDP_SEGMENT, txQueue.length(first), Short.BYTES);
         }
         if (flow.trafficClass() != 0) {
             messages.addControl(
@@ -116,13 +116,13 @@ final class BatchSender {
     }
 
     /** Returns false if the socket is full. */
-    private boolean transmit(Outbox outbox, UdpSocket socket, int count) {
+    private boolean transmit(TxQueue txQueue, UdpSocket socket, int count) {
         int next = 0;
         while (next < count) {
             int result = messages.send(libc, socket.fd(), next, count - next);
             if (result > 0) {
                 for (int end = next + result; next < end; next++) {
-                    outbox.sent(packetsInMessage[next]);
+                    txQueue.sent(packetsInMessage[next]);
                     tapped -= packetsInMessage[next];
                 }
                 if (runRefusal != 0) {
@@ -135,7 +135,7 @@ final class BatchSender {
                 return true;
             } else if (result != -Libc.EINTR) {
                 runRefusal = 0;
-                discard(outbox, packetsInMessage[next++], libc.describe(result));
+                discard(txQueue, packetsInMessage[next++], libc.describe(result));
             }
         }
         return true;
@@ -151,8 +151,8 @@ final class BatchSender {
         runRefusal = 0;
     }
 
-    private void discard(Outbox outbox, int packets, String systemError) {
-        failures.discard(outbox, packets, systemError);
+    private void discard(TxQueue txQueue, int packets, String systemError) {
+        failures.discard(txQueue, packets, systemError);
         tapped = Math.max(0, tapped - packets);
     }
 }

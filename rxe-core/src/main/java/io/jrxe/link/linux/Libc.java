@@ -61,10 +61,10 @@ final class Libc {
     private static final int SOCK_DGRAM = 2;
     private static final int PR_SET_TIMERSLACK = 29;
 
-    private final Struct errno =
-            Struct.allocate((int) Linker.Option.captureStateLayout().byteSize());
+    private final NativeStruct errno =
+            NativeStruct.allocate((int) Linker.Option.captureStateLayout().byteSize());
     private final MemorySegment callState = MemorySegment.ofBuffer(errno.bytes());
-    private final Struct scratch = Struct.allocate(16);
+    private final NativeStruct scratch = NativeStruct.allocate(16);
 
     private static MemorySegment find(String name) {
         return LINKER.defaultLookup().findOrThrow(name);

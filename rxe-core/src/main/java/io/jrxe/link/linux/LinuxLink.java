@@ -1,7 +1,7 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.Outbox;
 import io.jrxe.link.Progress;
+import io.jrxe.link.TxQueue;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.linux.BatchReceiver.Found;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LinuxLink implements SocketLink {
     /** Small enough to stay in the cache from the engine's copy to the kernel's. */
-    private static final int OUTBOX_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
+    private static final int TX_QUEUE_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
 
-    private static final int OUTBOX_PACKETS = 512;
+    private static final int TX_QUEUE_PACKETS = 512;
     private static final int MAX_EVENTS = 16;
     /** The longest that a polling caller leaves the quiet sockets unread. */
     private static final long SCAN_INTERVAL_NANOS = 100_000;
@@ -38,8 +38,8 @@ public final class LinuxLink implements SocketLink {
 
     // Guarded by the device's lock.
     private final Libc libc = new Libc();
-    private final PollList readiness;
-    private final Struct events = Struct.allocate(MAX_EVENTS * SocketSet.EVENT_BYTES);
+    private final PollFds readiness;
+    private final NativeStruct events = NativeStruct.allocate(MAX_EVENTS * SocketSet.EVENT_BYTES);
     private @Nullable UdpSocket busiest;
     private boolean lastPollWasEmpty;
     private long nextScanAt;
@@ -49,7 +49,7 @@ public final class LinuxLink implements SocketLink {
         sockets = new SocketSet(options);
         reader = new BatchReceiver(options);
         writer = new BatchSender(sockets, options);
-        readiness = new PollList(libc, PollList.NO_EVENT, sockets);
+        readiness = new PollFds(libc, PollFds.NO_EVENT, sockets);
         try {
             thread = new ProgressThread(options.threadName(), this::nanoTime, sockets);
         } catch (IOException e) {
@@ -78,8 +78,8 @@ public final class LinuxLink implements SocketLink {
     }
 
     @Override
-    public Outbox newOutbox() {
-        return new Outbox(PacketBuffer.allocateDirect(OUTBOX_BYTES), OUTBOX_PACKETS);
+    public TxQueue newTxQueue() {
+        return new TxQueue(PacketBuffer.allocateDirect(TX_QUEUE_BYTES), TX_QUEUE_PACKETS);
     }
 
     @Override
@@ -148,8 +148,8 @@ public final class LinuxLink implements SocketLink {
     }
 
     @Override
-    public void send(Outbox outbox) {
-        if (sockets.setFull(writer.send(outbox)) && !thread.isCurrent()) {
+    public void send(TxQueue txQueue) {
+        if (sockets.setFull(writer.send(txQueue)) && !thread.isCurrent()) {
             thread.wake();
         }
     }

@@ -29,7 +29,7 @@ final class ProgressThread {
     private final Libc wakerCalls = new Libc();
 
     private final SocketSet sockets;
-    private final PollList pollList;
+    private final PollFds pollList;
     private final int event;
     private final AtomicInteger state = new AtomicInteger(AWAKE);
     private volatile @Nullable Thread thread;
@@ -42,7 +42,7 @@ final class ProgressThread {
         this.clock = clock;
         this.event = wakerCalls.check(wakerCalls.eventFd());
         this.sockets = sockets;
-        this.pollList = new PollList(sleeperCalls, event, sockets);
+        this.pollList = new PollFds(sleeperCalls, event, sockets);
     }
 
     void start(Progress progress) {
@@ -65,7 +65,7 @@ final class ProgressThread {
             }
             readSockets = false;
             long deadline = progress.turn(clock.getAsLong());
-            long nanos = deadline == Timers.NEVER ? PollList.FOR_EVER : Math.max(0, deadline - clock.getAsLong());
+            long nanos = deadline == Timers.NEVER ? PollFds.FOR_EVER : Math.max(0, deadline - clock.getAsLong());
             // A device that has broken down reads nothing, and must not be woken by the same datagram for ever.
             boolean brokenDown = deadline == Timers.NEVER && !readSockets;
             if (nanos != 0 && state.compareAndSet(AWAKE, ASLEEP)) {
@@ -92,7 +92,7 @@ final class ProgressThread {
             return pollList.awaitAny(sockets.addresses(), nanos);
         }
         long until =
-                clock.getAsLong() + (nanos == PollList.FOR_EVER ? Lingering.NANOS : Math.min(nanos, Lingering.NANOS));
+                clock.getAsLong() + (nanos == PollFds.FOR_EVER ? Lingering.NANOS : Math.min(nanos, Lingering.NANOS));
         boolean ready;
         do {
             ready = pollList.awaitAny(sockets.addresses(), 0);

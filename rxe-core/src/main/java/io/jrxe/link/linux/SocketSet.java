@@ -26,7 +26,7 @@ final class SocketSet {
 
     private final LinkOptions options;
     private final Libc libc = new Libc();
-    private final Struct scratch = UdpSocket.newScratch();
+    private final NativeStruct scratch = UdpSocket.newScratch();
     private final int epoll;
     private @Nullable UdpSocket[] byDescriptor = new UdpSocket[0];
     private volatile UdpSocket[] addresses = new UdpSocket[0];

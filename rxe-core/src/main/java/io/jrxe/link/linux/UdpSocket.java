@@ -49,16 +49,16 @@ final class UdpSocket implements SocketLink.Socket {
     /** Guarded by this, so that no read is made on a descriptor that has been closed and given to another file. */
     private boolean closed;
 
-    UdpSocket(SocketSet owner, Libc libc, Struct scratch, InetAddress address, Role role, LinkOptions options)
+    UdpSocket(SocketSet owner, Libc libc, NativeStruct scratch, InetAddress address, Role role, LinkOptions options)
             throws IOException {
         this.owner = owner;
         this.gid = Gid.of(address);
         this.role = role;
-        this.fd = libc.check(libc.udpSocket(gid.isIpv4() ? SocketAddresses.AF_INET : SocketAddresses.AF_INET6));
+        this.fd = libc.check(libc.udpSocket(gid.isIpv4() ? SockaddrCodec.AF_INET : SockaddrCodec.AF_INET6));
         try {
             configure(libc, address, options);
             int zone = address instanceof Inet6Address ipv6 ? ipv6.getScopeId() : 0;
-            int length = SocketAddresses.write(scratch.bytes(), 0, gid, options.udpPort(), zone);
+            int length = SockaddrCodec.write(scratch.bytes(), 0, gid, options.udpPort(), zone);
             libc.check(libc.bind(fd, scratch.address(), length));
             receiveBufferBytes = libc.check(libc.getOption(fd, SOL_SOCKET, SO_RCVBUF));
         } catch (IOException e) {
@@ -69,8 +69,8 @@ final class UdpSocket implements SocketLink.Socket {
         offersGso = role == Role.ADDRESS && libc.getOption(fd, SOL_UDP, UDP_SEGMENT) >= 0;
     }
 
-    static Struct newScratch() {
-        return Struct.allocate(GROUP_REQUEST_BYTES);
+    static NativeStruct newScratch() {
+        return NativeStruct.allocate(GROUP_REQUEST_BYTES);
     }
 
     /** An option whose result is not checked is one that the link can do without. */
@@ -122,7 +122,7 @@ final class UdpSocket implements SocketLink.Socket {
         return gid.isIpv4() ? IP_TOS : IPV6_TCLASS;
     }
 
-    synchronized int receive(Libc libc, Messages messages, int count) {
+    synchronized int receive(Libc libc, MmsghdrArray messages, int count) {
         return closed ? 0 : messages.receive(libc, fd, count);
     }
 
@@ -136,9 +136,9 @@ final class UdpSocket implements SocketLink.Socket {
         owner.join(this, where.getIndex());
     }
 
-    void join(Libc libc, Struct scratch, int interfaceIndex) throws IOException {
+    void join(Libc libc, NativeStruct scratch, int interfaceIndex) throws IOException {
         scratch.bytes().putInt(0, interfaceIndex);
-        SocketAddresses.write(scratch.bytes(), GROUP_REQUEST_ADDRESS, gid, 0, 0);
+        SockaddrCodec.write(scratch.bytes(), GROUP_REQUEST_ADDRESS, gid, 0, 0);
         libc.check(libc.setOption(fd, ipLevel(), MCAST_JOIN_GROUP, scratch.address(), GROUP_REQUEST_BYTES));
     }
 

@@ -32,7 +32,7 @@ final class Loop {
     // A lone loop, because a group's end starts a thread of Netty's that holds up the JVM's exit.
     private final IoEventLoop loop;
     private final LongSupplier clock;
-    private final Inbox inbox;
+    private final RxBuffers rxBuffers;
     private final AtomicBoolean turnQueued = new AtomicBoolean();
     private final Runnable queuedTurn = this::takeQueuedTurn;
     private final Future<IoRegistration> selectorHolder;
@@ -46,9 +46,9 @@ final class Loop {
     private long alarmAt = Timers.NEVER;
     private @Nullable Future<?> alarm;
 
-    Loop(String threadName, LongSupplier clock, Inbox inbox) throws IOException {
+    Loop(String threadName, LongSupplier clock, RxBuffers rxBuffers) throws IOException {
         this.clock = clock;
-        this.inbox = inbox;
+        this.rxBuffers = rxBuffers;
         this.loop = new SingleThreadIoEventLoop(
                 null, new DefaultThreadFactory(threadName, /* daemon= */ true), NioIoHandler.newFactory());
         this.selectorHolder =
@@ -99,7 +99,7 @@ final class Loop {
     private void turn() {
         Progress device = progress;
         long deadline = device == null ? Timers.NEVER : device.turn(socketsReadAt);
-        inbox.clear();
+        rxBuffers.clear();
         if (deadline < alarmAt && !loop.isShuttingDown()) {
             if (alarm != null) {
                 alarm.cancel(false);
@@ -114,7 +114,7 @@ final class Loop {
         long now = clock.getAsLong();
         alarm = null;
         ringing = true;
-        inbox.beforePass();
+        rxBuffers.beforePass();
         loop.schedule(() -> turnAfterReading(now), 0, TimeUnit.NANOSECONDS);
     }
 

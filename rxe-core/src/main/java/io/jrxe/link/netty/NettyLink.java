@@ -1,7 +1,7 @@
 package io.jrxe.link.netty;
 
-import io.jrxe.link.Outbox;
 import io.jrxe.link.Progress;
+import io.jrxe.link.TxQueue;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SendFailures;
 import io.jrxe.link.host.SocketLink;
@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 /** A link whose sockets only its event loop touches. Callers leave their packets in the outbox, and wake the loop. */
 public final class NettyLink implements SocketLink {
     /** The loop holds the device's lock for a system call per packet, so this bounds how long callers wait. */
-    private static final int OUTBOX_PACKETS = 64;
+    private static final int TX_QUEUE_PACKETS = 64;
 
     private final long origin = System.nanoTime();
     private final LinkOptions options;
-    private final Inbox inbox = new Inbox();
+    private final RxBuffers rxBuffers = new RxBuffers();
     private final Loop loop;
     private final SendFailures failures;
     private final Map<Gid, NettySocket> senders = new ConcurrentHashMap<>();
     private final Set<NettySocket> sockets = ConcurrentHashMap.newKeySet();
-    private final PacketBuffer storage = PacketBuffer.allocateDirect(OUTBOX_PACKETS * Packet.MAX_BYTES);
-    private final ByteBuf outgoing = Inbox.viewOf(storage);
-    private final Outbox outbox = new Outbox(storage, OUTBOX_PACKETS);
+    private final PacketBuffer storage = PacketBuffer.allocateDirect(TX_QUEUE_PACKETS * Packet.MAX_BYTES);
+    private final ByteBuf outgoing = RxBuffers.viewOf(storage);
+    private final TxQueue txQueue = new TxQueue(storage, TX_QUEUE_PACKETS);
     private boolean closed;
 
     // For the event loop only.
@@ -46,7 +46,7 @@ public final class NettyLink implements SocketLink {
         this.options = options;
         this.failures = new SendFailures(options.warnings());
         this.recipient = new InetSocketAddress(recipientGid.address(), options.udpPort());
-        this.loop = new Loop(options.threadName(), this::nanoTime, inbox);
+        this.loop = new Loop(options.threadName(), this::nanoTime, rxBuffers);
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class NettyLink implements SocketLink {
         if (closed) {
             throw new IOException("The device is closed");
         }
-        var socket = new NettySocket(address, role, options, inbox, loop, sockets::remove);
+        var socket = new NettySocket(address, role, options, rxBuffers, loop, sockets::remove);
         sockets.add(socket);
         socket.startReading();
         if (role == Role.ADDRESS) {
@@ -74,8 +74,8 @@ public final class NettyLink implements SocketLink {
     }
 
     @Override
-    public Outbox newOutbox() {
-        return outbox;
+    public TxQueue newTxQueue() {
+        return txQueue;
     }
 
     @Override
@@ -90,11 +90,11 @@ public final class NettyLink implements SocketLink {
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        return loop.isCurrent() && inbox.drain(options.tap(), receiver);
+        return loop.isCurrent() && rxBuffers.drain(options.tap(), receiver);
     }
 
     @Override
-    public void send(Outbox packets) {
+    public void send(TxQueue packets) {
         if (packets.size() > 0 && !loop.isCurrent()) {
             loop.wake();
             return;
@@ -103,7 +103,7 @@ public final class NettyLink implements SocketLink {
     }
 
     /** Returns false if the packet has to wait, in which case a turn follows. */
-    private boolean sendOldest(Outbox packets) {
+    private boolean sendOldest(TxQueue packets) {
         if (oldestWrite == null) {
             NettySocket socket = senders.get(packets.flow(0).source());
             if (socket == null) {
@@ -131,7 +131,7 @@ public final class NettyLink implements SocketLink {
         return true;
     }
 
-    private ChannelFuture write(Outbox packets, NettySocket socket) {
+    private ChannelFuture write(TxQueue packets, NettySocket socket) {
         Datagram sealed = packets.seal(0, options.udpPort(), 0);
         options.tap().sent(sealed);
         if (!sealed.destination().equals(recipientGid)) {
@@ -159,7 +159,7 @@ public final class NettyLink implements SocketLink {
         }
         loop.stopTurns();
         loop.runAndWait(() -> {
-            send(outbox);
+            send(txQueue);
             sockets.forEach(NettySocket::close);
         });
         loop.shutDown();

@@ -33,7 +33,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     private final Gid gid;
     private final Role role;
     private final int udpPort;
-    private final Inbox inbox;
+    private final RxBuffers rxBuffers;
     private final Loop loop;
     private final Consumer<NettySocket> onClose;
     private final DatagramChannel socket;
@@ -42,13 +42,18 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     private int trafficClass;
 
     NettySocket(
-            InetAddress address, Role role, LinkOptions options, Inbox inbox, Loop loop, Consumer<NettySocket> onClose)
+            InetAddress address,
+            Role role,
+            LinkOptions options,
+            RxBuffers rxBuffers,
+            Loop loop,
+            Consumer<NettySocket> onClose)
             throws IOException {
         this.address = address;
         this.gid = Gid.of(address);
         this.role = role;
         this.udpPort = options.udpPort();
-        this.inbox = inbox;
+        this.rxBuffers = rxBuffers;
         this.loop = loop;
         this.onClose = onClose;
         this.socket = HostAddresses.openChannel(address);
@@ -96,7 +101,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     }
 
     void startReading() {
-        channel.config().setRecvByteBufAllocator(inbox);
+        channel.config().setRecvByteBufAllocator(rxBuffers);
         channel.pipeline().addLast(this);
         loop.register(channel);
     }
@@ -116,7 +121,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        inbox.arrived((DatagramPacket) message, gid, udpPort, role);
+        rxBuffers.arrived((DatagramPacket) message, gid, udpPort, role);
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.jrxe.link.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
@@ -30,10 +30,10 @@ class PcapWriterTest {
     Path directory;
 
     private static Datagram sealed(Gid from, Gid to, int ipId) {
-        Outbox outbox = new Outbox(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
-        outbox.begin(new Flow(from, to, 0), Opcode.RC_ACK, 17, 5, 0).aeth(Syndrome.ACK, 1);
-        outbox.commit();
-        return outbox.seal(0, Packet.UDP_PORT, ipId);
+        TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
+        txQueue.begin(new Flow(from, to, 0), Opcode.RC_ACK, 17, 5, 0).aeth(Syndrome.ACK, 1);
+        txQueue.commit();
+        return txQueue.seal(0, Packet.UDP_PORT, ipId);
     }
 
     /** Each record, with its header. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.link.Faults;
-import io.jrxe.link.Outbox;
+import io.jrxe.link.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
@@ -27,7 +27,7 @@ class FaultInjectorTest {
     private static final Flow FLOW = new Flow(Gid.of(1, 1), Gid.of(1, 2), 0);
     private static final long MILLISECOND = 1_000_000;
 
-    private final Outbox outbox = new Outbox(PacketBuffer.wrap(new byte[8 * Packet.MAX_BYTES]), 8);
+    private final TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[8 * Packet.MAX_BYTES]), 8);
     private final Timers timers = new Timers();
     private final List<Integer> arrived = new ArrayList<>();
     private int damaged;
@@ -131,13 +131,13 @@ class FaultInjectorTest {
         long before = threads.getCurrentThreadAllocatedBytes();
         for (int psn = 0; psn < 100_000; psn++) {
             write(psn);
-            outbox.sent(outbox.size());
+            txQueue.sent(txQueue.size());
         }
         assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(20_000);
     }
 
     private void follow(String plan) {
-        sink = FaultInjector.of(FaultPlan.parse(plan)).around(outbox, timers);
+        sink = FaultInjector.of(FaultPlan.parse(plan)).around(txQueue, timers);
     }
 
     private void send(int fromPsn, int untilPsn) {
@@ -162,8 +162,8 @@ class FaultInjectorTest {
     }
 
     private void drain() {
-        for (; outbox.size() > 0; outbox.sent(1)) {
-            Datagram datagram = outbox.seal(0, Packet.UDP_PORT, 0);
+        for (; txQueue.size() > 0; txQueue.sent(1)) {
+            Datagram datagram = txQueue.seal(0, Packet.UDP_PORT, 0);
             if (new Icrc().verify(datagram) == Icrc.MISMATCH) {
                 damaged++;
             } else {

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
+import io.jrxe.link.LinkFixture;
+import io.jrxe.link.LinkFixture.Arrival;
+import io.jrxe.link.LinkFixtures;
 import io.jrxe.link.Network;
 import io.jrxe.link.Network.CmRoute;
 import io.jrxe.link.Network.PortClaim;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.Station;
-import io.jrxe.link.Station.Arrival;
-import io.jrxe.link.Stations;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -33,7 +33,7 @@ class HostNetworkTest {
     private static final InetAddress ELSEWHERE = InetAddress.ofLiteral("203.0.113.9");
 
     @RegisterExtension
-    final Stations stations = new Stations();
+    final LinkFixtures stations = new LinkFixtures();
 
     private static InetSocketAddress loopback(int port) {
         return new InetSocketAddress(HostAddresses.LOOPBACK, port);
@@ -48,7 +48,7 @@ class HostNetworkTest {
 
     @OnBothLinks
     void devicesTakeLoopbackAddressesOfTheirOwnAndNoOthers(LinkKind link) {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         a.network.claimPort(PortSpace.TCP, loopback(7471)).listen();
 
         assertThat(a.network.gids())
@@ -59,8 +59,8 @@ class HostNetworkTest {
 
     @OnBothLinks
     void aRequestToThisHostFindsWhoeverHoldsThePort(LinkKind link) {
-        Station server = stations.open(link);
-        Station client = stations.open(link);
+        LinkFixture server = stations.open(link);
+        LinkFixture client = stations.open(link);
         for (int port : new int[] {1, 511, 7174, 65_535}) {
             CmRoute route = client.network.route(
                     PortSpace.TCP, null, new InetSocketAddress(InetAddress.ofLiteral("::1"), port));
@@ -80,8 +80,8 @@ class HostNetworkTest {
 
     @OnBothLinks
     void aPortIsHeldForTheWholeHostButOnlyInItsSpace(LinkKind link) {
-        Station a = stations.open(link);
-        Station b = stations.open(link);
+        LinkFixture a = stations.open(link);
+        LinkFixture b = stations.open(link);
         int port = a.network.claimPort(PortSpace.TCP, loopback(0)).port();
 
         assertFails(() -> a.network.claimPort(PortSpace.TCP, loopback(port)), Reason.ADDRESS_IN_USE, "this device");
@@ -95,7 +95,7 @@ class HostNetworkTest {
 
     @OnBothLinks
     void aClosedPortIsFreeAtOnceOnAnyThread(LinkKind link) {
-        Station a = stations.open(link);
+        LinkFixture a = stations.open(link);
         Runnable churn = () -> {
             for (int i = 0; i < 100; i++) {
                 a.network.claimPort(PortSpace.TCP, loopback(7471)).close();
@@ -105,7 +105,7 @@ class HostNetworkTest {
         var onLinkThread = new CompletableFuture<CompletableFuture<Void>>();
         a.at(0, () -> onLinkThread.complete(CompletableFuture.runAsync(churn, Runnable::run)));
 
-        assertThat(onLinkThread.thenCompose(done -> done)).succeedsWithin(Eventually.PATIENCE);
+        assertThat(onLinkThread.thenCompose(done -> done)).succeedsWithin(Eventually.TIMEOUT);
     }
 
     @OnBothLinks
@@ -128,7 +128,7 @@ class HostNetworkTest {
 
     @Test
     void unusableAddressesAreRefusedNamingUsableOnes() {
-        Station a = stations.open(LinkKind.AUTO);
+        LinkFixture a = stations.open(LinkKind.AUTO);
 
         assertFails(() -> a.network.open(ELSEWHERE), Reason.ADDRESS_NOT_AVAILABLE, "203.0.113.9", "127.0.0.1");
         assertFails(
@@ -149,8 +149,8 @@ class HostNetworkTest {
 
     @Test
     void onlyAnAddressOfThisHostCanBeKnownToHaveNoDevice() {
-        Station a = stations.open(LinkKind.AUTO);
-        Station b = stations.open(LinkKind.AUTO);
+        LinkFixture a = stations.open(LinkKind.AUTO);
+        LinkFixture b = stations.open(LinkKind.AUTO);
         assertThat(a.network.isVacant(b.gid())).isFalse();
         b.close();
         assertThat(a.network.isVacant(b.gid())).isTrue();
@@ -159,7 +159,7 @@ class HostNetworkTest {
 
     @Test
     void theGidTableHasAStatedLimit() {
-        Station a = stations.open(LinkKind.AUTO);
+        LinkFixture a = stations.open(LinkKind.AUTO);
         for (int index = 1; index < Network.MAX_GIDS; index++) {
             assertThat(a.network.open(InetAddress.ofLiteral("127.0.1." + index)))
                     .isEqualTo(index);
@@ -169,8 +169,8 @@ class HostNetworkTest {
 
     @Test
     void theMtuSettingCapsWhatTheInterfaceCarries() {
-        Station a = stations.open(LinkKind.AUTO);
-        Station b = stations.open(LinkKind.AUTO, settings -> settings.mtu(Mtu.MTU_512));
+        LinkFixture a = stations.open(LinkKind.AUTO);
+        LinkFixture b = stations.open(LinkKind.AUTO, settings -> settings.mtu(Mtu.MTU_512));
 
         assertThat(a.network.mtu(a.gid())).isEqualTo(Mtu.MTU_4096);
         assertThat(b.network.mtu(b.gid())).isEqualTo(Mtu.MTU_512);
@@ -179,8 +179,8 @@ class HostNetworkTest {
     @OnBothLinks
     void aGroupReachesEveryMemberUntilItsLastLeave(LinkKind link) {
         Gid group = Gid.of(InetAddress.ofLiteral("239.47.91.1"));
-        Station a = stations.open(link, "127.0.0.2");
-        Station b = stations.open(link, "127.0.0.3");
+        LinkFixture a = stations.open(link, "127.0.0.2");
+        LinkFixture b = stations.open(link, "127.0.0.3");
         a.network.joinGroup(group, null);
         b.network.joinGroup(group, null);
         b.network.joinGroup(group, b.gid());

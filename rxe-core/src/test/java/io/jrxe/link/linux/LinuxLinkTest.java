@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
-import io.jrxe.link.Outbox;
-import io.jrxe.link.Station;
-import io.jrxe.link.Station.Arrival;
-import io.jrxe.link.Stations;
+import io.jrxe.link.LinkFixture;
+import io.jrxe.link.LinkFixture.Arrival;
+import io.jrxe.link.LinkFixtures;
+import io.jrxe.link.TxQueue;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.HostNetwork;
@@ -31,10 +31,10 @@ class LinuxLinkTest {
     private static final int SO_NO_CHECK = 11;
 
     @RegisterExtension
-    final Stations stations = new Stations();
+    final LinkFixtures stations = new LinkFixtures();
 
-    private List<Integer> ipIdsOf(Station sender, int... payloadSizes) {
-        Station receiver = stations.open(LinkKind.LINUX);
+    private List<Integer> ipIdsOf(LinkFixture sender, int... payloadSizes) {
+        LinkFixture receiver = stations.open(LinkKind.LINUX);
         sender.send(receiver.gid(), payloadSizes);
         return receiver.await(payloadSizes.length).stream().map(Arrival::ipId).toList();
     }
@@ -47,7 +47,7 @@ class LinuxLinkTest {
 
     @Test
     void aRunStopsAtTheLimitsOfOneDatagram() {
-        Station a = stations.open(LinkKind.LINUX);
+        LinkFixture a = stations.open(LinkKind.LINUX);
 
         assertThat(ipIdsOf(a, IntStream.generate(() -> 4096).limit(17).toArray()))
                 .endsWith(13, 14, 0, 1);
@@ -56,12 +56,12 @@ class LinuxLinkTest {
 
     @Test
     void aRunHasOneDestination() {
-        Station a = stations.open(LinkKind.LINUX);
-        Outbox outbox = a.link.newOutbox();
+        LinkFixture a = stations.open(LinkKind.LINUX);
+        TxQueue txQueue = a.link.newTxQueue();
         for (long peer : new long[] {1, 1, 2}) {
-            outbox.add(new Flow(Gid.of(0, 9), Gid.of(0, peer), 0), new byte[16]);
+            txQueue.add(new Flow(Gid.of(0, 9), Gid.of(0, peer), 0), new byte[16]);
         }
-        assertThat(BatchSender.runLength(outbox, 0)).isEqualTo(2);
+        assertThat(BatchSender.runLength(txQueue, 0)).isEqualTo(2);
     }
 
     @Test
@@ -72,8 +72,8 @@ class LinuxLinkTest {
 
     @Test
     void whenTheKernelRefusesGsoThePacketsAreSealedAgainAndSentSingly() throws IOException {
-        Station a = stations.open(LinkKind.LINUX);
-        Station b = stations.open(LinkKind.LINUX);
+        LinkFixture a = stations.open(LinkKind.LINUX);
+        LinkFixture b = stations.open(LinkKind.LINUX);
         var socket = (UdpSocket) a.link.open(InetAddress.ofLiteral("127.0.0.2"), SocketLink.Role.ADDRESS);
         // Linux refuses GSO on a socket that sends no checksums.
         assertThat(new Libc().setOption(socket.fd(), UdpSocket.SOL_SOCKET, SO_NO_CHECK, 1))
@@ -95,7 +95,7 @@ class LinuxLinkTest {
         try {
             Gid own = new HostNetwork(link, settings, 1, _ -> {}).gids().getFirst();
             var flow = new Flow(own, own, 4);
-            Outbox outbox = link.newOutbox();
+            TxQueue txQueue = link.newTxQueue();
             var received = new AtomicLong();
             Consumer<Datagram> receiver = _ -> received.incrementAndGet();
             var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -104,10 +104,10 @@ class LinuxLinkTest {
                 long before = threads.getCurrentThreadAllocatedBytes();
                 for (int round = 0; round < 1000; round++) {
                     for (int i = 0; i < 3; i++) {
-                        outbox.begin(flow, Opcode.RC_SEND_ONLY, 17, round, 64);
-                        outbox.commit();
+                        txQueue.begin(flow, Opcode.RC_SEND_ONLY, 17, round, 64);
+                        txQueue.commit();
                     }
-                    link.send(outbox);
+                    link.send(txQueue);
                     link.receive(receiver);
                     link.receive(receiver);
                     link.wake();

@@ -1,0 +1,213 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Rep;
+import io.jrxe.wire.cm.Req;
+import io.jrxe.wire.cm.Rtu;
+import io.jrxe.wire.cm.Subject;
+
+/** The end that asks: it sends the REQ, and answers the REP with the RTU. */
+final class ActiveConnection extends CmConnection {
+    private static final int HOP_LIMIT = 64;
+
+    /** 67 ms between requests, while a listener is awaited. */
+    private static final int GRACE_TIMEOUT = 14;
+
+    /** Until when a port with no listener is asked again. See {@link EarlyRequests}. */
+    private final long graceEndsAt;
+
+    private boolean awaitingListener;
+    private final Offer buildQpParams;
+    private final int retryCount;
+    private final Bytes privateData;
+    private Req request;
+
+    ActiveConnection(ConnectionManager manager, CmPath path, CmIdOptions options, ConnectionParams params) {
+        super(manager, path, options, State.AWAITING_PEER);
+        int maxDepth = manager.device.maxReadDepth();
+        privateData = requestData(params, CmMessage.Kind.REQ);
+        buildQpParams = buildQpParams(
+                params, Math.min(params.responderResources(), maxDepth), Math.min(params.initiatorDepth(), maxDepth));
+        retryCount = params.retryCount();
+        graceEndsAt =
+                manager.services.timers().now() + (manager.ids.hasConnectionTo(path) ? EarlyRequests.GRACE_NANOS : 0);
+        timeoutCode = options.cmTimeouts().remoteTimeout();
+        retries = options.cmTimeouts().retries();
+        request = newRequest(manager.device.mtu().apply(path.local()).code());
+    }
+
+    private Req newRequest(int mtuCode) {
+        localId = manager.ids.add(this);
+        transactionId = manager.services.random().nextLong();
+        var route = new Req.Route(
+                path().local(),
+                path().peer(),
+                mtuCode,
+                0,
+                trafficClass(),
+                HOP_LIMIT,
+                options.ackTimeout().orElse(CmIdOptions.DEFAULT_ACK_TIMEOUT));
+        return new Req(
+                transactionId,
+                localId,
+                path().service(),
+                Req.RC,
+                buildQpParams,
+                retryCount,
+                route,
+                options.cmTimeouts(),
+                privateData);
+    }
+
+    void start() {
+        sendUntilAnswered(request, timeoutCode, retries);
+    }
+
+    @Override
+    public void rejectAsNoListener() {
+        onRej(buildRej(Subject.REQ, Rej.NO_LISTENER, Bytes.NONE));
+    }
+
+    @Override
+    void onTimeout(PendingMad.Unanswered unanswered) {
+        if (state == State.AWAITING_PEER && awaitingListener && !unanswered.acknowledged()) {
+            super.onRej(buildRej(Subject.REQ, Rej.NO_LISTENER, Bytes.NONE));
+        } else {
+            super.onTimeout(unanswered);
+        }
+    }
+
+    @Override
+    boolean onRej(Rej rej) {
+        return (state == State.AWAITING_PEER && (awaitsListener(rej) || lowersMtu(rej))) || super.onRej(rej);
+    }
+
+    private boolean awaitsListener(Rej rej) {
+        long tries = (graceEndsAt - manager.services.timers().now()) / CmIdOptions.nanos(GRACE_TIMEOUT);
+        awaitingListener = rej.reason() == Rej.NO_LISTENER && tries > 0;
+        if (awaitingListener) {
+            newPendingMad(request, GRACE_TIMEOUT, (int) tries).awaitAnswer();
+        }
+        return awaitingListener;
+    }
+
+    private boolean lowersMtu(Rej rej) {
+        int lowerMtuCode = rej.reason() == Rej.INVALID_MTU && rej.details().length() > 0
+                ? (rej.details().toArray()[0] & 0xFF) >>> 4
+                : 0;
+        if (lowerMtuCode == 0 || lowerMtuCode >= request.route().mtuCode()) {
+            return false;
+        }
+        // Under a new ID, so that a late copy of this REJ does not end the new attempt.
+        manager.ids.remove(this, null);
+        request = newRequest(lowerMtuCode);
+        start();
+        return true;
+    }
+
+    @Override
+    boolean onHandshake(CmMessage message, Gid source) {
+        if (!(message instanceof Rep reply)) {
+            return false;
+        }
+        if (state == State.AWAITING_PEER) {
+            onRep(reply, source);
+            return true;
+        }
+        if (reply.localId() != remoteId) {
+            // The listener took a late copy of our REQ for a new request.
+            manager.rejectUnknownRep(reply, path().flow(trafficClass()));
+            return false;
+        }
+        return answerDuplicate(state == State.AWAITING_APPLICATION ? buildMra(Subject.REP) : buildRtu());
+    }
+
+    private void onRep(Rep reply, Gid source) {
+        cancelPending();
+        answeredFrom(source);
+        remoteId = reply.localId();
+        state = State.AWAITING_APPLICATION;
+        setNegotiated(NegotiatedParams.of(request, reply.offer(), receivePsn, manager.device.maxReadDepth()));
+        if (manager.ids.endOlderUserOf(source, reply.offer())) {
+            rejectRep(Rej.STALE_CONNECTION, CmExplanations.stale(path()));
+            return;
+        }
+        manager.ids.addRemote(this, reply.offer(), remoteId);
+        ConnectionParams peerParams = negotiated().asParams(reply.privateData());
+        try {
+            if (!moveQpToRts(negotiated())) {
+                report(CmEventData.of(
+                        CmEvent.Type.CONNECT_RESPONSE, Cause.of("The peer at %s accepted.", path()), peerParams));
+                return;
+            }
+        } catch (IllegalStateException | IllegalArgumentException | VerbsException e) {
+            rejectRep(
+                    Rej.BY_APPLICATION,
+                    Cause.of(
+                            "The peer at %s accepted, but the queue pair could not be made ready. %s",
+                            path(), String.valueOf(e.getMessage())));
+            return;
+        }
+        establish();
+        report(established(peerParams));
+    }
+
+    private void rejectRep(int reason, Cause cause) {
+        send(buildRej(Subject.REP, reason, Bytes.NONE));
+        fail(CmEventData.of(CmEvent.Type.CONNECT_ERROR, cause), null);
+    }
+
+    @Override
+    public void establish() {
+        if (state == State.AWAITING_APPLICATION) {
+            state = State.ESTABLISHED;
+            send(buildRtu());
+        } else if (state != State.ENDED) {
+            throw new IllegalStateException(
+                    "Cannot establish the connection to " + path() + ": call this once, after CONNECT_RESPONSE.");
+        }
+    }
+
+    @Override
+    public void accept(ConnectionParams params) {
+        checkUnanswered("accept");
+    }
+
+    @Override
+    public void reject(byte[] data) {
+        if (state != State.AWAITING_APPLICATION) {
+            checkUnanswered("reject");
+        }
+        send(buildRej(
+                Subject.REP,
+                Rej.BY_APPLICATION,
+                checkedPrivateData(data, CmMessage.Kind.REJ.privateDataBytes(), "reject")));
+        end(null);
+    }
+
+    @Override
+    void abandonHandshake() {
+        send(
+                state == State.AWAITING_PEER
+                        ? buildRej(Subject.OTHER, Rej.TIMEOUT, Bytes.NONE)
+                        : buildRej(Subject.REP, Rej.BY_APPLICATION, Bytes.NONE));
+        end(null);
+    }
+
+    @Override
+    Subject ownSubject() {
+        return Subject.REQ;
+    }
+
+    private Rtu buildRtu() {
+        return new Rtu(transactionId, localId, remoteId, Bytes.NONE);
+    }
+}

@@ -1,0 +1,84 @@
+package io.jrxe.cm;
+
+import io.jrxe.wire.cm.Req;
+import java.time.Duration;
+import java.util.OptionalInt;
+
+/** What a program has chosen for one ID. The values are checked where they are set. */
+public final class CmIdOptions {
+    /** About one second. */
+    private static final int DEFAULT_RESPONSE_TIMEOUT = 18;
+
+    static final int DEFAULT_ACK_TIMEOUT = 17;
+    private static final int MAX_CODE = 31;
+    private static final int MAX_RETRIES = 15;
+
+    private OptionalInt trafficClass = OptionalInt.empty();
+    private OptionalInt ackTimeout = OptionalInt.empty();
+    // Linux asks for 655 ms, which makes every late receive a visible stall.
+    private int minRnrTimer = 12;
+    private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
+    private int retries = MAX_RETRIES;
+
+    /** The time that a timeout code stands for: 4.096 µs times a power of two. */
+    static long nanos(int code) {
+        return 4096L << code;
+    }
+
+    CmIdOptions copy() {
+        CmIdOptions copy = new CmIdOptions();
+        copy.trafficClass = trafficClass;
+        copy.ackTimeout = ackTimeout;
+        copy.minRnrTimer = minRnrTimer;
+        copy.responseTimeout = responseTimeout;
+        copy.retries = retries;
+        return copy;
+    }
+
+    public void trafficClass(int value) {
+        trafficClass = OptionalInt.of(atMost("A traffic class", value, 255));
+    }
+
+    public OptionalInt trafficClass() {
+        return trafficClass;
+    }
+
+    public void ackTimeout(int code) {
+        ackTimeout = OptionalInt.of(atMost("The ACK timeout code", code, MAX_CODE));
+    }
+
+    OptionalInt ackTimeout() {
+        return ackTimeout;
+    }
+
+    public void minRnrTimer(int code) {
+        minRnrTimer = atMost("The RNR timer code", code, MAX_CODE);
+    }
+
+    int minRnrTimer() {
+        return minRnrTimer;
+    }
+
+    public void responseTimeout(Duration timeout, int newRetries) {
+        if (!timeout.isPositive() || timeout.compareTo(Duration.ofNanos(nanos(MAX_CODE))) > 0) {
+            throw new IllegalArgumentException(
+                    "The CM response timeout must be above zero and at most 146 minutes, but is " + timeout + ".");
+        }
+        retries = atMost("The number of CM retries", newRetries, MAX_RETRIES);
+        responseTimeout = 0;
+        while (nanos(responseTimeout) < timeout.toNanos()) {
+            responseTimeout++;
+        }
+    }
+
+    Req.Patience cmTimeouts() {
+        return new Req.Patience(responseTimeout, responseTimeout, retries);
+    }
+
+    private static int atMost(String what, int value, int max) {
+        if (value < 0 || value > max) {
+            throw new IllegalArgumentException(what + " must be from 0 to " + max + ", but is " + value + ".");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,55 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.ConnectionParams;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A port on which requests are taken. */
+public final class CmListener {
+    private final @Nullable Gid address;
+    private final int backlog;
+    private final CmIdOptions options;
+    private final Function<CmExchange, CmIdOwner> ownerFactory;
+    private int unanswered;
+
+    /**
+     * Makes a listener, on every address if {@code address} is null.
+     *
+     * @param adopter makes the owner of a new request
+     */
+    public CmListener(
+            @Nullable Gid address, int backlog, CmIdOptions options, Function<CmExchange, CmIdOwner> ownerFactory) {
+        this.address = address;
+        this.backlog = backlog;
+        this.options = options;
+        this.ownerFactory = ownerFactory;
+    }
+
+    /** The requester writes the named address, so the packet must bear it out, or else come from this host. */
+    boolean serves(Gid named, Gid arrivedAt, boolean fromThisHost) {
+        return address == null || (address.equals(named) && (fromThisHost || address.equals(arrivedAt)));
+    }
+
+    boolean isFull() {
+        return unanswered >= backlog;
+    }
+
+    CmIdOptions optionsForRequest() {
+        return options.copy();
+    }
+
+    void addRequest(CmExchange request, ConnectionParams peerParams) {
+        unanswered++;
+        request.setOwner(ownerFactory.apply(request), this);
+        CmPath way = request.path();
+        request.report(CmEventData.of(
+                CmEvent.Type.CONNECT_REQUEST, Cause.of("The peer at %s asks for %s.", way, way.service()), peerParams));
+    }
+
+    void onAnswered() {
+        unanswered--;
+    }
+}

@@ -1,0 +1,36 @@
+package io.jrxe.cm;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.ServiceId;
+
+/**
+ * The two ends of a conversation: as the connecting program named them, and as packets travel.
+ *
+ * @param outgoing whether this side is the one that asked
+ * @param rendezvous whether {@code peer} only stands for a port of this host, until the server behind it answers
+ */
+public record CmPath(
+        ServiceId service, AddressHeader addresses, boolean active, Gid local, Gid peer, boolean rendezvous) {
+    /** Whether a packet from this address can be the peer's. */
+    boolean admits(Gid source) {
+        return rendezvous ? source.isIpv4() == local.isIpv4() : source.equals(peer);
+    }
+
+    CmPath answeredFrom(Gid source) {
+        return new CmPath(service, addresses, active, local, source, false);
+    }
+
+    Flow flow(int trafficClass) {
+        return new Flow(local, peer, trafficClass);
+    }
+
+    /** The peer, as people know it. */
+    @Override
+    public String toString() {
+        return active
+                ? addresses.destination() + " " + service
+                : addresses.source() + " port " + addresses.sourcePort();
+    }
+}

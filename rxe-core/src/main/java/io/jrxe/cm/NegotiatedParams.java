@@ -1,0 +1,70 @@
+package io.jrxe.cm;
+
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.Req;
+
+/**
+ * What a REQ and its REP settle for the QP on one side.
+ *
+ * @param peer what the other side offered
+ * @param receivePsn the starting PSN that this side announces
+ */
+record NegotiatedParams(Req request, Offer peer, int receivePsn, int responderResources, int initiatorDepth) {
+    /** The most that the peer's offer and the device allow. One side's READs use the other's resources. */
+    static NegotiatedParams of(Req request, Offer peer, int receivePsn, int maxReadDepth) {
+        return new NegotiatedParams(
+                request,
+                peer,
+                receivePsn,
+                Math.min(peer.initiatorDepth(), maxReadDepth),
+                Math.min(peer.responderResources(), maxReadDepth));
+    }
+
+    NegotiatedParams loweredTo(ConnectionParams wish) {
+        return new NegotiatedParams(
+                request,
+                peer,
+                receivePsn,
+                Math.min(responderResources, wish.responderResources()),
+                Math.min(initiatorDepth, wish.initiatorDepth()));
+    }
+
+    /** What the peer asked for, as an event shows it. */
+    ConnectionParams asParams(Bytes privateData) {
+        return new ConnectionParams()
+                .privateData(privateData.toArray())
+                .responderResources(peer.initiatorDepth())
+                .initiatorDepth(peer.responderResources())
+                .retryCount(request.retryCount())
+                .rnrRetryCount(peer.rnrRetryCount())
+                .qpNumber(peer.qpNumber())
+                .usesSrq(peer.usesSrq());
+    }
+
+    QpAttributes toRtr(AddressVector route, CmIdOptions options) {
+        return new QpAttributes()
+                .state(QpState.RTR)
+                .addressVector(route)
+                .pathMtu(Mtu.ofCode(request.route().mtuCode()))
+                .destinationQp(peer.qpNumber())
+                .receivePsn(receivePsn)
+                .responderResources(responderResources)
+                .minRnrTimer(options.minRnrTimer());
+    }
+
+    QpAttributes toRts(CmIdOptions options) {
+        return new QpAttributes()
+                .state(QpState.RTS)
+                .sendPsn(peer.startingPsn())
+                .ackTimeout(options.ackTimeout().orElse(request.route().ackTimeout()))
+                .retryCount(request.retryCount())
+                .rnrRetryCount(peer.rnrRetryCount())
+                .initiatorDepth(initiatorDepth);
+    }
+}

@@ -1,0 +1,150 @@
+package io.jrxe.cm;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.Rep;
+import io.jrxe.wire.cm.Req;
+import io.jrxe.wire.cm.Rtu;
+import io.jrxe.wire.cm.Subject;
+import org.jspecify.annotations.Nullable;
+
+/** The end that is asked: it answers the REQ with a REP, and waits for the RTU. */
+final class PassiveConnection extends CmConnection {
+    /** About four seconds, Linux's default. A requester cannot make us wait longer unless our own option is longer. */
+    private static final int LONGEST_TIMEOUT = 20;
+    /** The code that rxe announces. */
+    private static final int ACK_DELAY = 15;
+
+    private final Req request;
+    private @Nullable Rep reply;
+    private boolean disconnectWhenEstablished;
+
+    PassiveConnection(ConnectionManager manager, CmPath path, CmIdOptions options, Req request) {
+        super(manager, path, options, State.AWAITING_APPLICATION);
+        this.request = request;
+        localId = manager.ids.add(this);
+        remoteId = request.localId();
+        transactionId = request.transactionId();
+        timeoutCode = Math.min(
+                request.patience().localTimeout(),
+                Math.max(LONGEST_TIMEOUT, options.cmTimeouts().localTimeout()));
+        retries = request.patience().retries();
+        setNegotiated(NegotiatedParams.of(request, request.offer(), receivePsn, manager.device.maxReadDepth()));
+        manager.ids.addRemote(this, request.offer(), remoteId);
+    }
+
+    ConnectionParams peerParams() {
+        return negotiated().asParams(AddressHeader.strip(request.privateData()));
+    }
+
+    @Override
+    int trafficClass() {
+        return options.trafficClass().orElse(request.route().trafficClass());
+    }
+
+    @Override
+    public void accept(ConnectionParams params) {
+        checkUnanswered("accept");
+        Bytes privateData = checkedPrivateData(params.privateData(), CmMessage.Kind.REP.privateDataBytes(), "accept");
+        NegotiatedParams agreed = negotiated().loweredTo(params);
+        Offer buildQpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
+        if (state == State.ENDED) {
+            flushQp();
+        } else {
+            // The QP comes first, since data can overtake the RTU.
+            moveQpToRts(agreed);
+            setNegotiated(agreed);
+            state = State.AWAITING_PEER;
+            reply = new Rep(transactionId, localId, remoteId, buildQpParams, ACK_DELAY, privateData);
+            sendUntilAnswered(reply, timeoutCode, retries);
+        }
+        leaveBacklog();
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        checkUnanswered("reject");
+        sendRej(Rej.BY_APPLICATION, checkedPrivateData(privateData, CmMessage.Kind.REJ.privateDataBytes(), "reject"));
+    }
+
+    @Override
+    public void rejectAsNoListener() {
+        sendRej(Rej.NO_LISTENER, Bytes.NONE);
+    }
+
+    private void sendRej(int reason, Bytes privateData) {
+        leaveBacklog();
+        if (state != State.ENDED) {
+            Rej buildRej = buildRej(Subject.REQ, reason, privateData);
+            send(buildRej);
+            end(buildRej);
+        }
+    }
+
+    @Override
+    boolean onHandshake(CmMessage message, Gid source) {
+        if (message instanceof Req) {
+            return answerDuplicate(
+                    switch (state) {
+                        case AWAITING_APPLICATION -> buildMra(Subject.REQ);
+                        case AWAITING_PEER -> reply;
+                        case ESTABLISHED, DISCONNECTING, ENDED -> null;
+                    });
+        }
+        if (!(message instanceof Rtu rtu) || rtu.localId() != remoteId || state == State.AWAITING_APPLICATION) {
+            return false;
+        }
+        if (state != State.AWAITING_PEER) {
+            return answerDuplicate(null);
+        }
+        onFirstPacket();
+        return true;
+    }
+
+    @Override
+    public void onFirstPacket() {
+        if (state != State.AWAITING_PEER) {
+            return;
+        }
+        cancelPending();
+        state = State.ESTABLISHED;
+        report(established(peerParams()));
+        if (disconnectWhenEstablished) {
+            disconnect();
+        }
+    }
+
+    @Override
+    void abandonHandshake() {
+        if (state == State.AWAITING_APPLICATION) {
+            sendRej(Rej.BY_APPLICATION, Bytes.NONE);
+        } else {
+            // The peer may be connected already. Nobody resends a REJ, so only a DREQ is sure to reach it.
+            disconnectWhenEstablished = true;
+        }
+    }
+
+    @Override
+    void shutDown() {
+        if (state == State.AWAITING_PEER) {
+            send(buildDreq());
+        }
+        super.shutDown();
+    }
+
+    @Override
+    public void establish() {
+        throw new IllegalStateException("Only the side that connects calls establish. Accept the request from " + path()
+                + ", and wait for ESTABLISHED.");
+    }
+
+    @Override
+    Subject ownSubject() {
+        return Subject.REP;
+    }
+}

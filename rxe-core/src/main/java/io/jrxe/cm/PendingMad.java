@@ -1,0 +1,97 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timer;
+import io.jrxe.transport.EngineServices;
+import io.jrxe.wire.cm.CmMessage;
+
+/** A message that is sent until it is answered or its retries are spent. */
+final class PendingMad {
+    /** About a minute: what our MRAs ask for, as Linux's do, and the most that we grant. */
+    static final int SERVICE_TIMEOUT = 24;
+    /** About a millisecond. A peer cannot make us resend faster. */
+    private static final int SHORTEST_TIMEOUT = 8;
+
+    /**
+     * How a question went unanswered.
+     *
+     * @param acknowledged whether the peer said that an answer would come
+     * @param badIcrcs packets that the device dropped meanwhile, from anyone
+     * @param sendErrors packets that the host refused to send meanwhile, to anyone
+     */
+    record Unanswered(
+            CmMessage.Kind kind, int sent, long waitedNanos, boolean acknowledged, long badIcrcs, long sendErrors) {}
+
+    private final CmExchange asker;
+    private final EngineServices services;
+    private final CmMessage message;
+    private final long timeoutNanos;
+    private final int retries;
+    private final Timer timer;
+    private final long firstSentAt;
+    private final long badIcrcsBefore;
+    private final long sendErrorsBefore;
+    private int sent;
+    private boolean acknowledged;
+
+    PendingMad(CmExchange asker, CmMessage message, int timeoutCode, int retries) {
+        this.asker = asker;
+        this.services = asker.manager.services;
+        this.message = message;
+        this.timeoutNanos = CmIdOptions.nanos(Math.max(timeoutCode, SHORTEST_TIMEOUT));
+        this.retries = retries;
+        this.timer = services.timers().newTimer(this::onTimeout);
+        this.firstSentAt = services.timers().now();
+        this.badIcrcsBefore = services.counters().get(Counter.DROP_BAD_ICRC);
+        this.sendErrorsBefore = services.counters().get(Counter.SEND_ERR);
+    }
+
+    void send() {
+        asker.send(message);
+        awaitAnswer();
+    }
+
+    /** Goes on as if the message had just been sent. */
+    void awaitAnswer() {
+        sent++;
+        timer.armAfter(timeoutNanos);
+    }
+
+    /** Waits longer, as an MRA asks. Only the first counts, or a peer could keep us waiting for ever. */
+    void extend(int serviceTimeout) {
+        if (!acknowledged) {
+            acknowledged = true;
+            timer.armAfter(timeoutNanos + CmIdOptions.nanos(Math.min(serviceTimeout, SERVICE_TIMEOUT)));
+        }
+    }
+
+    void cancel() {
+        timer.dispose();
+    }
+
+    Unanswered unanswered() {
+        return new Unanswered(
+                message.kind(),
+                sent,
+                services.timers().now() - firstSentAt,
+                acknowledged,
+                services.counters().get(Counter.DROP_BAD_ICRC) - badIcrcsBefore,
+                services.counters().get(Counter.SEND_ERR) - sendErrorsBefore);
+    }
+
+    private void onTimeout() {
+        if (sent > retries) {
+            asker.onTimeout(unanswered());
+            return;
+        }
+        services.counters().count(Counter.CM_RESENT);
+        asker.log(
+                Incident.Kind.RETRANSMISSION,
+                Cause.of(
+                        "No answer from %s: resending the %s (%d of %d).",
+                        asker.path(), message.kind(), sent, retries));
+        send();
+    }
+}

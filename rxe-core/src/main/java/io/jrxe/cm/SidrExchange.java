@@ -1,0 +1,137 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.Bytes;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.SidrRep;
+import io.jrxe.wire.cm.SidrReq;
+import org.jspecify.annotations.Nullable;
+
+/** Either side of a look-up of a UD service (SIDR): one question and one answer, with nothing to take down. */
+final class SidrExchange extends CmExchange {
+    private final SidrReq request;
+    private boolean finished;
+
+    SidrExchange(ConnectionManager manager, CmPath path, CmIdOptions options, ConnectionParams params) {
+        super(manager, path, options);
+        Bytes privateData = requestData(params, CmMessage.Kind.SIDR_REQ);
+        request = new SidrReq(manager.services.random().nextLong(), manager.ids.add(this), path.service(), privateData);
+    }
+
+    SidrExchange(ConnectionManager manager, CmPath path, CmIdOptions options, SidrReq request) {
+        super(manager, path, options);
+        this.request = request;
+        manager.ids.add(this);
+        manager.ids.addRemote(this, request);
+    }
+
+    static SidrRep rep(SidrReq request, int status, int qpNumber, Bytes privateData) {
+        int qKey = status == SidrRep.SUCCESS ? SidrRep.UD_Q_KEY : 0;
+        return new SidrRep(
+                request.transactionId(), request.requestId(), status, qpNumber, request.service(), qKey, privateData);
+    }
+
+    void start() {
+        sendUntilAnswered(
+                request,
+                options.cmTimeouts().remoteTimeout(),
+                options.cmTimeouts().retries());
+    }
+
+    ConnectionParams peerParams() {
+        return new ConnectionParams()
+                .privateData(AddressHeader.strip(request.privateData()).toArray());
+    }
+
+    @Override
+    public void accept(ConnectionParams params) {
+        checkUnanswered("accept");
+        Bytes privateData =
+                checkedPrivateData(params.privateData(), CmMessage.Kind.SIDR_REP.privateDataBytes(), "accept");
+        useQp(params);
+        sendRep(rep(request, SidrRep.SUCCESS, params.qpNumber(), privateData));
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        checkUnanswered("reject");
+        sendRep(rep(
+                request,
+                SidrRep.REFUSED,
+                0,
+                checkedPrivateData(privateData, CmMessage.Kind.SIDR_REP.privateDataBytes(), "reject")));
+    }
+
+    @Override
+    public void rejectAsNoListener() {
+        SidrRep refusal = rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE);
+        if (path().active()) {
+            onMessage(refusal, path().peer());
+        } else {
+            sendRep(refusal);
+        }
+    }
+
+    private void sendRep(SidrRep rep) {
+        leaveBacklog();
+        if (!finished) {
+            send(rep);
+            finish(rep);
+        }
+    }
+
+    @Override
+    boolean onMessage(CmMessage message, Gid source) {
+        if (message instanceof SidrReq) {
+            return answerDuplicate(null);
+        }
+        if (!(message instanceof SidrRep rep) || !path().active()) {
+            return false;
+        }
+        finish(null);
+        if (rep.status() != SidrRep.SUCCESS) {
+            report(CmEventData.rejection(
+                    CmEvent.Type.UNREACHABLE, CmExplanations.refused(path(), rep), rep.status(), rep.privateData()));
+            return true;
+        }
+        answeredFrom(source);
+        report(new CmEventData(
+                CmEvent.Type.ESTABLISHED,
+                Cause.of("The UD service at %s is QP 0x%06x at GID %s.", path(), rep.qpNumber(), source),
+                new ConnectionParams().privateData(rep.privateData().toArray()).qpNumber(rep.qpNumber()),
+                0,
+                false,
+                new UdTarget(route(), rep.qpNumber(), rep.qKey())));
+        return true;
+    }
+
+    @Override
+    void onTimeout(PendingMad.Unanswered unanswered) {
+        finish(null);
+        report(CmEventData.timeout(CmEvent.Type.UNREACHABLE, CmExplanations.unanswered(path(), unanswered)));
+    }
+
+    @Override
+    void onClose() {
+        shutDown();
+    }
+
+    @Override
+    void shutDown() {
+        if (path().active()) {
+            finish(null);
+        } else {
+            sendRep(rep(request, SidrRep.REFUSED, 0, Bytes.NONE));
+        }
+    }
+
+    private void finish(@Nullable SidrRep finalReply) {
+        finished = true;
+        cancelPending();
+        manager.ids.remove(this, finalReply);
+    }
+}

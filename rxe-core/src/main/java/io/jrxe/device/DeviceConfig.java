@@ -1,0 +1,24 @@
+package io.jrxe.device;
+
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.link.Faults;
+import io.jrxe.link.Link;
+import io.jrxe.link.Network;
+import io.jrxe.observe.Incident;
+import java.util.function.Consumer;
+
+/**
+ * What a device is assembled from, by {@code RxeDevice.open}, which starts the link and closes it in the end.
+ *
+ * @param incidents told of each incident, after the lock is released
+ * @param afterClose runs once when the device has closed
+ */
+public record DeviceConfig(
+        String name,
+        EngineOptions options,
+        Link link,
+        Network network,
+        CallerWaiter waiting,
+        Faults faults,
+        Consumer<Incident> incidents,
+        Runnable afterClose) {}

@@ -1,0 +1,65 @@
+package io.jrxe.device;
+
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whoever waits on a queue, or has a callback on it, that something has arrived. Guarded by the device's lock. */
+final class ReadyNotifier {
+    private final DeviceRuntime runtime;
+    private final Condition condition;
+    private final Runnable invoke = this::invoke;
+    private volatile @Nullable Runnable callback;
+    private volatile boolean queued;
+    private int waiters;
+
+    ReadyNotifier(DeviceRuntime runtime) {
+        this.runtime = runtime;
+        this.condition = runtime.newCondition();
+    }
+
+    boolean hasCallback() {
+        return callback != null;
+    }
+
+    void setCallback(@Nullable Runnable newCallback, boolean readyNow) {
+        callback = newCallback;
+        if (readyNow) {
+            signal();
+        }
+    }
+
+    void signal() {
+        if (waiters > 0) {
+            condition.signalAll();
+        }
+        if (callback != null && !queued) {
+            queued = true;
+            runtime.later(invoke);
+        }
+    }
+
+    /** Wakes the waiters, to find the queue closed. */
+    void close() {
+        callback = null;
+        signal();
+    }
+
+    boolean await(BooleanSupplier ready, Duration timeout) {
+        waiters++;
+        try {
+            return runtime.await(condition, ready, timeout);
+        } finally {
+            waiters--;
+        }
+    }
+
+    private void invoke() {
+        queued = false;
+        Runnable action = callback;
+        if (action != null && !runtime.isClosed()) {
+            action.run();
+        }
+    }
+}

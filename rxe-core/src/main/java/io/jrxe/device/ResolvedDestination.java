@@ -1,0 +1,83 @@
+package io.jrxe.device;
+
+import io.jrxe.cm.CmPath;
+import io.jrxe.link.Network;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.ServiceId;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a CM ID was resolved to. Finding it may open sockets, so that is done without the lock.
+ *
+ * @param port the way to the CM port, or null if the destination is a multicast group
+ */
+record ResolvedDestination(
+        PortSpace space,
+        InetSocketAddress remote,
+        Gid source,
+        InetAddress shownSource,
+        Network.@Nullable CmRoute port) {
+    static ResolvedDestination find(
+            Network network, PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress named) {
+        InetAddress address = resolved(named).getAddress();
+        if (address.isMulticastAddress()) {
+            Gid source = sourceForGroup(network, Gid.of(address), boundTo);
+            return new ResolvedDestination(space, named, source, source.address(), null);
+        }
+        // As with sockets, connecting to the wildcard means this host.
+        InetSocketAddress remote = address.isAnyLocalAddress()
+                ? new InetSocketAddress(
+                        InetAddress.ofLiteral(address instanceof Inet4Address ? "127.0.0.1" : "::1"), named.getPort())
+                : named;
+        Network.CmRoute port = network.route(space, boundTo, remote);
+        return new ResolvedDestination(space, remote, port.source(), port.shownSource(), port);
+    }
+
+    /** The entry of the GID table from which an ID with this local address sends to a group. */
+    static Gid sourceForGroup(Network network, Gid group, @Nullable InetAddress local) {
+        if (local == null || local.isAnyLocalAddress()) {
+            int index = network.indexToward(group);
+            return network.gids().get(index);
+        }
+        // A device stands behind 127.0.0.1, which it does not own, with a loopback address of its own.
+        int index = local.isLoopbackAddress() ? network.indexToward(Gid.of(local)) : network.open(local);
+        return network.gids().get(index);
+    }
+
+    static InetSocketAddress resolved(InetSocketAddress address) {
+        if (address.isUnresolved()) {
+            throw new VerbsException(
+                    VerbsException.Reason.UNREACHABLE,
+                    "The host name \"%s\" does not resolve. Check its spelling, or use an IP address."
+                            .formatted(address.getHostString()));
+        }
+        return address;
+    }
+
+    /** Whether it is certain that nobody listens there. */
+    boolean isRefused() {
+        if (port == null) {
+            throw new IllegalStateException(
+                    "Cannot connect to %s, which is a multicast group. Join it with joinMulticast."
+                            .formatted(remote.getAddress().getHostAddress()));
+        }
+        return port.isRefused();
+    }
+
+    CmPath pathFrom(int sourcePort) {
+        Gid named = Gid.of(remote.getAddress());
+        return new CmPath(
+                ServiceId.of(space, remote.getPort()),
+                new AddressHeader(Gid.of(shownSource), sourcePort, named),
+                true,
+                source,
+                port == null ? named : port.requestTarget(),
+                port != null && port.isRendezvous());
+    }
+}

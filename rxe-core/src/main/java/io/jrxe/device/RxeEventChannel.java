@@ -1,0 +1,121 @@
+package io.jrxe.device;
+
+import io.jrxe.verbs.EventChannel;
+import io.jrxe.verbs.VerbsException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An event channel. Its methods that are not public are called under the device's lock. */
+class RxeEventChannel<E> implements EventChannel<E> {
+    final DeviceRuntime runtime;
+
+    private final String name;
+    private final ReadyNotifier notifier;
+    private final ArrayDeque<E> events = new ArrayDeque<>();
+    private final BooleanSupplier hasEvents = this::hasEvents;
+    private int users;
+    private boolean closed;
+
+    /** {@code name} is for messages, as in "the CM channel". */
+    RxeEventChannel(DeviceRuntime runtime, String name) {
+        this.runtime = runtime;
+        this.name = name;
+        this.notifier = new ReadyNotifier(runtime);
+    }
+
+    final void add(E event) {
+        if (!closed) {
+            events.addLast(event);
+            notifier.signal();
+        }
+    }
+
+    /** The events that wait, oldest first, to count or remove. */
+    final Deque<E> waiting() {
+        return events;
+    }
+
+    /** Counts an object that reports here, which keeps the channel from closing. */
+    final void addUser() {
+        checkOpen();
+        users++;
+    }
+
+    final void removeUser() {
+        users--;
+    }
+
+    final void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("Cannot use " + name + ": it is closed.");
+        }
+    }
+
+    private boolean hasEvents() {
+        checkOpen();
+        return !events.isEmpty();
+    }
+
+    @Override
+    public final @Nullable E poll() {
+        E event;
+        runtime.enter();
+        try {
+            event = hasEvents() ? events.removeFirst() : null;
+        } finally {
+            runtime.exitWithoutSending();
+        }
+        if (event == null) {
+            runtime.afterEmptyPoll();
+        }
+        return event;
+    }
+
+    @Override
+    public final @Nullable E poll(Duration timeout) {
+        runtime.enter();
+        try {
+            return notifier.await(hasEvents, timeout) ? events.removeFirst() : null;
+        } finally {
+            runtime.exitWithoutSending();
+        }
+    }
+
+    @Override
+    public final E take(Duration timeout) {
+        E event = poll(timeout);
+        if (event == null) {
+            throw new VerbsException(
+                    VerbsException.Reason.TIMED_OUT,
+                    "No event came on %s within %d ms.".formatted(name, timeout.toMillis()));
+        }
+        return event;
+    }
+
+    @Override
+    public final void onReady(@Nullable Runnable callback) {
+        runtime.run(() -> notifier.setCallback(callback, hasEvents()));
+    }
+
+    @Override
+    public final void close() {
+        if (!runtime.enterIfOpen()) {
+            return;
+        }
+        try {
+            if (users > 0) {
+                throw new VerbsException(
+                        VerbsException.Reason.BUSY,
+                        "Cannot close %s: %d objects report to it. Close them first.".formatted(name, users));
+            }
+            closed = true;
+            events.clear();
+            notifier.close();
+        } finally {
+            runtime.exit();
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.jrxe.link;
+
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.PacketWriter;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The packets that the engine has written and the link has not yet sent. They lie back to back in one buffer, so that
+ * a run of equal ones can leave in one system call. Guarded by the device's lock.
+ */
+public final class TxQueue implements PacketSink {
+    private static final int NO_BIT = -1;
+
+    private final PacketBuffer buffer;
+    private final PacketWriter writer = new PacketWriter();
+    private final Datagram datagram = new Datagram();
+    private final Icrc icrc = new Icrc();
+    private final @Nullable Flow[] flows;
+    /** Packet i lies from {@code starts[i]} to {@code starts[i + 1]}. */
+    private final int[] starts;
+
+    private final int[] bitsToFlip;
+    private int first;
+    private int end;
+    private int failed;
+
+    public TxQueue(PacketBuffer buffer, int maxPackets) {
+        this.buffer = buffer;
+        this.flows = new Flow[maxPackets];
+        this.starts = new int[maxPackets + 1];
+        this.bitsToFlip = new int[maxPackets];
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return end < flows.length
+                && starts[end] + Packet.MAX_BYTES <= buffer.bytes().capacity();
+    }
+
+    @Override
+    public PacketWriter begin(Flow flow, Opcode opcode, int destinationQp, int psn, int payloadBytes) {
+        writer.begin(buffer, starts[end], opcode, destinationQp, psn, payloadBytes);
+        stage(flow, writer.length());
+        return writer;
+    }
+
+    @Override
+    public void commit() {
+        end++;
+    }
+
+    /** Adds a packet that was written elsewhere, given room. */
+    public void add(Flow flow, byte[] packet) {
+        buffer.bytes().put(starts[end], packet);
+        stage(flow, packet.length);
+        commit();
+    }
+
+    /** Has one bit of the newest packet flipped after it is sealed, as a bad wire would. */
+    public void corruptNewest(int bitIndex) {
+        bitsToFlip[end - 1] = bitIndex;
+    }
+
+    private void stage(Flow flow, int length) {
+        flows[end] = flow;
+        starts[end + 1] = starts[end] + length;
+        bitsToFlip[end] = NO_BIT;
+    }
+
+    /** How many packets wait. They are numbered from 0, oldest first. */
+    public int size() {
+        return end - first;
+    }
+
+    public PacketBuffer buffer() {
+        return buffer;
+    }
+
+    public Flow flow(int index) {
+        return Objects.requireNonNull(flows[first + index]);
+    }
+
+    public int start(int index) {
+        return starts[first + index];
+    }
+
+    public int length(int index) {
+        return start(index + 1) - start(index);
+    }
+
+    /** A packet as it goes from and to {@code udpPort}. The view is valid until the next call. */
+    public Datagram view(int index, int udpPort) {
+        Flow flow = flow(index);
+        return datagram.payload(buffer, start(index), length(index))
+                .from(flow.source(), udpPort)
+                .to(flow.destination(), udpPort)
+                .trafficClass(flow.trafficClass());
+    }
+
+    /** Writes a packet's ICRC for the IP ID that it will get, and returns its {@link #view}. */
+    public Datagram seal(int index, int udpPort, int ipId) {
+        icrc.seal(view(index, udpPort), ipId);
+        int bit = bitsToFlip[first + index];
+        if (bit != NO_BIT) {
+            int at = start(index) + bit / Byte.SIZE;
+            buffer.bytes().put(at, (byte) (buffer.bytes().get(at) ^ (1 << (bit % Byte.SIZE))));
+            // Sealing again makes the ICRC fit the damage, so the next flip must hit the ICRC itself.
+            bitsToFlip[first + index] = length(index) * Byte.SIZE - 1;
+        }
+        return datagram;
+    }
+
+    /** Removes the oldest packets, which have been sent. */
+    public void sent(int packets) {
+        first += packets;
+        if (first == end) {
+            first = end = 0;
+        }
+    }
+
+    /** Removes the oldest packets, which the host refused for good. To the transport they are lost on the wire. */
+    public void failed(int packets) {
+        failed += packets;
+        sent(packets);
+    }
+
+    /** How many packets have failed since the last call. */
+    public int takeFailures() {
+        int count = failed;
+        failed = 0;
+        return count;
+    }
+}

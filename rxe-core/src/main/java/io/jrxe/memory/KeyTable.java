@@ -1,0 +1,133 @@
+package io.jrxe.memory;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.pool.Pool;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryWindow;
+import java.lang.foreign.MemorySegment;
+import java.util.SplittableRandom;
+
+/** The regions and windows of a device. A key is an element's number above one byte that catches stale keys. */
+public final class KeyTable {
+    public static final int MAX_KEYS_OF_A_KIND = 1 << 20;
+
+    private static final int FIRST_WINDOW = 0x80_0000;
+
+    private final SplittableRandom random;
+    private final Pool<Mr> regions;
+    private final Pool<Mw> windows;
+
+    public KeyTable(SplittableRandom random) {
+        this.random = random;
+        this.regions = new Pool<>("MR", 1, FIRST_WINDOW - 1, MAX_KEYS_OF_A_KIND, random);
+        this.windows = new Pool<>("MW", FIRST_WINDOW, 0xFF_FFFE, MAX_KEYS_OF_A_KIND, random);
+    }
+
+    public Pool<Mr> regions() {
+        return regions;
+    }
+
+    public Pool<Mw> windows() {
+        return windows;
+    }
+
+    public Mr register(Pd pd, MemorySegment memory, long address, int rights) {
+        Mr region = regions.add(new Mr(pd, random.nextInt(256)));
+        region.retain(pd);
+        region.setMemory(pd, memory, address, rights);
+        return region;
+    }
+
+    public Mw allocateWindow(Pd pd, MemoryWindow.Type type) {
+        Mw window = windows.add(new Mw(pd, random.nextInt(256), type));
+        window.retain(pd);
+        return window;
+    }
+
+    /** The region that a local work request names. */
+    Mr local(Pd userPd, int key, long address, long bytes, int rights) throws MemoryFault {
+        Mr region = lookUp(regions, key, "lkey");
+        region.check(userPd, address, bytes, rights);
+        return region;
+    }
+
+    /** The region or window that a peer names through the QP with this number. */
+    public KeyedMemory remote(Pd userPd, int qpNumber, int key, long address, long bytes, int rights)
+            throws MemoryFault {
+        KeyedMemory memory = remote(qpNumber, key);
+        memory.check(userPd, address, bytes, rights);
+        return memory;
+    }
+
+    /** The region or window that a peer names as a whole. */
+    public KeyedMemory remoteWhole(Pd userPd, int qpNumber, int key, int rights) throws MemoryFault {
+        KeyedMemory memory = remote(qpNumber, key);
+        memory.check(userPd, memory.address, 0, rights);
+        return memory;
+    }
+
+    private KeyedMemory remote(int qpNumber, int key) throws MemoryFault {
+        if (key >>> Byte.SIZE < FIRST_WINDOW) {
+            return lookUp(regions, key, "rkey");
+        }
+        Mw window = lookUp(windows, key, "rkey");
+        window.checkReachableThrough(qpNumber);
+        return window;
+    }
+
+    /** Binds the window that {@code newKey} belongs to, to the first entry of {@code range}. */
+    public void bind(Pd userPd, int qpNumber, int newKey, int rights, SgList range) throws MemoryFault {
+        Mw window = windows.find(newKey >>> Byte.SIZE);
+        if (window == null) {
+            throw new MemoryFault(Cause.of("The window for key 0x%x was closed before its turn came.", newKey));
+        }
+        if (range.totalBytes() == 0) {
+            window.bind(userPd, qpNumber, newKey, rights, null, 0, 0);
+            return;
+        }
+        int needed = AccessFlags.of(Access.WINDOW_BIND)
+                | (AccessFlags.allowRemoteWrites(rights) ? AccessFlags.of(Access.LOCAL_WRITE) : 0);
+        Mr region = local(userPd, range.key(0), range.address(0), range.totalBytes(), needed);
+        window.bind(userPd, qpNumber, newKey, rights, region, range.address(0), range.totalBytes());
+    }
+
+    public void invalidateLocally(Pd userPd, int key) throws MemoryFault {
+        windowToInvalidate(key).invalidate(userPd);
+    }
+
+    public void invalidateRemotely(Pd userPd, int qpNumber, int key) throws MemoryFault {
+        Mw window = windowToInvalidate(key);
+        window.checkReachableThrough(qpNumber);
+        window.invalidate(userPd);
+    }
+
+    private Mw windowToInvalidate(int key) throws MemoryFault {
+        if (regions.find(key >>> Byte.SIZE) != null) {
+            throw new MemoryFault(
+                    Cause.of("Key 0x%x names a region, and only a type 2 window can be invalidated.", key));
+        }
+        return lookUp(windows, key, "rkey");
+    }
+
+    /** Revokes the type 2 windows that were bound through a QP. */
+    public void revokeWindowsOf(int qpNumber) {
+        for (Mw window : windows.live()) {
+            if (window.isTiedTo(qpNumber)) {
+                window.unbind();
+            }
+        }
+    }
+
+    private static <G extends KeyedMemory> G lookUp(Pool<G> pool, int key, String role) throws MemoryFault {
+        G memory = pool.find(key >>> Byte.SIZE);
+        if (memory == null) {
+            throw new MemoryFault(
+                    Cause.of("No memory has %s 0x%x: the key is wrong, or its region was closed.", role, key));
+        }
+        if (memory.key() != key) {
+            throw new MemoryFault(
+                    Cause.of("The %s 0x%x is wrong or stale: that memory's key is 0x%x.", role, key, memory.key()));
+        }
+        return memory;
+    }
+}

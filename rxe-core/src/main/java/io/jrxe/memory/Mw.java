@@ -1,0 +1,89 @@
+package io.jrxe.memory;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryWindow;
+import org.jspecify.annotations.Nullable;
+
+/** A remote key to part of a region, granted and revoked by work requests. */
+public final class Mw extends KeyedMemory {
+    private final MemoryWindow.Type type;
+    private @Nullable Mr region;
+    /** The number of the QP that bound it. Only a type 2 window is tied to that. */
+    private int qpNumber;
+
+    Mw(Pd pd, int keyByte, MemoryWindow.Type type) {
+        super(pd, keyByte);
+        this.type = type;
+    }
+
+    public MemoryWindow.Type type() {
+        return type;
+    }
+
+    boolean isTiedTo(int qp) {
+        return type == MemoryWindow.Type.TYPE_2 && region != null && qpNumber == qp;
+    }
+
+    void checkReachableThrough(int qp) throws MemoryFault {
+        if (region == null) {
+            throw fault("is not bound: it never was, or it has been invalidated");
+        }
+        if (type == MemoryWindow.Type.TYPE_2 && qp != qpNumber) {
+            throw fault("was bound through another QP");
+        }
+    }
+
+    /** Binds to a range of {@code target} that has been checked, or with none unbinds. */
+    void bind(Pd userPd, int qp, int newKey, int newRights, @Nullable Mr target, long start, long bytes)
+            throws MemoryFault {
+        boolean zeroBased = AccessFlags.has(newRights, Access.ZERO_BASED);
+        if (userPd != pd) {
+            throw fault("is in another protection domain than the QP");
+        }
+        if (type == MemoryWindow.Type.TYPE_1 && zeroBased) {
+            throw fault("is of type 1, which cannot be zero-based");
+        }
+        if (type == MemoryWindow.Type.TYPE_2 && region != null) {
+            throw fault("is still bound; invalidate it first");
+        }
+        if (type == MemoryWindow.Type.TYPE_2 && target == null) {
+            throw fault("is of type 2, which cannot be bound to no bytes");
+        }
+        if (target != null && AccessFlags.has(target.rights, Access.ZERO_BASED)) {
+            throw fault("cannot be bound to a zero-based region");
+        }
+        unbind();
+        keyByte = newKey & 0xFF;
+        if (target != null) {
+            retain(target);
+            region = target;
+            qpNumber = qp;
+            memory = target.memory.asSlice(start - target.address, bytes);
+            address = zeroBased ? 0 : start;
+            rights = newRights;
+        }
+    }
+
+    void invalidate(Pd userPd) throws MemoryFault {
+        if (type == MemoryWindow.Type.TYPE_1) {
+            throw fault("is of type 1, which is revoked by binding it to no bytes");
+        }
+        if (userPd != pd) {
+            throw fault("is in another protection domain than the QP");
+        }
+        unbind();
+    }
+
+    void unbind() {
+        if (region != null) {
+            release(region);
+            region = null;
+            memory = NO_MEMORY;
+        }
+    }
+
+    private MemoryFault fault(String predicate) {
+        return new MemoryFault(Cause.of("The window with key 0x%x %s.", key(), predicate));
+    }
+}

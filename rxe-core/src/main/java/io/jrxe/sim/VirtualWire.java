@@ -1,0 +1,125 @@
+package io.jrxe.sim;
+
+import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The virtual network: it knows who has which address, and carries each datagram in the same time. */
+final class VirtualWire {
+    static final long LATENCY_NANOS = 5_000;
+
+    private final VirtualClock clock;
+    private final Map<Gid, Node> owners = new HashMap<>();
+    private final List<Node> nodes = new ArrayList<>();
+    private final Set<List<Node>> partitions = new HashSet<>();
+    private @Nullable PcapWriter capture;
+    private long partitionedPackets;
+
+    /** Something plugged into the wire. */
+    interface Node {
+        boolean hasJoined(Gid group);
+
+        /** Takes a datagram that has just left its sender. They come in the order of their arrival times. */
+        void deliver(Arrival arrival);
+    }
+
+    /** A sealed datagram on its way. Its receivers share the buffer, and only read it. */
+    record Arrival(long atNanos, Flow flow, PacketBuffer buffer) {
+        int length() {
+            return buffer.bytes().capacity();
+        }
+
+        Datagram viewIn(Datagram datagram) {
+            return view(datagram, flow, buffer);
+        }
+    }
+
+    VirtualWire(VirtualClock clock) {
+        this.clock = clock;
+    }
+
+    static Datagram view(Datagram datagram, Flow flow, PacketBuffer buffer) {
+        return datagram.payload(buffer, 0, buffer.bytes().capacity())
+                .from(flow.source(), Packet.UDP_PORT)
+                .to(flow.destination(), Packet.UDP_PORT)
+                .trafficClass(flow.trafficClass());
+    }
+
+    boolean isTaken(Gid address) {
+        return owners.containsKey(address);
+    }
+
+    void attach(Node node, List<Gid> addresses) {
+        for (Gid address : addresses) {
+            if (isTaken(address)) {
+                throw new VerbsException(
+                        VerbsException.Reason.ADDRESS_IN_USE,
+                        "Another simulated device has the address " + address + ". Close it, or choose another.");
+            }
+        }
+        addresses.forEach(address -> owners.put(address, node));
+        nodes.add(node);
+    }
+
+    void detach(Node node) {
+        owners.values().removeIf(node::equals);
+        nodes.remove(node);
+    }
+
+    void partition(Node a, Node b) {
+        partitions.add(List.of(a, b));
+        partitions.add(List.of(b, a));
+    }
+
+    void heal() {
+        partitions.clear();
+    }
+
+    long partitionedPackets() {
+        return partitionedPackets;
+    }
+
+    /** Ends the capture in progress, and starts the next unless that is null. */
+    void capture(@Nullable PcapWriter next) {
+        if (capture != null) {
+            capture.close();
+        }
+        capture = next;
+    }
+
+    void transmit(Node sender, Flow flow, PacketBuffer sealed) {
+        Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, sealed);
+        if (capture != null) {
+            capture.sent(clock.now(), arrival.viewIn(new Datagram()));
+        }
+        Node owner = owners.get(flow.destination());
+        if (owner != null) {
+            deliver(sender, owner, arrival);
+        } else if (flow.destination().isMulticast()) {
+            for (Node node : nodes) {
+                if (node.hasJoined(flow.destination())) {
+                    deliver(sender, node, arrival);
+                }
+            }
+        }
+    }
+
+    private void deliver(Node sender, Node receiver, Arrival arrival) {
+        if (!partitions.isEmpty() && partitions.contains(List.of(sender, receiver))) {
+            partitionedPackets++;
+        } else {
+            receiver.deliver(arrival);
+        }
+    }
+}

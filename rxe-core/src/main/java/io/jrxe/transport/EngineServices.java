@@ -1,0 +1,15 @@
+package io.jrxe.transport;
+
+import io.jrxe.observe.Counters;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timers;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** What the QPs and the connection manager of one engine share. */
+public record EngineServices(
+        Timers timers,
+        TxScheduler scheduler,
+        Counters counters,
+        Consumer<Incident> incidents,
+        SplittableRandom random) {}

@@ -1,0 +1,101 @@
+package io.jrxe.transport;
+
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.KeyedMemory;
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.Access;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import java.lang.foreign.ValueLayout;
+
+/** Checks and carries out the requests that need an answer of their own: READ, the atomics and FLUSH. */
+final class RdAtomicExecutor {
+    private RdAtomicExecutor() {}
+
+    /** Returns what an atomic found. A READ is only checked: its memory is read as its responses leave. */
+    static long execute(Qp qp, Packet request) throws RequestError {
+        Opcode.Kind kind = request.opcode().kind();
+        int rights = rightsFor(request);
+        qp.checkAllows(rights);
+        if (kind != Opcode.Kind.FLUSH && qp.attributes().responderResources() == 0) {
+            throw RequestError.invalid(Cause.of("This QP has no responder resources. Connect it with at least 1."));
+        }
+        int payloadBytes = kind == Opcode.Kind.ATOMIC_WRITE ? Long.BYTES : 0;
+        if (request.payloadBytes() != payloadBytes || (payloadBytes > 0 && request.dmaLength() != payloadBytes)) {
+            throw RequestError.invalid(Cause.of("It must carry %d bytes.", payloadBytes));
+        }
+        try {
+            switch (kind) {
+                case READ -> checkRead(qp, request, rights);
+                case FLUSH -> flush(qp, request, rights);
+                default -> {
+                    return atomic(qp, request, rights);
+                }
+            }
+            return 0;
+        } catch (MemoryFault fault) {
+            throw RequestError.access(fault);
+        }
+    }
+
+    /** The length in a RETH. */
+    static long checkedLength(Packet request) throws RequestError {
+        if (request.dmaLength() > Qp.MAX_MESSAGE_BYTES) {
+            throw RequestError.invalid(Cause.of(
+                    "It names %d bytes, and a message holds at most %d.", request.dmaLength(), Qp.MAX_MESSAGE_BYTES));
+        }
+        return request.dmaLength();
+    }
+
+    private static int rightsFor(Packet request) {
+        return switch (request.opcode().kind()) {
+            case READ -> AccessFlags.of(Access.REMOTE_READ);
+            case ATOMIC_WRITE -> AccessFlags.of(Access.REMOTE_WRITE);
+            case FLUSH ->
+                ((request.flushPlacement() & Packet.FLUSH_GLOBAL) != 0 ? AccessFlags.of(Access.FLUSH_GLOBAL) : 0)
+                        | ((request.flushPlacement() & Packet.FLUSH_PERSISTENT) != 0
+                                ? AccessFlags.of(Access.FLUSH_PERSISTENT)
+                                : 0);
+            default -> AccessFlags.of(Access.REMOTE_ATOMIC);
+        };
+    }
+
+    private static void checkRead(Qp qp, Packet request, int rights) throws RequestError, MemoryFault {
+        if (checkedLength(request) > 0) {
+            qp.remoteMemory(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights);
+        }
+    }
+
+    private static void flush(Qp qp, Packet request, int rights) throws RequestError, MemoryFault {
+        if (rights == AccessFlags.NONE) {
+            throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
+        }
+        boolean persistent = AccessFlags.has(rights, Access.FLUSH_PERSISTENT);
+        if (request.flushesRegion()) {
+            KeyedMemory target = qp.keys().remoteWhole(qp.pd(), qp.number(), request.remoteKey(), rights);
+            target.flush(target.address(), target.length(), persistent);
+        } else if (checkedLength(request) > 0) {
+            qp.remoteMemory(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights)
+                    .flush(request.remoteAddress(), request.dmaLength(), persistent);
+        }
+    }
+
+    private static long atomic(Qp qp, Packet request, int rights) throws RequestError, MemoryFault {
+        long address = request.remoteAddress();
+        KeyedMemory target = qp.remoteMemory(request.remoteKey(), address, Long.BYTES, rights);
+        if (!target.isAligned(address)) {
+            throw RequestError.invalid(
+                    Cause.of("Its address 0x%x, or the memory behind it, is not aligned to 8 bytes.", address));
+        }
+        return switch (request.opcode().kind()) {
+            case COMPARE_AND_SWAP -> target.compareAndSwap(address, request.compare(), request.swapOrAdd());
+            case FETCH_AND_ADD -> target.fetchAndAdd(address, request.swapOrAdd());
+            default -> {
+                target.atomicWrite(
+                        address, request.memory().get(ValueLayout.JAVA_LONG_UNALIGNED, request.payloadOffset()));
+                yield 0;
+            }
+        };
+    }
+}

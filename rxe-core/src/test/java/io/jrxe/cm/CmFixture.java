@@ -1,0 +1,234 @@
+package io.jrxe.cm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.link.TxQueue;
+import io.jrxe.observe.Counters;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timers;
+import io.jrxe.transport.EngineServices;
+import io.jrxe.transport.TxScheduler;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import io.jrxe.wire.PacketWriter;
+import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.CmMessage;
+import io.jrxe.wire.cm.Rej;
+import io.jrxe.wire.cm.ServiceId;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Connection managers on one virtual clock, with a wire on which the test carries or loses every message by hand. */
+final class CmFixture {
+    static final int PORT = 7174;
+    /** The default wait for an answer. */
+    static final Duration RESPONSE_TIMEOUT = Duration.ofNanos(4096L << 18);
+
+    private final Timers timers = new Timers();
+    private final List<Node> nodes = new ArrayList<>();
+
+    static Gid gid(String address) {
+        return Gid.of(InetAddress.ofLiteral(address));
+    }
+
+    Node node(String address) {
+        nodes.add(new Node(gid(address), nodes.size()));
+        return nodes.getLast();
+    }
+
+    /** Lets exactly this much time pass, and checks that nothing is sent before its last nanosecond. */
+    void staysQuietFor(Duration time) {
+        long end = timers.now() + time.toNanos();
+        advanceTo(end - 1);
+        nodes.forEach(node -> assertThat(node.sent()).as("sent by %s", node.gid).isEmpty());
+        advanceTo(end);
+    }
+
+    /** Checks that nothing more will ever be sent, and that no conversation is left. */
+    void isOver() {
+        staysQuietFor(Duration.ofDays(1));
+        nodes.forEach(node -> assertThat(node.manager.ids.all()).isEmpty());
+        assertThat(timers.nextDeadline()).isEqualTo(Timers.NEVER);
+    }
+
+    private void advanceTo(long nanos) {
+        while (timers.nextDeadline() <= nanos) {
+            timers.advanceTo(timers.nextDeadline());
+            timers.fireDue(timers.now());
+        }
+        timers.advanceTo(nanos);
+    }
+
+    /** A message on the wire. It is lost unless it is delivered, which may happen any number of times. */
+    record Sent(Flow flow, CmMessage message) {
+        Sent to(Node node) {
+            node.receive(flow, message);
+            return this;
+        }
+
+        <M extends CmMessage> M as(Class<M> type) {
+            return type.cast(message);
+        }
+    }
+
+    /** One device's connection manager. */
+    final class Node {
+        final Gid gid;
+        final ConnectionManager manager;
+        final Counters counters = new Counters();
+        final List<Incident> incidents = new ArrayList<>();
+        final List<Side> requests = new ArrayList<>();
+        final CmIdOptions options = new CmIdOptions();
+        Mtu mtu = Mtu.MTU_4096;
+        int lastQpNumber;
+        private final TxScheduler turns = new TxScheduler();
+        private final TxQueue outbox = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
+        private final Deque<Sent> sent = new ArrayDeque<>();
+
+        private Node(Gid gid, int index) {
+            this.gid = gid;
+            lastQpNumber = 0x100 * (index + 1);
+            var services = new EngineServices(timers, turns, counters, incidents::add, new SplittableRandom(index));
+            manager = new ConnectionManager(services, new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu));
+        }
+
+        Node listen(PortSpace space, Gid address, int backlog) {
+            manager.listen(ServiceId.of(space, PORT), new CmListener(address, backlog, options, request -> {
+                requests.add(new Side(++lastQpNumber));
+                requests.getLast().exchange = request;
+                return requests.getLast();
+            }));
+            return this;
+        }
+
+        CmPath wayTo(PortSpace space, Gid peer) {
+            return new CmPath(ServiceId.of(space, PORT), new AddressHeader(gid, 40000, peer), true, gid, peer, false);
+        }
+
+        Side connect(Node server) {
+            return connect(wayTo(PortSpace.TCP, server.gid), new ConnectionParams());
+        }
+
+        Side connect(CmPath way, ConnectionParams params) {
+            var side = new Side(++lastQpNumber);
+            side.exchange = manager.connect(way, options, params.qpNumber(side.qpNumber), side, false);
+            return side;
+        }
+
+        Sent emits(CmMessage.Kind kind) {
+            assertThat(sent()).as("a %s from %s", kind, gid).isNotEmpty();
+            assertThat(sent.element().message.kind()).isEqualTo(kind);
+            return sent.remove();
+        }
+
+        Sent emitsRefusal(int reason) {
+            Sent refusal = emits(CmMessage.Kind.REJ);
+            assertThat(refusal.as(Rej.class).reason()).isEqualTo(reason);
+            return refusal;
+        }
+
+        Deque<Sent> sent() {
+            while (turns.hasWork()) {
+                turns.run(outbox, 1);
+                for (; outbox.size() > 0; outbox.sent(1)) {
+                    var packet = new Packet();
+                    packet.wrap(outbox.buffer(), outbox.start(0), outbox.length(0));
+                    sent.add(new Sent(outbox.flow(0), CmMessage.parse(packet)));
+                }
+            }
+            return sent;
+        }
+
+        void receive(Flow flow, CmMessage message) {
+            receive(flow, message.encode());
+        }
+
+        void receive(Flow flow, byte[] mad) {
+            var buffer = PacketBuffer.wrap(new byte[512]);
+            int length = new PacketWriter()
+                    .begin(buffer, 0, Opcode.UD_SEND_ONLY, Packet.CM_QP, 0, mad.length)
+                    .deth(CmMessage.Q_KEY, Packet.CM_QP)
+                    .payload(mad)
+                    .length();
+            var packet = new Packet();
+            packet.wrap(buffer, 0, length);
+            manager.onPacket(new Datagram().from(flow.source(), 4791).to(flow.destination(), 4791), packet);
+        }
+    }
+
+    /** The owner of a conversation, which records what it is told and what is done to its QP. */
+    static final class Side implements CmIdOwner {
+        final int qpNumber;
+        final Deque<CmEventData> reports = new ArrayDeque<>();
+        final Map<QpState, QpAttributes> changes = new EnumMap<>(QpState.class);
+        CmExchange exchange;
+        QpState qpState = QpState.INIT;
+        boolean hasQp = true;
+
+        Side(int qpNumber) {
+            this.qpNumber = qpNumber;
+        }
+
+        CmConnection connection() {
+            return (CmConnection) exchange;
+        }
+
+        Side accept() {
+            return accept(new ConnectionParams());
+        }
+
+        Side accept(ConnectionParams params) {
+            exchange.accept(params.qpNumber(qpNumber));
+            return this;
+        }
+
+        /** Checks every report since the last call, and returns the newest. */
+        CmEventData reports(CmEvent.Type... types) {
+            assertThat(reports).extracting(CmEventData::type).containsExactly(types);
+            CmEventData newest = reports.peekLast();
+            reports.clear();
+            return newest;
+        }
+
+        @Override
+        public void report(CmEventData report) {
+            reports.add(report);
+        }
+
+        @Override
+        public boolean hasQp() {
+            return hasQp;
+        }
+
+        @Override
+        public void modifyQp(QpAttributes change) {
+            if (qpState == QpState.ERR) {
+                throw new IllegalStateException("The QP is in ERR.");
+            }
+            qpState = change.state();
+            changes.put(qpState, change);
+        }
+
+        @Override
+        public void flushQp() {
+            qpState = QpState.ERR;
+        }
+    }
+}

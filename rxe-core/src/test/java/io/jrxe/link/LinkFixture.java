@@ -1,0 +1,161 @@
+package io.jrxe.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.config.Settings;
+import io.jrxe.link.capture.Tap;
+import io.jrxe.link.choice.Links;
+import io.jrxe.link.host.HostNetwork;
+import io.jrxe.link.host.SocketLink;
+import io.jrxe.observe.Cause;
+import io.jrxe.time.Timers;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import java.net.DatagramSocket;
+import java.net.SocketException;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** A real link and its addresses, with a list of arrivals where a device would be. */
+public final class LinkFixture implements Progress, AutoCloseable {
+    /** A datagram as it arrived. The IP ID is the one that its ICRC fits. */
+    public record Arrival(Gid source, Gid destination, int length, int psn, int ipId, int trafficClass) {}
+
+    public final SocketLink link;
+    public final HostNetwork network;
+    public final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
+    public final List<String> warnings = new CopyOnWriteArrayList<>();
+    public final AtomicInteger turns = new AtomicInteger();
+
+    private final TxQueue txQueue;
+    private final Icrc icrc = new Icrc();
+    private final Packet packet = new Packet();
+    private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
+    private long deadline = Timers.NEVER;
+    private Runnable alarm = () -> {};
+    private int nextPsn;
+    private boolean closed;
+
+    public LinkFixture(Settings.Builder builder) {
+        Settings settings = builder.buildIsolated();
+        Consumer<Cause> warn = cause -> warnings.add(cause.explain());
+        link = Links.open(settings, "station", Tap.NONE, warn);
+        try {
+            network = new HostNetwork(link, settings, new Random().nextLong(), warn);
+        } catch (RuntimeException e) {
+            link.close();
+            throw e;
+        }
+        txQueue = link.newTxQueue();
+        link.start(this);
+    }
+
+    /** A UDP port that nothing else on this host uses, below those that the kernel hands out. */
+    public static int freeUdpPort() {
+        while (true) {
+            try (var socket = new DatagramSocket(new Random().nextInt(10_000, 32_000))) {
+                return socket.getLocalPort();
+            } catch (SocketException _) {
+                // Try another.
+            }
+        }
+    }
+
+    public Gid gid() {
+        return network.gids().getFirst();
+    }
+
+    /** Sends SEND Middle packets with these payload sizes, as one outbox. */
+    public synchronized void send(Flow flow, int... payloadSizes) {
+        for (int size : payloadSizes) {
+            assertThat(txQueue.hasRoom()).isTrue();
+            txQueue.begin(flow, Opcode.RC_SEND_MIDDLE, 17, nextPsn++, size);
+            txQueue.commit();
+        }
+        link.send(txQueue);
+    }
+
+    public void send(Gid destination, int... payloadSizes) {
+        send(new Flow(gid(), destination, 0), payloadSizes);
+    }
+
+    public synchronized int unsent() {
+        return txQueue.size();
+    }
+
+    public synchronized int takeFailures() {
+        return txQueue.takeFailures();
+    }
+
+    public List<Arrival> await(int count) {
+        Eventually.until(count + " datagrams have arrived", () -> arrivals.size() >= count);
+        return arrivals;
+    }
+
+    /** Runs an action on the link's thread, as a timer of the device would. */
+    public void at(long linkNanos, Runnable action) {
+        synchronized (this) {
+            deadline = linkNanos;
+            alarm = action;
+        }
+        link.wake();
+    }
+
+    @Override
+    public long turn(long socketsReadAt) {
+        long next;
+        synchronized (this) {
+            if (closed) {
+                return Timers.NEVER;
+            }
+            turns.incrementAndGet();
+            boolean more = link.receive(this::record);
+            if (deadline <= socketsReadAt) {
+                deadline = Timers.NEVER;
+                callbacks.add(alarm);
+            }
+            link.send(txQueue);
+            next = more ? 0 : deadline;
+        }
+        for (Runnable callback = callbacks.poll(); callback != null; callback = callbacks.poll()) {
+            callback.run();
+        }
+        return next;
+    }
+
+    private void record(Datagram datagram) {
+        boolean valid = packet.wrap(datagram.buffer(), datagram.start(), datagram.length()) == Packet.Shape.VALID;
+        arrivals.add(new Arrival(
+                datagram.source(),
+                datagram.destination(),
+                datagram.length(),
+                valid ? packet.psn() : -1,
+                valid ? icrc.verify(datagram) : Icrc.MISMATCH,
+                datagram.trafficClass()));
+    }
+
+    @Override
+    public boolean isStandingDown() {
+        return false;
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        link.close();
+    }
+}

@@ -34,7 +34,7 @@ import org.openjdk.jmh.annotations.Setup;
  * All that the engine does for a one-packet WRITE, on both sides and without a socket: post, copy, seal, check,
  * copy, acknowledge and complete.
  */
-public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener, QpInit.Listener {
+public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
     private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {}, _ -> false);
     private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
     private final Pd domain = engine.pools().pds.add(new Pd());
@@ -46,7 +46,8 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener, QpI
         // The engine reads only the type and the sizes of a spec, so the CQs that it names can be any.
         try (Simulation simulation = new Simulation(0)) {
             QpSpec spec = new QpSpec(QpType.RC, simulation.addDevice().createCq(1));
-            qp = engine.createQp(new QpInit(spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), this));
+            qp = engine.createQp(new QpInit(
+                    spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), PacketPathBenchmark::onEvent));
         }
     }
 
@@ -97,15 +98,11 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener, QpI
     public void onCompletion(boolean urgent) {}
 
     @Override
-    public void onFirstPacket() {}
-
-    @Override
     public void onOverflow(Cause cause) {
         throw new IllegalStateException(cause.explain());
     }
 
-    @Override
-    public void onEvent(AsyncEvent.Type type, Cause cause) {
+    private static void onEvent(AsyncEvent.Type type, Cause cause) {
         throw new IllegalStateException(cause.explain());
     }
 }

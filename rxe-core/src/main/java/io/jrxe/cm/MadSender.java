@@ -1,8 +1,8 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
+import io.jrxe.port.TxSource;
 import io.jrxe.transport.EngineServices;
-import io.jrxe.transport.TxSource;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.Psn;

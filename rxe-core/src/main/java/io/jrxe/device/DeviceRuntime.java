@@ -7,9 +7,9 @@ import io.jrxe.link.TxQueue;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
+import io.jrxe.port.TxScheduler;
 import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
-import io.jrxe.transport.TxScheduler;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.PacketSink;
@@ -69,7 +69,7 @@ final class DeviceRuntime implements Progress {
         this.turns = engine.services().scheduler();
         this.outbox = link.newTxQueue();
         this.sink = parts.faults().around(outbox, timers);
-        this.polling = new Polling(link, engine, parts.options().strict());
+        this.polling = new Polling(link, engine);
     }
 
     Engine engine() {

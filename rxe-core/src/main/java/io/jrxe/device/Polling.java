@@ -34,10 +34,10 @@ final class Polling {
     private int gathered;
     private long gatheredBytes;
 
-    Polling(Link link, Engine engine, boolean strict) {
+    Polling(Link link, Engine engine) {
         this.link = link;
         this.engine = engine;
-        this.mayGather = link.isCallerDriven() && !strict;
+        this.mayGather = link.isCallerDriven() && engine.recovery().allowsDeferredPosts();
     }
 
     boolean isStandingDown() {

@@ -2,7 +2,7 @@ package io.jrxe.device;
 
 import io.jrxe.engine.Ah;
 import io.jrxe.memory.Pd;
-import io.jrxe.transport.Route;
+import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.Gid;
 

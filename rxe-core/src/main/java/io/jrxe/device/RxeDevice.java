@@ -6,7 +6,7 @@ import io.jrxe.link.Network;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
-import io.jrxe.transport.Route;
+import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;

@@ -4,7 +4,7 @@ import io.jrxe.engine.MulticastTable;
 import io.jrxe.engine.ObjectPools;
 import io.jrxe.link.Network;
 import io.jrxe.memory.KeyTable;
-import io.jrxe.transport.Qp;
+import io.jrxe.transport.context.QpContext;
 import io.jrxe.verbs.DeviceLimits;
 
 /** The limits of every device. */
@@ -82,7 +82,7 @@ final class RxeDeviceLimits implements DeviceLimits {
 
     @Override
     public long maxMessageBytes() {
-        return Qp.MAX_MESSAGE_BYTES;
+        return QpContext.MAX_MESSAGE_BYTES;
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.jrxe.device;
 
 import io.jrxe.memory.Pd;
-import io.jrxe.transport.Route;
+import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;

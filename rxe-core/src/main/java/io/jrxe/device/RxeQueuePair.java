@@ -1,15 +1,13 @@
 package io.jrxe.device;
 
 import io.jrxe.memory.Pd;
-import io.jrxe.observe.Cause;
 import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
-import io.jrxe.transport.Route;
+import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
-import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.QpAttributes;
@@ -26,9 +24,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-final class RxeQueuePair extends VerbsHandle implements QueuePair, QpInit.Listener {
+final class RxeQueuePair extends VerbsHandle implements QueuePair {
     private final Qp qp;
-    private @Nullable Runnable firstPacketAction;
+
     private boolean hasBoundWindows;
 
     RxeQueuePair(RxeDevice device, Pd pd, QpSpec spec) {
@@ -39,8 +37,14 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair, QpInit.Listen
         RxeDeviceLimits.check("The inline size of a QP", spec.maxInlineBytes(), 0, limits.maxInlineBytes());
         Cq sendCq = own(device, RxeCompletionQueue.class, spec.sendCq()).object();
         Cq receiveCq = own(device, RxeCompletionQueue.class, spec.receiveCq()).object();
-        this.qp =
-                runtime.engine().createQp(new QpInit(spec, pd, sendCq, receiveCq, receivesFor(device, pd, spec), this));
+        this.qp = runtime.engine()
+                .createQp(new QpInit(
+                        spec,
+                        pd,
+                        sendCq,
+                        receiveCq,
+                        receivesFor(device, pd, spec),
+                        (type, cause) -> device.raise(type, this, cause)));
     }
 
     private static ReceiveQueue receivesFor(RxeDevice device, Pd pd, QpSpec spec) {
@@ -77,20 +81,8 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair, QpInit.Listen
     }
 
     /** Sets what runs, after the lock is released, when the first packet reaches the QP. */
-    void onFirstPacket(@Nullable Runnable action) {
-        firstPacketAction = action;
-    }
-
-    @Override
-    public void onFirstPacket() {
-        if (firstPacketAction != null) {
-            runtime.later(firstPacketAction);
-        }
-    }
-
-    @Override
-    public void onEvent(AsyncEvent.Type type, Cause cause) {
-        device.raise(type, this, cause);
+    void onFirstPacket(Runnable action) {
+        qp.onFirstPacket(() -> runtime.later(action));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.jrxe.engine;
 
 import io.jrxe.pool.VerbsObject;
-import io.jrxe.transport.Route;
+import io.jrxe.transport.path.Route;
 
 /** An address handle. */
 public final class Ah extends VerbsObject {

@@ -4,12 +4,13 @@ import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
+import io.jrxe.port.TxScheduler;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.transport.TransportContext;
-import io.jrxe.transport.TxScheduler;
+import io.jrxe.transport.recovery.RecoveryStrategy;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
@@ -43,13 +44,17 @@ public final class Engine {
         this.services = new EngineServices(
                 new Timers(), new TxScheduler(), new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
-        this.transport =
-                TransportContext.of(services, pools.keys, options.strict(), options.receiveBufferBytes(), vacant);
+        this.transport = TransportContext.of(
+                services, pools.keys, RecoveryStrategy.of(options.strict()), options.receiveBufferBytes(), vacant);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }
 
     public EngineServices services() {
         return services;
+    }
+
+    public RecoveryStrategy recovery() {
+        return transport.recovery();
     }
 
     public ObjectPools pools() {
@@ -66,7 +71,7 @@ public final class Engine {
     }
 
     public Qp createQp(QpInit init) {
-        Qp qp = pools.qps.add(new Qp(transport, init));
+        Qp qp = pools.qps.create(number -> new Qp(number, transport, init));
         qp.retain(init.pd());
         qp.retain(init.sendCq());
         qp.retain(init.receiveCq());

@@ -8,6 +8,7 @@ import java.util.Set;
 /** Sets of {@link Access} as bit masks, which the data path can test and copy for nothing. */
 public final class AccessFlags {
     public static final int NONE = 0;
+    public static final int LOCAL_WRITE = of(Access.LOCAL_WRITE);
 
     private static final Access[] ALL = Access.values();
 

@@ -2,7 +2,6 @@ package io.jrxe.memory;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.Pool;
-import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryWindow;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
@@ -51,22 +50,8 @@ public final class KeyTable {
         return region;
     }
 
-    /** The region or window that a peer names through the QP with this number. */
-    public KeyedMemory remote(Pd userPd, int qpNumber, int key, long address, long bytes, int rights)
-            throws MemoryFault {
-        KeyedMemory memory = remote(qpNumber, key);
-        memory.check(userPd, address, bytes, rights);
-        return memory;
-    }
-
-    /** The region or window that a peer names as a whole. */
-    public KeyedMemory remoteWhole(Pd userPd, int qpNumber, int key, int rights) throws MemoryFault {
-        KeyedMemory memory = remote(qpNumber, key);
-        memory.check(userPd, memory.address, 0, rights);
-        return memory;
-    }
-
-    private KeyedMemory remote(int qpNumber, int key) throws MemoryFault {
+    /** The MR or MW that a peer names through the QP with this number. */
+    KeyedMemory remote(int qpNumber, int key) throws MemoryFault {
         if (key >>> Byte.SIZE < FIRST_WINDOW) {
             return lookUp(regions, key, "rkey");
         }
@@ -75,33 +60,7 @@ public final class KeyTable {
         return window;
     }
 
-    /** Binds the window that {@code newKey} belongs to, to the first entry of {@code range}. */
-    public void bind(Pd userPd, int qpNumber, int newKey, int rights, SgList range) throws MemoryFault {
-        Mw window = windows.find(newKey >>> Byte.SIZE);
-        if (window == null) {
-            throw new MemoryFault(Cause.of("The window for key 0x%x was closed before its turn came.", newKey));
-        }
-        if (range.totalBytes() == 0) {
-            window.bind(userPd, qpNumber, newKey, rights, null, 0, 0);
-            return;
-        }
-        int needed = AccessFlags.of(Access.WINDOW_BIND)
-                | (AccessFlags.allowRemoteWrites(rights) ? AccessFlags.of(Access.LOCAL_WRITE) : 0);
-        Mr region = local(userPd, range.key(0), range.address(0), range.totalBytes(), needed);
-        window.bind(userPd, qpNumber, newKey, rights, region, range.address(0), range.totalBytes());
-    }
-
-    public void invalidateLocally(Pd userPd, int key) throws MemoryFault {
-        windowToInvalidate(key).invalidate(userPd);
-    }
-
-    public void invalidateRemotely(Pd userPd, int qpNumber, int key) throws MemoryFault {
-        Mw window = windowToInvalidate(key);
-        window.checkReachableThrough(qpNumber);
-        window.invalidate(userPd);
-    }
-
-    private Mw windowToInvalidate(int key) throws MemoryFault {
+    Mw windowToInvalidate(int key) throws MemoryFault {
         if (regions.find(key >>> Byte.SIZE) != null) {
             throw new MemoryFault(
                     Cause.of("Key 0x%x names a region, and only a type 2 window can be invalidated.", key));

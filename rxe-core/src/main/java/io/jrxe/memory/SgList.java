@@ -1,12 +1,9 @@
 package io.jrxe.memory;
 
-import io.jrxe.verbs.Access;
 import io.jrxe.verbs.WorkRequest;
-import java.lang.foreign.MemorySegment;
 
 /** The scatter/gather list of a work request. Keys are looked up on each use, so a closed region is never touched. */
 public final class SgList {
-    public static final int WRITABLE = AccessFlags.of(Access.LOCAL_WRITE);
 
     private static final int WORDS = 3;
 
@@ -51,51 +48,15 @@ public final class SgList {
         return totalBytes;
     }
 
-    /** Checks every entry, so that a request with a bad one fails before any of it is sent. */
-    public void check(KeyTable keys, Pd pd, int rights) throws MemoryFault {
-        for (int i = 0; i < count; i++) {
-            keys.local(pd, key(i), address(i), bytes(i), rights);
-        }
-    }
-
-    /** Copies {@code length} bytes, from {@code offset} in the message, into a packet. */
-    public void gather(KeyTable keys, Pd pd, long offset, MemorySegment packet, long packetOffset, int length)
-            throws MemoryFault {
-        transfer(keys, pd, AccessFlags.NONE, offset, packet, packetOffset, length);
-    }
-
-    /** Copies {@code length} bytes of a packet to {@code offset} in the message. */
-    public void scatter(KeyTable keys, Pd pd, long offset, MemorySegment packet, long packetOffset, int length)
-            throws MemoryFault {
-        transfer(keys, pd, WRITABLE, offset, packet, packetOffset, length);
-    }
-
-    private void transfer(
-            KeyTable keys, Pd pd, int rights, long offset, MemorySegment packet, long packetOffset, int length)
-            throws MemoryFault {
-        for (int i = 0; length > 0; i++) {
-            if (offset >= bytes(i)) {
-                offset -= bytes(i);
-                continue;
-            }
-            int part = (int) Math.min(length, bytes(i) - offset);
-            Mr region = keys.local(pd, key(i), address(i), bytes(i), rights);
-            if (rights == WRITABLE) {
-                region.store(address(i) + offset, packet, packetOffset, part);
-            } else {
-                region.load(address(i) + offset, packet, packetOffset, part);
-            }
-            offset = 0;
-            packetOffset += part;
-            length -= part;
-        }
+    int size() {
+        return count;
     }
 
     long address(int entry) {
         return words[entry * WORDS];
     }
 
-    private long bytes(int entry) {
+    long bytes(int entry) {
         return words[entry * WORDS + 1];
     }
 

@@ -4,6 +4,7 @@ import io.jrxe.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,11 @@ public final class Pool<E extends VerbsObject> {
 
     /** Numbers the element, and gives it its owner's reference. */
     public E add(E object) {
+        return create(_ -> object);
+    }
+
+    /** As {@link #add}, for an object whose constructor needs its number. */
+    public E create(IntFunction<E> constructor) {
         if (size == limit) {
             throw new VerbsException(
                     VerbsException.Reason.NO_RESOURCES,
@@ -52,6 +58,7 @@ public final class Pool<E extends VerbsObject> {
         do {
             number = lowest + (int) ((startOffset + numbersTried++) % numbers);
         } while (table[slot(number)] != null);
+        E object = constructor.apply(number);
         table[slot(number)] = object;
         size++;
         object.assignNumber(this, number);

@@ -2,6 +2,7 @@ package io.jrxe.transport;
 
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
+import io.jrxe.port.TxScheduler;
 import io.jrxe.time.Timers;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;

@@ -1,19 +1,26 @@
 package io.jrxe.transport;
 
-import io.jrxe.memory.AccessFlags;
-import io.jrxe.memory.KeyTable;
-import io.jrxe.memory.KeyedMemory;
-import io.jrxe.memory.MemoryFault;
-import io.jrxe.memory.Pd;
+import io.jrxe.memory.QpMemory;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
 import io.jrxe.pool.VerbsObject;
+import io.jrxe.port.TxSource;
 import io.jrxe.queue.ReceiveQueue;
-import io.jrxe.time.Timers;
+import io.jrxe.transport.context.CqeWriter;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.path.Route;
+import io.jrxe.transport.requester.RcRequester;
+import io.jrxe.transport.requester.Requester;
+import io.jrxe.transport.requester.UnreliableRequester;
+import io.jrxe.transport.responder.RcResponder;
+import io.jrxe.transport.responder.Responder;
+import io.jrxe.transport.responder.UnreliableResponder;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
@@ -22,136 +29,161 @@ import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
-import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
-import io.jrxe.wire.PacketWriter;
-import io.jrxe.wire.Psn;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair: its state machine, and what its requester and responder need from it. */
+/** A queue pair's state machine (rxe: rxe_qp.c). It creates the requester and the responder, and passes them their work. */
 public final class Qp extends VerbsObject {
-    public static final long MAX_MESSAGE_BYTES = 1L << 31;
-
     private static final Cause MOVED_BY_OWNER = () -> "The QP was moved to ERR, as a disconnect does.";
 
-    final QpDiagnostics diagnostics;
-    final CqeWriter completions;
+    private final TransportContext transport;
+    private final QpContext context;
+    private final QpMemory memory;
+    private final ReceiveQueue receives;
+    private final Counters counters;
+    private final QpDiagnostics diagnostics;
+    private final CqeWriter completions;
+    private final Events events = new Events();
 
-    private final TransportContext shared;
-    private final QpInit parts;
-    private final TxSource sender = new TxSource() {
-        @Override
-        protected boolean transmit(PacketSink sink) {
-            return Qp.this.transmit(sink);
-        }
-    };
-
-    private QpState state = QpState.RESET;
-    private QpAttributes attributes = new QpAttributes();
-    private @Nullable Flow flow;
-    private int rights;
     /** Present from RTR on. */
     private @Nullable Responder responder;
+
     /** Present from RTS on. */
     private @Nullable Requester requester;
 
+    private @Nullable Gid pathPeer;
+    private @Nullable Runnable firstPacketAction;
     private Cause flushCause = MOVED_BY_OWNER;
     private boolean draining;
 
-    public Qp(TransportContext shared, QpInit parts) {
-        this.shared = shared;
-        this.parts = parts;
-        this.diagnostics = new QpDiagnostics(this, shared.services(), parts.listener());
-        this.completions = new CqeWriter(this, parts.sendCq(), parts.receiveCq());
+    public Qp(int number, TransportContext transport, QpInit init) {
+        EngineServices services = transport.services();
+        this.transport = transport;
+        this.context = new QpContext(number, init.spec());
+        this.memory = new QpMemory(transport.keys(), init.pd(), number);
+        this.receives = init.receives();
+        this.counters = new Counters(services.counters());
+        this.diagnostics = new QpDiagnostics(
+                context, services.timers(), counters, services.incidents(), init.asyncEvents(), transport.vacant());
+        this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq());
     }
 
     public QpState state() {
-        return state;
+        return context.state();
     }
 
     public QpSpec spec() {
-        return parts.spec();
+        return context.spec();
     }
 
     public QpType type() {
-        return spec().type();
+        return context.type();
     }
 
     public Counters counters() {
-        return diagnostics.counters;
+        return counters;
     }
 
     public boolean isDraining() {
         return draining;
     }
 
+    /** Sets what runs, under the lock, when the first packet since RESET arrives. */
+    public void onFirstPacket(Runnable action) {
+        firstPacketAction = action;
+    }
+
     public QpAttributes query() {
         QpAttributes snapshot =
-                QpTransitions.apply(attributes, new QpAttributes()).state(state);
+                QpTransitions.apply(context.attributes(), new QpAttributes()).state(state());
         if (requester != null) {
-            snapshot.sendPsn(Psn.of(requester.queue.next()));
+            snapshot.sendPsn(requester.nextPsn());
         }
         if (responder != null) {
-            snapshot.receivePsn(Psn.of(responder.expected));
+            snapshot.receivePsn(responder.expectedPsn());
         }
         return snapshot;
     }
 
-    /** Makes a change, whole or not at all. {@code newFlow} stands for its address vector, if it has one. */
-    public void modify(QpAttributes change, @Nullable Flow newFlow) {
-        QpState target = change.fields().contains(QpAttributes.Field.STATE) ? change.state() : state;
-        QpTransitions.check(this, target, change);
-        QpState from = state;
-        QpTransitions.apply(change, attributes);
-        rights = AccessFlags.of(attributes.access());
-        flow = newFlow == null ? flow : newFlow;
-        switch (target) {
+    /** Makes a change, whole or not at all. {@code flow} stands for its address vector (rxe: rxe_qp_from_attr). */
+    public void modify(QpAttributes change, @Nullable Flow flow) {
+        QpState from = state();
+        QpState to = change.fields().contains(QpAttributes.Field.STATE) ? change.state() : from;
+        QpTransitions.check(context, draining, to, change);
+        context.setAttributes(QpTransitions.apply(change, context.attributes()));
+        if (flow != null) {
+            context.setFlow(flow);
+        }
+        switch (to) {
             case RESET -> reset();
             case ERR -> enterError(MOVED_BY_OWNER);
-            case RTR ->
-                responder = type() == QpType.RC
-                        ? new RcResponder(this, attributes.receivePsn())
-                        : new UnreliableResponder(this, attributes.receivePsn());
-            case RTS -> startSending();
+            case RTR -> responder = newResponder();
+            case RTS -> {
+                requester = requester == null ? newRequester() : requester;
+                scheduleTx();
+            }
             case SQD -> {
-                attributes.notifyDrained(change.notifyDrained());
+                context.attributes().notifyDrained(change.notifyDrained());
                 draining = from == QpState.RTS;
             }
             default -> {}
         }
-        assignNumber(target);
+        setState(to);
         if (requester != null && draining) {
             requester.completeFinished();
         }
     }
 
-    private void startSending() {
-        if (requester == null) {
-            requester = type() == QpType.RC ? new RcRequester(this) : new UnreliableRequester(this);
-            requester.start(attributes.sendPsn());
-        }
-        scheduleTx();
+    private Responder newResponder() {
+        return type() == QpType.RC
+                ? new RcResponder(
+                        context,
+                        memory,
+                        receives,
+                        completions,
+                        diagnostics,
+                        events,
+                        transport.recovery(),
+                        transport.reorderStore())
+                : new UnreliableResponder(context, memory, receives, completions, diagnostics, events);
     }
 
-    private void assignNumber(QpState target) {
-        if (target != state) {
-            diagnostics.report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", this, state, target));
-            state = target;
+    private Requester newRequester() {
+        if (type() != QpType.RC) {
+            return new UnreliableRequester(context, memory, completions, diagnostics, events);
+        }
+        pathPeer = context.flow().destination();
+        return new RcRequester(
+                context,
+                memory,
+                completions,
+                diagnostics,
+                events,
+                transport.services().timers(),
+                transport.recovery(),
+                transport.paths().acquire(pathPeer));
+    }
+
+    private void setState(QpState to) {
+        if (to != state()) {
+            diagnostics.report(Incident.Kind.STATE_CHANGE, Cause.of("%s moves from %s to %s.", context, state(), to));
+            context.setState(to);
         }
     }
 
+    /** rxe: rxe_qp_reset. */
     private void reset() {
         stop();
         requester = null;
         responder = null;
-        flow = null;
-        attributes = new QpAttributes();
+        context.setFlow(null);
+        context.setAttributes(new QpAttributes());
         diagnostics.reset();
         completions.reset();
         if (spec().srq() == null) {
-            receives().wqes().clear();
+            receives.wqes().clear();
         }
     }
 
@@ -159,6 +191,10 @@ public final class Qp extends VerbsObject {
         draining = false;
         if (requester != null) {
             requester.stop();
+        }
+        if (pathPeer != null) {
+            transport.paths().release(pathPeer);
+            pathPeer = null;
         }
         if (responder != null) {
             responder.stop();
@@ -168,96 +204,83 @@ public final class Qp extends VerbsObject {
     @Override
     protected void cleanUp() {
         reset();
-        state = QpState.RESET;
+        context.setState(QpState.RESET);
     }
 
-    /** Moves to ERR for a reason of the QP's own. */
-    void fail(Cause cause) {
-        if (state != QpState.ERR) {
+    /** Moves to ERR because of an error, and not at the application's request. */
+    private void fail(Cause cause) {
+        if (state() != QpState.ERR) {
             diagnostics.report(
-                    Incident.Kind.ERROR, Cause.of("%s has failed.", this).then(cause));
+                    Incident.Kind.ERROR, Cause.of("%s has failed.", context).then(cause));
             enterError(Cause.of("The QP had failed before.").then(cause));
         }
     }
 
-    /** A request has completed in error. Only RC, where the two directions depend on each other, stops receiving. */
-    void failSending(Cause cause) {
-        if (type() == QpType.RC) {
-            fail(cause);
-        } else {
-            diagnostics.report(
-                    Incident.Kind.ERROR,
-                    Cause.of("%s has stopped sending until it is moved to RTS.", this)
-                            .then(cause));
-            flushCause = Cause.of("The send queue had failed before.").then(cause);
-            draining = false;
-            assignNumber(QpState.SQE);
-            Objects.requireNonNull(requester).flush(flushCause);
-        }
+    /** UC and UD go on receiving after a send error, because their two directions are independent. */
+    private void enterSendQueueError(Cause cause) {
+        diagnostics.report(
+                Incident.Kind.ERROR,
+                Cause.of("%s has stopped sending until it is moved to RTS.", context)
+                        .then(cause));
+        flushCause = Cause.of("The send queue had failed before.").then(cause);
+        draining = false;
+        setState(QpState.SQE);
+        Objects.requireNonNull(requester).flush(flushCause);
     }
 
+    /** Flushes both work queues (rxe: rxe_qp_error). An SRQ keeps its WQEs for its other QPs. */
     private void enterError(Cause cause) {
-        if (state == QpState.ERR) {
+        if (state() == QpState.ERR) {
             return;
         }
         flushCause = cause;
-        assignNumber(QpState.ERR);
+        setState(QpState.ERR);
         stop();
         if (requester != null) {
             requester.flush(cause);
         }
         if (responder != null) {
-            responder.assembler.failReceive(CompletionStatus.WR_FLUSH_ERR, cause);
+            responder.flush(cause);
         }
         if (spec().srq() == null) {
             flushReceives();
         } else {
             diagnostics.raise(
                     AsyncEvent.Type.QP_LAST_WQE_REACHED,
-                    Cause.of("%s takes no more from its SRQ.", this).then(cause));
+                    Cause.of("%s takes no more from its SRQ.", context).then(cause));
         }
     }
 
+    /** rxe: flush_recv_queue. */
     private void flushReceives() {
-        while (!receives().wqes().isEmpty()) {
-            long id = receives().wqes().removeFirst().id;
-            completions.failReceive(id, CompletionStatus.WR_FLUSH_ERR, flushCause);
-        }
-    }
-
-    void onNothingOutstanding() {
-        if (draining) {
-            draining = false;
-            if (attributes.notifyDrained()) {
-                diagnostics.raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", this));
-            }
+        while (!receives.wqes().isEmpty()) {
+            completions.failReceive(receives.wqes().removeFirst().id, CompletionStatus.WR_FLUSH_ERR, flushCause);
         }
     }
 
     /** Throws unless the request may be posted. {@code route} is where a UD send goes. */
     public void checkSend(SendRequest request, @Nullable Route route) {
-        WorkRequestChecks.check(this, request, route);
+        WorkRequestChecks.check(context, request, route);
     }
 
     public boolean hasRoomForSends(int requests) {
-        return requester == null || requester.queue.hasRoomFor(requests);
+        return requester == null || requester.hasRoomFor(requests);
     }
 
     /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
     public long postSend(SendRequest request, @Nullable Route route) {
-        if (requester == null || state == QpState.ERR || state == QpState.SQE) {
+        if (requester == null || state() == QpState.ERR || state() == QpState.SQE) {
             completions.failSend(request.id(), request.operation(), CompletionStatus.WR_FLUSH_ERR, flushCause);
-            failIfOverflowed();
+            failIfCqOverflowed();
             return 0;
         }
-        scheduleTx();
-        return requester.queue.append(request, route).length;
+        return requester.post(request, route);
     }
 
     public boolean postReceive(ReceiveRequest request) {
-        WorkRequestChecks.checkReceive(this);
-        boolean queued = receives().post(request, this);
-        if (state == QpState.ERR) {
+        WorkRequestChecks.checkReceive(context);
+        boolean queued = receives.post(request, this);
+        if (state() == QpState.ERR) {
             flushReceives();
         }
         return queued;
@@ -265,104 +288,93 @@ public final class Qp extends VerbsObject {
 
     /** How many packets have been sent and not acknowledged. */
     public long packetsInFlight() {
-        return requester == null ? 0 : requester.queue.next() - requester.queue.acknowledged();
+        return requester == null ? 0 : requester.packetsInFlight();
     }
 
-    /** Takes a packet whose shape and ICRC are right. */
+    /** Takes a packet whose length and ICRC are right (rxe: rxe_rcv_pkt). */
     public void onPacket(Packet packet, Datagram datagram, int ipId) {
-        Counter misfit = InboundPacketChecks.dropReason(this, packet, datagram);
-        if (misfit != null) {
-            diagnostics.drop(misfit, datagram.source());
-            InboundPacketChecks.warnOfMistake(this, misfit, packet, datagram);
+        Counter dropReason = InboundPacketChecks.dropReason(context, packet, datagram);
+        if (dropReason != null) {
+            diagnostics.drop(dropReason, datagram.source());
+            InboundPacketChecks.warnOfMistake(context, diagnostics, dropReason, packet, datagram);
             return;
         }
         if (diagnostics.onPacket(packet)) {
-            onFirstPacket();
+            reportFirstPacket();
         }
         if (!packet.opcode().isResponse()) {
             Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
-        } else if (requester instanceof RcRequester reliable) {
-            reliable.onResponse(packet);
+        } else if (requester instanceof RcRequester rc) {
+            rc.onResponse(packet);
         }
-        failIfOverflowed();
+        failIfCqOverflowed();
     }
 
-    private void onFirstPacket() {
-        if (state == QpState.RTR && type() != QpType.UD) {
-            diagnostics.raise(AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", this));
+    private void reportFirstPacket() {
+        if (state() == QpState.RTR && type() != QpType.UD) {
+            diagnostics.raise(
+                    AsyncEvent.Type.COMM_EST, Cause.of("%s received its first packet while in RTR.", context));
         }
-        parts.listener().onFirstPacket();
+        if (firstPacketAction != null) {
+            firstPacketAction.run();
+        }
     }
 
-    /** Requests go first, so that an acknowledgement, which is shorter, can end the same segmented send. */
-    private boolean transmit(PacketSink sink) {
-        boolean more = requester != null && state != QpState.ERR && requester.transmit(sink);
-        failIfOverflowed();
-        return (responder != null && responder.transmit(sink)) || more;
-    }
-
-    /** Left until the work under way is done, which would not expect its queues to be flushed beneath it. */
-    private void failIfOverflowed() {
+    /** Checked after each piece of work, so that the queues are not flushed in the middle of it. */
+    private void failIfCqOverflowed() {
         Cause cause = completions.overflow();
-        if (cause != null && state != QpState.ERR) {
+        if (cause != null && state() != QpState.ERR) {
             diagnostics.raise(AsyncEvent.Type.QP_FATAL, cause);
             fail(cause);
         }
     }
 
-    void scheduleTx() {
-        shared.services().scheduler().schedule(sender);
+    private void scheduleTx() {
+        transport.services().scheduler().schedule(events);
     }
 
-    PacketWriter begin(PacketSink sink, Opcode opcode, long position, int payloadBytes) {
-        return sink.begin(flow(), opcode, attributes.destinationQp(), Psn.of(position), payloadBytes);
-    }
-
-    void commit(PacketSink sink) {
-        sink.commit();
-        diagnostics.count(Counter.SENT_PKTS);
-    }
-
-    void checkAllows(int needed) throws RequestError {
-        if ((needed & ~rights) != 0) {
-            throw RequestError.invalid(Cause.of(
-                    "This QP's access lacks %s. Add it when moving to INIT.", AccessFlags.toSet(needed & ~rights)));
+    /** What the scheduler, the requester and the responder may ask of the QP, and no more. */
+    private final class Events extends TxSource implements Requester.Listener, Responder.Listener {
+        /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */
+        @Override
+        protected boolean transmit(PacketSink sink) {
+            boolean more = requester != null && state() != QpState.ERR && requester.transmit(sink);
+            failIfCqOverflowed();
+            return (responder != null && responder.transmit(sink)) || more;
         }
-    }
 
-    KeyedMemory remoteMemory(int key, long address, long bytes, int needed) throws MemoryFault {
-        return keys().remote(pd(), number(), key, address, bytes, needed);
-    }
+        @Override
+        public void onSendDue() {
+            scheduleTx();
+        }
 
-    Flow flow() {
-        return Objects.requireNonNull(flow);
-    }
+        @Override
+        public void onResponseDue() {
+            scheduleTx();
+        }
 
-    QpAttributes attributes() {
-        return attributes;
-    }
+        @Override
+        public void onSendError(Cause cause) {
+            if (type() == QpType.RC) {
+                fail(cause);
+            } else {
+                enterSendQueueError(cause);
+            }
+        }
 
-    int mtuBytes() {
-        return attributes.pathMtu().bytes();
-    }
+        @Override
+        public void onResponderError(Cause cause) {
+            fail(cause);
+        }
 
-    TransportContext shared() {
-        return shared;
-    }
-
-    Timers timers() {
-        return shared.services().timers();
-    }
-
-    KeyTable keys() {
-        return shared.keys();
-    }
-
-    Pd pd() {
-        return parts.pd();
-    }
-
-    ReceiveQueue receives() {
-        return parts.receives();
+        @Override
+        public void onNothingOutstanding() {
+            if (draining) {
+                draining = false;
+                if (context.attributes().notifyDrained()) {
+                    diagnostics.raise(AsyncEvent.Type.SQ_DRAINED, Cause.of("%s has no request outstanding.", context));
+                }
+            }
+        }
     }
 }

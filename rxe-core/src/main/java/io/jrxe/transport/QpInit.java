@@ -6,18 +6,17 @@ import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.QpSpec;
+import java.util.function.BiConsumer;
 
 /**
- * What a QP is made of.
+ * What a QP is created with: the objects that its {@link QpSpec} names.
  *
  * @param receives its own queue, or a shared one if the spec names that
  */
-public record QpInit(QpSpec spec, Pd pd, Cq sendCq, Cq receiveCq, ReceiveQueue receives, Listener listener) {
-    /** Who is told what happens to the QP. */
-    public interface Listener {
-        void onEvent(AsyncEvent.Type type, Cause cause);
-
-        /** The first packet since RESET has reached it. */
-        void onFirstPacket();
-    }
-}
+public record QpInit(
+        QpSpec spec,
+        Pd pd,
+        Cq sendCq,
+        Cq receiveCq,
+        ReceiveQueue receives,
+        BiConsumer<AsyncEvent.Type, Cause> asyncEvents) {}

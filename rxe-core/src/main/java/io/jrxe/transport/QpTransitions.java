@@ -1,5 +1,6 @@
 package io.jrxe.transport;
 
+import io.jrxe.transport.context.QpContext;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpAttributes.Field;
@@ -11,14 +12,14 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The moves that a QP may make, and the attributes that each must and may carry (IBA 11.2.4.2). */
+/** The state transitions of a QP, and the attributes that each must and may carry (Linux: ib_modify_qp_is_ok). */
 final class QpTransitions {
     private record Rule(Set<Field> required, Set<Field> optional) {}
 
     private QpTransitions() {}
 
     /** Throws, saying what the move takes, unless the change is allowed. */
-    static void check(Qp qp, QpState to, QpAttributes change) {
+    static void check(QpContext qp, boolean draining, QpState to, QpAttributes change) {
         QpState from = qp.state();
         Rule rule = ruleFor(qp.type(), from, to);
         if (rule == null) {
@@ -26,7 +27,7 @@ final class QpTransitions {
                     "Cannot move %s from %s to %s. The way up is RESET, INIT, RTR, RTS; the way out of ERR is RESET."
                             .formatted(qp, from, to));
         }
-        if (qp.isDraining() && to != QpState.ERR && to != QpState.RESET) {
+        if (draining && to != QpState.ERR && to != QpState.RESET) {
             throw new IllegalStateException(
                     "Cannot change %s: it is still draining. Wait for SQ_DRAINED, or move it to ERR.".formatted(qp));
         }

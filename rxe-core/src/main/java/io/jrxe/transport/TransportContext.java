@@ -1,38 +1,36 @@
 package io.jrxe.transport;
 
 import io.jrxe.memory.KeyTable;
+import io.jrxe.transport.path.PathTable;
+import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.responder.ReorderStore;
 import io.jrxe.verbs.Gid;
-import io.jrxe.verbs.Grh;
-import io.jrxe.wire.PacketBuffer;
-import java.lang.foreign.MemorySegment;
 import java.util.function.Predicate;
 
 /**
- * What all the QPs of a device work with.
+ * What all the QPs of a device share.
  *
  * @param vacant whether it is certain that no device has an address; asked only when a cause is put into words
- * @param grh room to build the route header of a UD receive
- * @param scratch room for the result of an atomic
  */
 public record TransportContext(
         EngineServices services,
         KeyTable keys,
+        RecoveryStrategy recovery,
         PathTable paths,
         ReorderStore reorderStore,
-        boolean strict,
-        Predicate<Gid> vacant,
-        PacketBuffer grh,
-        MemorySegment scratch) {
+        Predicate<Gid> vacant) {
     public static TransportContext of(
-            EngineServices services, KeyTable keys, boolean strict, int receiveBufferBytes, Predicate<Gid> vacant) {
+            EngineServices services,
+            KeyTable keys,
+            RecoveryStrategy recovery,
+            int receiveBufferBytes,
+            Predicate<Gid> vacant) {
         return new TransportContext(
                 services,
                 keys,
-                new PathTable(strict, receiveBufferBytes),
+                recovery,
+                new PathTable(() -> recovery.newWindow(receiveBufferBytes)),
                 new ReorderStore(services.timers()),
-                strict,
-                vacant,
-                PacketBuffer.wrap(new byte[Grh.BYTES]),
-                MemorySegment.ofArray(new byte[Long.BYTES]));
+                vacant);
     }
 }

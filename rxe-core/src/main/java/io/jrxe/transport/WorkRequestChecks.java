@@ -1,6 +1,8 @@
 package io.jrxe.transport;
 
 import io.jrxe.memory.AccessFlags;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpSpec;
@@ -9,11 +11,11 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.SendRequest;
 import org.jspecify.annotations.Nullable;
 
-/** What a send request must be like to be posted. A caller's mistake throws here, before anything has changed. */
+/** Checks a work request before it is posted, so that a mistake throws with nothing changed (rxe: validate_send_wr). */
 final class WorkRequestChecks {
     private WorkRequestChecks() {}
 
-    static void check(Qp qp, SendRequest request, @Nullable Route route) {
+    static void check(QpContext qp, SendRequest request, @Nullable Route route) {
         Operation operation = request.operation();
         QpSpec spec = qp.spec();
         if (qp.state() == QpState.RESET || qp.state() == QpState.INIT || qp.state() == QpState.RTR) {
@@ -49,11 +51,11 @@ final class WorkRequestChecks {
         for (int i = 0; i < request.entryCount(); i++) {
             bytes += request.entryLength(i);
         }
-        if (bytes > Qp.MAX_MESSAGE_BYTES && operation != Operation.BIND_WINDOW) {
+        if (bytes > QpContext.MAX_MESSAGE_BYTES && operation != Operation.BIND_WINDOW) {
             throw refusal(
                     qp,
                     request,
-                    "it has %d bytes, and a message holds at most %d".formatted(bytes, Qp.MAX_MESSAGE_BYTES),
+                    "it has %d bytes, and a message holds at most %d".formatted(bytes, QpContext.MAX_MESSAGE_BYTES),
                     "Split it");
         }
         if (!carriesData) {
@@ -61,7 +63,7 @@ final class WorkRequestChecks {
         }
     }
 
-    static void checkReceive(Qp qp) {
+    static void checkReceive(QpContext qp) {
         if (qp.spec().srq() != null) {
             throw new IllegalStateException("Cannot post a receive on %s: it takes them from %s. Post it there."
                     .formatted(qp, qp.spec().srq()));
@@ -80,7 +82,7 @@ final class WorkRequestChecks {
         };
     }
 
-    private static void checkInline(Qp qp, SendRequest request, boolean carriesData) {
+    private static void checkInline(QpContext qp, SendRequest request, boolean carriesData) {
         if (!carriesData || request.entryCount() > 0) {
             throw refusal(
                     qp,
@@ -98,7 +100,7 @@ final class WorkRequestChecks {
         }
     }
 
-    private static void checkOperands(Qp qp, SendRequest request, long bytes) {
+    private static void checkOperands(QpContext qp, SendRequest request, long bytes) {
         switch (request.operation()) {
             case READ, ATOMIC_WRITE -> checkDepth(qp, request);
             case COMPARE_AND_SWAP, FETCH_AND_ADD -> {
@@ -120,7 +122,7 @@ final class WorkRequestChecks {
                             "its placement is " + request.access(),
                             "Give FLUSH_GLOBAL, FLUSH_PERSISTENT or both");
                 }
-                if (request.operand() < 0 || request.operand() > Qp.MAX_MESSAGE_BYTES) {
+                if (request.operand() < 0 || request.operand() > QpContext.MAX_MESSAGE_BYTES) {
                     throw refusal(
                             qp,
                             request,
@@ -137,7 +139,7 @@ final class WorkRequestChecks {
         }
     }
 
-    private static void checkDepth(Qp qp, SendRequest request) {
+    private static void checkDepth(QpContext qp, SendRequest request) {
         if (qp.attributes().initiatorDepth() == 0 && qp.state() != QpState.ERR) {
             throw refusal(
                     qp,
@@ -147,7 +149,7 @@ final class WorkRequestChecks {
         }
     }
 
-    private static IllegalArgumentException refusal(Qp qp, SendRequest request, String cause, String remedy) {
+    private static IllegalArgumentException refusal(QpContext qp, SendRequest request, String cause, String remedy) {
         return new IllegalArgumentException(
                 "Cannot post this %s on %s: %s. %s.".formatted(request.operation(), qp, cause, remedy));
     }

@@ -1,4 +1,4 @@
-/** Queue pairs: their state machine, and the requester, completer and responder of each transport service. */
+/** The queue pair: its state machine, and the checks on what is posted to it and what arrives for it. */
 @NullMarked
 package io.jrxe.transport;
 

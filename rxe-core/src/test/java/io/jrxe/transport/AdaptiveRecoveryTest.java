@@ -9,6 +9,7 @@ import io.jrxe.sim.ScriptedPeer;
 import io.jrxe.sim.Simulation;
 import io.jrxe.sim.TracePacket;
 import io.jrxe.sim.TracePacket.Field;
+import io.jrxe.transport.recovery.RecoveryStrategy;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
@@ -213,10 +214,10 @@ class AdaptiveRecoveryTest {
         peer.inject(ack().psn(2 * BURST - 1));
         assertThat(End.psnsHeard(peer)).hasSize(4 * BURST);
         peer.inject(ack().psn(6 * BURST - 1));
-        assertThat(End.psnsHeard(peer)).as("no more than a responder can store").hasSize(ReorderStore.SPAN);
+        assertThat(End.psnsHeard(peer)).as("no more than a responder can store").hasSize(RecoveryStrategy.REORDER_PSNS);
         peer.inject(rnrNak(0).psn(6 * BURST));
         end.simulation.advance(Duration.ofMillis(656));
-        assertThat(End.psnsHeard(peer)).as("RNR is no loss").hasSize(ReorderStore.SPAN);
+        assertThat(End.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryStrategy.REORDER_PSNS);
         end.simulation.advance(End.ACK_TIMEOUT.minusMillis(2));
         End.heard(peer);
         end.simulation.advance(Duration.ofMillis(2));
@@ -347,7 +348,7 @@ class AdaptiveRecoveryTest {
         var peer = end.script();
         peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));
         assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
-        peer.inject(IntStream.rangeClosed(2, ReorderStore.SPAN)
+        peer.inject(IntStream.rangeClosed(2, RecoveryStrategy.REORDER_PSNS)
                 .mapToObj(psn -> write().psn(psn))
                 .toArray(TracePacket[]::new));
         assertThat(End.heard(peer)).isEmpty();
@@ -369,7 +370,7 @@ class AdaptiveRecoveryTest {
         IntStream.range(0, 5).forEach(_ -> floodANewQp.run());
         qps.getFirst().modify(new QpAttributes().state(QpState.ERR));
         IntStream.range(0, 2).forEach(_ -> floodANewQp.run());
-        end.simulation.advance(Duration.ofNanos(ReorderStore.EXPIRY_NANOS));
+        end.simulation.advance(Duration.ofSeconds(1));
         floodANewQp.run();
         assertThat(qps)
                 .extracting(qp -> qp.counters().get("reordered_pkts"))

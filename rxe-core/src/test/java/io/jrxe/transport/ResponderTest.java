@@ -35,6 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
 class ResponderTest {
+    private static final int RESPONDER_RESOURCES = 256;
+
     private static final byte[] FULL = End.pattern(End.MTU);
 
     private final boolean strict;
@@ -203,10 +205,10 @@ class ResponderTest {
     @Test
     void onlyTheNewestAnswersAreRemembered() {
         var peer = end.script();
-        peer.inject(IntStream.rangeClosed(0, ResponseQueue.MAX_RESOURCES)
+        peer.inject(IntStream.rangeClosed(0, RESPONDER_RESOURCES)
                 .mapToObj(psn -> fetchAndAdd(1).psn(psn).at(end.at(0)))
                 .toArray(TracePacket[]::new));
-        assertThat(End.psnsHeard(peer)).hasSize(ResponseQueue.MAX_RESOURCES + 1);
+        assertThat(End.psnsHeard(peer)).hasSize(RESPONDER_RESOURCES + 1);
         peer.inject(fetchAndAdd(1).psn(0), fetchAndAdd(1).psn(1));
         assertThat(End.heard(peer))
                 .singleElement()

@@ -1,0 +1,102 @@
+package io.jrxe.transport.context;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Counters;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timers;
+import io.jrxe.transport.path.DroppedPacket;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Packet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What a QP reports about itself: counters, asynchronous events, log lines, and the facts that explain a failure. */
+public final class QpDiagnostics {
+    private final QpContext context;
+    private final Timers timers;
+    private final Counters counters;
+    private final Consumer<Incident> incidents;
+    private final BiConsumer<AsyncEvent.Type, Cause> asyncEvents;
+    private final Predicate<Gid> vacant;
+    private LastPeerActivity activity = new LastPeerActivity();
+    private boolean hasWarned;
+
+    /** {@code vacant} tells whether no device has an address. It is asked only when a cause is put into words. */
+    public QpDiagnostics(
+            QpContext context,
+            Timers timers,
+            Counters counters,
+            Consumer<Incident> incidents,
+            BiConsumer<AsyncEvent.Type, Cause> asyncEvents,
+            Predicate<Gid> vacant) {
+        this.context = context;
+        this.timers = timers;
+        this.counters = counters;
+        this.incidents = incidents;
+        this.asyncEvents = asyncEvents;
+        this.vacant = vacant;
+    }
+
+    /** Forgets the peer, and keeps the counters. */
+    public void reset() {
+        activity = new LastPeerActivity();
+        hasWarned = false;
+    }
+
+    public void count(Counter counter) {
+        counters.count(counter);
+    }
+
+    /** Records a packet that passed the QP's checks, and returns whether it is the first since RESET. */
+    public boolean onPacket(Packet packet) {
+        boolean first = !activity.hasHeard();
+        count(Counter.RCVD_PKTS);
+        activity.onPacket(packet, timers.now());
+        return first;
+    }
+
+    /** Records that a packet from the QP's peer was dropped. */
+    public void drop(Counter reason) {
+        drop(reason, context.flow().destination());
+    }
+
+    public void drop(Counter reason, Gid source) {
+        count(reason);
+        activity.onDrop(new DroppedPacket(reason, source, timers.now()));
+    }
+
+    public void raise(AsyncEvent.Type type, Cause cause) {
+        asyncEvents.accept(type, cause);
+    }
+
+    public void report(Incident.Kind kind, Cause cause) {
+        incidents.accept(new Incident(kind, context.number(), cause));
+    }
+
+    /** Logs only the QP's first warning, because a misconfigured peer repeats its mistake in every packet. */
+    public void warnOnce(Cause cause) {
+        if (!hasWarned) {
+            hasWarned = true;
+            report(Incident.Kind.WARNING, cause);
+        }
+    }
+
+    /** A sentence whose subject is the peer's QP and address, and whose rest is {@code predicate}. */
+    public Cause aboutPeer(Cause predicate) {
+        return Cause.of(
+                        "The peer, QP 0x%06x at %s,",
+                        context.attributes().destinationQp(), context.flow().destination())
+                .then(predicate);
+    }
+
+    /** Says when the peer was last heard, and what was last dropped from it by the QP or before reaching it. */
+    public Cause describeLastActivity(@Nullable DroppedPacket droppedByDevice) {
+        Gid peer = context.flow().destination();
+        Predicate<Gid> isVacant = vacant;
+        return activity.describe(timers.now(), droppedByDevice, () -> isVacant.test(peer));
+    }
+}

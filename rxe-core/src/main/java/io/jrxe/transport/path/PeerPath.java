@@ -1,0 +1,70 @@
+package io.jrxe.transport.path;
+
+import org.jspecify.annotations.Nullable;
+
+/** What the RC QPs of a device have learnt about one remote address. */
+public final class PeerPath {
+    private static final long UNMEASURED = -1;
+
+    /** On a path that loses nothing, silence is a busy peer, so a probe waits out scheduling delays. */
+    private static final long LOSSLESS_PROBE_FLOOR_NANOS = 5_000_000;
+
+    private static final long LOSSY_PROBE_FLOOR_NANOS = 50_000;
+    private static final long LOSS_MEMORY_NANOS = 200_000_000;
+    private static final int GO_BACK_N_GAPS = 64;
+
+    private final PeerWindow window;
+
+    private long roundTripNanos = UNMEASURED;
+    private long lossyUntil;
+    private int goBackNGapsLeft;
+    private @Nullable DroppedPacket lastDrop;
+
+    PeerPath(PeerWindow window) {
+        this.window = window;
+    }
+
+    public PeerWindow window() {
+        return window;
+    }
+
+    public boolean hasRoundTrip() {
+        return roundTripNanos != UNMEASURED;
+    }
+
+    public void onRoundTrip(long nanos) {
+        roundTripNanos = hasRoundTrip() ? (3 * roundTripNanos + nanos) / 4 : nanos;
+    }
+
+    public void onLoss(long now) {
+        lossyUntil = now + LOSS_MEMORY_NANOS;
+    }
+
+    /** How long a silence is suspicious, once the round trip has been measured. */
+    public long probeDelayNanos(long now) {
+        long floor = now < lossyUntil ? LOSSY_PROBE_FLOOR_NANOS : LOSSLESS_PROBE_FLOOR_NANOS;
+        return Math.max(floor, 2 * roundTripNanos);
+    }
+
+    /** Whether to fill this gap alone, trusting that the peer kept what followed it. Linux and NICs keep nothing. */
+    public boolean allowsSelectiveRepeat() {
+        if (goBackNGapsLeft == 0) {
+            return true;
+        }
+        goBackNGapsLeft--;
+        return false;
+    }
+
+    public void onOutOfOrderPacketsDiscarded() {
+        goBackNGapsLeft = GO_BACK_N_GAPS;
+    }
+
+    /** The last packet from this address that was dropped before it reached a QP. */
+    public @Nullable DroppedPacket lastDrop() {
+        return lastDrop;
+    }
+
+    void onDrop(DroppedPacket drop) {
+        lastDrop = drop;
+    }
+}

@@ -1,0 +1,162 @@
+package io.jrxe.transport.path;
+
+import io.jrxe.wire.Packet;
+import java.util.ArrayDeque;
+
+/**
+ * The window that all QPs to one peer share, since their packets share its socket buffer. It is counted in weight: the
+ * bytes that Linux charges a socket for a packet. QPs draw on it in bursts, and wait their turn when it is spent.
+ */
+public final class PeerWindow {
+    /** 64 KiB of payload: what one segmented send carries, and what one acknowledgement covers. */
+    private static final int MAX_BURST_TRUESIZE = 16 * truesizeOf(Packet.MAX_PAYLOAD_BYTES);
+
+    private static final int MAX_BURSTS = 16;
+    /** After a loss the window grows by one burst in this many round trips. */
+    private static final int ROUNDS_PER_BURST = 4;
+
+    private final ArrayDeque<Credit> waiting = new ArrayDeque<>();
+    private final int burst;
+    private final long minWindow;
+    private final long maxWindow;
+    private long window;
+    private long charged;
+    private boolean hasSeenLoss;
+
+    private PeerWindow(int burst, long minWindow, long maxWindow) {
+        this.burst = burst;
+        this.minWindow = minWindow;
+        this.maxWindow = maxWindow;
+        this.window = minWindow;
+    }
+
+    /** Linux frees a UDP socket's memory in batches, so a quarter of the buffer cannot be counted on. */
+    public static PeerWindow forBuffer(int bufferBytes) {
+        int usable = Math.max(bufferBytes / 4 * 3, 2 * truesizeOf(Packet.MAX_PAYLOAD_BYTES));
+        int burst = Math.min(MAX_BURST_TRUESIZE, usable / 2);
+        // With fewer than two bursts, one end would idle while the other works.
+        return new PeerWindow(burst, 2L * burst, Math.min(usable, (long) MAX_BURSTS * burst));
+    }
+
+    public static PeerWindow unlimited() {
+        return new PeerWindow(MAX_BURST_TRUESIZE, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
+    }
+
+    /** A packet and its headers take the next power of two, and their descriptor 256 bytes more. */
+    public static int truesizeOf(int payloadBytes) {
+        return 2 * Integer.highestOneBit(payloadBytes + 448) + 256;
+    }
+
+    public int packetsPerBurst(int mtuBytes) {
+        return burst / truesizeOf(mtuBytes);
+    }
+
+    public void onDelivered(long truesize) {
+        window =
+                Math.min(maxWindow, window + (hasSeenLoss ? truesize * burst / (ROUNDS_PER_BURST * window) : truesize));
+    }
+
+    public void onLoss() {
+        hasSeenLoss = true;
+        window = Math.max(minWindow, window / 2);
+    }
+
+    public Credit newCredit(Runnable onGranted) {
+        return new Credit(onGranted);
+    }
+
+    /** What a QP gets when others wait too. Several bursts in a row find its state and its buffers in the cache. */
+    private long quantum() {
+        return Math.max(1, window / 2 / burst) * burst;
+    }
+
+    private boolean hasRoomFor(long truesize) {
+        return charged + truesize <= window;
+    }
+
+    private void serveWaiting() {
+        while (!waiting.isEmpty() && hasRoomFor(Math.min(waiting.getFirst().wanted, quantum()))) {
+            Credit credit = waiting.removeFirst();
+            credit.isWaiting = false;
+            if (credit.wanted > 0) {
+                credit.grant();
+                credit.onGranted.run();
+            }
+        }
+    }
+
+    /** One QP's part of the budget. */
+    public final class Credit {
+        private final Runnable onGranted;
+        private boolean isWaiting;
+        private long wanted;
+        /** What is left of the grant, and of the burst under way within it. */
+        private long allowance;
+
+        private long burstLeft;
+
+        private long charge;
+
+        private Credit(Runnable onGranted) {
+            this.onGranted = onGranted;
+        }
+
+        /**
+         * Whether a burst is under way or may start. If not, the QP is woken when its turn comes, or by its own
+         * acknowledgements. An urgent burst starts regardless.
+         */
+        public boolean tryBurst(long unsent, long inFlight, boolean urgent) {
+            if (allowance > 0) {
+                return true;
+            }
+            long size = Math.min(unsent, urgent || waiting.isEmpty() ? burst : quantum());
+            if (inFlight + size > window) {
+                return false;
+            }
+            wanted = size;
+            if (urgent || (waiting.isEmpty() && hasRoomFor(size))) {
+                grant();
+                return true;
+            }
+            if (!isWaiting) {
+                isWaiting = true;
+                waiting.addLast(this);
+            }
+            return false;
+        }
+
+        private void grant() {
+            allowance = Math.min(wanted, quantum());
+            burstLeft = burst;
+            charge += allowance;
+            charged += allowance;
+            wanted = 0;
+        }
+
+        /** Takes a packet from the burst, and returns whether another like it would not fit, which ends the burst. */
+        public boolean spend(long truesize) {
+            allowance = allowance < 2 * truesize ? 0 : allowance - truesize;
+            boolean endsBurst = allowance == 0 || burstLeft < 2 * truesize;
+            burstLeft = endsBurst ? burst : burstLeft - truesize;
+            return endsBurst;
+        }
+
+        /** Returns what is left of the burst, when there is nothing to spend it on. */
+        public void endBurst() {
+            allowance = 0;
+        }
+
+        /** Sets what the QP has in the network, and passes on any room that this frees. */
+        public void setInFlight(long inFlight) {
+            charged += inFlight + allowance - charge;
+            charge = inFlight + allowance;
+            serveWaiting();
+        }
+
+        public void close() {
+            wanted = 0;
+            endBurst();
+            setInFlight(0);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.jrxe.transport.recovery;
+
+/** Retransmits everything from the lost packet on (rxe: req_retry). */
+final class GoBackN implements LossRecovery {
+    @Override
+    public boolean isRepairing(long gap) {
+        return false;
+    }
+
+    @Override
+    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic) {
+        return Retransmit.GO_BACK_N;
+    }
+
+    @Override
+    public Retransmit onAck(long acknowledged) {
+        return Retransmit.NOTHING;
+    }
+
+    @Override
+    public void onRewind() {}
+
+    @Override
+    public long repairEnd() {
+        return 0;
+    }
+}

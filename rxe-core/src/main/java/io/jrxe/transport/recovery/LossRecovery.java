@@ -1,0 +1,30 @@
+package io.jrxe.transport.recovery;
+
+/** Decides how much one RC requester retransmits after a sequence NAK. Its arguments are positions. */
+public interface LossRecovery {
+    /** What the requester must send again, from its oldest unacknowledged packet on. */
+    enum Retransmit {
+        NOTHING,
+        /** The packets before {@link #repairEnd}. */
+        GAP,
+        /** The same, but the gap is long enough to mean an overrun buffer, so the window must shrink. */
+        LONG_GAP,
+        /** Every packet, with a smaller window. */
+        GO_BACK_N
+    }
+
+    /** Whether a gap is being retransmitted already, so that another NAK for it is no news. */
+    boolean isRepairing(long gap);
+
+    /** A NAK has reported a gap, and all before {@code sentEnd} has been sent. */
+    Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic);
+
+    /** An ACK has covered all before {@code acknowledged}. */
+    Retransmit onAck(long acknowledged);
+
+    /** The requester has gone back to its oldest packet, for whatever reason. */
+    void onRewind();
+
+    /** The position after the packets that the last {@code GAP} or {@code LONG_GAP} asked for. */
+    long repairEnd();
+}

@@ -1,0 +1,125 @@
+package io.jrxe.transport.recovery;
+
+import io.jrxe.transport.path.PeerPath;
+import io.jrxe.transport.path.PeerWindow;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the {@code strict} setting decides. */
+public enum RecoveryStrategy {
+    /** What rxe does: go-back-N on the specification's timers, with a fixed window for each QP. */
+    STRICT {
+        @Override
+        public int maxPsnsInFlight() {
+            return RXE_MAX_UNACKED_PSNS;
+        }
+
+        @Override
+        public PeerWindow newWindow(int receiveBufferBytes) {
+            return PeerWindow.unlimited();
+        }
+
+        @Override
+        public int packetsPerReadRequest(PeerWindow window, int mtuBytes) {
+            return Integer.MAX_VALUE;
+        }
+
+        @Override
+        public LossRecovery newLossRecovery(PeerPath path) {
+            return new GoBackN();
+        }
+
+        @Override
+        public @Nullable TailLossProbe newTailLossProbe(PeerPath path) {
+            return null;
+        }
+
+        @Override
+        public boolean keepsOutOfOrderRequests() {
+            return false;
+        }
+
+        @Override
+        public boolean acknowledgesEveryDuplicate() {
+            return true;
+        }
+
+        @Override
+        public boolean allowsDeferredPosts() {
+            return false;
+        }
+    },
+
+    /** Selective repeat, tail-loss probes and a window for each peer. Every packet is still standard. */
+    ADAPTIVE {
+        @Override
+        public int maxPsnsInFlight() {
+            return REORDER_PSNS;
+        }
+
+        @Override
+        public PeerWindow newWindow(int receiveBufferBytes) {
+            return PeerWindow.forBuffer(receiveBufferBytes);
+        }
+
+        @Override
+        public int packetsPerReadRequest(PeerWindow window, int mtuBytes) {
+            return window.packetsPerBurst(mtuBytes);
+        }
+
+        @Override
+        public LossRecovery newLossRecovery(PeerPath path) {
+            return new SelectiveRepeat(path);
+        }
+
+        @Override
+        public TailLossProbe newTailLossProbe(PeerPath path) {
+            return new TailLossProbe(path);
+        }
+
+        @Override
+        public boolean keepsOutOfOrderRequests() {
+            return true;
+        }
+
+        @Override
+        public boolean acknowledgesEveryDuplicate() {
+            return false;
+        }
+
+        @Override
+        public boolean allowsDeferredPosts() {
+            return true;
+        }
+    };
+
+    /** How far beyond the expected PSN a responder keeps requests, and so how far a requester runs ahead. */
+    public static final int REORDER_PSNS = 256;
+
+    private static final int RXE_MAX_UNACKED_PSNS = 128;
+
+    public static RecoveryStrategy of(boolean strict) {
+        return strict ? STRICT : ADAPTIVE;
+    }
+
+    public abstract int maxPsnsInFlight();
+
+    /** The window for a peer whose socket is assumed to hold as much as ours. */
+    public abstract PeerWindow newWindow(int receiveBufferBytes);
+
+    /** The most responses that one READ request asks for. Splitting a large READ paces its responses. */
+    public abstract int packetsPerReadRequest(PeerWindow window, int mtuBytes);
+
+    public abstract LossRecovery newLossRecovery(PeerPath path);
+
+    /** Returns null if only the ACK timeout ends a silence. */
+    public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path);
+
+    /** Whether a responder stores the requests that follow a gap. */
+    public abstract boolean keepsOutOfOrderRequests();
+
+    /** Whether a duplicate SEND or WRITE is acknowledged even though a newer READ's or atomic's response covers it. */
+    public abstract boolean acknowledgesEveryDuplicate();
+
+    /** Whether a small post may wait to leave together with later ones. */
+    public abstract boolean allowsDeferredPosts();
+}

@@ -1,0 +1,63 @@
+package io.jrxe.transport.recovery;
+
+import io.jrxe.transport.path.PeerPath;
+
+/**
+ * Retransmits only the gap, which is enough if the responder has stored what followed it. A responder that has not,
+ * such as rxe or a NIC, shows that with its next ACK, and its path then falls back to go-back-N for a while.
+ */
+final class SelectiveRepeat implements LossRecovery {
+    private static final long NO_POSITION = -1;
+    private static final int GROWTH = 4;
+
+    /** A gap that reaches this length is an overrun buffer, and not a random loss. */
+    private static final int LONG_GAP_PACKETS = 16;
+
+    private static final int MAX_REPAIR_PACKETS = 64;
+
+    private final PeerPath path;
+    private long repairEnd = NO_POSITION;
+    private int repairPackets;
+    private boolean sentBeyondRepair;
+
+    SelectiveRepeat(PeerPath path) {
+        this.path = path;
+    }
+
+    @Override
+    public boolean isRepairing(long gap) {
+        return gap < repairEnd;
+    }
+
+    @Override
+    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic) {
+        if (gapIsRdAtomic || !path.allowsSelectiveRepeat()) {
+            return Retransmit.GO_BACK_N;
+        }
+        // A NAK names only the start of a gap, so each repair that does not close it is followed by a longer one.
+        repairPackets = gap == repairEnd ? Math.min(GROWTH * repairPackets, MAX_REPAIR_PACKETS) : 1;
+        repairEnd = Math.min(gap + repairPackets, sentEnd);
+        sentBeyondRepair = repairEnd < sentEnd;
+        return repairPackets >= LONG_GAP_PACKETS ? Retransmit.LONG_GAP : Retransmit.GAP;
+    }
+
+    /** A responder that stored the later packets acknowledges beyond the repair, or reports the next gap. */
+    @Override
+    public Retransmit onAck(long acknowledged) {
+        if (acknowledged != repairEnd || !sentBeyondRepair) {
+            return Retransmit.NOTHING;
+        }
+        path.onOutOfOrderPacketsDiscarded();
+        return Retransmit.GO_BACK_N;
+    }
+
+    @Override
+    public void onRewind() {
+        repairEnd = NO_POSITION;
+    }
+
+    @Override
+    public long repairEnd() {
+        return repairEnd;
+    }
+}

@@ -1,0 +1,502 @@
+package io.jrxe.transport.requester;
+
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.observe.Incident;
+import io.jrxe.time.Timer;
+import io.jrxe.time.Timers;
+import io.jrxe.transport.context.CqeWriter;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.path.PeerPath;
+import io.jrxe.transport.path.PeerWindow;
+import io.jrxe.transport.recovery.LossRecovery;
+import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.TailLossProbe;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.TimeoutCode;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The RC requester and completer (rxe: rxe_req.c and rxe_comp.c). It alone moves the cursors of its {@link SendQueue},
+ * and owns the retry counts and the timers. It reads in three parts: sending, responses, and retransmission.
+ */
+public final class RcRequester extends Requester {
+    private static final long NO_POSITION = -1;
+    private static final int UNLIMITED_RNR_RETRIES = 7;
+    private static final long LONG_RNR_WAIT_NANOS = 1_000_000_000;
+
+    private final Timers timers;
+    private final Timer ackTimer;
+    private final Timer rnrTimer;
+    private final Timer probeTimer;
+    private final int maxPsnsInFlight;
+    private final MemorySegment atomicResult = MemorySegment.ofArray(new byte[Long.BYTES]);
+
+    private final PeerPath path;
+    private final PeerWindow.Credit credit;
+    private final LossRecovery recovery;
+    private final @Nullable TailLossProbe probe;
+    private final RttSampler rtt;
+
+    /** The packets that are due for retransmission without a rewind: a range, and one more for a probe. */
+    private long resendNext;
+
+    private long resendEnd = NO_POSITION;
+    private long resendTail = NO_POSITION;
+
+    /** The position that a retry has been spent on. Another report of its loss spends none. */
+    private long retriedAt = NO_POSITION;
+
+    private int retriesSpent;
+    private long rnrRetriesSpent;
+    private long notReadySince;
+
+    /** What was sent before this truesize is no longer charged to the window, because the QP has stalled. */
+    private long releasedTruesize;
+
+    private boolean stopped;
+
+    public RcRequester(
+            QpContext context,
+            QpMemory memory,
+            CqeWriter completions,
+            QpDiagnostics diagnostics,
+            Listener listener,
+            Timers timers,
+            RecoveryStrategy strategy,
+            PeerPath path) {
+        super(
+                context,
+                memory,
+                completions,
+                diagnostics,
+                listener,
+                strategy.packetsPerReadRequest(path.window(), context.mtuBytes()));
+        this.timers = timers;
+        this.ackTimer = timers.newTimer(this::onAckTimeout);
+        this.rnrTimer = timers.newTimer(listener::onSendDue);
+        this.probeTimer = timers.newTimer(this::onProbeTimeout);
+        this.maxPsnsInFlight = strategy.maxPsnsInFlight();
+        this.path = path;
+        this.credit = path.window().newCredit(listener::onSendDue);
+        this.recovery = strategy.newLossRecovery(path);
+        this.probe = strategy.newTailLossProbe(path);
+        this.rtt = new RttSampler(path);
+    }
+
+    @Override
+    public void stop() {
+        if (!stopped) {
+            stopped = true;
+            cancelResends();
+            ackTimer.dispose();
+            rnrTimer.dispose();
+            probeTimer.dispose();
+            credit.close();
+        }
+    }
+
+    // Sending (rxe: rxe_requester).
+
+    @Override
+    public boolean transmit(PacketSink sink) {
+        boolean more = false;
+        if (rnrTimer.isArmed()) {
+            credit.endBurst();
+        } else {
+            more = sendResends(sink) || sendBurst(sink);
+        }
+        updateCredit();
+        return more;
+    }
+
+    /** Returns whether some remain. They take no credit, because the packets that they replace have left the network. */
+    private boolean sendResends(PacketSink sink) {
+        resendNext = Math.max(resendNext, queue.acknowledged());
+        while (resendNext < Math.min(resendEnd, queue.next())) {
+            if (!sink.hasRoom()) {
+                return true;
+            }
+            resendNext = resend(sink, resendNext);
+        }
+        if (resendTail >= resendNext && resendTail < queue.next()) {
+            if (!sink.hasRoom()) {
+                return true;
+            }
+            resend(sink, resendTail);
+        }
+        cancelResends();
+        return false;
+    }
+
+    private long resend(PacketSink sink, long position) {
+        SendWqe wqe = queue.requestAt(position);
+        long end = queue.packetEnd(wqe, position);
+        if (send(sink, wqe, queue.packetStart(wqe, position), end, /* ackRequested= */ true)) {
+            diagnostics.count(Counter.RESENT_PKTS);
+        }
+        return end;
+    }
+
+    private boolean sendBurst(PacketSink sink) {
+        while (sink.hasRoom()) {
+            SendWqe wqe = queue.current();
+            if (wqe == null || !mayStart(wqe) || !isWithinLimits(wqe)) {
+                credit.endBurst();
+                return false;
+            }
+            if (wqe.isLocal()) {
+                executeLocally(wqe);
+                continue;
+            }
+            // The ACK timer of a retry is running already, so it must not wait behind other QPs.
+            boolean startsRetry = queue.next() == queue.acknowledged() && queue.next() < queue.highest();
+            if (!credit.tryBurst(
+                    queue.truesizeUnsent(), queue.truesizeSent() - queue.truesizeAcknowledged(), startsRetry)) {
+                return false;
+            }
+            if (sendNext(sink, wqe)) {
+                return queue.current() != null;
+            }
+        }
+        return true;
+    }
+
+    /** The limits on unacknowledged PSNs, and on outstanding READs and atomics (rxe: check_init_depth). */
+    private boolean isWithinLimits(SendWqe wqe) {
+        return packetsInFlight() < maxPsnsInFlight
+                && !(wqe.isRdAtomic()
+                        && queue.rdAtomicsInFlight()
+                                >= Math.max(1, context.attributes().initiatorDepth()));
+    }
+
+    /** Sends one packet, and returns whether it ended the burst. */
+    private boolean sendNext(PacketSink sink, SendWqe wqe) {
+        long position = queue.next();
+        long end = queue.packetEnd(wqe, position);
+        boolean endsBurst = credit.spend((end - position) * wqe.packetTruesize);
+        boolean ackRequested =
+                endsBurst || end == wqe.end() || wqe.isRdAtomic() || end - queue.acknowledged() >= maxPsnsInFlight;
+        if (send(sink, wqe, position, end, ackRequested)) {
+            boolean again = position < queue.highest();
+            if (again) {
+                diagnostics.count(Counter.RESENT_PKTS);
+            }
+            queue.advanceTo(end);
+            if (!ackTimer.isArmed()) {
+                restartAckTimer();
+            }
+            rtt.onSent(queue.acknowledged(), end, ackRequested && !again, timers.now());
+            if (!probeTimer.isArmed()) {
+                restartProbeTimer();
+            }
+        }
+        return endsBurst;
+    }
+
+    private void updateCredit() {
+        if (!stopped) {
+            credit.setInFlight(
+                    Math.max(0, queue.truesizeSent() - Math.max(queue.truesizeAcknowledged(), releasedTruesize)));
+        }
+    }
+
+    // Responses (rxe: rxe_completer).
+
+    /** Takes an ACK, a NAK, a READ response or an atomic's result (rxe: check_psn, check_ack). */
+    public void onResponse(Packet response) {
+        diagnostics.count(Counter.ACK_DEFERRED);
+        long position = Psn.positionNear(queue.acknowledged(), response.psn());
+        boolean isData = response.opcode() != Opcode.RC_ACK;
+        int syndrome = isData ? Syndrome.ACK : response.syndrome();
+        if (position >= queue.highest()) {
+            diagnostics.drop(Counter.DROP_UNEXPECTED_RESPONSE);
+        } else if (Syndrome.isNak(syndrome) && syndrome != Syndrome.NAK_SEQUENCE) {
+            onFatalNak(position, syndrome);
+        } else if (position < queue.acknowledged()) {
+            diagnostics.count(Counter.DUPLICATE_RESPONSE);
+        } else if (isData) {
+            onData(position, response);
+        } else if (Syndrome.isAck(syndrome)) {
+            onAck(position);
+        } else if (Syndrome.isRnrNak(syndrome)) {
+            onRnrNak(position, syndrome);
+        } else if (syndrome == Syndrome.NAK_SEQUENCE) {
+            onSequenceNak(position);
+        } else {
+            diagnostics.drop(Counter.DROP_MALFORMED);
+        }
+    }
+
+    private void onAck(long position) {
+        if (acknowledgeBefore(position + 1)) {
+            retransmit(recovery.onAck(queue.acknowledged()));
+        }
+    }
+
+    private void onSequenceNak(long position) {
+        diagnostics.count(Counter.RCVD_SEQ_ERR);
+        if (acknowledgeBefore(position) && !recovery.isRepairing(position) && startRetry("the peer reported a gap")) {
+            retransmit(recovery.onSequenceNak(
+                    position, queue.next(), queue.oldest().isRdAtomic()));
+        }
+    }
+
+    /** Waits as long as the NAK asks, and then goes back to its PSN (rxe: COMPST_RNR_RETRY, rnr_nak_timer). */
+    private void onRnrNak(long position, int syndrome) {
+        diagnostics.count(Counter.RCVD_RNR_ERR);
+        if (!acknowledgeBefore(position) || rnrTimer.isArmed()) {
+            return;
+        }
+        int allowed = context.attributes().rnrRetryCount();
+        if (rnrRetriesSpent == 0) {
+            notReadySince = timers.now();
+        }
+        if (rnrRetriesSpent++ >= allowed && allowed != UNLIMITED_RNR_RETRIES) {
+            diagnostics.count(Counter.RETRY_RNR_EXCEEDED_ERR);
+            failOldest(
+                    CompletionStatus.RNR_RETRY_EXC_ERR,
+                    diagnostics.aboutPeer(SendErrorCauses.rnrRetriesExceeded(Psn.of(position), allowed, syndrome)));
+            return;
+        }
+        if (allowed == UNLIMITED_RNR_RETRIES && timers.now() - notReadySince >= LONG_RNR_WAIT_NANOS) {
+            diagnostics.warnOnce(diagnostics.aboutPeer(SendErrorCauses.longRnrWait(context)));
+        }
+        retriesSpent = 0;
+        ackTimer.cancel();
+        probeTimer.cancel();
+        rnrTimer.armAfter(Syndrome.rnrDelayNanos(syndrome));
+        rewind();
+    }
+
+    /** rxe NAKs a READ that fails halfway under its first PSN, which by then counts as acknowledged. */
+    private void onFatalNak(long position, int syndrome) {
+        if (position < queue.acknowledged() && (!queue.hasStartedRequests() || position < queue.oldest().first)) {
+            diagnostics.count(Counter.DUPLICATE_RESPONSE);
+        } else if (position < queue.acknowledged() || acknowledgeBefore(position)) {
+            CompletionStatus status = switch (syndrome) {
+                case Syndrome.NAK_INVALID_REQUEST -> CompletionStatus.REM_INV_REQ_ERR;
+                case Syndrome.NAK_ACCESS -> CompletionStatus.REM_ACCESS_ERR;
+                default -> CompletionStatus.REM_OP_ERR;
+            };
+            failOldest(
+                    status,
+                    diagnostics.aboutPeer(
+                            SendErrorCauses.fatalNak(queue.oldest(), Psn.of(position), syndrome, context.mtuBytes())));
+        }
+    }
+
+    /** Places a READ response or an atomic's result (rxe: do_read, do_atomic). */
+    private void onData(long position, Packet response) {
+        if (!acknowledgeBefore(position)) {
+            return;
+        }
+        SendWqe wqe = queue.oldest();
+        int mtuBytes = context.mtuBytes();
+        long offset = (position - wqe.first) * mtuBytes;
+        int bytes = wqe.operation == Operation.READ ? (int) Math.min(mtuBytes, wqe.length - offset) : 0;
+        boolean isAtomic = wqe.operation == Operation.COMPARE_AND_SWAP || wqe.operation == Operation.FETCH_AND_ADD;
+        if (!wqe.isRdAtomic() || isAtomic != (response.opcode() == Opcode.RC_ATOMIC_ACK)) {
+            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorCauses.wrongResponseOpcode(response));
+            return;
+        }
+        if (response.payloadBytes() != bytes) {
+            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorCauses.wrongResponseLength(response, bytes, mtuBytes));
+            return;
+        }
+        try {
+            if (isAtomic) {
+                atomicResult.set(ValueLayout.JAVA_LONG_UNALIGNED, 0, response.originalValue());
+                memory.scatter(wqe.sgList, 0, atomicResult, 0, Long.BYTES);
+            } else {
+                memory.scatter(wqe.sgList, offset, response.memory(), response.payloadOffset(), bytes);
+            }
+            advanceAcknowledged(position + 1);
+        } catch (MemoryFault fault) {
+            failOldest(CompletionStatus.LOC_PROT_ERR, fault.why());
+        }
+    }
+
+    /**
+     * Takes all before {@code position} as arrived, which any response implies. Returns false if the QP failed, or if
+     * a READ or atomic before it still lacks its response, which is an implied NAK (rxe: check_psn).
+     */
+    private boolean acknowledgeBefore(long position) {
+        long reached = queue.reachOfAcknowledgement(position);
+        if (reached > queue.acknowledged()) {
+            advanceAcknowledged(reached);
+        }
+        if (stopped) {
+            return false;
+        }
+        if (reached < position) {
+            // Later responses are not kept: a READ must never return older data than the READ before it.
+            diagnostics.drop(Counter.DROP_OUT_OF_SEQUENCE);
+            if (startRetry("a response was lost")) {
+                goBackN();
+            }
+            return false;
+        }
+        return true;
+    }
+
+    /** Completes what is finished. Progress refills both retry counts (rxe: reset_retry_counters). */
+    private void advanceAcknowledged(long position) {
+        long truesizeBefore = queue.truesizeAcknowledged();
+        queue.acknowledge(position);
+        completeFinished();
+        if (stopped) {
+            return;
+        }
+        path.window().onDelivered(queue.truesizeAcknowledged() - truesizeBefore);
+        releasedTruesize = 0;
+        retriesSpent = 0;
+        rnrRetriesSpent = 0;
+        rnrTimer.cancel();
+        rtt.onAcknowledged(position, timers.now());
+        if (position < queue.highest()) {
+            restartAckTimer();
+            restartProbeTimer();
+        } else {
+            ackTimer.cancel();
+            probeTimer.cancel();
+        }
+        updateCredit();
+        if (queue.current() != null) {
+            listener.onSendDue();
+        }
+    }
+
+    // Retransmission (rxe: COMPST_ERROR_RETRY, req_retry).
+
+    /** rxe: retransmit_timer. */
+    private void onAckTimeout() {
+        diagnostics.count(Counter.ACK_TIMEOUTS);
+        if (spendRetry(SendErrorCauses.ACK_TIMEOUT)) {
+            goBackN();
+            retriedAt = NO_POSITION;
+            restartAckTimer();
+        }
+    }
+
+    /** Resends the oldest packet in case it was lost, and the newest, which makes the peer NAK any other gap. */
+    private void onProbeTimeout() {
+        TailLossProbe decider = Objects.requireNonNull(probe);
+        if (decider.isStalled(timers.now())) {
+            releasedTruesize = queue.truesizeSent();
+            updateCredit();
+        }
+        if (decider.mayProbe(hasAckTimeout())) {
+            // The RTT sample goes on: without it, a path that has slowed down would be probed for ever.
+            diagnostics.count(Counter.PROBES);
+            resendUntil(queue.acknowledged() + 1);
+            resendTail = queue.next() - 1;
+            probeTimer.armAfter(decider.onProbeSent());
+        }
+    }
+
+    /** Spends a retry on the oldest packet unless one is spent on it already, and returns whether to retransmit. */
+    private boolean startRetry(String reason) {
+        if (retriedAt == queue.acknowledged() || !spendRetry(reason)) {
+            return false;
+        }
+        retriedAt = queue.acknowledged();
+        restartAckTimer();
+        restartProbeTimer();
+        return true;
+    }
+
+    /** Returns false, having failed the QP, if no retry is left. */
+    private boolean spendRetry(String reason) {
+        int psn = Psn.of(queue.acknowledged());
+        if (retriesSpent >= context.attributes().retryCount()) {
+            diagnostics.count(Counter.RETRY_EXCEEDED_ERR);
+            Cause cause = diagnostics.aboutPeer(
+                    SendErrorCauses.retriesExceeded(psn, retriesSpent, ackTimeoutNanos(), reason));
+            failOldest(CompletionStatus.RETRY_EXC_ERR, cause.then(diagnostics.describeLastActivity(path.lastDrop())));
+            return false;
+        }
+        retriesSpent++;
+        path.onLoss(timers.now());
+        diagnostics.count(Counter.COMPLETER_RETRY_ERR);
+        diagnostics.report(Incident.Kind.RETRANSMISSION, Cause.of("%s resends from PSN %d: %s.", context, psn, reason));
+        return true;
+    }
+
+    private void retransmit(LossRecovery.Retransmit decision) {
+        switch (decision) {
+            case NOTHING -> {}
+            case GAP -> resendGap();
+            case LONG_GAP -> {
+                path.window().onLoss();
+                resendGap();
+            }
+            case GO_BACK_N -> goBackN();
+        }
+    }
+
+    private void resendGap() {
+        rtt.timeUntil(recovery.repairEnd(), timers.now());
+        resendUntil(recovery.repairEnd());
+    }
+
+    private void resendUntil(long end) {
+        resendNext = queue.acknowledged();
+        resendEnd = end;
+        listener.onSendDue();
+    }
+
+    private void cancelResends() {
+        resendEnd = NO_POSITION;
+        resendTail = NO_POSITION;
+    }
+
+    private void goBackN() {
+        path.window().onLoss();
+        rewind();
+    }
+
+    /** Sends everything again from the oldest packet that is not acknowledged. */
+    private void rewind() {
+        retriedAt = queue.acknowledged();
+        recovery.onRewind();
+        rtt.cancel();
+        queue.rewind();
+        cancelResends();
+        credit.endBurst();
+        updateCredit();
+        listener.onSendDue();
+    }
+
+    private void restartAckTimer() {
+        if (hasAckTimeout()) {
+            ackTimer.armAfter(ackTimeoutNanos());
+        }
+    }
+
+    private void restartProbeTimer() {
+        if (probe != null) {
+            probeTimer.armAfter(probe.restart(timers.now(), hasAckTimeout()));
+        }
+    }
+
+    private boolean hasAckTimeout() {
+        return context.attributes().ackTimeout() != 0;
+    }
+
+    private long ackTimeoutNanos() {
+        return hasAckTimeout() ? TimeoutCode.nanos(context.attributes().ackTimeout()) : 0;
+    }
+}

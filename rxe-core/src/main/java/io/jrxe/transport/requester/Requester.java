@@ -1,0 +1,158 @@
+package io.jrxe.transport.requester;
+
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Counter;
+import io.jrxe.transport.context.CqeWriter;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.path.Route;
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.Psn;
+import org.jspecify.annotations.Nullable;
+
+/** What the requesters of all transports do alike: queue send WQEs, execute the local ones, and complete them in order. */
+public abstract class Requester {
+    /** What a requester needs its QP to do. */
+    public interface Listener {
+        /** There are packets to send, so {@link #transmit} must be called. */
+        void onSendDue();
+
+        /** A WQE has completed in error. The QP stops and flushes the requester before this returns. */
+        void onSendError(Cause cause);
+
+        /** Every WQE that was started has completed. */
+        void onNothingOutstanding();
+    }
+
+    final QpContext context;
+    final QpMemory memory;
+    final QpDiagnostics diagnostics;
+    final Listener listener;
+    final SendQueue queue;
+    private final CqeWriter completions;
+    private final RequestPacketWriter packets;
+
+    Requester(
+            QpContext context,
+            QpMemory memory,
+            CqeWriter completions,
+            QpDiagnostics diagnostics,
+            Listener listener,
+            int packetsPerReadRequest) {
+        this.context = context;
+        this.memory = memory;
+        this.completions = completions;
+        this.diagnostics = diagnostics;
+        this.listener = listener;
+        this.queue = new SendQueue(
+                context.spec().sendDepth(), context.attributes().sendPsn(), context.mtuBytes(), packetsPerReadRequest);
+        this.packets = new RequestPacketWriter(context, memory);
+    }
+
+    /** Writes a bounded number of packets, and returns whether more could follow at once. */
+    public abstract boolean transmit(PacketSink sink);
+
+    /** Cancels the timers, and returns the QP's part of the peer's window. */
+    public void stop() {}
+
+    public final boolean hasRoomFor(int requests) {
+        return queue.hasRoomFor(requests);
+    }
+
+    /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
+    public final long post(SendRequest request, @Nullable Route route) {
+        listener.onSendDue();
+        return queue.append(request, route).length;
+    }
+
+    public final int nextPsn() {
+        return Psn.of(queue.next());
+    }
+
+    /** How many packets have been sent and not acknowledged. */
+    public final long packetsInFlight() {
+        return queue.next() - queue.acknowledged();
+    }
+
+    /** Whether the ordering rules let the current WQE go ahead (rxe: req_next_wqe, rxe_wqe_is_fenced). */
+    final boolean mayStart(SendWqe wqe) {
+        if (wqe.failure != null) {
+            return false;
+        }
+        if (queue.isCurrentStarted()) {
+            return true;
+        }
+        return context.state() == QpState.RTS
+                && !(wqe.fenced && queue.rdAtomicsInFlight() > 0)
+                && (wqe.operation != Operation.LOCAL_INVALIDATE || queue.isCurrentOldest());
+    }
+
+    /** Executes a bind or a local invalidation (rxe: rxe_do_local_ops). */
+    final void executeLocally(SendWqe wqe) {
+        try {
+            if (wqe.operation == Operation.BIND_WINDOW) {
+                memory.bind(wqe.key, wqe.rights, wqe.sgList);
+            } else {
+                memory.invalidateLocally(wqe.key);
+            }
+            queue.advanceTo(queue.next());
+        } catch (MemoryFault fault) {
+            wqe.failure = fault.why();
+        }
+        completeFinished();
+    }
+
+    /** Writes one packet, or marks the WQE as failed and returns false. */
+    final boolean send(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) {
+        try {
+            packets.write(sink, wqe, position, end, ackRequested);
+            diagnostics.count(Counter.SENT_PKTS);
+            return true;
+        } catch (MemoryFault fault) {
+            wqe.failure = fault.why();
+            completeFinished();
+            return false;
+        }
+    }
+
+    /** Completes WQEs from the oldest on, as far as they have succeeded or failed (rxe: complete_wqe). */
+    public final void completeFinished() {
+        while (queue.isOldestFinished()) {
+            SendWqe wqe = queue.removeOldest();
+            if (wqe.operation == Operation.SEND) {
+                diagnostics.count(Counter.RDMA_SENDS);
+            }
+            if (wqe.signaled || context.spec().signalAll()) {
+                completions.sent(wqe.id, wqe.operation, wqe.length);
+            }
+        }
+        Cause failure = queue.isEmpty() ? null : queue.oldest().failure;
+        if (failure != null) {
+            failOldest(queue.oldest().failureStatus(), failure);
+        } else if (!queue.hasStartedRequests()) {
+            listener.onNothingOutstanding();
+        }
+    }
+
+    final void failOldest(CompletionStatus status, Cause cause) {
+        SendWqe wqe = queue.removeOldest();
+        completions.failSend(wqe.id, wqe.operation, status, cause);
+        listener.onSendError(
+                Cause.of("A %s failed with %s.", wqe.operation, status).then(cause));
+    }
+
+    /** Completes every WQE with WR_FLUSH_ERR (rxe: flush_send_queue). */
+    public final void flush(Cause cause) {
+        while (!queue.isEmpty()) {
+            SendWqe wqe = queue.removeOldest();
+            completions.failSend(wqe.id, wqe.operation, CompletionStatus.WR_FLUSH_ERR, cause);
+        }
+        queue.skipToEnd();
+    }
+}

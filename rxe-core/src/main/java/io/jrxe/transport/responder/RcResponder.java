@@ -1,0 +1,195 @@
+package io.jrxe.transport.responder;
+
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Counter;
+import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.transport.context.CqeWriter;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Syndrome;
+
+/** The RC responder (rxe: rxe_resp.c). It executes each request once and in order, whatever the network does. */
+public final class RcResponder extends Responder {
+    /** The NAK that has been sent for the expected PSN. */
+    private enum LastNak {
+        NONE,
+        SEQUENCE,
+        SEQUENCE_REPEATED,
+        RNR
+    }
+
+    private static final long NO_POSITION = -1;
+
+    private final RecoveryStrategy strategy;
+    private final CqeWriter completions;
+    private final RdAtomicExecutor rdAtomics;
+    private final ResponseQueue responses;
+    private final ReorderStore.QpBuffer outOfOrder;
+    private LastNak lastNak = LastNak.NONE;
+    private long newestDataPosition = NO_POSITION;
+    private long newestUnansweredDuplicate = NO_POSITION;
+
+    public RcResponder(
+            QpContext context,
+            QpMemory memory,
+            ReceiveQueue receives,
+            CqeWriter completions,
+            QpDiagnostics diagnostics,
+            Listener listener,
+            RecoveryStrategy strategy,
+            ReorderStore reorderStore) {
+        super(context, memory, receives, completions, diagnostics, listener);
+        this.strategy = strategy;
+        this.completions = completions;
+        this.rdAtomics = new RdAtomicExecutor(context, memory);
+        this.responses = new ResponseQueue(context, memory, diagnostics);
+        this.outOfOrder = reorderStore.newBuffer();
+    }
+
+    @Override
+    public boolean transmit(PacketSink sink) {
+        ResponseQueue.Failure failure = responses.transmit(sink);
+        if (failure != null) {
+            fail(failure.request(), failure.psn(), RequestError.access(failure.fault()));
+        }
+        return responses.hasPacketDue();
+    }
+
+    /** A message whose completion was lost must not be acknowledged. */
+    @Override
+    public void stop() {
+        outOfOrder.close();
+        responses.stop(/* keepAck= */ completions.overflow() == null);
+    }
+
+    /** rxe: check_psn. */
+    @Override
+    public void onRequest(Packet request, Datagram datagram, int ipId) {
+        long position = Psn.positionNear(expected, request.psn());
+        if (position < expected) {
+            onDuplicate(position, request);
+        } else if (position > expected) {
+            onOutOfOrder(position, request);
+        } else {
+            executeWithStored(request);
+        }
+        scheduleResponses();
+    }
+
+    private void scheduleResponses() {
+        if (responses.hasPacketDue()) {
+            listener.onResponseDue();
+        }
+    }
+
+    /** Executes the expected request, and then the stored ones that follow it without a gap. */
+    private void executeWithStored(Packet request) {
+        for (Packet next = request; next != null; next = outOfOrder.take(expected)) {
+            long position = expected;
+            if (!execute(next)) {
+                return;
+            }
+            outOfOrder.discard(position, expected);
+        }
+        if (!outOfOrder.isEmpty()) {
+            nakSequenceError(LastNak.SEQUENCE);
+        }
+    }
+
+    private void onOutOfOrder(long position, Packet request) {
+        // After an RNR NAK the requester sends everything again anyway.
+        if (lastNak != LastNak.RNR
+                && strategy.keepsOutOfOrderRequests()
+                && outOfOrder.keep(expected, position, request)) {
+            diagnostics.count(Counter.REORDERED_PKTS);
+        } else {
+            diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
+        }
+        // Each NAK makes the requester retransmit, so one for each gap is enough.
+        if (lastNak == LastNak.NONE) {
+            nakSequenceError(LastNak.SEQUENCE);
+        }
+    }
+
+    /** rxe: duplicate_request. */
+    private void onDuplicate(long position, Packet request) {
+        diagnostics.count(Counter.DUPLICATE_REQUEST);
+        if (!isSendOrWrite(request.opcode())) {
+            if (!responses.replay(position, request)) {
+                diagnostics.count(Counter.DROP_STALE_REQUEST);
+            }
+        } else if (lastNak == LastNak.SEQUENCE && !outOfOrder.isEmpty()) {
+            // The requester is resending what we have, so it may have missed the NAK.
+            nakSequenceError(LastNak.SEQUENCE_REPEATED);
+        } else if (newestDataPosition == NO_POSITION) {
+            diagnostics.count(Counter.DROP_STALE_REQUEST);
+        } else if (newestIsRdAtomic()
+                && position > newestUnansweredDuplicate
+                && !strategy.acknowledgesEveryDuplicate()) {
+            // The newer request's response acknowledges this too, and rxe fails its QP on an old ACK within a READ.
+            newestUnansweredDuplicate = position;
+        } else {
+            // rxe would take an ACK with the PSN of a later READ as that READ's whole response.
+            responses.acknowledge(newestDataPosition);
+        }
+    }
+
+    private boolean newestIsRdAtomic() {
+        return newestDataPosition < expected - 1;
+    }
+
+    private void nakSequenceError(LastNak nak) {
+        lastNak = nak;
+        responses.nak(expected, Syndrome.NAK_SEQUENCE);
+    }
+
+    /** Returns whether the packet was executed. */
+    private boolean execute(Packet request) {
+        try {
+            assembler.checkOrder(request.opcode());
+            if (!(isSendOrWrite(request.opcode()) ? executeSendOrWrite(request) : executeRdAtomic(request))) {
+                return false;
+            }
+            lastNak = LastNak.NONE;
+            return true;
+        } catch (RequestError error) {
+            // rxe: do_class_ac_error
+            responses.fatalNak(expected, error.kind.syndrome);
+            scheduleResponses();
+            fail(request.opcode(), request.psn(), error);
+            return false;
+        }
+    }
+
+    private boolean executeSendOrWrite(Packet request) throws RequestError {
+        if (!assembler.accept(request)) {
+            // rxe: check_resource
+            lastNak = LastNak.RNR;
+            responses.nak(expected, Syndrome.rnrNak(context.attributes().minRnrTimer()));
+            return false;
+        }
+        newestDataPosition = expected++;
+        responses.onData(newestDataPosition, request.opcode().endsMessage(), request.ackRequested());
+        return true;
+    }
+
+    private boolean executeRdAtomic(Packet request) throws RequestError {
+        if (!responses.hasRoom()) {
+            diagnostics.count(Counter.DROP_RESPONDER_BUSY);
+            return false;
+        }
+        long original = rdAtomics.execute(request);
+        expected = responses.onRdAtomic(expected, request, original);
+        return true;
+    }
+
+    private static boolean isSendOrWrite(Opcode opcode) {
+        return opcode.kind() == Opcode.Kind.SEND || opcode.kind() == Opcode.Kind.WRITE;
+    }
+}

@@ -1,0 +1,103 @@
+package io.jrxe.transport.responder;
+
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.KeyedMemory;
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Cause;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.verbs.Access;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * Checks and executes the requests that take a responder resource: READ, the atomics, ATOMIC_WRITE and FLUSH (rxe:
+ * check_rkey, atomic_reply, atomic_write_reply, process_flush).
+ */
+final class RdAtomicExecutor {
+    private final QpContext context;
+    private final QpMemory memory;
+
+    RdAtomicExecutor(QpContext context, QpMemory memory) {
+        this.context = context;
+        this.memory = memory;
+    }
+
+    /** Returns what an atomic found. A READ is only checked: its memory is read as its responses leave. */
+    long execute(Packet request) throws RequestError {
+        Opcode.Kind kind = request.opcode().kind();
+        int rights = rightsFor(request);
+        RequestError.checkQpAccess(context, rights);
+        if (kind != Opcode.Kind.FLUSH && context.attributes().responderResources() == 0) {
+            throw RequestError.invalid(Cause.of("This QP has no responder resources. Connect it with at least 1."));
+        }
+        int payloadBytes = kind == Opcode.Kind.ATOMIC_WRITE ? Long.BYTES : 0;
+        if (request.payloadBytes() != payloadBytes || (payloadBytes > 0 && request.dmaLength() != payloadBytes)) {
+            throw RequestError.invalid(Cause.of("It must carry %d bytes.", payloadBytes));
+        }
+        try {
+            switch (kind) {
+                case READ -> checkRead(request, rights);
+                case FLUSH -> flush(request, rights);
+                default -> {
+                    return atomic(request, rights);
+                }
+            }
+            return 0;
+        } catch (MemoryFault fault) {
+            throw RequestError.access(fault);
+        }
+    }
+
+    private static int rightsFor(Packet request) {
+        return switch (request.opcode().kind()) {
+            case READ -> AccessFlags.of(Access.REMOTE_READ);
+            case ATOMIC_WRITE -> AccessFlags.of(Access.REMOTE_WRITE);
+            case FLUSH ->
+                ((request.flushPlacement() & Packet.FLUSH_GLOBAL) != 0 ? AccessFlags.of(Access.FLUSH_GLOBAL) : 0)
+                        | ((request.flushPlacement() & Packet.FLUSH_PERSISTENT) != 0
+                                ? AccessFlags.of(Access.FLUSH_PERSISTENT)
+                                : 0);
+            default -> AccessFlags.of(Access.REMOTE_ATOMIC);
+        };
+    }
+
+    private void checkRead(Packet request, int rights) throws RequestError, MemoryFault {
+        if (RequestError.checkedLength(request) > 0) {
+            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights);
+        }
+    }
+
+    private void flush(Packet request, int rights) throws RequestError, MemoryFault {
+        if (rights == AccessFlags.NONE) {
+            throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
+        }
+        boolean persistent = AccessFlags.has(rights, Access.FLUSH_PERSISTENT);
+        if (request.flushesRegion()) {
+            KeyedMemory target = memory.remoteWhole(request.remoteKey(), rights);
+            target.flush(target.address(), target.length(), persistent);
+        } else if (RequestError.checkedLength(request) > 0) {
+            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights)
+                    .flush(request.remoteAddress(), request.dmaLength(), persistent);
+        }
+    }
+
+    private long atomic(Packet request, int rights) throws RequestError, MemoryFault {
+        long address = request.remoteAddress();
+        KeyedMemory target = memory.remote(request.remoteKey(), address, Long.BYTES, rights);
+        if (!target.isAligned(address)) {
+            throw RequestError.invalid(
+                    Cause.of("Its address 0x%x, or the memory behind it, is not aligned to 8 bytes.", address));
+        }
+        return switch (request.opcode().kind()) {
+            case COMPARE_AND_SWAP -> target.compareAndSwap(address, request.compare(), request.swapOrAdd());
+            case FETCH_AND_ADD -> target.fetchAndAdd(address, request.swapOrAdd());
+            default -> {
+                target.atomicWrite(
+                        address, request.memory().get(ValueLayout.JAVA_LONG_UNALIGNED, request.payloadOffset()));
+                yield 0;
+            }
+        };
+    }
+}

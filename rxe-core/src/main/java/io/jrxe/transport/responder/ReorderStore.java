@@ -1,0 +1,102 @@
+package io.jrxe.transport.responder;
+
+import io.jrxe.time.Timer;
+import io.jrxe.time.Timers;
+import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests that arrived after a gap, kept so that one loss does not cost a window. A device keeps at most {@link
+ * #CAPACITY}, and gives up those of a QP whose gap is not filled soon.
+ */
+public final class ReorderStore {
+    /** How far beyond the expected PSN a packet may be. */
+    private static final int SPAN = RecoveryStrategy.REORDER_PSNS;
+
+    static final int CAPACITY = 1024;
+    static final long EXPIRY_NANOS = 1_000_000_000;
+
+    private final Timers timers;
+    private final ArrayDeque<Packet> spare = new ArrayDeque<>();
+    private int kept;
+
+    public ReorderStore(Timers timers) {
+        this.timers = timers;
+    }
+
+    QpBuffer newBuffer() {
+        return new QpBuffer();
+    }
+
+    private Packet copyOf(Packet packet) {
+        Packet copy = spare.isEmpty() ? new Packet() : spare.removeLast();
+        PacketBuffer buffer = copy.buffer();
+        if (buffer.memory().byteSize() == 0) {
+            // The same kind of memory as the link's keeps the code that reads packets monomorphic.
+            buffer = packet.memory().isNative()
+                    ? PacketBuffer.allocateDirect(Packet.MAX_BYTES)
+                    : PacketBuffer.wrap(new byte[Packet.MAX_BYTES]);
+        }
+        MemorySegment.copy(packet.memory(), packet.start(), buffer.memory(), 0, packet.length());
+        copy.wrap(buffer, 0, packet.length());
+        return copy;
+    }
+
+    /** The packets of one QP. All lie within {@link #SPAN} of its expected position, so each has a slot to itself. */
+    final class QpBuffer {
+        private final Timer expiry = timers.newTimer(() -> discard(0, SPAN));
+        private @Nullable Packet[] slots = new Packet[0];
+        private int size;
+
+        boolean isEmpty() {
+            return size == 0;
+        }
+
+        /** Returns false if the packet is too far ahead, is kept already, or finds the store full. */
+        boolean keep(long expected, long position, Packet packet) {
+            if (slots.length == 0) {
+                slots = new Packet[SPAN];
+            }
+            if (position - expected >= SPAN || kept == CAPACITY || slots[slot(position)] != null) {
+                return false;
+            }
+            slots[slot(position)] = copyOf(packet);
+            size++;
+            kept++;
+            expiry.armAfter(EXPIRY_NANOS);
+            return true;
+        }
+
+        /** Removes a packet, which stays readable until the next is kept. */
+        @Nullable
+        Packet take(long position) {
+            Packet packet = isEmpty() ? null : slots[slot(position)];
+            if (packet != null) {
+                slots[slot(position)] = null;
+                size--;
+                kept--;
+                spare.addLast(packet);
+            }
+            return packet;
+        }
+
+        void discard(long from, long to) {
+            for (long position = from; position < to && !isEmpty(); position++) {
+                take(position);
+            }
+        }
+
+        void close() {
+            discard(0, SPAN);
+            expiry.dispose();
+        }
+
+        private static int slot(long position) {
+            return (int) (position % SPAN);
+        }
+    }
+}

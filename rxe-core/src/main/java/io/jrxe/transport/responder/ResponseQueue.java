@@ -1,0 +1,257 @@
+package io.jrxe.transport.responder;
+
+import io.jrxe.memory.AccessFlags;
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Counter;
+import io.jrxe.queue.Ring;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.QpType;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketSink;
+import io.jrxe.wire.PacketWriter;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The responses that an RC responder has yet to send: those of its responder resources in order, and then one ACK or
+ * NAK for everything else. A response is built only as it leaves.
+ */
+final class ResponseQueue {
+    /** Twice the greatest READ depth, because rxe does not count its FLUSHes against that depth. */
+    static final int MAX_RESOURCES = 256;
+
+    private static final int BYTES_PER_BURST = 64 << 10;
+    private static final int NO_SYNDROME = -1;
+
+    /** A request whose memory was gone when its response was due. */
+    record Failure(Opcode request, int psn, MemoryFault fault) {}
+
+    /** One READ, atomic or FLUSH, kept so that a duplicate can be answered (rxe: resp_res). */
+    private static final class ResponderResource {
+        Opcode request = Opcode.RC_READ_REQUEST;
+        long first;
+        long end;
+        long original;
+        int msn;
+        /** The position after the furthest response that has ever left. */
+        long sentUntil;
+
+        /** What is being sent: the whole response, or the part that a duplicate asked for. */
+        long from;
+
+        long next;
+        long until;
+        long address;
+        long remainingBytes;
+        int key;
+
+        boolean isPending() {
+            return next < until;
+        }
+    }
+
+    private final QpContext context;
+    private final QpMemory memory;
+    private final QpDiagnostics diagnostics;
+    private final Ring<ResponderResource> resources = new Ring<>(MAX_RESOURCES, ResponderResource::new);
+    /** No resource before this index is pending. */
+    private int oldestPending;
+
+    private int msn;
+    private int syndrome = NO_SYNDROME;
+    private long syndromePosition;
+    private boolean isFinal;
+
+    ResponseQueue(QpContext context, QpMemory memory, QpDiagnostics diagnostics) {
+        this.context = context;
+        this.memory = memory;
+        this.diagnostics = diagnostics;
+    }
+
+    /** Drops what a QP in ERR no longer sends. A fatal NAK stays, with the responses before it. */
+    void stop(boolean keepAck) {
+        if (!isFinal) {
+            oldestPending = resources.size();
+            syndrome = syndrome == Syndrome.ACK && keepAck ? syndrome : NO_SYNDROME;
+        }
+    }
+
+    /** A packet of a SEND or WRITE was executed. An ACK or NAK that has not left yet becomes an ACK of it. */
+    void onData(long position, boolean endsMessage, boolean ackRequested) {
+        if (endsMessage) {
+            msn++;
+        }
+        if (ackRequested || syndrome != NO_SYNDROME) {
+            setPendingAeth(position, Syndrome.ACK);
+        }
+    }
+
+    /** Queues an ACK, unless a NAK is queued, which acknowledges as much. */
+    void acknowledge(long position) {
+        if (syndrome == NO_SYNDROME) {
+            setPendingAeth(position, Syndrome.ACK);
+        }
+    }
+
+    void nak(long position, int nak) {
+        setPendingAeth(position, nak);
+    }
+
+    void fatalNak(long position, int nak) {
+        isFinal = true;
+        setPendingAeth(position, nak);
+    }
+
+    private void setPendingAeth(long position, int newSyndrome) {
+        syndrome = newSyndrome;
+        syndromePosition = position;
+    }
+
+    boolean hasRoom() {
+        return !resources.isFull() || oldestPending > 0;
+    }
+
+    /** Takes a resource, whose response acknowledges all before it, and returns the position after the request. */
+    long onRdAtomic(long position, Packet request, long original) {
+        if (resources.isFull()) {
+            resources.removeFirst();
+            oldestPending--;
+        }
+        ResponderResource resource = resources.append();
+        resource.request = request.opcode();
+        resource.first = position;
+        resource.end = position + packetsFor(request);
+        resource.original = original;
+        resource.msn = ++msn;
+        resource.sentUntil = position;
+        schedule(resource, position, request);
+        syndrome = NO_SYNDROME;
+        return resource.end;
+    }
+
+    /** Answers a duplicate: a READ from memory, and the others from the saved result. Returns false if no resource fits. */
+    boolean replay(long position, Packet request) {
+        int index = resources.size() - 1;
+        while (index >= 0 && resources.get(index).first > position) {
+            index--;
+        }
+        ResponderResource resource = index < 0 ? null : resources.get(index);
+        if (resource == null || resource.request != request.opcode() || position + packetsFor(request) > resource.end) {
+            return false;
+        }
+        if (!resource.isPending() || position < resource.next) {
+            schedule(resource, position, request);
+            oldestPending = Math.min(oldestPending, index);
+        }
+        return true;
+    }
+
+    private int packetsFor(Packet request) {
+        return request.opcode() == Opcode.RC_READ_REQUEST ? Psn.packetsFor(request.dmaLength(), context.mtuBytes()) : 1;
+    }
+
+    private void schedule(ResponderResource resource, long position, Packet request) {
+        resource.from = position;
+        resource.next = position;
+        resource.until = position + packetsFor(request);
+        resource.address = request.remoteAddress();
+        resource.key = request.remoteKey();
+        resource.remainingBytes = request.opcode() == Opcode.RC_READ_REQUEST ? request.dmaLength() : 0;
+    }
+
+    boolean hasPacketDue() {
+        return syndrome != NO_SYNDROME || oldestPending < resources.size();
+    }
+
+    /** Writes a bounded number of responses. If one cannot be built, queues a fatal NAK and returns why. */
+    @Nullable
+    Failure transmit(PacketSink sink) {
+        int packetsLeft = BYTES_PER_BURST / context.mtuBytes();
+        Failure failure = null;
+        while (oldestPending < resources.size()) {
+            ResponderResource resource = resources.get(oldestPending);
+            if (!resource.isPending()) {
+                oldestPending++;
+            } else if (packetsLeft-- > 0 && sink.hasRoom()) {
+                failure = sendNext(sink, resource);
+            } else {
+                return null;
+            }
+        }
+        if (syndrome != NO_SYNDROME && sink.hasRoom()) {
+            sendAcknowledge(sink, syndromePosition, syndrome);
+            syndrome = NO_SYNDROME;
+        }
+        return failure;
+    }
+
+    private void sendAcknowledge(PacketSink sink, long position, int value) {
+        if (value == Syndrome.NAK_SEQUENCE) {
+            diagnostics.count(Counter.OUT_OF_SEQ_REQUEST);
+        } else if (Syndrome.isRnrNak(value)) {
+            diagnostics.count(Counter.SEND_RNR_ERR);
+        }
+        context.beginPacket(sink, Opcode.RC_ACK, position, 0).aeth(value, msn);
+        commit(sink);
+    }
+
+    private void commit(PacketSink sink) {
+        sink.commit();
+        diagnostics.count(Counter.SENT_PKTS);
+    }
+
+    private @Nullable Failure sendNext(PacketSink sink, ResponderResource resource) {
+        try {
+            if (resource.request.has(Header.ATOMIC_ETH)) {
+                context.beginPacket(sink, Opcode.RC_ATOMIC_ACK, resource.next, 0)
+                        .aeth(Syndrome.ACK, resource.msn)
+                        .originalValue(resource.original);
+            } else {
+                writeReadResponse(sink, resource);
+            }
+            commit(sink);
+            if (resource.next < resource.sentUntil) {
+                diagnostics.count(Counter.RESENT_PKTS);
+            }
+            resource.sentUntil = Math.max(resource.sentUntil, ++resource.next);
+            return null;
+        } catch (MemoryFault fault) {
+            return onUnreadable(sink, resource, fault);
+        }
+    }
+
+    /** rxe: read_reply. */
+    private void writeReadResponse(PacketSink sink, ResponderResource resource) throws MemoryFault {
+        int bytes = (int) Math.min(resource.remainingBytes, context.mtuBytes());
+        Opcode.Part part = Opcode.Part.of(resource.next == resource.from, resource.next == resource.until - 1);
+        Opcode opcode = Opcode.of(QpType.RC, Opcode.Kind.READ_RESPONSE, part, false, false);
+        PacketWriter response = context.beginPacket(sink, opcode, resource.next, bytes);
+        if (opcode.has(Header.AETH)) {
+            response.aeth(Syndrome.ACK, resource.msn);
+        }
+        if (bytes > 0) {
+            memory.remote(resource.key, resource.address, bytes, AccessFlags.of(Access.REMOTE_READ))
+                    .load(resource.address, response.memory(), response.payloadOffset(), bytes);
+            resource.address += bytes;
+            resource.remainingBytes -= bytes;
+        }
+    }
+
+    /** A late duplicate of a finished READ must not fail a healthy QP, so only a requester that still waits suffers. */
+    private @Nullable Failure onUnreadable(PacketSink sink, ResponderResource resource, MemoryFault fault) {
+        resource.until = resource.next;
+        if (resource.sentUntil == resource.end) {
+            sendAcknowledge(sink, resource.next, Syndrome.NAK_ACCESS);
+            return null;
+        }
+        oldestPending = resources.size();
+        fatalNak(resource.next, Syndrome.NAK_ACCESS);
+        return new Failure(resource.request, Psn.of(resource.next), fault);
+    }
+}

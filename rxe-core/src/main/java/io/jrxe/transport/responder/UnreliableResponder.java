@@ -1,0 +1,78 @@
+package io.jrxe.transport.responder;
+
+import io.jrxe.memory.QpMemory;
+import io.jrxe.observe.Counter;
+import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.transport.context.CqeWriter;
+import io.jrxe.transport.context.QpContext;
+import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.verbs.Grh;
+import io.jrxe.verbs.QpType;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.IpHeader;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
+import io.jrxe.wire.Psn;
+
+/** The responder of UC and UD. What the sender got wrong is dropped, and only a bad receive fails the QP. */
+public final class UnreliableResponder extends Responder {
+    private final PacketBuffer grh = PacketBuffer.wrap(new byte[Grh.BYTES]);
+
+    public UnreliableResponder(
+            QpContext context,
+            QpMemory memory,
+            ReceiveQueue receives,
+            CqeWriter completions,
+            QpDiagnostics diagnostics,
+            Listener listener) {
+        super(context, memory, receives, completions, diagnostics, listener);
+    }
+
+    @Override
+    public void onRequest(Packet request, Datagram datagram, int ipId) {
+        try {
+            if (context.type() == QpType.UD) {
+                onDatagram(request, datagram, ipId);
+            } else {
+                onConnected(request);
+            }
+        } catch (RequestError error) {
+            assembler.abandon();
+            if (error.kind == RequestError.Kind.RECEIVE_UNUSABLE) {
+                fail(request.opcode(), request.psn(), error);
+            } else {
+                diagnostics.count(
+                        error.kind == RequestError.Kind.ACCESS
+                                ? Counter.DROP_ACCESS_DENIED
+                                : Counter.DROP_INVALID_REQUEST);
+                diagnostics.warnOnce(describe(request.opcode(), request.psn(), error));
+            }
+        }
+    }
+
+    private void onDatagram(Packet request, Datagram datagram, int ipId) throws RequestError {
+
+        grh.memory().fill((byte) 0);
+        IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
+        if (!assembler.acceptDatagram(request, grh.memory())) {
+            diagnostics.count(Counter.DROP_NO_RECEIVE);
+        }
+    }
+
+    /** Any First or Only packet starts afresh, so that a loss costs one message (rxe: check_psn). */
+    private void onConnected(Packet request) throws RequestError {
+        if (request.opcode().startsMessage()) {
+            assembler.abandon();
+        } else if (request.psn() != Psn.of(expected) || !assembler.isInProgress()) {
+            assembler.abandon();
+            diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
+            return;
+        }
+        expected = request.psn() + 1L;
+        assembler.checkOrder(request.opcode());
+        if (!assembler.accept(request)) {
+            assembler.abandon();
+            diagnostics.count(Counter.DROP_NO_RECEIVE);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package io.jrxe.wire;
+
+/** The five-bit code of the ACK timeout and of the CM's timeouts, which stands for 4.096 µs times a power of two. */
+public final class TimeoutCode {
+    public static final int MAX = 31;
+
+    private TimeoutCode() {}
+
+    public static long nanos(int code) {
+        return 4096L << code;
+    }
+}

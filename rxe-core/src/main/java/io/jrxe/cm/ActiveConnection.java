@@ -1,10 +1,11 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Cause;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
-import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Offer;
@@ -14,7 +15,7 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.Subject;
 
-/** The end that asks: it sends the REQ, and answers the REP with the RTU. */
+/** The active side of a connection: it sends the REQ, and answers the REP with the RTU. */
 final class ActiveConnection extends CmConnection {
     private static final int HOP_LIMIT = 64;
 
@@ -30,23 +31,29 @@ final class ActiveConnection extends CmConnection {
     private final Bytes privateData;
     private Req request;
 
-    ActiveConnection(ConnectionManager manager, CmPath path, CmIdOptions options, ConnectionParams params) {
-        super(manager, path, options, State.AWAITING_PEER);
-        int maxDepth = manager.device.maxReadDepth();
+    ActiveConnection(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options,
+            ConnectionParams params) {
+        super(services, device, mads, ids, path, options, State.AWAITING_PEER);
+        int maxDepth = device.maxReadDepth();
         privateData = requestData(params, CmMessage.Kind.REQ);
         buildQpParams = buildQpParams(
                 params, Math.min(params.responderResources(), maxDepth), Math.min(params.initiatorDepth(), maxDepth));
         retryCount = params.retryCount();
-        graceEndsAt =
-                manager.services.timers().now() + (manager.ids.hasConnectionTo(path) ? EarlyRequests.GRACE_NANOS : 0);
+        graceEndsAt = services.timers().now() + (ids.hasConnectionTo(path) ? EarlyRequests.GRACE_NANOS : 0);
         timeoutCode = options.cmTimeouts().remoteTimeout();
         retries = options.cmTimeouts().retries();
-        request = newRequest(manager.device.mtu().apply(path.local()).code());
+        request = newRequest(device.mtu().apply(path.local()).code());
     }
 
     private Req newRequest(int mtuCode) {
-        localId = manager.ids.add(this);
-        transactionId = manager.services.random().nextLong();
+        localId = ids.add(this);
+        transactionId = services.random().nextLong();
         var route = new Req.Route(
                 path().local(),
                 path().peer(),
@@ -91,10 +98,10 @@ final class ActiveConnection extends CmConnection {
     }
 
     private boolean awaitsListener(Rej rej) {
-        long tries = (graceEndsAt - manager.services.timers().now()) / CmIdOptions.nanos(GRACE_TIMEOUT);
+        long tries = (graceEndsAt - services.timers().now()) / TimeoutCode.nanos(GRACE_TIMEOUT);
         awaitingListener = rej.reason() == Rej.NO_LISTENER && tries > 0;
         if (awaitingListener) {
-            newPendingMad(request, GRACE_TIMEOUT, (int) tries).awaitAnswer();
+            awaitAnswer(request, GRACE_TIMEOUT, (int) tries);
         }
         return awaitingListener;
     }
@@ -107,7 +114,7 @@ final class ActiveConnection extends CmConnection {
             return false;
         }
         // Under a new ID, so that a late copy of this REJ does not end the new attempt.
-        manager.ids.remove(this, null);
+        ids.remove(this, null);
         request = newRequest(lowerMtuCode);
         start();
         return true;
@@ -124,36 +131,36 @@ final class ActiveConnection extends CmConnection {
         }
         if (reply.localId() != remoteId) {
             // The listener took a late copy of our REQ for a new request.
-            manager.rejectUnknownRep(reply, path().flow(trafficClass()));
+            mads.reply(path().flow(trafficClass()), reply.rejectAsUnknown());
             return false;
         }
         return answerDuplicate(state == State.AWAITING_APPLICATION ? buildMra(Subject.REP) : buildRtu());
     }
 
+    /** Linux: cm_rep_handler. */
     private void onRep(Rep reply, Gid source) {
         cancelPending();
         answeredFrom(source);
         remoteId = reply.localId();
         state = State.AWAITING_APPLICATION;
-        setNegotiated(NegotiatedParams.of(request, reply.offer(), receivePsn, manager.device.maxReadDepth()));
-        if (manager.ids.endOlderUserOf(source, reply.offer())) {
+        setNegotiated(NegotiatedParams.of(request, reply.offer(), receivePsn, device.maxReadDepth()));
+        if (endStale(ids, source, reply.offer())) {
             rejectRep(Rej.STALE_CONNECTION, CmExplanations.stale(path()));
             return;
         }
-        manager.ids.addRemote(this, reply.offer(), remoteId);
+        ids.addRemote(this, path(), reply.offer(), remoteId);
         ConnectionParams peerParams = negotiated().asParams(reply.privateData());
-        try {
-            if (!moveQpToRts(negotiated())) {
-                report(CmEventData.of(
-                        CmEvent.Type.CONNECT_RESPONSE, Cause.of("The peer at %s accepted.", path()), peerParams));
-                return;
-            }
-        } catch (IllegalStateException | IllegalArgumentException | VerbsException e) {
+        if (!hasQp()) {
+            report(CmEventData.of(
+                    CmEvent.Type.CONNECT_RESPONSE, Cause.of("The peer at %s accepted.", path()), peerParams));
+            return;
+        }
+        Cause obstacle = moveQpToRts(negotiated());
+        if (obstacle != null) {
             rejectRep(
                     Rej.BY_APPLICATION,
-                    Cause.of(
-                            "The peer at %s accepted, but the queue pair could not be made ready. %s",
-                            path(), String.valueOf(e.getMessage())));
+                    Cause.of("The peer at %s accepted, but the queue pair could not be made ready.", path())
+                            .then(obstacle));
             return;
         }
         establish();

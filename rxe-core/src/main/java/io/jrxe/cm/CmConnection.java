@@ -2,6 +2,7 @@ package io.jrxe.cm;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.time.Timer;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
@@ -9,6 +10,7 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.Psn;
+import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Drep;
@@ -27,12 +29,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a reliable connection. This holds what both ends do once they have heard each other; {@link
- * ActiveConnection} and {@link PassiveConnection} hold the two halves of the handshake.
+ * One end of a connection. This holds what both ends do alike: MRA, REJ, DREQ and DREP. Its two subclasses hold the
+ * two halves of the REQ, REP and RTU handshake.
  *
  * <p>An end that reports {@code ESTABLISHED} later reports {@code DISCONNECTED}, and never another failure.
  */
-public abstract sealed class CmConnection extends CmExchange permits ActiveConnection, PassiveConnection {
+public abstract class CmConnection extends CmExchange {
     enum State {
         /** Our REQ or REP is out, and is being resent. */
         AWAITING_PEER,
@@ -55,10 +57,17 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
     private @Nullable NegotiatedParams negotiated;
     private @Nullable Timer timeWait;
 
-    CmConnection(ConnectionManager manager, CmPath path, CmIdOptions options, State state) {
-        super(manager, path, options);
+    CmConnection(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options,
+            State state) {
+        super(services, device, mads, ids, path, options);
         this.state = state;
-        this.receivePsn = manager.services.random().nextInt() & Psn.MASK;
+        this.receivePsn = services.random().nextInt() & Psn.MASK;
     }
 
     /** Completes the handshake after {@code CONNECT_RESPONSE}. */
@@ -100,7 +109,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
             }
             case ESTABLISHED -> {
                 state = State.DISCONNECTING;
-                manager.ids.forgetRemoteQp(this);
+                ids.forgetRemoteQp(this);
                 sendUntilAnswered(buildDreq(), timeoutCode, retries);
             }
             case DISCONNECTING, ENDED -> {}
@@ -113,7 +122,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
             timeWait.dispose();
         }
         disconnect();
-        if (state != State.ENDED && !manager.ids.tryKeepAsOrphan(this)) {
+        if (state != State.ENDED && !ids.tryKeepAsOrphan(this)) {
             shutDown();
         }
     }
@@ -128,8 +137,19 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         end(null);
     }
 
-    /** The peer's QP has turned up in another connection, so the peer has forgotten this one. */
-    final void onStale() {
+    /**
+     * Ends the connection that has this QP as its remote end, and returns whether there was one. A peer that offers
+     * a QP again has forgotten its earlier connection (Linux: cm_match_req).
+     */
+    static boolean endStale(CmIdTable<CmExchange> ids, Gid peer, Offer params) {
+        if (ids.withRemoteQp(peer, params) instanceof CmConnection stale) {
+            stale.onStale();
+            return true;
+        }
+        return false;
+    }
+
+    private void onStale() {
         if (state == State.ESTABLISHED) {
             send(buildDreq());
             fail(CmEventData.of(CmEvent.Type.DISCONNECTED, CmExplanations.stale(path())), null);
@@ -155,6 +175,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         };
     }
 
+    /** Linux: cm_mra_handler. */
     private boolean onMra(Mra mra, Gid source) {
         if (state != State.AWAITING_PEER || mra.subject() != ownSubject()) {
             return false;
@@ -164,6 +185,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         return true;
     }
 
+    /** Linux: cm_rej_handler. */
     boolean onRej(Rej rej) {
         if (negotiated != null && rej.localId() != remoteId) {
             // A copy of our REQ was refused by someone who did not know it as this connection.
@@ -177,6 +199,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         return true;
     }
 
+    /** Linux: cm_dreq_handler. */
     private boolean onDreq(Dreq dreq) {
         if (dreq.remoteQpNumber() != localQpNumber || (negotiated != null && dreq.localId() != remoteId)) {
             return false;
@@ -194,6 +217,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         return true;
     }
 
+    /** Linux: cm_drep_handler. */
     private boolean onDrep(Drep drep) {
         if (state != State.DISCONNECTING || drep.localId() != remoteId) {
             return false;
@@ -210,7 +234,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         if (state == State.DISCONNECTING) {
             fail(CmEventData.timeout(CmEvent.Type.DISCONNECTED, cause), null);
         } else {
-            // Perhaps only the way back is broken, and the peer should stop waiting.
+            // The peer may still receive from us, and then this REJ ends its wait.
             Rej buildRej = buildRej(Subject.OTHER, Rej.TIMEOUT, Bytes.NONE);
             send(buildRej);
             fail(
@@ -231,7 +255,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         useQp(params);
         localQpNumber = params.qpNumber();
         return new Offer(
-                manager.device.guid(),
+                device.guid(),
                 localQpNumber,
                 receivePsn,
                 responderResources,
@@ -241,15 +265,18 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
                 params.usesSrq());
     }
 
-    /** Takes the owner's QP to RTS, and returns whether it has one. */
-    final boolean moveQpToRts(NegotiatedParams agreed) {
+    final boolean hasQp() {
         CmIdOwner owner = owner();
-        if (owner == null || !owner.hasQp()) {
-            return false;
-        }
-        owner.modifyQp(agreed.toRtr(route(), options));
-        owner.modifyQp(agreed.toRts(options));
-        return true;
+        return owner != null && owner.qp().hasQp();
+    }
+
+    /** Takes the owner's QP to RTS, if it has one. Returns null, or why that is impossible. */
+    final @Nullable Cause moveQpToRts(NegotiatedParams agreed) {
+        return hasQp()
+                ? Objects.requireNonNull(owner())
+                        .qp()
+                        .moveToRts(agreed.toRtr(route(), options), agreed.toRts(options), path().flow(trafficClass()))
+                : null;
     }
 
     final CmEventData established(ConnectionParams peerParams) {
@@ -271,18 +298,17 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
     }
 
     final Rej buildRej(Subject subject, int reason, Bytes privateData) {
-        // Whoever gave up may never have learned the peer's ID, so it is found by its own and its GUID.
+        // A side that times out may not know the peer's ID, so it gives its own GUID (Linux: cm_acquire_rejected_id).
         Bytes details = reason == Rej.TIMEOUT
-                ? Bytes.of(ByteBuffer.allocate(Long.BYTES)
-                        .putLong(manager.device.guid())
-                        .array())
+                ? Bytes.of(
+                        ByteBuffer.allocate(Long.BYTES).putLong(device.guid()).array())
                 : Bytes.NONE;
         return new Rej(transactionId, localId, remoteId, subject, reason, details, privateData);
     }
 
     final Dreq buildDreq() {
         return new Dreq(
-                manager.services.random().nextLong(),
+                services.random().nextLong(),
                 localId,
                 remoteId,
                 negotiated().peer().qpNumber(),
@@ -295,21 +321,20 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
         reportEnd(report);
     }
 
-    /** Leaves the directory, which answers late copies of the peer's REQ with {@code lastWord} or with silence. */
+    /** Enters timewait, in which late copies of the peer's REQ get {@code finalReply}, or nothing if that is null. */
     final void end(@Nullable Rej finalReply) {
         state = State.ENDED;
         cancelPending();
-        manager.ids.remove(this, finalReply);
+        ids.remove(this, finalReply);
     }
 
     private void reportEnd(CmEventData report) {
         report(report);
         if (report.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
-            timeWait = manager.services
-                    .timers()
+            timeWait = services.timers()
                     .newTimer(() -> report(CmEventData.of(
                             CmEvent.Type.TIMEWAIT_EXIT, Cause.of("No more packets are expected from %s.", path()))));
-            timeWait.armAfter(CmIdOptions.nanos(negotiated().request().route().ackTimeout()));
+            timeWait.armAfter(TimeoutCode.nanos(negotiated().request().route().ackTimeout()));
         }
     }
 
@@ -320,7 +345,7 @@ public abstract sealed class CmConnection extends CmExchange permits ActiveConne
     final void flushQp() {
         CmIdOwner owner = owner();
         if (owner != null) {
-            owner.flushQp();
+            owner.qp().moveToError();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.jrxe.cm;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
@@ -14,20 +15,34 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One side of a {@link CmConnection} or of a {@link SidrExchange}. A call that comes too late, because the peer has ended the
- * conversation meanwhile, does nothing: the report of that end is on its way.
+ * The protocol half of a CM ID: one side of a connection or of a SIDR exchange. A call that comes after the peer has
+ * ended the exchange does nothing, because the event for that end is already queued.
  */
-public abstract sealed class CmExchange permits CmConnection, SidrExchange {
-    final ConnectionManager manager;
+public abstract class CmExchange {
+    final EngineServices services;
+    final LocalDevice device;
+    final MadSender mads;
+    final CmIdTable<CmExchange> ids;
     final CmIdOptions options;
     private CmPath path;
     private @Nullable CmIdOwner owner;
-    private @Nullable CmListener backlog;
+    /** Frees this request's place in its listener's backlog. Null once the application has answered it. */
+    private @Nullable Runnable backlog;
+
     private @Nullable PendingMad pending;
     private int qpNumber;
 
-    CmExchange(ConnectionManager manager, CmPath path, CmIdOptions options) {
-        this.manager = manager;
+    CmExchange(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options) {
+        this.services = services;
+        this.device = device;
+        this.mads = mads;
+        this.ids = ids;
         this.path = path;
         this.options = options;
     }
@@ -42,7 +57,7 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
 
     /** Where the data goes. */
     public final AddressVector route() {
-        return manager.route(path, trafficClass());
+        return path.addressVector(device.gids().get(), trafficClass());
     }
 
     /** Accepts the request. The parameters name the QP. */
@@ -51,10 +66,10 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
     /** Refuses the request. */
     public abstract void reject(byte[] privateData);
 
-    /** Ends a request as the peer's host would if nothing listened, which is so. */
+    /** Ends a request for a port on which nothing listens, as the peer's REJ or SIDR_REP would. */
     public abstract void rejectAsNoListener();
 
-    /** Lets go of the owner, and tells the peer whatever it still needs to hear. */
+    /** Detaches the owner, and sends the REJ or DREQ that the peer still needs. */
     public final void close() {
         owner = null;
         leaveBacklog();
@@ -63,10 +78,10 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
 
     abstract void onClose();
 
-    /** Says a last word, since the device is closing and there will be no resend. */
+    /** Sends a last REJ or DREQ, once, because the device is closing. */
     abstract void shutDown();
 
-    /** Handles a message that names this conversation, and returns whether it was expected. */
+    /** Handles a message that names this exchange, and returns whether it was expected. */
     abstract boolean onMessage(CmMessage message, Gid source);
 
     abstract void onTimeout(PendingMad.Unanswered unanswered);
@@ -75,19 +90,19 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
         return options.trafficClass().orElse(0);
     }
 
-    final void setOwner(CmIdOwner newOwner, @Nullable CmListener listener) {
+    final void setOwner(CmIdOwner newOwner, @Nullable Runnable leaveBacklog) {
         owner = newOwner;
-        backlog = listener;
+        backlog = leaveBacklog;
     }
 
     final @Nullable CmIdOwner owner() {
         return owner;
     }
 
-    /** Only the application frees a place in the backlog, or a peer could pile up reports that nobody reads. */
+    /** Only the application frees a place in the backlog, or a peer could pile up events that nobody reads. */
     final void leaveBacklog() {
         if (backlog != null) {
-            backlog.onAnswered();
+            backlog.run();
             backlog = null;
         }
     }
@@ -132,27 +147,44 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
     }
 
     final void send(CmMessage message) {
-        manager.mads.send(path.flow(trafficClass()), message);
+        mads.send(path.flow(trafficClass()), message);
     }
 
     /** Answers a duplicate, with a message unless that is null. */
     final boolean answerDuplicate(@Nullable CmMessage answer) {
-        manager.services.counters().count(Counter.CM_DUPLICATES);
+        services.counters().count(Counter.CM_DUPLICATES);
         if (answer != null) {
-            manager.mads.reply(path.flow(trafficClass()), answer);
+            mads.reply(path.flow(trafficClass()), answer);
         }
         return true;
     }
 
     final void sendUntilAnswered(CmMessage message, int timeoutCode, int retries) {
-        newPendingMad(message, timeoutCode, retries).send();
+        send(message);
+        awaitAnswer(message, timeoutCode, retries);
     }
 
-    /** Replaces the question that is open, and sends nothing yet. */
-    final PendingMad newPendingMad(CmMessage message, int timeoutCode, int retries) {
+    /** Makes this the pending message and starts its timer, without sending it now. */
+    final void awaitAnswer(CmMessage message, int timeoutCode, int retries) {
         cancelPending();
-        pending = new PendingMad(this, message, timeoutCode, retries);
-        return pending;
+        pending = new PendingMad(services, new Resender(), message, timeoutCode, retries);
+        pending.awaitAnswer();
+    }
+
+    private final class Resender implements PendingMad.Listener {
+        @Override
+        public void onResend(CmMessage message, int attempt, int retries) {
+            log(
+                    Incident.Kind.RETRANSMISSION,
+                    Cause.of(
+                            "No answer from %s: resending the %s (%d of %d).", path, message.kind(), attempt, retries));
+            send(message);
+        }
+
+        @Override
+        public void onRetriesExhausted(PendingMad.Unanswered unanswered) {
+            onTimeout(unanswered);
+        }
     }
 
     final void extendTimeout(int serviceTimeout) {
@@ -174,7 +206,7 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
         if (owner == null) {
             return;
         }
-        // A refusal is an answer, and programs that try again expect many.
+        // A REJ is not logged as an error, because programs that retry expect many.
         boolean failed = report.type() == CmEvent.Type.CONNECT_ERROR
                 || (report.timedOut() && report.type() == CmEvent.Type.UNREACHABLE);
         log(failed ? Incident.Kind.ERROR : Incident.Kind.STATE_CHANGE, report.cause());
@@ -182,6 +214,6 @@ public abstract sealed class CmExchange permits CmConnection, SidrExchange {
     }
 
     final void log(Incident.Kind kind, Cause cause) {
-        manager.services.incidents().accept(new Incident(kind, qpNumber, cause));
+        services.incidents().accept(new Incident(kind, qpNumber, cause));
     }
 }

@@ -1,5 +1,6 @@
 package io.jrxe.cm;
 
+import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.Req;
 import java.time.Duration;
 import java.util.OptionalInt;
@@ -19,11 +20,6 @@ public final class CmIdOptions {
     private int minRnrTimer = 12;
     private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
     private int retries = MAX_RETRIES;
-
-    /** The time that a timeout code stands for: 4.096 µs times a power of two. */
-    static long nanos(int code) {
-        return 4096L << code;
-    }
 
     CmIdOptions copy() {
         CmIdOptions copy = new CmIdOptions();
@@ -60,13 +56,13 @@ public final class CmIdOptions {
     }
 
     public void responseTimeout(Duration timeout, int newRetries) {
-        if (!timeout.isPositive() || timeout.compareTo(Duration.ofNanos(nanos(MAX_CODE))) > 0) {
+        if (!timeout.isPositive() || timeout.compareTo(Duration.ofNanos(TimeoutCode.nanos(MAX_CODE))) > 0) {
             throw new IllegalArgumentException(
                     "The CM response timeout must be above zero and at most 146 minutes, but is " + timeout + ".");
         }
         retries = atMost("The number of CM retries", newRetries, MAX_RETRIES);
         responseTimeout = 0;
-        while (nanos(responseTimeout) < timeout.toNanos()) {
+        while (TimeoutCode.nanos(responseTimeout) < timeout.toNanos()) {
             responseTimeout++;
         }
     }

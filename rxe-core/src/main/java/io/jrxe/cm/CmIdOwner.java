@@ -1,17 +1,8 @@
 package io.jrxe.cm;
 
-import io.jrxe.verbs.QpAttributes;
-
-/** Whom a {@link CmExchange} works for. It may have a QP that it lets the conversation drive. */
+/** The application's side of a {@link CmExchange}: where its events go, and its QP. */
 public interface CmIdOwner {
-    void report(CmEventData report);
+    void report(CmEventData event);
 
-    /** Whether there is a QP to drive. If not, the application moves its own. */
-    boolean hasQp();
-
-    /** Changes that QP, or throws as {@link QueuePair#modify} does. */
-    void modifyQp(QpAttributes change);
-
-    /** Moves the QP to ERR, if there is one and it is still open. */
-    void flushQp();
+    QpControl qp();
 }

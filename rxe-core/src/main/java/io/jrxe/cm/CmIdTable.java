@@ -25,30 +25,31 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the conversation that a message is about, and remembers for a while how recent ones ended. */
-final class CmIdTable {
+/** Finds the exchange that a CM message belongs to, and remembers for a while how recent requests ended. */
+final class CmIdTable<E> {
     private static final int MAX_TIMEWAIT_ENTRIES = 4096;
     /** Longer than Linux goes on resending a request. */
     private static final long TIMEWAIT_NANOS = Duration.ofMinutes(3).toNanos();
     /** The most connections that go on resending after their IDs are closed. */
     private static final int MAX_ORPHANS = 4096;
-    /** Stands in for the GUID that a look-up does not carry. */
+    /** Stands in for the GUID that a SIDR_REQ does not carry. */
     private static final long NO_GUID = 0;
 
     /** A communication ID or a QP number, with the peer that gave it out. */
     private record Remote(Gid peer, long guid, int number) {}
 
-    /** A port of ours, or with an address, a port of a peer's. */
+    /** A CM port: ours if {@code peer} is null, and otherwise that peer's. */
     private record ServiceKey(ServiceId service, @Nullable Gid peer) {
-        static ServiceKey of(CmPath way) {
-            return new ServiceKey(way.service(), way.active() ? way.addresses().destination() : null);
+        static ServiceKey of(CmPath path) {
+            return new ServiceKey(
+                    path.service(), path.active() ? path.addresses().destination() : null);
         }
     }
 
-    /** How a request ended. Its late copies get the last word again, if there was one. */
+    /** How a request ended. Its late copies get the final reply again, if there was one (Linux: cm_timewait_info). */
     record TimewaitEntry(@Nullable CmMessage finalReply, long forgetAt) {}
 
-    /** The keys under which one conversation is filed. */
+    /** The keys under which one exchange is filed. */
     private static final class Entry {
         final int localId;
 
@@ -58,7 +59,11 @@ final class CmIdTable {
         @Nullable
         Remote remoteQp;
 
-        boolean orphans;
+        @Nullable
+        ServiceKey service;
+
+        boolean isPassive;
+        boolean isOrphan;
 
         Entry(int localId) {
             this.localId = localId;
@@ -67,10 +72,10 @@ final class CmIdTable {
 
     private final Timers timers;
     // Ordered, so that a simulation repeats itself.
-    private final Map<CmExchange, Entry> entries = new LinkedHashMap<>();
-    private final Map<Integer, CmExchange> byLocalId = new HashMap<>();
-    private final Map<Remote, CmExchange> byRemoteId = new HashMap<>();
-    private final Map<Remote, CmConnection> byRemoteQp = new HashMap<>();
+    private final Map<E, Entry> entries = new LinkedHashMap<>();
+    private final Map<Integer, E> byLocalId = new HashMap<>();
+    private final Map<Remote, E> byRemoteId = new HashMap<>();
+    private final Map<Remote, E> byRemoteQp = new HashMap<>();
     private final LinkedHashMap<Remote, TimewaitEntry> timewait = new LinkedHashMap<>();
     private final Map<ServiceKey, Integer> connectionsByPort = new HashMap<>();
     private int lastLocalId;
@@ -81,8 +86,8 @@ final class CmIdTable {
         this.lastLocalId = services.random().nextInt();
     }
 
-    /** Files a conversation, and returns its new local ID. */
-    int add(CmExchange exchange) {
+    /** Files an exchange, and returns its new local ID. */
+    int add(E exchange) {
         do {
             lastLocalId++;
         } while (lastLocalId == 0 || byLocalId.containsKey(lastLocalId));
@@ -91,57 +96,59 @@ final class CmIdTable {
         return lastLocalId;
     }
 
-    void addRemote(CmConnection connection, Offer peer, int remoteId) {
+    /** Files a connection under its peer's communication ID and QP number too. */
+    void addRemote(E connection, CmPath path, Offer peer, int remoteId) {
         Entry entry = entryOf(connection);
-        entry.remoteId = new Remote(connection.path().peer(), peer.guid(), remoteId);
-        entry.remoteQp = new Remote(connection.path().peer(), peer.guid(), peer.qpNumber());
+        entry.remoteId = new Remote(path.peer(), peer.guid(), remoteId);
+        entry.remoteQp = new Remote(path.peer(), peer.guid(), peer.qpNumber());
+        entry.service = ServiceKey.of(path);
+        entry.isPassive = !path.active();
         byRemoteId.put(entry.remoteId, connection);
         byRemoteQp.put(entry.remoteQp, connection);
-        connectionsByPort.merge(ServiceKey.of(connection.path()), 1, Integer::sum);
+        connectionsByPort.merge(entry.service, 1, Integer::sum);
     }
 
-    void addRemote(SidrExchange lookup, SidrReq request) {
-        Remote key = keyOf(request, lookup.path().peer());
-        entryOf(lookup).remoteId = key;
-        byRemoteId.put(key, lookup);
+    /** Files the passive side of a SIDR exchange under its peer's request ID too. */
+    void addRemote(E exchange, CmPath path, SidrReq request) {
+        Entry entry = entryOf(exchange);
+        entry.remoteId = keyOf(request, path.peer());
+        entry.isPassive = true;
+        byRemoteId.put(entry.remoteId, exchange);
     }
 
     /** Lets the peer use its QP for another connection. */
-    void forgetRemoteQp(CmExchange exchange) {
-        if (byRemoteQp.remove(entryOf(exchange).remoteQp, exchange)) {
-            connectionsByPort.computeIfPresent(
-                    ServiceKey.of(exchange.path()), (_, count) -> count == 1 ? null : count - 1);
+    void forgetRemoteQp(E exchange) {
+        Entry entry = entryOf(exchange);
+        if (entry.service != null && byRemoteQp.remove(entry.remoteQp, exchange)) {
+            connectionsByPort.computeIfPresent(entry.service, (_, count) -> count == 1 ? null : count - 1);
         }
     }
 
-    boolean hasConnectionTo(CmPath way) {
-        return connectionsByPort.containsKey(ServiceKey.of(way));
+    boolean hasConnectionTo(CmPath path) {
+        return connectionsByPort.containsKey(ServiceKey.of(path));
     }
 
     boolean hasConnectionOn(ServiceId ownPort) {
         return connectionsByPort.containsKey(new ServiceKey(ownPort, null));
     }
 
-    /** Ends the connection that has this QP as its peer, and returns whether there was one. */
-    boolean endOlderUserOf(Gid peer, Offer offer) {
-        CmConnection older = byRemoteQp.get(new Remote(peer, offer.guid(), offer.qpNumber()));
-        if (older != null) {
-            older.onStale();
-        }
-        return older != null;
+    /** The connection whose remote end is this QP, if any. */
+    @Nullable
+    E withRemoteQp(Gid peer, Offer params) {
+        return byRemoteQp.get(new Remote(peer, params.guid(), params.qpNumber()));
     }
 
-    /** Whether a connection that has lost its owner may stay until the peer has heard of its end. */
-    boolean tryKeepAsOrphan(CmConnection connection) {
+    /** Whether a connection whose ID is closed may stay until its DREQ is answered. */
+    boolean tryKeepAsOrphan(E connection) {
         if (orphans == MAX_ORPHANS) {
             return false;
         }
         orphans++;
-        entryOf(connection).orphans = true;
+        entryOf(connection).isOrphan = true;
         return true;
     }
 
-    void remove(CmExchange exchange, @Nullable CmMessage finalReply) {
+    void remove(E exchange, @Nullable CmMessage finalReply) {
         if (!entries.containsKey(exchange)) {
             return;
         }
@@ -149,8 +156,8 @@ final class CmIdTable {
         Entry entry = entries.remove(exchange);
         byLocalId.remove(entry.localId);
         byRemoteId.remove(entry.remoteId, exchange);
-        orphans -= entry.orphans ? 1 : 0;
-        if (entry.remoteId != null && !exchange.path().active()) {
+        orphans -= entry.isOrphan ? 1 : 0;
+        if (entry.remoteId != null && entry.isPassive) {
             timewait.putLast(entry.remoteId, new TimewaitEntry(finalReply, timers.now() + TIMEWAIT_NANOS));
             if (timewait.size() > MAX_TIMEWAIT_ENTRIES) {
                 timewait.pollFirstEntry();
@@ -158,10 +165,10 @@ final class CmIdTable {
         }
     }
 
-    /** The live conversation that a message from {@code source} names, if any. */
+    /** The live exchange that a message from {@code source} names, if any. */
     @Nullable
-    CmExchange find(CmMessage message, Gid source) {
-        CmExchange found = switch (message) {
+    E find(CmMessage message, Gid source) {
+        return switch (message) {
             case Req _, SidrReq _ -> byRemoteId.get(keyOf(message, source));
             case Rej rej
             when rej.reason() == Rej.TIMEOUT && rej.remoteId() == 0 -> {
@@ -177,7 +184,6 @@ final class CmIdTable {
             case Drep drep -> byLocalId.get(drep.remoteId());
             case SidrRep answer -> byLocalId.get(answer.requestId());
         };
-        return found != null && found.path().admits(source) ? found : null;
     }
 
     /** How a REQ or SIDR_REQ that was seen before ended, or null if it is new. */
@@ -187,7 +193,7 @@ final class CmIdTable {
         return entry != null && timers.now() < entry.forgetAt ? entry : null;
     }
 
-    List<CmExchange> all() {
+    List<E> all() {
         return List.copyOf(entries.keySet());
     }
 
@@ -197,7 +203,7 @@ final class CmIdTable {
                 : new Remote(source, NO_GUID, ((SidrReq) request).requestId());
     }
 
-    private Entry entryOf(CmExchange exchange) {
+    private Entry entryOf(E exchange) {
         return Objects.requireNonNull(entries.get(exchange));
     }
 }

@@ -7,7 +7,7 @@ import io.jrxe.verbs.cm.ConnectionParams;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A port on which requests are taken. */
+/** A listening CM ID: its address, its backlog, and how it makes an ID for each request. */
 public final class CmListener {
     private final @Nullable Gid address;
     private final int backlog;
@@ -18,7 +18,7 @@ public final class CmListener {
     /**
      * Makes a listener, on every address if {@code address} is null.
      *
-     * @param adopter makes the owner of a new request
+     * @param ownerFactory makes the owner of a new request
      */
     public CmListener(
             @Nullable Gid address, int backlog, CmIdOptions options, Function<CmExchange, CmIdOwner> ownerFactory) {
@@ -43,13 +43,11 @@ public final class CmListener {
 
     void addRequest(CmExchange request, ConnectionParams peerParams) {
         unanswered++;
-        request.setOwner(ownerFactory.apply(request), this);
-        CmPath way = request.path();
+        request.setOwner(ownerFactory.apply(request), () -> unanswered--);
+        CmPath path = request.path();
         request.report(CmEventData.of(
-                CmEvent.Type.CONNECT_REQUEST, Cause.of("The peer at %s asks for %s.", way, way.service()), peerParams));
-    }
-
-    void onAnswered() {
-        unanswered--;
+                CmEvent.Type.CONNECT_REQUEST,
+                Cause.of("The peer at %s asks for %s.", path, path.service()),
+                peerParams));
     }
 }

@@ -1,14 +1,16 @@
 package io.jrxe.cm;
 
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
 import io.jrxe.wire.cm.ServiceId;
+import java.util.List;
 
 /**
- * The two ends of a conversation: as the connecting program named them, and as packets travel.
+ * The two ends of an exchange: the IP addresses that the connecting program named, and the GIDs that packets use.
  *
- * @param outgoing whether this side is the one that asked
+ * @param active whether this side sent the request
  * @param rendezvous whether {@code peer} only stands for a port of this host, until the server behind it answers
  */
 public record CmPath(
@@ -20,6 +22,11 @@ public record CmPath(
 
     CmPath answeredFrom(Gid source) {
         return new CmPath(service, addresses, active, local, source, false);
+    }
+
+    /** The address vector of a QP on this path, given the device's GID table. */
+    public AddressVector addressVector(List<Gid> gids, int trafficClass) {
+        return new AddressVector(peer).sourceGidIndex(gids.indexOf(local)).trafficClass(trafficClass);
     }
 
     Flow flow(int trafficClass) {

@@ -3,7 +3,6 @@ package io.jrxe.cm;
 import io.jrxe.observe.Counter;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Access;
-import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
@@ -12,7 +11,6 @@ import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
-import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Drep;
 import io.jrxe.wire.cm.Dreq;
@@ -24,12 +22,11 @@ import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.ServiceId;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
-import io.jrxe.wire.cm.Subject;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The connection manager of one device: it starts conversations, and hands each message to the right one. */
+/** The connection manager of one device: it starts exchanges, and hands each CM message to the right one. */
 public final class ConnectionManager {
     /** The QP allows everything, and each region says what may really be done to it. */
     private static final Set<Access> QP_ACCESS = Set.of(
@@ -39,21 +36,21 @@ public final class ConnectionManager {
             Access.FLUSH_GLOBAL,
             Access.FLUSH_PERSISTENT);
 
-    final EngineServices services;
-    final LocalDevice device;
-    final MadSender mads;
-    final CmIdTable ids;
+    private final EngineServices services;
+    private final LocalDevice device;
+    private final MadSender mads;
+    private final CmIdTable<CmExchange> ids;
     private final ListenerTable listeners;
 
     public ConnectionManager(EngineServices services, LocalDevice device) {
         this.services = services;
         this.device = device;
         this.mads = new MadSender(services);
-        this.ids = new CmIdTable(services);
-        this.listeners = new ListenerTable(this);
+        this.ids = new CmIdTable<>(services);
+        this.listeners = new ListenerTable(services, device, mads, ids);
     }
 
-    /** The change that takes a QP to INIT, which needs no word from a peer. */
+    /** The change that takes a QP to INIT, which depends on nothing from the peer. */
     public static QpAttributes initialAttributes(PortSpace space) {
         QpAttributes init = new QpAttributes().state(QpState.INIT);
         return space == PortSpace.TCP ? init.access(QP_ACCESS) : init.qKey(SidrRep.UD_Q_KEY);
@@ -78,10 +75,10 @@ public final class ConnectionManager {
      * @param nobodyListens whether that is known already, so that nothing need be sent
      */
     public CmExchange connect(
-            CmPath way, CmIdOptions options, ConnectionParams params, CmIdOwner owner, boolean nobodyListens) {
-        CmExchange exchange = way.service().space() == PortSpace.TCP
-                ? new ActiveConnection(this, way, options, params)
-                : new SidrExchange(this, way, options, params);
+            CmPath path, CmIdOptions options, ConnectionParams params, CmIdOwner owner, boolean nobodyListens) {
+        CmExchange exchange = path.service().space() == PortSpace.TCP
+                ? new ActiveConnection(services, device, mads, ids, path, options, params)
+                : new SidrExchange(services, device, mads, ids, path, options, params);
         exchange.setOwner(owner, null);
         if (nobodyListens) {
             exchange.rejectAsNoListener();
@@ -93,19 +90,17 @@ public final class ConnectionManager {
         return exchange;
     }
 
-    /** Where packets go on a way. */
-    public AddressVector route(CmPath way, int trafficClass) {
-        return new AddressVector(way.peer())
-                .sourceGidIndex(device.gids().get().indexOf(way.local()))
-                .trafficClass(trafficClass);
-    }
-
-    /** Tells every peer, once, that its conversation is over. No later turn will come, so each is sent by {@code send}. */
+    /** Queues a last REJ or DREQ for every exchange, because the device is closing, and runs {@code send} after each. */
     public void shutDown(Runnable send) {
         for (CmExchange exchange : ids.all()) {
             exchange.shutDown();
             send.run();
         }
+    }
+
+    /** How many exchanges have not ended. */
+    int liveExchanges() {
+        return ids.all().size();
     }
 
     /** Takes a packet for QP 1 whose ICRC, P_Key and Q_Key are right. */
@@ -117,7 +112,7 @@ public final class ConnectionManager {
             return;
         }
         CmExchange exchange = ids.find(message, datagram.source());
-        boolean expected = exchange != null
+        boolean expected = exchange != null && exchange.path().admits(datagram.source())
                 ? exchange.onMessage(message, datagram.source())
                 : onUnmatched(message, datagram.destination(), back);
         if (!expected) {
@@ -129,14 +124,14 @@ public final class ConnectionManager {
         switch (message) {
             case Req request -> listeners.onReq(request, arrivedAt, back);
             case SidrReq request -> listeners.onSidrReq(request, arrivedAt, back);
-            // Our DREP may have been lost, and either way the connection is gone.
+            // Our DREP may have been lost, and either path the connection is gone.
             case Dreq dreq -> mads.reply(back, dreq.answer());
             case Rep reply -> {
-                rejectUnknownRep(reply, back);
+                mads.reply(back, reply.rejectAsUnknown());
                 return false;
             }
             case Rtu rtu -> {
-                mads.reply(back, unknownConnection(rtu, rtu.remoteId(), rtu.localId(), Subject.OTHER));
+                mads.reply(back, rtu.rejectAsUnknown());
                 return false;
             }
             case Rej _, Mra _, Drep _, SidrRep _ -> {
@@ -144,16 +139,6 @@ public final class ConnectionManager {
             }
         }
         return true;
-    }
-
-    /** Spares the sender of a REP that nobody waits for its retries. */
-    void rejectUnknownRep(Rep reply, Flow back) {
-        mads.reply(back, unknownConnection(reply, reply.remoteId(), reply.localId(), Subject.REP));
-    }
-
-    private static Rej unknownConnection(CmMessage message, int ours, int theirs, Subject subject) {
-        return new Rej(
-                message.transactionId(), ours, theirs, subject, Rej.INVALID_COMMUNICATION_ID, Bytes.NONE, Bytes.NONE);
     }
 
     /** A packet to a rendezvous address, which is in no GID table, is answered from the device's own. */

@@ -2,6 +2,7 @@ package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.cm.PortSpace;
@@ -22,17 +23,23 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the requests that belong to no conversation yet, and passes each to its listener or turns it away. */
+/** The listeners of a device. It passes each new REQ or SIDR_REQ to one, or rejects it (Linux: cm_req_handler). */
 final class ListenerTable {
-    private final ConnectionManager manager;
+    private final EngineServices services;
+    private final LocalDevice device;
+    private final MadSender mads;
+    private final CmIdTable<CmExchange> ids;
     private final Map<ServiceId, CmListener> listeners = new HashMap<>();
 
     private final Set<ServiceId> bound = new HashSet<>();
     private final EarlyRequests earlyRequests;
 
-    ListenerTable(ConnectionManager manager) {
-        this.manager = manager;
-        this.earlyRequests = new EarlyRequests(manager.services.timers());
+    ListenerTable(EngineServices services, LocalDevice device, MadSender mads, CmIdTable<CmExchange> ids) {
+        this.services = services;
+        this.device = device;
+        this.mads = mads;
+        this.ids = ids;
+        this.earlyRequests = new EarlyRequests(services.timers());
     }
 
     void expectListener(ServiceId service) {
@@ -50,7 +57,7 @@ final class ListenerTable {
     }
 
     /** A request with the listener that serves it. */
-    private record Match(CmListener listener, CmPath way) {}
+    private record Match(CmListener listener, CmPath path) {}
 
     void onReq(Req request, Gid arrivedAt, Flow back) {
         if (isLateCopy(request, back)) {
@@ -58,7 +65,7 @@ final class ListenerTable {
         }
         ServiceId service = request.service();
         boolean listenerIsLate =
-                !listeners.containsKey(service) && (bound.contains(service) || manager.ids.hasConnectionOn(service));
+                !listeners.containsKey(service) && (bound.contains(service) || ids.hasConnectionOn(service));
         if (!listenerIsLate || !earlyRequests.hold(request, () -> decide(request, arrivedAt, back))) {
             decide(request, arrivedAt, back);
         }
@@ -67,7 +74,7 @@ final class ListenerTable {
     private void decide(Req request, Gid arrivedAt, Flow back) {
         Match match = match(request, request.service(), PortSpace.TCP, arrivedAt, back);
         int mtuCode = request.route().mtuCode();
-        Mtu ownMtu = manager.device.mtu().apply(back.source());
+        Mtu ownMtu = device.mtu().apply(back.source());
         if (match == null) {
             reject(request, back, Rej.NO_LISTENER, Bytes.NONE);
         } else if (request.transport() != Req.RC) {
@@ -77,14 +84,14 @@ final class ListenerTable {
         } else if (mtuCode < Mtu.MTU_256.code() || mtuCode > ownMtu.code()) {
             // Linux would accept, and then lose every large packet.
             reject(request, back, Rej.INVALID_MTU, Bytes.of(new byte[] {(byte) (ownMtu.code() << 4)}));
-            manager.services
-                    .incidents()
+            services.incidents()
                     .accept(new Incident(
-                            Incident.Kind.WARNING, 0, CmExplanations.mtuTooLarge(match.way, mtuCode, ownMtu)));
-        } else if (manager.ids.endOlderUserOf(back.destination(), request.offer())) {
+                            Incident.Kind.WARNING, 0, CmExplanations.mtuTooLarge(match.path, mtuCode, ownMtu)));
+        } else if (CmConnection.endStale(ids, back.destination(), request.offer())) {
             reject(request, back, Rej.STALE_CONNECTION, Bytes.NONE);
         } else if (hasRoom(match.listener)) {
-            var connection = new PassiveConnection(manager, match.way, match.listener.optionsForRequest(), request);
+            var connection = new PassiveConnection(
+                    services, device, mads, ids, match.path, match.listener.optionsForRequest(), request);
             match.listener.addRequest(connection, connection.peerParams());
         }
     }
@@ -95,22 +102,23 @@ final class ListenerTable {
         }
         Match match = match(request, request.service(), PortSpace.UDP, arrivedAt, back);
         if (match == null) {
-            manager.mads.reply(back, SidrExchange.rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE));
+            mads.reply(back, SidrExchange.rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE));
         } else if (hasRoom(match.listener)) {
-            var lookup = new SidrExchange(manager, match.way, match.listener.optionsForRequest(), request);
+            var lookup = new SidrExchange(
+                    services, device, mads, ids, match.path, match.listener.optionsForRequest(), request);
             match.listener.addRequest(lookup, lookup.peerParams());
         }
     }
 
     private boolean isLateCopy(CmMessage request, Flow back) {
-        CmIdTable.TimewaitEntry ending = manager.ids.timewaitEntryOf(request, back.destination());
+        CmIdTable.TimewaitEntry ending = ids.timewaitEntryOf(request, back.destination());
         if (ending == null) {
             return false;
         }
-        manager.services.counters().count(Counter.CM_DUPLICATES);
+        services.counters().count(Counter.CM_DUPLICATES);
         CmMessage finalReply = ending.finalReply();
         if (finalReply != null) {
-            manager.mads.reply(back, finalReply);
+            mads.reply(back, finalReply);
         }
         return true;
     }
@@ -118,7 +126,7 @@ final class ListenerTable {
     private @Nullable Match match(CmMessage request, ServiceId service, PortSpace space, Gid arrivedAt, Flow back) {
         CmListener listener = service.space() == space ? listeners.get(service) : null;
         AddressHeader named = AddressHeader.parse(request.privateData());
-        List<Gid> own = manager.device.gids().get();
+        List<Gid> own = device.gids().get();
         // Only this host can reach a rendezvous address, which is in no GID table.
         boolean fromThisHost = !own.contains(arrivedAt) || own.contains(back.destination());
         if (listener == null || named == null || !listener.serves(named.destination(), arrivedAt, fromThisHost)) {
@@ -130,13 +138,13 @@ final class ListenerTable {
     /** A request that finds no room gets no answer, so that its sender tries again. */
     private boolean hasRoom(CmListener listener) {
         if (listener.isFull()) {
-            manager.services.counters().count(Counter.DROP_CM_BACKLOG);
+            services.counters().count(Counter.DROP_CM_BACKLOG);
         }
         return !listener.isFull();
     }
 
     private void reject(Req request, Flow back, int reason, Bytes details) {
-        manager.mads.reply(
+        mads.reply(
                 back, new Rej(request.transactionId(), 0, request.localId(), Subject.REQ, reason, details, Bytes.NONE));
     }
 }

@@ -1,5 +1,7 @@
 package io.jrxe.cm;
 
+import io.jrxe.observe.Cause;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.cm.AddressHeader;
@@ -13,7 +15,7 @@ import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.Subject;
 import org.jspecify.annotations.Nullable;
 
-/** The end that is asked: it answers the REQ with a REP, and waits for the RTU. */
+/** The passive side of a connection: it answers the REQ with a REP, and waits for the RTU. */
 final class PassiveConnection extends CmConnection {
     /** About four seconds, Linux's default. A requester cannot make us wait longer unless our own option is longer. */
     private static final int LONGEST_TIMEOUT = 20;
@@ -24,18 +26,25 @@ final class PassiveConnection extends CmConnection {
     private @Nullable Rep reply;
     private boolean disconnectWhenEstablished;
 
-    PassiveConnection(ConnectionManager manager, CmPath path, CmIdOptions options, Req request) {
-        super(manager, path, options, State.AWAITING_APPLICATION);
+    PassiveConnection(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options,
+            Req request) {
+        super(services, device, mads, ids, path, options, State.AWAITING_APPLICATION);
         this.request = request;
-        localId = manager.ids.add(this);
+        localId = ids.add(this);
         remoteId = request.localId();
         transactionId = request.transactionId();
         timeoutCode = Math.min(
                 request.patience().localTimeout(),
                 Math.max(LONGEST_TIMEOUT, options.cmTimeouts().localTimeout()));
         retries = request.patience().retries();
-        setNegotiated(NegotiatedParams.of(request, request.offer(), receivePsn, manager.device.maxReadDepth()));
-        manager.ids.addRemote(this, request.offer(), remoteId);
+        setNegotiated(NegotiatedParams.of(request, request.offer(), receivePsn, device.maxReadDepth()));
+        ids.addRemote(this, path, request.offer(), remoteId);
     }
 
     ConnectionParams peerParams() {
@@ -57,7 +66,10 @@ final class PassiveConnection extends CmConnection {
             flushQp();
         } else {
             // The QP comes first, since data can overtake the RTU.
-            moveQpToRts(agreed);
+            Cause obstacle = moveQpToRts(agreed);
+            if (obstacle != null) {
+                throw new IllegalStateException(obstacle.explain());
+            }
             setNegotiated(agreed);
             state = State.AWAITING_PEER;
             reply = new Rep(transactionId, localId, remoteId, buildQpParams, ACK_DELAY, privateData);
@@ -89,6 +101,7 @@ final class PassiveConnection extends CmConnection {
     @Override
     boolean onHandshake(CmMessage message, Gid source) {
         if (message instanceof Req) {
+            // Linux: cm_dup_req_handler
             return answerDuplicate(
                     switch (state) {
                         case AWAITING_APPLICATION -> buildMra(Subject.REQ);

@@ -1,21 +1,28 @@
 package io.jrxe.cm;
 
-import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
-import io.jrxe.observe.Incident;
 import io.jrxe.time.Timer;
 import io.jrxe.transport.EngineServices;
+import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.CmMessage;
 
-/** A message that is sent until it is answered or its retries are spent. */
+/** A CM message that is resent until it is answered or its retries are spent. */
 final class PendingMad {
+    /** What the exchange does when the timer expires. */
+    interface Listener {
+        /** It must send the message again, for the {@code attempt}th of at most {@code retries} times. */
+        void onResend(CmMessage message, int attempt, int retries);
+
+        void onRetriesExhausted(Unanswered unanswered);
+    }
+
     /** About a minute: what our MRAs ask for, as Linux's do, and the most that we grant. */
     static final int SERVICE_TIMEOUT = 24;
     /** About a millisecond. A peer cannot make us resend faster. */
     private static final int SHORTEST_TIMEOUT = 8;
 
     /**
-     * How a question went unanswered.
+     * How a message went unanswered.
      *
      * @param acknowledged whether the peer said that an answer would come
      * @param badIcrcs packets that the device dropped meanwhile, from anyone
@@ -24,7 +31,7 @@ final class PendingMad {
     record Unanswered(
             CmMessage.Kind kind, int sent, long waitedNanos, boolean acknowledged, long badIcrcs, long sendErrors) {}
 
-    private final CmExchange asker;
+    private final Listener listener;
     private final EngineServices services;
     private final CmMessage message;
     private final long timeoutNanos;
@@ -36,11 +43,11 @@ final class PendingMad {
     private int sent;
     private boolean acknowledged;
 
-    PendingMad(CmExchange asker, CmMessage message, int timeoutCode, int retries) {
-        this.asker = asker;
-        this.services = asker.manager.services;
+    PendingMad(EngineServices services, Listener listener, CmMessage message, int timeoutCode, int retries) {
+        this.listener = listener;
+        this.services = services;
         this.message = message;
-        this.timeoutNanos = CmIdOptions.nanos(Math.max(timeoutCode, SHORTEST_TIMEOUT));
+        this.timeoutNanos = TimeoutCode.nanos(Math.max(timeoutCode, SHORTEST_TIMEOUT));
         this.retries = retries;
         this.timer = services.timers().newTimer(this::onTimeout);
         this.firstSentAt = services.timers().now();
@@ -48,12 +55,7 @@ final class PendingMad {
         this.sendErrorsBefore = services.counters().get(Counter.SEND_ERR);
     }
 
-    void send() {
-        asker.send(message);
-        awaitAnswer();
-    }
-
-    /** Goes on as if the message had just been sent. */
+    /** Starts the timer, as the message has just been sent. */
     void awaitAnswer() {
         sent++;
         timer.armAfter(timeoutNanos);
@@ -63,7 +65,7 @@ final class PendingMad {
     void extend(int serviceTimeout) {
         if (!acknowledged) {
             acknowledged = true;
-            timer.armAfter(timeoutNanos + CmIdOptions.nanos(Math.min(serviceTimeout, SERVICE_TIMEOUT)));
+            timer.armAfter(timeoutNanos + TimeoutCode.nanos(Math.min(serviceTimeout, SERVICE_TIMEOUT)));
         }
     }
 
@@ -83,15 +85,11 @@ final class PendingMad {
 
     private void onTimeout() {
         if (sent > retries) {
-            asker.onTimeout(unanswered());
+            listener.onRetriesExhausted(unanswered());
             return;
         }
         services.counters().count(Counter.CM_RESENT);
-        asker.log(
-                Incident.Kind.RETRANSMISSION,
-                Cause.of(
-                        "No answer from %s: resending the %s (%d of %d).",
-                        asker.path(), message.kind(), sent, retries));
-        send();
+        listener.onResend(message, sent, retries);
+        awaitAnswer();
     }
 }

@@ -1,6 +1,7 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Cause;
+import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
@@ -11,22 +12,36 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import org.jspecify.annotations.Nullable;
 
-/** Either side of a look-up of a UD service (SIDR): one question and one answer, with nothing to take down. */
+/** Either side of a service ID resolution (SIDR), which finds a UD service's QP: one SIDR_REQ and one SIDR_REP. */
 final class SidrExchange extends CmExchange {
     private final SidrReq request;
     private boolean finished;
 
-    SidrExchange(ConnectionManager manager, CmPath path, CmIdOptions options, ConnectionParams params) {
-        super(manager, path, options);
+    SidrExchange(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options,
+            ConnectionParams params) {
+        super(services, device, mads, ids, path, options);
         Bytes privateData = requestData(params, CmMessage.Kind.SIDR_REQ);
-        request = new SidrReq(manager.services.random().nextLong(), manager.ids.add(this), path.service(), privateData);
+        request = new SidrReq(services.random().nextLong(), ids.add(this), path.service(), privateData);
     }
 
-    SidrExchange(ConnectionManager manager, CmPath path, CmIdOptions options, SidrReq request) {
-        super(manager, path, options);
+    SidrExchange(
+            EngineServices services,
+            LocalDevice device,
+            MadSender mads,
+            CmIdTable<CmExchange> ids,
+            CmPath path,
+            CmIdOptions options,
+            SidrReq request) {
+        super(services, device, mads, ids, path, options);
         this.request = request;
-        manager.ids.add(this);
-        manager.ids.addRemote(this, request);
+        ids.add(this);
+        ids.addRemote(this, path, request);
     }
 
     static SidrRep rep(SidrReq request, int status, int qpNumber, Bytes privateData) {
@@ -132,6 +147,6 @@ final class SidrExchange extends CmExchange {
     private void finish(@Nullable SidrRep finalReply) {
         finished = true;
         cancelPending();
-        manager.ids.remove(this, finalReply);
+        ids.remove(this, finalReply);
     }
 }

@@ -3,6 +3,8 @@ package io.jrxe.device;
 import io.jrxe.cm.CmEventData;
 import io.jrxe.cm.CmIdOwner;
 import io.jrxe.cm.ConnectionManager;
+import io.jrxe.cm.QpControl;
+import io.jrxe.engine.ManagedQp;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
@@ -10,7 +12,6 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ final class CmOwner implements CmIdOwner {
     private final CmService service;
     private final PortSpace space;
     private final Consumer<CmEventData> reports;
+    private final ManagedQp control = new ManagedQp();
     private @Nullable RxeQueuePair qp;
 
     CmOwner(CmService service, PortSpace space, Consumer<CmEventData> reports) {
@@ -47,6 +49,7 @@ final class CmOwner implements CmIdOwner {
             created.modify(datagramAttributes(QpState.RTS));
         }
         qp = created;
+        control.set(created.object());
         return created;
     }
 
@@ -74,21 +77,14 @@ final class CmOwner implements CmIdOwner {
     }
 
     @Override
-    public boolean hasQp() {
-        return qp != null;
+    public QpControl qp() {
+        return control;
     }
 
-    @Override
-    public void modifyQp(QpAttributes change) {
-        Objects.requireNonNull(qp).modify(change);
-    }
-
-    @Override
-    public void flushQp() {
-        RxeQueuePair open = openQp();
-        if (open != null && open.state() != QpState.ERR) {
-            open.modify(new QpAttributes().state(QpState.ERR));
-        }
+    /** For the application's own calls, which first send what it has posted. */
+    void flushQp() {
+        service.runtime.send();
+        control.moveToError();
     }
 
     @Nullable

@@ -316,7 +316,9 @@ final class RxeCmId implements CmId {
             }
             return destination == null
                     ? null
-                    : service.manager.route(path(), options.trafficClass().orElse(0));
+                    : path().addressVector(
+                                    service.device.gids(),
+                                    options.trafficClass().orElse(0));
         });
     }
 

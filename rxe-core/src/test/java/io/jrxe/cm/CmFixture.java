@@ -3,6 +3,7 @@ package io.jrxe.cm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.link.TxQueue;
+import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
 import io.jrxe.port.TxScheduler;
@@ -64,7 +65,7 @@ final class CmFixture {
     /** Checks that nothing more will ever be sent, and that no conversation is left. */
     void isOver() {
         staysQuietFor(Duration.ofDays(1));
-        nodes.forEach(node -> assertThat(node.manager.ids.all()).isEmpty());
+        nodes.forEach(node -> assertThat(node.manager.liveExchanges()).isZero());
         assertThat(timers.nextDeadline()).isEqualTo(Timers.NEVER);
     }
 
@@ -174,7 +175,7 @@ final class CmFixture {
     }
 
     /** The owner of a conversation, which records what it is told and what is done to its QP. */
-    static final class Side implements CmIdOwner {
+    static final class Side implements CmIdOwner, QpControl {
         final int qpNumber;
         final Deque<CmEventData> reports = new ArrayDeque<>();
         final Map<QpState, QpAttributes> changes = new EnumMap<>(QpState.class);
@@ -218,16 +219,23 @@ final class CmFixture {
         }
 
         @Override
-        public void modifyQp(QpAttributes change) {
-            if (qpState == QpState.ERR) {
-                throw new IllegalStateException("The QP is in ERR.");
-            }
-            qpState = change.state();
-            changes.put(qpState, change);
+        public QpControl qp() {
+            return this;
         }
 
         @Override
-        public void flushQp() {
+        public Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow) {
+            if (qpState == QpState.ERR) {
+                return () -> "The QP is in ERR.";
+            }
+            qpState = QpState.RTS;
+            changes.put(QpState.RTR, toRtr);
+            changes.put(QpState.RTS, toRts);
+            return null;
+        }
+
+        @Override
+        public void moveToError() {
             qpState = QpState.ERR;
         }
     }

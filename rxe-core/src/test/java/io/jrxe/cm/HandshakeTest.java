@@ -239,7 +239,7 @@ class HandshakeTest extends Timeline {
     @Test
     void qpThatCannotBeMadeReadyFailsBothSides() {
         request();
-        active.flushQp();
+        active.moveToError();
         passive.accept();
         server.emits(REP).to(client);
         assertThat(active.reports(CONNECT_ERROR).cause().explain()).contains("The QP is in ERR.");

@@ -21,6 +21,11 @@ public record Rej(
 
     private static final int MAX_DETAIL_BYTES = 72;
 
+    static Rej ofUnknownConnection(CmMessage message, int ourId, int theirId, Subject subject) {
+        return new Rej(
+                message.transactionId(), ourId, theirId, subject, INVALID_COMMUNICATION_ID, Bytes.NONE, Bytes.NONE);
+    }
+
     static Rej read(Mad mad) {
         return new Rej(
                 mad.transactionId(),

@@ -41,6 +41,11 @@ public record Rep(long transactionId, int localId, int remoteId, Offer offer, in
                 .toArray();
     }
 
+    /** The answer when no connection waits for this REP, which spares its sender the retries. */
+    public Rej rejectAsUnknown() {
+        return Rej.ofUnknownConnection(this, remoteId, localId, Subject.REP);
+    }
+
     @Override
     public Kind kind() {
         return Kind.REP;

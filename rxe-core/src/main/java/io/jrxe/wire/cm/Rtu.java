@@ -11,6 +11,11 @@ public record Rtu(long transactionId, int localId, int remoteId, Bytes privateDa
         return Mad.of(this, localId).int32(4, remoteId).toArray();
     }
 
+    /** The answer when no connection waits for this RTU. */
+    public Rej rejectAsUnknown() {
+        return Rej.ofUnknownConnection(this, remoteId, localId, Subject.OTHER);
+    }
+
     @Override
     public Kind kind() {
         return Kind.RTU;

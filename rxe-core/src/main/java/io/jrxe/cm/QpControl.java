@@ -1,0 +1,19 @@
+package io.jrxe.cm;
+
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.wire.Flow;
+import org.jspecify.annotations.Nullable;
+
+/** How the CM drives the QP of an ID. It is called in the middle of a receive or a timer, so it neither throws nor sends. */
+public interface QpControl {
+    /** Whether the ID has a QP. If not, the application moves its own. */
+    boolean hasQp();
+
+    /** Takes the QP from INIT through RTR to RTS. Returns null, or why it cannot, having changed nothing. */
+    @Nullable
+    Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow);
+
+    /** Moves the QP to ERR, if there is one and it is open. */
+    void moveToError();
+}

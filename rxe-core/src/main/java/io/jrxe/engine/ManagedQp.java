@@ -1,0 +1,51 @@
+package io.jrxe.engine;
+
+import io.jrxe.cm.QpControl;
+import io.jrxe.observe.Cause;
+import io.jrxe.transport.Qp;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.wire.Flow;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The QP that a CM ID has created, if any. The application may change or close it at any time. */
+public final class ManagedQp implements QpControl {
+    private @Nullable Qp qp;
+
+    public void set(Qp created) {
+        qp = created;
+    }
+
+    @Override
+    public boolean hasQp() {
+        return qp != null;
+    }
+
+    public boolean isOpen() {
+        return qp != null && !qp.isDestroyed();
+    }
+
+    @Override
+    public @Nullable Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow) {
+        Qp target = Objects.requireNonNull(qp);
+        if (target.isDestroyed()) {
+            return Cause.of("Cannot use %s: it is closed.", target);
+        }
+        if (target.state() != QpState.INIT) {
+            return Cause.of(
+                    "Cannot move %s from %s to RTR. Leave it in INIT until the CM has connected it.",
+                    target, target.state());
+        }
+        target.modify(toRtr, flow);
+        target.modify(toRts, null);
+        return null;
+    }
+
+    @Override
+    public void moveToError() {
+        if (qp != null && !qp.isDestroyed() && qp.state() != QpState.ERR) {
+            qp.modify(new QpAttributes().state(QpState.ERR), null);
+        }
+    }
+}

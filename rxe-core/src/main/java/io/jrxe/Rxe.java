@@ -81,15 +81,15 @@ public final class Rxe {
             releases.forEach(Runnable::run);
             throw e;
         }
-        entry.atExit(exitAction(device, link, monitor));
+        entry.atExit(exitAction(device, monitor));
         monitor.registerJmx(device, Links.resolve(settings.link()));
         return device;
     }
 
-    private static Runnable exitAction(RxeDevice device, SocketLink link, Monitor monitor) {
+    private static Runnable exitAction(RxeDevice device, Monitor monitor) {
         return () -> {
             device.disconnectPeers();
-            link.awaitSent();
+
             monitor.close();
         };
     }

@@ -7,7 +7,7 @@ import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
 import io.jrxe.link.OnBothLinks;
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.CompletionStatus;

@@ -2,13 +2,16 @@ package io.jrxe.benchmarks;
 
 import io.jrxe.engine.Engine;
 import io.jrxe.engine.EngineOptions;
-import io.jrxe.link.TxQueue;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
+import io.jrxe.port.Port;
+import io.jrxe.port.PortTable;
+import io.jrxe.port.TxQueue;
 import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.sim.Simulation;
+import io.jrxe.time.Timers;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.verbs.Access;
@@ -35,8 +38,14 @@ import org.openjdk.jmh.annotations.Setup;
  * copy, acknowledge and complete.
  */
 public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
-    private final Engine engine = new Engine(new EngineOptions(1, 1, false, false, 1 << 22), _ -> {}, _ -> false);
     private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
+    private final Port port = new Port(outbox, outbox);
+    private final Engine engine = new Engine(
+            new EngineOptions(1, 1, false, false, 1 << 22),
+            new Timers(),
+            new PortTable(() -> port),
+            _ -> {},
+            _ -> false);
     private final Pd domain = engine.pools().pds.add(new Pd());
     private final Cq cq = engine.pools().cqs.add(new Cq(1, this));
     private final SendRequest request = new SendRequest();
@@ -87,7 +96,7 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
         qp.checkSend(request, null);
         qp.postSend(request, null);
         while (cq.completions().isEmpty()) {
-            engine.services().scheduler().run(outbox, 1);
+            port.fill(1);
             engine.receive(outbox.seal(0, Packet.UDP_PORT, 0));
             outbox.sent(1);
         }

@@ -1,22 +1,24 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
-import io.jrxe.port.TxSource;
+import io.jrxe.port.Port;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.cm.CmMessage;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 
-/** The messages that wait for the connection manager's turn to send. */
-final class MadSender extends TxSource {
-    private static final int MAX_WAITING = 1024;
+/** The send queue of QP 1: the CM messages that wait for room in their port. */
+final class MadSender {
+    private static final int MAX_REPLIES_PER_PORT = 1024;
     private static final int MADS_PER_BURST = 16;
 
     private record QueuedMad(Flow flow, CmMessage message) {}
 
-    private final ArrayDeque<QueuedMad> waiting = new ArrayDeque<>();
+    private final Map<Port, PortQueue> queues = new HashMap<>();
     private final EngineServices services;
     private int psn;
 
@@ -24,28 +26,47 @@ final class MadSender extends TxSource {
         this.services = services;
     }
 
-    /** Sends what a call or a timer asks for, of which each conversation has a bounded amount. */
+    /** Sends what a call or a timer asks for, of which each exchange has a bounded amount. */
     void send(Flow flow, CmMessage message) {
-        waiting.addLast(new QueuedMad(flow, message));
-        services.scheduler().schedule(this);
+        PortQueue queue = queueFor(flow);
+        queue.mads.addLast(new QueuedMad(flow, message));
+        queue.schedule();
     }
 
-    /** Sends what a packet asks for, unless a flood has filled the queue. A peer that means it asks again. */
+    /** Sends what a packet asks for, unless a flood has filled the queue. A real peer resends its request. */
     void reply(Flow flow, CmMessage message) {
-        if (waiting.size() < MAX_WAITING) {
+        if (queueFor(flow).mads.size() < MAX_REPLIES_PER_PORT) {
             send(flow, message);
         } else {
             services.counters().count(Counter.DROP_CM_BACKLOG);
         }
     }
 
-    @Override
-    protected boolean transmit(PacketSink sink) {
-        for (int sent = 0; sent < MADS_PER_BURST && !waiting.isEmpty() && sink.hasRoom(); sent++) {
-            QueuedMad mad = waiting.removeFirst();
-            mad.message.writeTo(sink, mad.flow, psn);
-            psn = Psn.add(psn, 1);
+    private PortQueue queueFor(Flow flow) {
+        return queues.computeIfAbsent(services.ports().portFor(flow), PortQueue::new);
+    }
+
+    private final class PortQueue extends Port.Source {
+        private final Port port;
+        private final ArrayDeque<QueuedMad> mads = new ArrayDeque<>();
+
+        PortQueue(Port port) {
+            this.port = port;
         }
-        return !waiting.isEmpty();
+
+        @Override
+        protected Port nextPort() {
+            return port;
+        }
+
+        @Override
+        protected boolean transmit(PacketSink sink) {
+            for (int sent = 0; sent < MADS_PER_BURST && !mads.isEmpty() && sink.hasRoom(); sent++) {
+                QueuedMad mad = mads.removeFirst();
+                mad.message.writeTo(sink, mad.flow, psn);
+                psn = Psn.add(psn, 1);
+            }
+            return !mads.isEmpty();
+        }
     }
 }

@@ -3,16 +3,16 @@ package io.jrxe.device;
 import io.jrxe.engine.Engine;
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
-import io.jrxe.link.TxQueue;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
-import io.jrxe.port.TxScheduler;
+import io.jrxe.port.Port;
+import io.jrxe.port.PortTable;
+import io.jrxe.port.TxQueue;
 import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
-import io.jrxe.wire.PacketSink;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +42,7 @@ final class DeviceRuntime implements Progress {
     private final CallerWaiter waiting;
     private final Engine engine;
     private final Timers timers;
-    private final TxScheduler turns;
-    private final TxQueue outbox;
-    private final PacketSink sink;
+    private final PortTable ports;
     private final CallbackQueue callbacks;
     private final Polling polling;
     private final Rally rally = new Rally();
@@ -64,11 +62,12 @@ final class DeviceRuntime implements Progress {
         this.link = parts.link();
         this.waiting = parts.waiting();
         this.callbacks = new CallbackQueue(lock, parts.incidents());
-        this.engine = new Engine(parts.options(), callbacks::report, parts.network()::isVacant);
-        this.timers = engine.services().timers();
-        this.turns = engine.services().scheduler();
-        this.outbox = link.newTxQueue();
-        this.sink = parts.faults().around(outbox, timers);
+        this.timers = new Timers();
+        this.ports = new PortTable(() -> {
+            TxQueue queue = link.newTxQueue();
+            return new Port(queue, parts.faults().around(queue, timers));
+        });
+        this.engine = new Engine(parts.options(), timers, ports, callbacks::report, parts.network()::isVacant);
         this.polling = new Polling(link, engine);
     }
 
@@ -188,7 +187,7 @@ final class DeviceRuntime implements Progress {
         if (closed) {
             return;
         }
-        if (turns.hasWork() || outbox.size() > 0) {
+        if (ports.hasUnsent()) {
             send();
         }
         wakeThreadIfLate();
@@ -207,10 +206,13 @@ final class DeviceRuntime implements Progress {
         readClock();
         polling.onSend();
         for (int round = 0; round < OUTBOXES_PER_FLUSH; round++) {
-            turns.run(sink, TURNS_PER_OUTBOX);
-            if (outbox.size() > 0) {
-                link.send(outbox);
-                engine.services().counters().add(Counter.SEND_ERR, outbox.takeFailures());
+            for (int i = 0; i < ports.size(); i++) {
+                TxQueue queue = ports.get(i).queue();
+                ports.get(i).fill(TURNS_PER_OUTBOX);
+                if (queue.size() > 0) {
+                    link.send(queue);
+                    engine.services().counters().add(Counter.SEND_ERR, queue.takeFailures());
+                }
             }
             if (!canSendMore()) {
                 return;
@@ -219,7 +221,7 @@ final class DeviceRuntime implements Progress {
     }
 
     private boolean canSendMore() {
-        return turns.hasWork() && outbox.size() == 0 && sink.hasRoom();
+        return ports.canSendMore();
     }
 
     private long nextDeadline() {
@@ -288,7 +290,7 @@ final class DeviceRuntime implements Progress {
         try {
             if (!closed) {
                 long now = readClock();
-                if (turns.hasWork()) {
+                if (ports.hasUnsent()) {
                     send();
                 }
                 receive(now);

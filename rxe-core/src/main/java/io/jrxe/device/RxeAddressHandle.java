@@ -1,27 +1,27 @@
 package io.jrxe.device;
 
-import io.jrxe.engine.Ah;
 import io.jrxe.memory.Pd;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Flow;
 
 final class RxeAddressHandle extends VerbsHandle implements AddressHandle {
-    private final Ah destination;
+    private final Ah ah;
 
-    RxeAddressHandle(RxeDevice device, Pd pd, Route route) {
+    RxeAddressHandle(RxeDevice device, Pd pd, Flow flow) {
         super(device);
-        this.destination = device.pools().ahs.add(new Ah(route));
-        destination.retain(pd);
+        this.ah = runtime.engine()
+                .createAh(pd, flow, device.network().mtu(flow.source()).bytes());
     }
 
     @Override
     Ah object() {
-        return destination;
+        return ah;
     }
 
     @Override
     public Gid destination() {
-        return destination.route().flow().destination();
+        return ah.flow().destination();
     }
 }

@@ -6,7 +6,6 @@ import io.jrxe.link.Network;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
-import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
@@ -236,17 +235,13 @@ public final class RxeDevice implements Device {
         return address;
     }
 
-    /** Completes an address vector. That may open a socket, so under the lock the vector must name a source that fits. */
-    Route route(AddressVector vector) {
+    /** Completes an address vector. That may open a socket, so it is called without the lock. */
+    Flow flowOf(AddressVector vector) {
         runtime.checkOpen();
         Gid destination = vector.destination();
         Gid source = gid(vector.sourceGidIndex().orElseGet(() -> network().indexToward(destination)));
-        if (!runtime.isHeld()) {
-            network().checkPair(source, destination);
-        }
-        return new Route(
-                new Flow(source, destination, vector.trafficClass()),
-                network().mtu(source).bytes());
+        network().checkPair(source, destination);
+        return new Flow(source, destination, vector.trafficClass());
     }
 
     private Gid gid(int index) {

@@ -1,7 +1,6 @@
 package io.jrxe.device;
 
 import io.jrxe.memory.Pd;
-import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
@@ -12,6 +11,7 @@ import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SharedReceiveQueue;
+import io.jrxe.wire.Flow;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Set;
@@ -64,8 +64,8 @@ final class RxeProtectionDomain extends VerbsHandle implements ProtectionDomain 
 
     @Override
     public AddressHandle createAddressHandle(AddressVector destination) {
-        Route route = device.route(destination);
-        return create("AH", () -> new RxeAddressHandle(device, pd, route));
+        Flow flow = device.flowOf(destination);
+        return create("AH", () -> new RxeAddressHandle(device, pd, flow));
     }
 
     private <T> T create(String what, Supplier<T> constructor) {

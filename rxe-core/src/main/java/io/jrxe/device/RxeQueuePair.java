@@ -5,7 +5,7 @@ import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
@@ -131,18 +131,15 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
             throw new IllegalArgumentException("Cannot connect %s to %s: only UD can reach a multicast group."
                     .formatted(this, vector.destination()));
         }
-        Route route = device.route(vector);
+        Flow flow = device.flowOf(vector);
+        int activeMtuBytes = device.network().mtu(flow.source()).bytes();
         if (attributes.fields().contains(QpAttributes.Field.PATH_MTU)
-                && attributes.pathMtu().bytes() > route.mtuBytes()) {
+                && attributes.pathMtu().bytes() > activeMtuBytes) {
             throw new IllegalArgumentException(
                     "Cannot give %s a path MTU of %d: the active MTU of %s is %d. Use that on both sides, or raise the interface's MTU."
-                            .formatted(
-                                    this,
-                                    attributes.pathMtu().bytes(),
-                                    route.flow().source(),
-                                    route.mtuBytes()));
+                            .formatted(this, attributes.pathMtu().bytes(), flow.source(), activeMtuBytes));
         }
-        return route.flow();
+        return flow;
     }
 
     @Override
@@ -151,12 +148,12 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         runtime.enter();
         try {
             checkOpen();
-            Route route = check(request);
+            Ah ah = check(request);
             device.faults().beforePost();
             if (!qp.hasRoomForSends(1)) {
                 return false;
             }
-            bytes = qp.postSend(request, route);
+            bytes = qp.postSend(request, ah);
             return true;
         } finally {
             runtime.exitAfterPost(bytes, qp.packetsInFlight());
@@ -178,7 +175,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
             }
             bytes = 0;
             for (int i = 0; i < requests.size(); i++) {
-                bytes += qp.postSend(requests.get(i), routeOf(requests.get(i)));
+                bytes += qp.postSend(requests.get(i), ahOf(requests.get(i)));
             }
             return true;
         } finally {
@@ -187,9 +184,9 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
     }
 
     /** Throws unless the request may be posted, and returns where it goes if it is a datagram. */
-    private @Nullable Route check(SendRequest request) {
-        Route route = routeOf(request);
-        qp.checkSend(request, route);
+    private @Nullable Ah check(SendRequest request) {
+        Ah ah = ahOf(request);
+        qp.checkSend(request, ah);
         MemoryWindow window = request.window();
         if (window != null) {
             if (own(device, RxeMemoryWindow.class, window).object().number() != request.key() >>> Byte.SIZE) {
@@ -199,14 +196,14 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
             }
             hasBoundWindows = true;
         }
-        return route;
+        return ah;
     }
 
-    private @Nullable Route routeOf(SendRequest request) {
+    private @Nullable Ah ahOf(SendRequest request) {
         AddressHandle handle = request.addressHandle();
         return handle == null
                 ? null
-                : own(device, RxeAddressHandle.class, handle).object().route();
+                : own(device, RxeAddressHandle.class, handle).object();
     }
 
     @Override

@@ -1,18 +1,21 @@
 package io.jrxe.engine;
 
+import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
-import io.jrxe.port.TxScheduler;
+import io.jrxe.port.PortTable;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.transport.TransportContext;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.transport.recovery.RecoveryStrategy;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.Opcode;
@@ -40,9 +43,14 @@ public final class Engine {
     private int lastUnknownQp = -1;
 
     /** {@code vacant} tells whether no device has an address. The engine never calls it, but its causes do. */
-    public Engine(EngineOptions options, Consumer<Incident> incidents, Predicate<Gid> vacant) {
-        this.services = new EngineServices(
-                new Timers(), new TxScheduler(), new Counters(), incidents, new SplittableRandom(options.seed()));
+    public Engine(
+            EngineOptions options,
+            Timers timers,
+            PortTable ports,
+            Consumer<Incident> incidents,
+            Predicate<Gid> vacant) {
+        this.services =
+                new EngineServices(timers, ports, new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
         this.transport = TransportContext.of(
                 services, pools.keys, RecoveryStrategy.of(options.strict()), options.receiveBufferBytes(), vacant);
@@ -79,6 +87,12 @@ public final class Engine {
             qp.retain(init.receives());
         }
         return qp;
+    }
+
+    public Ah createAh(Pd pd, Flow flow, int mtuBytes) {
+        Ah ah = pools.ahs.add(new Ah(flow, services.ports().portFor(flow), mtuBytes));
+        ah.retain(pd);
+        return ah;
     }
 
     /** How many requests have arrived that give no completion here, so that no poll can be expected to serve them. */

@@ -7,6 +7,7 @@ import io.jrxe.pool.VerbsObject;
 import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.Qp;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.jrxe.link;
 
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.PacketSink;

@@ -1,5 +1,6 @@
 package io.jrxe.link;
 
+import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import java.util.function.Consumer;
 
@@ -13,7 +14,7 @@ public interface Link {
         return false;
     }
 
-    /** Makes an outbox of the size and kind of memory that suit this link. */
+    /** Makes the send queue of a new port, in the size and kind of memory that suit this link. */
     TxQueue newTxQueue();
 
     /** Starts calling {@code progress}: when datagrams arrive, at the deadline that it returns, and after a wake. */

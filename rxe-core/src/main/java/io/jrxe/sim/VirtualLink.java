@@ -2,7 +2,7 @@ package io.jrxe.sim;
 
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.sim.VirtualWire.Arrival;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
@@ -11,6 +11,8 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -39,8 +41,13 @@ final class VirtualLink implements Link, VirtualWire.Node {
     private long overflows;
     private long nextTurnAt = Timers.NEVER;
     private long busyUntil;
-    private long sendSlotEndsAt;
-    private int sendsLeftInSlot;
+    private final Map<TxQueue, SendSlot> sendSlots = new HashMap<>();
+
+    /** The microsecond in which a port is sending, and how many more packets fit in it. */
+    private static final class SendSlot {
+        long endsAt;
+        int packetsLeft;
+    }
 
     VirtualLink(VirtualClock clock, VirtualWire wire, VirtualNetwork network, int receiveBufferBytes) {
         this.clock = clock;
@@ -117,18 +124,19 @@ final class VirtualLink implements Link, VirtualWire.Node {
 
     @Override
     public void send(TxQueue txQueue) {
-        if (clock.now() >= sendSlotEndsAt) {
-            sendSlotEndsAt = clock.now() + TURN_NANOS;
-            sendsLeftInSlot = PACKETS_PER_TURN;
+        SendSlot slot = sendSlots.computeIfAbsent(txQueue, _ -> new SendSlot());
+        if (clock.now() >= slot.endsAt) {
+            slot.endsAt = clock.now() + TURN_NANOS;
+            slot.packetsLeft = PACKETS_PER_TURN;
         }
-        for (; txQueue.size() > 0 && sendsLeftInSlot > 0; sendsLeftInSlot--) {
+        for (; txQueue.size() > 0 && slot.packetsLeft > 0; slot.packetsLeft--) {
             Datagram sealed = txQueue.seal(0, Packet.UDP_PORT, 0);
             byte[] bytes = sealed.buffer().copyOfRange(sealed.start(), sealed.length());
             wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
             txQueue.sent(1);
         }
         if (txQueue.size() > 0) {
-            turnBy(sendSlotEndsAt);
+            turnBy(slot.endsAt);
         }
     }
 

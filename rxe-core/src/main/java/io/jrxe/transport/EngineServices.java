@@ -2,15 +2,11 @@ package io.jrxe.transport;
 
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
-import io.jrxe.port.TxScheduler;
+import io.jrxe.port.PortTable;
 import io.jrxe.time.Timers;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
 /** What the QPs and the connection manager of one engine share. */
 public record EngineServices(
-        Timers timers,
-        TxScheduler scheduler,
-        Counters counters,
-        Consumer<Incident> incidents,
-        SplittableRandom random) {}
+        Timers timers, PortTable ports, Counters counters, Consumer<Incident> incidents, SplittableRandom random) {}

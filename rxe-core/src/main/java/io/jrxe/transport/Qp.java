@@ -6,12 +6,12 @@ import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
 import io.jrxe.pool.VerbsObject;
-import io.jrxe.port.TxSource;
+import io.jrxe.port.Port;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.transport.requester.RcRequester;
 import io.jrxe.transport.requester.Requester;
 import io.jrxe.transport.requester.UnreliableRequester;
@@ -54,6 +54,7 @@ public final class Qp extends VerbsObject {
     private @Nullable Requester requester;
 
     private @Nullable Gid pathPeer;
+    private @Nullable Port port;
     private @Nullable Runnable firstPacketAction;
     private Cause flushCause = MOVED_BY_OWNER;
     private boolean draining;
@@ -115,6 +116,7 @@ public final class Qp extends VerbsObject {
         context.setAttributes(QpTransitions.apply(change, context.attributes()));
         if (flow != null) {
             context.setFlow(flow);
+            port = transport.services().ports().portFor(flow);
         }
         switch (to) {
             case RESET -> reset();
@@ -122,7 +124,7 @@ public final class Qp extends VerbsObject {
             case RTR -> responder = newResponder();
             case RTS -> {
                 requester = requester == null ? newRequester() : requester;
-                scheduleTx();
+                events.schedule();
             }
             case SQD -> {
                 context.attributes().notifyDrained(change.notifyDrained());
@@ -179,6 +181,7 @@ public final class Qp extends VerbsObject {
         requester = null;
         responder = null;
         context.setFlow(null);
+        port = null;
         context.setAttributes(new QpAttributes());
         diagnostics.reset();
         completions.reset();
@@ -258,9 +261,9 @@ public final class Qp extends VerbsObject {
         }
     }
 
-    /** Throws unless the request may be posted. {@code route} is where a UD send goes. */
-    public void checkSend(SendRequest request, @Nullable Route route) {
-        WorkRequestChecks.check(context, request, route);
+    /** Throws unless the request may be posted. {@code ah} is where a UD send goes. */
+    public void checkSend(SendRequest request, @Nullable Ah ah) {
+        WorkRequestChecks.check(context, request, ah);
     }
 
     public boolean hasRoomForSends(int requests) {
@@ -268,13 +271,13 @@ public final class Qp extends VerbsObject {
     }
 
     /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
-    public long postSend(SendRequest request, @Nullable Route route) {
+    public long postSend(SendRequest request, @Nullable Ah ah) {
         if (requester == null || state() == QpState.ERR || state() == QpState.SQE) {
             completions.failSend(request.id(), request.operation(), CompletionStatus.WR_FLUSH_ERR, flushCause);
             failIfCqOverflowed();
             return 0;
         }
-        return requester.post(request, route);
+        return requester.post(request, ah);
     }
 
     public boolean postReceive(ReceiveRequest request) {
@@ -329,12 +332,13 @@ public final class Qp extends VerbsObject {
         }
     }
 
-    private void scheduleTx() {
-        transport.services().scheduler().schedule(events);
-    }
+    /** What the port, the requester and the responder may ask of the QP, and no more. */
+    private final class Events extends Port.Source implements Requester.Listener, Responder.Listener {
+        @Override
+        protected @Nullable Port nextPort() {
+            return port != null || requester == null ? port : requester.nextDatagramPort();
+        }
 
-    /** What the scheduler, the requester and the responder may ask of the QP, and no more. */
-    private final class Events extends TxSource implements Requester.Listener, Responder.Listener {
         /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */
         @Override
         protected boolean transmit(PacketSink sink) {
@@ -345,12 +349,12 @@ public final class Qp extends VerbsObject {
 
         @Override
         public void onSendDue() {
-            scheduleTx();
+            schedule();
         }
 
         @Override
         public void onResponseDue() {
-            scheduleTx();
+            schedule();
         }
 
         @Override

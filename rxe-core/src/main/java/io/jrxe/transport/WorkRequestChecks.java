@@ -2,7 +2,7 @@ package io.jrxe.transport;
 
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.transport.context.QpContext;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpSpec;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class WorkRequestChecks {
     private WorkRequestChecks() {}
 
-    static void check(QpContext qp, SendRequest request, @Nullable Route route) {
+    static void check(QpContext qp, SendRequest request, @Nullable Ah ah) {
         Operation operation = request.operation();
         QpSpec spec = qp.spec();
         if (qp.state() == QpState.RESET || qp.state() == QpState.INIT || qp.state() == QpState.RTR) {
@@ -33,7 +33,7 @@ final class WorkRequestChecks {
                     "it has %d buffers, and the QP takes %d".formatted(request.entryCount(), spec.maxSendEntries()),
                     "Raise QpSpec.maxSendEntries");
         }
-        if ((qp.type() == QpType.UD) != (route != null)) {
+        if ((qp.type() == QpType.UD) != (ah != null)) {
             throw refusal(qp, request, "a UD send needs a destination, and no other takes one", "See SendRequest.to");
         }
         boolean carriesData = operation == Operation.SEND || operation == Operation.WRITE;

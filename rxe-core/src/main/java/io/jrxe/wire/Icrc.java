@@ -103,9 +103,10 @@ public final class Icrc {
 
         crc.reset();
         crc.update(masked, 0, header.position());
-        datagram.buffer().feed(crc, start + Packet.BTH_BYTES, datagram.length() - Packet.BTH_BYTES - Packet.ICRC_BYTES);
+        crc.update(datagram.buffer()
+                .range(start + Packet.BTH_BYTES, datagram.length() - Packet.BTH_BYTES - Packet.ICRC_BYTES));
         if (repeatedBytes > 0) {
-            datagram.buffer().feed(crc, start, repeatedBytes);
+            crc.update(datagram.buffer().range(start, repeatedBytes));
         }
         return (int) crc.getValue();
     }

@@ -2,19 +2,18 @@ package io.jrxe.wire;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
 
 /** Storage for packets, seen both ways: headers are read as a byte buffer, and payloads copied as a segment. */
 public final class PacketBuffer {
     public static final PacketBuffer EMPTY = wrap(new byte[0]);
 
     private final ByteBuffer bytes;
-    private final ByteBuffer checksumWindow;
+    private final ByteBuffer range;
     private final MemorySegment memory;
 
     private PacketBuffer(ByteBuffer bytes) {
         this.bytes = bytes;
-        this.checksumWindow = bytes.duplicate();
+        this.range = bytes.duplicate();
         this.memory = MemorySegment.ofBuffer(bytes);
     }
 
@@ -42,7 +41,8 @@ public final class PacketBuffer {
         return copy;
     }
 
-    void feed(CRC32 crc, int offset, int length) {
-        crc.update(checksumWindow.limit(offset + length).position(offset));
+    /** A view whose remaining bytes are this range. It is valid until the next call. */
+    public ByteBuffer range(int offset, int length) {
+        return range.limit(offset + length).position(offset);
     }
 }

@@ -2,11 +2,12 @@ package io.jrxe.cm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.link.TxQueue;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counters;
 import io.jrxe.observe.Incident;
-import io.jrxe.port.TxScheduler;
+import io.jrxe.port.Port;
+import io.jrxe.port.PortTable;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
@@ -99,14 +100,16 @@ final class CmFixture {
         final CmIdOptions options = new CmIdOptions();
         Mtu mtu = Mtu.MTU_4096;
         int lastQpNumber;
-        private final TxScheduler turns = new TxScheduler();
+
         private final TxQueue outbox = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
+        private final Port port = new Port(outbox, outbox);
         private final Deque<Sent> sent = new ArrayDeque<>();
 
         private Node(Gid gid, int index) {
             this.gid = gid;
             lastQpNumber = 0x100 * (index + 1);
-            var services = new EngineServices(timers, turns, counters, incidents::add, new SplittableRandom(index));
+            var services = new EngineServices(
+                    timers, new PortTable(() -> port), counters, incidents::add, new SplittableRandom(index));
             manager = new ConnectionManager(services, new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu));
         }
 
@@ -146,8 +149,8 @@ final class CmFixture {
         }
 
         Deque<Sent> sent() {
-            while (turns.hasWork()) {
-                turns.run(outbox, 1);
+            while (port.hasUnsent()) {
+                port.fill(1);
                 for (; outbox.size() > 0; outbox.sent(1)) {
                     var packet = new Packet();
                     packet.wrap(outbox.buffer(), outbox.start(0), outbox.length(0));

@@ -8,6 +8,7 @@ import io.jrxe.link.choice.Links;
 import io.jrxe.link.host.HostNetwork;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.observe.Cause;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
@@ -17,7 +18,9 @@ import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import java.net.DatagramSocket;
 import java.net.SocketException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,7 +39,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
     public final List<String> warnings = new CopyOnWriteArrayList<>();
     public final AtomicInteger turns = new AtomicInteger();
 
-    private final TxQueue txQueue;
+    private final Map<Gid, TxQueue> queues = new LinkedHashMap<>();
     private final Icrc icrc = new Icrc();
     private final Packet packet = new Packet();
     private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
@@ -55,7 +58,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
             link.close();
             throw e;
         }
-        txQueue = link.newTxQueue();
+
         link.start(this);
     }
 
@@ -74,8 +77,9 @@ public final class LinkFixture implements Progress, AutoCloseable {
         return network.gids().getFirst();
     }
 
-    /** Sends SEND Middle packets with these payload sizes, as one outbox. */
+    /** Sends SEND Middle packets with these payload sizes, as one queue. */
     public synchronized void send(Flow flow, int... payloadSizes) {
+        TxQueue txQueue = queues.computeIfAbsent(flow.source(), _ -> link.newTxQueue());
         for (int size : payloadSizes) {
             assertThat(txQueue.hasRoom()).isTrue();
             txQueue.begin(flow, Opcode.RC_SEND_MIDDLE, 17, nextPsn++, size);
@@ -89,11 +93,11 @@ public final class LinkFixture implements Progress, AutoCloseable {
     }
 
     public synchronized int unsent() {
-        return txQueue.size();
+        return queues.values().stream().mapToInt(TxQueue::size).sum();
     }
 
     public synchronized int takeFailures() {
-        return txQueue.takeFailures();
+        return queues.values().stream().mapToInt(TxQueue::takeFailures).sum();
     }
 
     public List<Arrival> await(int count) {
@@ -123,7 +127,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
                 deadline = Timers.NEVER;
                 callbacks.add(alarm);
             }
-            link.send(txQueue);
+            queues.values().forEach(link::send);
             next = more ? 0 : deadline;
         }
         for (Runnable callback = callbacks.poll(); callback != null; callback = callbacks.poll()) {

@@ -1,6 +1,6 @@
 package io.jrxe.link.faults;
 
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.wire.Flow;

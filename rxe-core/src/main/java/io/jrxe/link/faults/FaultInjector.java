@@ -4,7 +4,7 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.config.FaultRule;
 import io.jrxe.config.FaultRule.Traffic;
 import io.jrxe.link.Faults;
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;

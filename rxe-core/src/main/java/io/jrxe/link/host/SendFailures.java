@@ -1,7 +1,7 @@
 package io.jrxe.link.host;
 
-import io.jrxe.link.TxQueue;
 import io.jrxe.observe.Cause;
+import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Flow;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +14,12 @@ public final class SendFailures {
 
     public SendFailures(Consumer<Cause> warnings) {
         this.warnings = warnings;
+    }
+
+    public void discardAll(TxQueue txQueue, String systemError) {
+        if (txQueue.size() > 0) {
+            discard(txQueue, txQueue.size(), systemError);
+        }
     }
 
     /** Removes the oldest packets, and warns unless this repeats the last failure. */

@@ -42,9 +42,6 @@ public interface SocketLink extends Link {
      */
     Socket open(InetAddress address, Role role) throws IOException;
 
-    /** Waits until what {@link #send} left to the link's thread has gone to the kernel. Called without the lock. */
-    default void awaitSent() {}
-
     /** Whether runs of packets leave as one. */
     boolean usesGso();
 }

@@ -1,15 +1,14 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.TxQueue;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SendFailures;
 import io.jrxe.observe.Cause;
+import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Sends an outbox with one {@code sendmmsg} for each source address. A run of equal packets to one peer is a single
+ * Sends a port's queue with one {@code sendmmsg}. A run of equal packets to one peer is a single
  * GSO message, which the kernel numbers with IP IDs from 0, and so each is sealed for its place in the run. Guarded by
  * the device's lock.
  */
@@ -28,8 +27,6 @@ final class BatchSender {
     private volatile boolean gso;
     /** Why a run was refused, while its first packet is tried alone to learn whether GSO was the reason; else 0. */
     private int runRefusal;
-    /** How many of the waiting packets the tap has seen. One that had to wait is sealed again, but shown once. */
-    private int tapped;
 
     BatchSender(SocketSet sockets, LinkOptions options) {
         this.sockets = sockets;
@@ -42,29 +39,29 @@ final class BatchSender {
         return gso && sockets.offersGso();
     }
 
-    /** Returns the socket that was too full to take the rest, or null if all has gone. */
-    @Nullable
-    UdpSocket send(TxQueue txQueue) {
-        while (txQueue.size() > 0) {
-            UdpSocket socket = sockets.sender(txQueue.flow(0).source());
-            if (socket == null) {
-                discard(txQueue, 1, "The source is not in the GID table");
-            } else if (!transmit(txQueue, socket, describe(txQueue, socket))) {
-                return socket;
-            }
+    /** Sends as much as the queue's socket takes, and returns whether that socket has just become full. */
+    boolean send(TxQueue txQueue) {
+        UdpSocket socket =
+                txQueue.size() == 0 ? null : sockets.sender(txQueue.flow(0).source());
+        if (socket == null) {
+            failures.discardAll(txQueue, "The source is not in the GID table");
+            return false;
         }
-        return null;
+        boolean hasRoom = true;
+        while (hasRoom && txQueue.size() > 0) {
+            hasRoom = transmit(txQueue, socket, describe(txQueue, socket));
+        }
+        runRefusal = 0;
+        return socket.setFull(!hasRoom);
     }
 
-    /** Makes messages of the leading packets that leave by this socket, and returns how many. */
+    /** Makes messages of the leading packets, and returns how many. */
     private int describe(TxQueue txQueue, UdpSocket socket) {
         boolean runs = gso && runRefusal == 0 && socket.offersGso();
         int limit = runRefusal == 0 ? MAX_MESSAGES : 1;
         int count = 0;
         int first = 0;
-        while (first < txQueue.size()
-                && count < limit
-                && txQueue.flow(first).source().equals(socket.gid())) {
+        while (first < txQueue.size() && count < limit) {
             int packets = runs ? runLength(txQueue, first) : 1;
             describeRun(txQueue, first, packets, socket, count);
             packetsInMessage[count++] = packets;
@@ -97,8 +94,7 @@ final class BatchSender {
     private void describeRun(TxQueue txQueue, int first, int packets, UdpSocket socket, int message) {
         for (int ipId = 0; ipId < packets; ipId++) {
             Datagram sealed = txQueue.seal(first + ipId, options.udpPort(), ipId);
-            if (first + ipId == tapped) {
-                tapped++;
+            if (txQueue.markRecorded(first + ipId)) {
                 options.tap().sent(sealed);
             }
         }
@@ -123,7 +119,6 @@ final class BatchSender {
             if (result > 0) {
                 for (int end = next + result; next < end; next++) {
                     txQueue.sent(packetsInMessage[next]);
-                    tapped -= packetsInMessage[next];
                 }
                 if (runRefusal != 0) {
                     giveUpGso();
@@ -135,7 +130,7 @@ final class BatchSender {
                 return true;
             } else if (result != -Libc.EINTR) {
                 runRefusal = 0;
-                discard(txQueue, packetsInMessage[next++], libc.describe(result));
+                failures.discard(txQueue, packetsInMessage[next++], libc.describe(result));
             }
         }
         return true;
@@ -149,10 +144,5 @@ final class BatchSender {
                         libc.describe(runRefusal)));
         gso = false;
         runRefusal = 0;
-    }
-
-    private void discard(TxQueue txQueue, int packets, String systemError) {
-        failures.discard(txQueue, packets, systemError);
-        tapped = Math.max(0, tapped - packets);
     }
 }

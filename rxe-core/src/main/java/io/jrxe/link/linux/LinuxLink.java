@@ -1,10 +1,10 @@
 package io.jrxe.link.linux;
 
 import io.jrxe.link.Progress;
-import io.jrxe.link.TxQueue;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.linux.BatchReceiver.Found;
+import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
@@ -149,7 +149,7 @@ public final class LinuxLink implements SocketLink {
 
     @Override
     public void send(TxQueue txQueue) {
-        if (sockets.setFull(writer.send(txQueue)) && !thread.isCurrent()) {
+        if (writer.send(txQueue) && !thread.isCurrent()) {
             thread.wake();
         }
     }

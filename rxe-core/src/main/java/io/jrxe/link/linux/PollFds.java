@@ -20,12 +20,12 @@ final class PollFds {
     private static final int FIRST_ADDRESS = 2;
 
     private final Libc libc;
-    private final SocketSet sockets;
+
     private final NativeStruct entries = NativeStruct.allocate((FIRST_ADDRESS + Network.MAX_GIDS) * ENTRY_BYTES);
 
     PollFds(Libc libc, int event, SocketSet sockets) {
         this.libc = libc;
-        this.sockets = sockets;
+
         set(EVENT, event, POLLIN);
         set(EPOLL, sockets.epoll(), POLLIN);
     }
@@ -42,7 +42,7 @@ final class PollFds {
     /** Waits for the event, a datagram, or room in a socket that was full. Returns whether anything is ready. */
     boolean awaitAny(UdpSocket[] addresses, long nanos) {
         for (int i = 0; i < addresses.length; i++) {
-            set(FIRST_ADDRESS + i, addresses[i].fd(), sockets.isFull(addresses[i]) ? POLLIN | POLLOUT : POLLIN);
+            set(FIRST_ADDRESS + i, addresses[i].fd(), addresses[i].isFull() ? POLLIN | POLLOUT : POLLIN);
         }
         return libc.poll(entries.address(), FIRST_ADDRESS + addresses.length, nanos) > 0;
     }

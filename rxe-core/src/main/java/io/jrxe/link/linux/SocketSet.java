@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketException;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,7 @@ final class SocketSet {
     private final int epoll;
     private @Nullable UdpSocket[] byDescriptor = new UdpSocket[0];
     private volatile UdpSocket[] addresses = new UdpSocket[0];
-    private volatile @Nullable UdpSocket full;
+
     private boolean closed;
 
     SocketSet(LinkOptions options) throws IOException {
@@ -87,19 +86,6 @@ final class SocketSet {
 
     boolean offersGso() {
         return addresses.length > 0 && addresses[0].offersGso();
-    }
-
-    /** Notes the socket that has no room to send, or null for none, and returns whether that is a newly full one. */
-    boolean setFull(@Nullable UdpSocket socket) {
-        if (Objects.equals(socket, full)) {
-            return false;
-        }
-        full = socket;
-        return socket != null;
-    }
-
-    boolean isFull(UdpSocket socket) {
-        return socket.equals(full);
     }
 
     synchronized void join(UdpSocket socket, int interfaceIndex) throws IOException {

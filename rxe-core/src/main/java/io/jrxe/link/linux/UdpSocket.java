@@ -46,6 +46,8 @@ final class UdpSocket implements SocketLink.Socket {
     private final int fd;
     private final int receiveBufferBytes;
     private final boolean offersGso;
+    private volatile boolean full;
+
     /** Guarded by this, so that no read is made on a descriptor that has been closed and given to another file. */
     private boolean closed;
 
@@ -111,6 +113,20 @@ final class UdpSocket implements SocketLink.Socket {
 
     boolean offersGso() {
         return offersGso;
+    }
+
+    /** Whether the last send found no room, so that the progress thread must wait for some. */
+    boolean isFull() {
+        return full;
+    }
+
+    /** Returns whether the socket was not full before, and is now. */
+    boolean setFull(boolean isFull) {
+        if (full == isFull) {
+            return false;
+        }
+        full = isFull;
+        return isFull;
     }
 
     int ipLevel() {

@@ -125,10 +125,6 @@ final class Loop {
         turn();
     }
 
-    void turnAndWait() {
-        runAndWait(this::turn);
-    }
-
     /** Runs a task on the loop, and waits for it. */
     void runAndWait(Runnable task) {
         if (isCurrent()) {

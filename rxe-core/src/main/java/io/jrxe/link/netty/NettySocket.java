@@ -5,8 +5,7 @@ import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.host.SocketLink.Role;
 import io.jrxe.verbs.Gid;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelFuture;
+import io.jrxe.wire.Datagram;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.DatagramPacket;
@@ -22,6 +21,7 @@ import java.util.HexFormat;
 import java.util.Random;
 import java.util.function.Consumer;
 import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
 
 /** One bound channel. It is never connected, because Linux gives a connected socket's packets changing IP IDs. */
 final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLink.Socket {
@@ -39,7 +39,10 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     private final DatagramChannel socket;
     private final NioDatagramChannel channel;
     private final int receiveBufferBytes;
+    // Guarded by the device's lock.
     private int trafficClass;
+    private @Nullable Gid recipientGid;
+    private @Nullable InetSocketAddress recipient;
 
     NettySocket(
             InetAddress address,
@@ -106,17 +109,17 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
         loop.register(channel);
     }
 
-    boolean isRegistered() {
-        return channel.isRegistered();
-    }
-
-    /** For the event loop only. The content must stay as it is until the future is done. */
-    ChannelFuture write(ByteBuf content, InetSocketAddress recipient, int newTrafficClass) {
-        if (newTrafficClass != trafficClass) {
-            channel.config().setTrafficClass(newTrafficClass);
-            trafficClass = newTrafficClass;
+    /** Sends a datagram without the event loop, under the device's lock. Returns false if the socket is full. */
+    boolean send(Datagram datagram) throws IOException {
+        if (datagram.trafficClass() != trafficClass) {
+            socket.setOption(StandardSocketOptions.IP_TOS, datagram.trafficClass());
+            trafficClass = datagram.trafficClass();
         }
-        return channel.writeAndFlush(new DatagramPacket(content, recipient));
+        if (recipient == null || !datagram.destination().equals(recipientGid)) {
+            recipientGid = datagram.destination();
+            recipient = new InetSocketAddress(recipientGid.address(), udpPort);
+        }
+        return socket.send(datagram.buffer().range(datagram.start(), datagram.length()), recipient) > 0;
     }
 
     @Override

@@ -43,10 +43,10 @@ final class RequestPacketWriter {
         Opcode opcode = Opcode.of(
                 context.type(), kind, Opcode.Part.of(position == wqe.first, last), wqe.hasImmediate, wqe.invalidates);
         PacketWriter packet;
-        if (wqe.route == null) {
+        if (wqe.ah == null) {
             packet = context.beginPacket(sink, opcode, position, bytes);
         } else {
-            packet = sink.begin(wqe.route.flow(), opcode, wqe.remoteQp, Psn.of(position), bytes);
+            packet = sink.begin(wqe.ah.flow(), opcode, wqe.remoteQp, Psn.of(position), bytes);
             packet.deth(wqe.qKey < 0 ? context.attributes().qKey() : wqe.qKey, context.number());
         }
         packet.solicited(last && wqe.solicited && (kind == Opcode.Kind.SEND || wqe.hasImmediate));

@@ -4,10 +4,11 @@ import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
+import io.jrxe.port.Port;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpState;
@@ -66,9 +67,16 @@ public abstract class Requester {
     }
 
     /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
-    public final long post(SendRequest request, @Nullable Route route) {
+    public final long post(SendRequest request, @Nullable Ah ah) {
+        long bytes = queue.append(request, ah).length;
         listener.onSendDue();
-        return queue.append(request, route).length;
+        return bytes;
+    }
+
+    /** The port of the next WQE if that is a UD send, which names its own. Otherwise null. */
+    public final @Nullable Port nextDatagramPort() {
+        SendWqe wqe = queue.current();
+        return wqe == null || wqe.ah == null ? null : wqe.ah.port();
     }
 
     public final int nextPsn() {

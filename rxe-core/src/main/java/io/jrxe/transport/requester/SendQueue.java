@@ -1,8 +1,8 @@
 package io.jrxe.transport.requester;
 
 import io.jrxe.queue.Ring;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.transport.path.PeerWindow;
-import io.jrxe.transport.path.Route;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.wire.Psn;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +43,11 @@ final class SendQueue {
         return wqes.isEmpty();
     }
 
-    SendWqe append(SendRequest request, @Nullable Route route) {
+    SendWqe append(SendRequest request, @Nullable Ah ah) {
         SendWqe wqe = wqes.append();
-        wqe.copyFrom(request, route);
+        wqe.copyFrom(request, ah);
         wqe.first = end;
-        wqe.packets = wqe.isLocal() ? 0 : route != null ? 1 : Psn.packetsFor(wqe.length, mtuBytes);
+        wqe.packets = wqe.isLocal() ? 0 : ah != null ? 1 : Psn.packetsFor(wqe.length, mtuBytes);
         wqe.packetTruesize = PeerWindow.truesizeOf((int) Math.min(wqe.length, mtuBytes));
         wqe.truesizeBefore = endTruesize;
         wqe.rdAtomicsBefore = endRdAtomics;

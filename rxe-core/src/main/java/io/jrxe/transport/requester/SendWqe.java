@@ -3,7 +3,7 @@ package io.jrxe.transport.requester;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.SgList;
 import io.jrxe.observe.Cause;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.SendRequest;
@@ -35,7 +35,7 @@ final class SendWqe {
 
     /** Where a UD send goes. */
     @Nullable
-    Route route;
+    Ah ah;
 
     int remoteQp;
     int qKey;
@@ -55,7 +55,7 @@ final class SendWqe {
     @Nullable
     Cause failure;
 
-    void copyFrom(SendRequest request, @Nullable Route destination) {
+    void copyFrom(SendRequest request, @Nullable Ah ah) {
         sgList.copyFrom(request);
         id = request.id();
         operation = request.operation();
@@ -71,7 +71,7 @@ final class SendWqe {
         key = request.key();
         immediate = request.immediate();
         rights = request.access().isEmpty() ? AccessFlags.NONE : AccessFlags.of(request.access());
-        route = destination;
+        this.ah = ah;
         remoteQp = request.remoteQpNumber();
         qKey = request.qKey();
         failure = null;

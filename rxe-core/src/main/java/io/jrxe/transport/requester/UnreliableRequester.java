@@ -4,10 +4,11 @@ import io.jrxe.memory.QpMemory;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
+import io.jrxe.port.Port;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
-import io.jrxe.transport.path.Route;
+import io.jrxe.transport.path.Ah;
 import io.jrxe.wire.PacketSink;
 
 /** The requester of UC and UD, where a request has finished once its packets have left. */
@@ -21,10 +22,14 @@ public final class UnreliableRequester extends Requester {
 
     @Override
     public boolean transmit(PacketSink sink) {
+        Port port = nextDatagramPort();
         for (int sent = 0; sent < PACKETS_PER_BURST && sink.hasRoom(); sent++) {
             SendWqe wqe = queue.current();
             if (wqe == null || !mayStart(wqe)) {
                 return false;
+            }
+            if (nextDatagramPort() != port) {
+                break;
             }
             long position = queue.next();
             if (wqe.isLocal()) {
@@ -40,16 +45,14 @@ public final class UnreliableRequester extends Requester {
 
     /** A datagram above the MTU counts as sent and lost, as it does in rxe. */
     private boolean isTooLongToSend(SendWqe wqe) {
-        Route route = wqe.route;
-        if (route == null || wqe.length <= route.mtuBytes()) {
+        Ah ah = wqe.ah;
+        if (ah == null || wqe.length <= ah.mtuBytes()) {
             return false;
         }
         diagnostics.count(Counter.SEND_ERR);
         diagnostics.report(
                 Incident.Kind.WARNING,
-                Cause.of(
-                        "%s did not send a datagram of %d bytes: the MTU is %d.",
-                        context, wqe.length, route.mtuBytes()));
+                Cause.of("%s did not send a datagram of %d bytes: the MTU is %d.", context, wqe.length, ah.mtuBytes()));
         return true;
     }
 }

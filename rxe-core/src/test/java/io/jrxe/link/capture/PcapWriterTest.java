@@ -3,7 +3,7 @@ package io.jrxe.link.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;

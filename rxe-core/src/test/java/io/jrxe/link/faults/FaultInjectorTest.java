@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.link.Faults;
-import io.jrxe.link.TxQueue;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;

@@ -1,4 +1,4 @@
-package io.jrxe.link;
+package io.jrxe.port;
 
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
@@ -12,8 +12,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The packets that the engine has written and the link has not yet sent. They lie back to back in one buffer, so that
- * a run of equal ones can leave in one system call. Guarded by the device's lock.
+ * A port's send queue: the packets that the engine has written and the link has not yet sent. They lie back to back in
+ * one buffer, so that a run of equal ones can leave in one system call. Guarded by the device's lock.
  */
 public final class TxQueue implements PacketSink {
     private static final int NO_BIT = -1;
@@ -29,6 +29,7 @@ public final class TxQueue implements PacketSink {
     private final int[] bitsToFlip;
     private int first;
     private int end;
+    private int recordedEnd;
     private int failed;
 
     public TxQueue(PacketBuffer buffer, int maxPackets) {
@@ -117,11 +118,18 @@ public final class TxQueue implements PacketSink {
         return datagram;
     }
 
+    /** Returns true once for each packet, so that one which had to wait for its socket is captured only once. */
+    public boolean markRecorded(int index) {
+        boolean isNew = first + index >= recordedEnd;
+        recordedEnd = Math.max(recordedEnd, first + index + 1);
+        return isNew;
+    }
+
     /** Removes the oldest packets, which have been sent. */
     public void sent(int packets) {
         first += packets;
         if (first == end) {
-            first = end = 0;
+            first = end = recordedEnd = 0;
         }
     }
 

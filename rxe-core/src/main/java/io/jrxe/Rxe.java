@@ -1,8 +1,6 @@
 package io.jrxe;
 
 import io.jrxe.config.Settings;
-import io.jrxe.device.CallerWaiter;
-import io.jrxe.device.DeviceConfig;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.Faults;
@@ -11,6 +9,8 @@ import io.jrxe.link.faults.FaultInjector;
 import io.jrxe.link.host.HostNetwork;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.monitor.Monitor;
+import io.jrxe.runtime.CallerWaiter;
+import io.jrxe.runtime.DeviceConfig;
 import io.jrxe.verbs.Device;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.jrxe.benchmarks;
 
+import io.jrxe.cm.LocalDevice;
 import io.jrxe.engine.Engine;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.memory.AccessFlags;
@@ -29,6 +30,7 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Set;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
@@ -42,6 +44,7 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
     private final Port port = new Port(outbox, outbox);
     private final Engine engine = new Engine(
             new EngineOptions(1, 1, false, false, 1 << 22),
+            new LocalDevice(1, 1, () -> List.of(HERE), _ -> Mtu.MTU_4096),
             new Timers(),
             new PortTable(() -> port),
             _ -> {},

@@ -112,7 +112,7 @@ public final class ConnectionManager {
             return;
         }
         CmExchange exchange = ids.find(message, datagram.source());
-        boolean expected = exchange != null && exchange.path().admits(datagram.source())
+        boolean expected = (exchange != null && exchange.path().admits(datagram.source()))
                 ? exchange.onMessage(message, datagram.source())
                 : onUnmatched(message, datagram.destination(), back);
         if (!expected) {

@@ -9,10 +9,10 @@ import io.jrxe.wire.Flow;
 final class RxeAddressHandle extends VerbsHandle implements AddressHandle {
     private final Ah ah;
 
-    RxeAddressHandle(RxeDevice device, Pd pd, Flow flow) {
-        super(device);
+    RxeAddressHandle(DeviceContext context, Pd pd, Flow flow) {
+        super(context);
         this.ah = runtime.engine()
-                .createAh(pd, flow, device.network().mtu(flow.source()).bytes());
+                .createAh(pd, flow, context.network.mtu(flow.source()).bytes());
     }
 
     @Override

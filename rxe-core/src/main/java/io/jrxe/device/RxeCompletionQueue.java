@@ -1,5 +1,7 @@
 package io.jrxe.device;
 
+import io.jrxe.device.channel.ReadyNotifier;
+import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.observe.Cause;
 import io.jrxe.queue.Cq;
 import io.jrxe.queue.Cqe;
@@ -27,15 +29,15 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
     private final BooleanSupplier hasCompletions = this::hasCompletions;
     private Armed armed = Armed.NO;
 
-    RxeCompletionQueue(RxeDevice device, int capacity, @Nullable RxeEventChannel<CompletionQueue> channel) {
-        super(device);
+    RxeCompletionQueue(DeviceContext context, int capacity, @Nullable RxeEventChannel<CompletionQueue> channel) {
+        super(context);
         RxeDeviceLimits.check("The capacity of a CQ", capacity, 1, RxeDeviceLimits.INSTANCE.maxCqCapacity());
         if (channel != null) {
             channel.checkOpen();
         }
         this.channel = channel;
         this.notifier = new ReadyNotifier(runtime);
-        this.ring = device.pools().cqs.add(new Cq(capacity, this));
+        this.ring = context.pools().cqs.add(new Cq(capacity, this));
         this.completions = ring.completions();
         if (channel != null) {
             channel.addUser();
@@ -67,7 +69,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
 
     @Override
     public void onOverflow(Cause cause) {
-        device.raise(AsyncEvent.Type.CQ_ERR, this, cause);
+        context.raise(AsyncEvent.Type.CQ_ERR, this, cause);
     }
 
     @Override
@@ -104,17 +106,17 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         if (!seemsToHaveCompletions()) {
             return 0;
         }
+        runtime.spinIfWriteIsDue();
         runtime.enter();
         try {
             checkOpen();
-            runtime.receiveAnswerOfRally();
             return target.fillFrom(completions, limit);
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
     }
 
-    /** Looks without the lock, so that a busy loop does not fight the link's thread for it. */
+    /** Looks without the lock, so that a busy loop does not contend with the progress thread. */
     private boolean seemsToHaveCompletions() {
         if (completions.isEmpty()) {
             checkOpen();
@@ -134,7 +136,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         try {
             return notifier.await(hasCompletions, timeout) ? target.fillFrom(completions, Integer.MAX_VALUE) : 0;
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
     }
 

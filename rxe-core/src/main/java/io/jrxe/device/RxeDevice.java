@@ -1,12 +1,12 @@
 package io.jrxe.device;
 
-import io.jrxe.engine.ObjectPools;
-import io.jrxe.link.Faults;
-import io.jrxe.link.Network;
+import io.jrxe.device.channel.RxeEventChannel;
+import io.jrxe.device.cm.CmService;
+import io.jrxe.device.cm.RxeCmChannel;
+import io.jrxe.link.Link;
 import io.jrxe.memory.Pd;
-import io.jrxe.observe.Cause;
-import io.jrxe.observe.Counter;
-import io.jrxe.verbs.AddressVector;
+import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
@@ -16,37 +16,30 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.cm.CmChannel;
-import io.jrxe.wire.Flow;
-import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 
-/** A device: an engine, a link to drive it, and the objects that a user holds. */
+/** The handle of a device, on real sockets or in a simulation. */
 public final class RxeDevice implements Device {
-    private static final int ASYNC_EVENTS_KEPT = 1024;
-    private static final long PAGE_BYTES = 4096;
-
     private final DeviceConfig config;
+    private final DeviceContext context;
     private final DeviceRuntime runtime;
-    private final RxeEventChannel<AsyncEvent> asyncEvents;
     private final CmService cm;
     private final AtomicBoolean closing = new AtomicBoolean();
-    private long nextAssignedAddress = 0x1000_0000_0000L;
 
     private RxeDevice(DeviceConfig config) {
         this.config = config;
-        this.runtime = new DeviceRuntime(config);
-        this.asyncEvents = new RxeEventChannel<>(runtime, "the asynchronous events of " + config.name());
-        this.cm = new CmService(this, runtime);
+        this.context = new DeviceContext(this, config);
+        this.runtime = context.runtime;
+        this.cm = new CmService(this, runtime, config.network());
     }
 
     public static RxeDevice open(DeviceConfig config) {
         RxeDevice device = new RxeDevice(config);
-        config.link().start(device.runtime);
+        device.runtime.start();
         return device;
     }
 
@@ -67,58 +60,59 @@ public final class RxeDevice implements Device {
 
     @Override
     public List<Gid> gids() {
-        return network().gids();
+        return context.network.gids();
     }
 
     @Override
     public Mtu activeMtu(int gidIndex) {
-        return network().mtu(gid(gidIndex));
+        return context.network.mtu(context.gid(gidIndex));
     }
 
     @Override
     public int addGid(InetAddress localAddress) {
         runtime.checkOpen();
-        return network().open(localAddress);
+        return context.network.open(localAddress);
     }
 
     @Override
     public int gidIndexToward(InetAddress peer) {
         runtime.checkOpen();
-        return network().indexToward(Gid.of(peer));
+        return context.network.indexToward(Gid.of(peer));
     }
 
     @Override
     public ProtectionDomain allocatePd() {
-        return create("PD", () -> new RxeProtectionDomain(this, pools().pds.add(new Pd())));
+        return runtime.create(
+                "PD", () -> new RxeProtectionDomain(context, context.pools().pds.add(new Pd())));
     }
 
     @Override
     public CompletionQueue createCq(int capacity) {
-        return create("CQ", () -> new RxeCompletionQueue(this, capacity, null));
+        return runtime.create("CQ", () -> new RxeCompletionQueue(context, capacity, null));
     }
 
     @Override
     public CompletionQueue createCq(int capacity, EventChannel<CompletionQueue> channel) {
-        if (!(channel instanceof RxeEventChannel<CompletionQueue> queue) || queue.runtime != runtime) {
+        if (!(channel instanceof RxeEventChannel<CompletionQueue> queue) || !queue.belongsTo(runtime)) {
             throw new IllegalArgumentException(
                     "Cannot create a CQ on " + name() + ": its channel belongs to another device.");
         }
-        return create("CQ", () -> new RxeCompletionQueue(this, capacity, queue));
+        return runtime.create("CQ", () -> new RxeCompletionQueue(context, capacity, queue));
     }
 
     @Override
     public EventChannel<CompletionQueue> createCompletionChannel() {
-        return create("completion channel", () -> new RxeEventChannel<>(runtime, "the completion channel"));
+        return runtime.create("completion channel", () -> new RxeEventChannel<>(runtime, "the completion channel"));
     }
 
     @Override
     public CmChannel createCmChannel() {
-        return cm.createChannel();
+        return runtime.create("CM channel", () -> new RxeCmChannel(cm));
     }
 
     @Override
     public EventChannel<AsyncEvent> asyncEvents() {
-        return asyncEvents;
+        return context.asyncEvents;
     }
 
     @Override
@@ -130,7 +124,8 @@ public final class RxeDevice implements Device {
     public Map<Integer, Map<String, Long>> qpCounters() {
         return runtime.inspect(() -> {
             Map<Integer, Map<String, Long>> byNumber = new TreeMap<>();
-            pools().qps
+            context.pools()
+                    .qps
                     .live()
                     .forEach(qp -> byNumber.put(qp.number(), qp.counters().snapshot()));
             return byNumber;
@@ -139,7 +134,7 @@ public final class RxeDevice implements Device {
 
     /** How many pool elements have not been released. */
     public int liveObjects() {
-        return runtime.inspect(pools()::size);
+        return runtime.inspect(context.pools()::size);
     }
 
     @Override
@@ -149,14 +144,11 @@ public final class RxeDevice implements Device {
 
     /** Tells every peer that its connection is over, and nobody here. For a process that is about to end. */
     public void disconnectPeers() {
-        if (runtime.enterIfOpen()) {
-            try {
-                runtime.flush();
-                cm.disconnectAll();
-            } finally {
-                runtime.exit();
-            }
-        }
+        runtime.disconnectPeers();
+    }
+
+    public Link link() {
+        return config.link();
     }
 
     @Override
@@ -165,7 +157,7 @@ public final class RxeDevice implements Device {
             return;
         }
         try {
-            destroyObjects();
+            runtime.close();
         } finally {
             cm.releasePorts();
             config.link().close();
@@ -173,83 +165,8 @@ public final class RxeDevice implements Device {
         }
     }
 
-    private void destroyObjects() {
-        if (!runtime.enterIfOpen()) {
-            return;
-        }
-        try {
-            runtime.flush();
-            cm.disconnectAll();
-            runtime.flush();
-            pools().destroyAll();
-        } finally {
-            runtime.shut();
-            runtime.exit();
-        }
-    }
-
     @Override
     public String toString() {
         return name();
-    }
-
-    DeviceRuntime runtime() {
-        return runtime;
-    }
-
-    Network network() {
-        return config.network();
-    }
-
-    Faults faults() {
-        return config.faults();
-    }
-
-    ObjectPools pools() {
-        return runtime.engine().pools();
-    }
-
-    /** Makes an object under the lock, unless the fault plan fails this call. */
-    <T> T create(String what, Supplier<T> constructor) {
-        return runtime.call(() -> {
-            faults().beforeCreate(what);
-            return constructor.get();
-        });
-    }
-
-    void raise(AsyncEvent.Type type, AutoCloseable source, Cause cause) {
-        if (asyncEvents.waiting().size() == ASYNC_EVENTS_KEPT) {
-            asyncEvents.waiting().removeFirst();
-            runtime.engine().services().counters().count(Counter.LOST_ASYNC_EVENTS);
-        }
-        asyncEvents.add(new RxeAsyncEvent(type, source, cause));
-    }
-
-    /** Heap memory has no address, and that of native memory would make a simulation differ from run to run. */
-    long addressFor(MemorySegment memory) {
-        if (memory.isNative() && !config.link().isSimulated()) {
-            return memory.address();
-        }
-        long address = nextAssignedAddress + memory.address() % Long.BYTES;
-        nextAssignedAddress += (memory.byteSize() / PAGE_BYTES + 2) * PAGE_BYTES;
-        return address;
-    }
-
-    /** Completes an address vector. That may open a socket, so it is called without the lock. */
-    Flow flowOf(AddressVector vector) {
-        runtime.checkOpen();
-        Gid destination = vector.destination();
-        Gid source = gid(vector.sourceGidIndex().orElseGet(() -> network().indexToward(destination)));
-        network().checkPair(source, destination);
-        return new Flow(source, destination, vector.trafficClass());
-    }
-
-    private Gid gid(int index) {
-        List<Gid> gids = gids();
-        if (index < 0 || index >= gids.size()) {
-            throw new IllegalArgumentException(
-                    "Device %s has no GID %d. Its table, from index 0, is %s.".formatted(name(), index, gids));
-        }
-        return gids.get(index);
     }
 }

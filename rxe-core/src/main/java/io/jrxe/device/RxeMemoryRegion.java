@@ -21,10 +21,10 @@ final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
     private final Mr region;
     private volatile View view;
 
-    RxeMemoryRegion(RxeDevice device, Pd pd, MemorySegment memory, long address, Set<Access> access) {
-        super(device);
+    RxeMemoryRegion(DeviceContext context, Pd pd, MemorySegment memory, long address, Set<Access> access) {
+        super(context);
         this.view = new View(memory, address, AccessFlags.of(access));
-        this.region = device.pools().keys.register(pd, memory, view.address, view.rights);
+        this.region = context.pools().keys.register(pd, memory, view.address, view.rights);
     }
 
     @Override
@@ -60,11 +60,11 @@ final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
     @Override
     public void reregister(ProtectionDomain pd, MemorySegment memory, Set<Access> access) {
         run(() -> {
-            Pd newPd = own(device, RxeProtectionDomain.class, pd).object();
-            device.pools().checkUnused(region, "reregister");
+            Pd newPd = own(context, RxeProtectionDomain.class, pd).object();
+            context.pools().checkUnused(region, "reregister");
             boolean keepsAddress = memory.equals(view.memory) && !AccessFlags.has(view.rights, Access.ZERO_BASED);
             View next =
-                    new View(memory, keepsAddress ? view.address : device.addressFor(memory), AccessFlags.of(access));
+                    new View(memory, keepsAddress ? view.address : context.addressFor(memory), AccessFlags.of(access));
             region.setMemory(newPd, memory, next.address, next.rights);
             view = next;
         });

@@ -6,8 +6,8 @@ import io.jrxe.verbs.MemoryWindow;
 final class RxeMemoryWindow extends VerbsHandle implements MemoryWindow {
     private final Mw window;
 
-    RxeMemoryWindow(RxeDevice device, Mw window) {
-        super(device);
+    RxeMemoryWindow(DeviceContext context, Mw window) {
+        super(context);
         this.window = window;
     }
 

@@ -20,8 +20,8 @@ import java.util.function.Supplier;
 final class RxeProtectionDomain extends VerbsHandle implements ProtectionDomain {
     private final Pd pd;
 
-    RxeProtectionDomain(RxeDevice device, Pd pd) {
-        super(device);
+    RxeProtectionDomain(DeviceContext context, Pd pd) {
+        super(context);
         this.pd = pd;
     }
 
@@ -32,43 +32,43 @@ final class RxeProtectionDomain extends VerbsHandle implements ProtectionDomain 
 
     @Override
     public Device device() {
-        return device;
+        return context.device;
     }
 
     @Override
     public MemoryRegion register(MemorySegment memory, Set<Access> access) {
-        return call(() -> register(memory, device.addressFor(memory), access));
+        return call(() -> register(memory, context.addressFor(memory), access));
     }
 
     @Override
     public MemoryRegion register(MemorySegment memory, long address, Set<Access> access) {
-        return create("MR", () -> new RxeMemoryRegion(device, pd, memory, address, access));
+        return create("MR", () -> new RxeMemoryRegion(context, pd, memory, address, access));
     }
 
     @Override
     public MemoryWindow allocateWindow(MemoryWindow.Type type) {
         Objects.requireNonNull(type, "type");
         return create(
-                "MW", () -> new RxeMemoryWindow(device, device.pools().keys.allocateWindow(pd, type)));
+                "MW", () -> new RxeMemoryWindow(context, context.pools().keys.allocateWindow(pd, type)));
     }
 
     @Override
     public QueuePair createQp(QpSpec spec) {
-        return create("QP", () -> new RxeQueuePair(device, pd, spec.copy()));
+        return create("QP", () -> new RxeQueuePair(context, pd, spec.copy()));
     }
 
     @Override
     public SharedReceiveQueue createSrq(int depth, int maxEntries) {
-        return create("SRQ", () -> new RxeSharedReceiveQueue(device, pd, depth, maxEntries));
+        return create("SRQ", () -> new RxeSharedReceiveQueue(context, pd, depth, maxEntries));
     }
 
     @Override
     public AddressHandle createAddressHandle(AddressVector destination) {
-        Flow flow = device.flowOf(destination);
-        return create("AH", () -> new RxeAddressHandle(device, pd, flow));
+        Flow flow = context.flowOf(destination);
+        return create("AH", () -> new RxeAddressHandle(context, pd, flow));
     }
 
     private <T> T create(String what, Supplier<T> constructor) {
-        return call(() -> device.create(what, constructor));
+        return call(() -> runtime.create(what, constructor));
     }
 }

@@ -29,28 +29,28 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
 
     private boolean hasBoundWindows;
 
-    RxeQueuePair(RxeDevice device, Pd pd, QpSpec spec) {
-        super(device);
+    RxeQueuePair(DeviceContext context, Pd pd, QpSpec spec) {
+        super(context);
         RxeDeviceLimits limits = RxeDeviceLimits.INSTANCE;
         RxeDeviceLimits.check("The send depth of a QP", spec.sendDepth(), 0, limits.maxQueueDepth());
         RxeDeviceLimits.check("The number of send entries of a QP", spec.maxSendEntries(), 0, limits.maxEntries());
         RxeDeviceLimits.check("The inline size of a QP", spec.maxInlineBytes(), 0, limits.maxInlineBytes());
-        Cq sendCq = own(device, RxeCompletionQueue.class, spec.sendCq()).object();
-        Cq receiveCq = own(device, RxeCompletionQueue.class, spec.receiveCq()).object();
+        Cq sendCq = own(context, RxeCompletionQueue.class, spec.sendCq()).object();
+        Cq receiveCq = own(context, RxeCompletionQueue.class, spec.receiveCq()).object();
         this.qp = runtime.engine()
                 .createQp(new QpInit(
                         spec,
                         pd,
                         sendCq,
                         receiveCq,
-                        receivesFor(device, pd, spec),
-                        (type, cause) -> device.raise(type, this, cause)));
+                        receivesFor(context, pd, spec),
+                        (type, cause) -> context.raise(type, this, cause)));
     }
 
-    private static ReceiveQueue receivesFor(RxeDevice device, Pd pd, QpSpec spec) {
+    private static ReceiveQueue receivesFor(DeviceContext context, Pd pd, QpSpec spec) {
         SharedReceiveQueue srq = spec.srq();
         if (srq != null) {
-            return own(device, RxeSharedReceiveQueue.class, srq).object();
+            return own(context, RxeSharedReceiveQueue.class, srq).object();
         }
         RxeDeviceLimits.check(
                 "The receive depth of a QP", spec.receiveDepth(), 0, RxeDeviceLimits.INSTANCE.maxQueueDepth());
@@ -76,13 +76,8 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
                     "Cannot close %s: it is attached to %s. Detach it first.".formatted(this, groups));
         }
         if (hasBoundWindows) {
-            device.pools().keys.revokeWindowsOf(qp.number());
+            context.pools().keys.revokeWindowsOf(qp.number());
         }
-    }
-
-    /** Sets what runs, after the lock is released, when the first packet reaches the QP. */
-    void onFirstPacket(Runnable action) {
-        qp.onFirstPacket(() -> runtime.later(action));
     }
 
     @Override
@@ -119,8 +114,8 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         Flow flow = vector == null ? null : flowFor(vector, attributes);
         run(() -> {
             if (attributes.state() == QpState.ERR || attributes.state() == QpState.RESET) {
-                // What the application has already received must still be acknowledged.
-                runtime.send();
+                // Deferred posts, and the ACKs for what the application has received, must still leave.
+                runtime.flush();
             }
             qp.modify(attributes, flow);
         });
@@ -131,8 +126,8 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
             throw new IllegalArgumentException("Cannot connect %s to %s: only UD can reach a multicast group."
                     .formatted(this, vector.destination()));
         }
-        Flow flow = device.flowOf(vector);
-        int activeMtuBytes = device.network().mtu(flow.source()).bytes();
+        Flow flow = context.flowOf(vector);
+        int activeMtuBytes = context.network.mtu(flow.source()).bytes();
         if (attributes.fields().contains(QpAttributes.Field.PATH_MTU)
                 && attributes.pathMtu().bytes() > activeMtuBytes) {
             throw new IllegalArgumentException(
@@ -144,43 +139,53 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
 
     @Override
     public boolean postSend(SendRequest request) {
-        long bytes = Long.MAX_VALUE;
+
         runtime.enter();
         try {
             checkOpen();
             Ah ah = check(request);
-            device.faults().beforePost();
-            if (!qp.hasRoomForSends(1)) {
+            runtime.beforePost();
+            if (!hasRoomFor(1)) {
                 return false;
             }
-            bytes = qp.postSend(request, ah);
+            runtime.afterPost(qp.postSend(request, ah), qp.packetsInFlight());
             return true;
         } finally {
-            runtime.exitAfterPost(bytes, qp.packetsInFlight());
+            runtime.exit();
         }
     }
 
     @Override
     public boolean postSend(List<SendRequest> requests) {
-        long bytes = Long.MAX_VALUE;
+
         runtime.enter();
         try {
             checkOpen();
             for (int i = 0; i < requests.size(); i++) {
                 check(requests.get(i));
             }
-            device.faults().beforePost();
-            if (!qp.hasRoomForSends(requests.size())) {
+            runtime.beforePost();
+            if (!hasRoomFor(requests.size())) {
                 return false;
             }
-            bytes = 0;
+            long bytes = 0;
             for (int i = 0; i < requests.size(); i++) {
                 bytes += qp.postSend(requests.get(i), ahOf(requests.get(i)));
             }
+            runtime.afterPost(bytes, qp.packetsInFlight());
             return true;
         } finally {
-            runtime.exitAfterPost(bytes, qp.packetsInFlight());
+            runtime.exit();
         }
+    }
+
+    /** A queue that is full of deferred posts makes no room until they leave. */
+    private boolean hasRoomFor(int requests) {
+        boolean hasRoom = qp.hasRoomForSends(requests);
+        if (!hasRoom) {
+            runtime.flush();
+        }
+        return hasRoom;
     }
 
     /** Throws unless the request may be posted, and returns where it goes if it is a datagram. */
@@ -189,7 +194,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         qp.checkSend(request, ah);
         MemoryWindow window = request.window();
         if (window != null) {
-            if (own(device, RxeMemoryWindow.class, window).object().number() != request.key() >>> Byte.SIZE) {
+            if (own(context, RxeMemoryWindow.class, window).object().number() != request.key() >>> Byte.SIZE) {
                 throw new IllegalArgumentException(
                         "Cannot bind %s with key 0x%x: only the low byte of its key can change. Use nextKey()."
                                 .formatted(window, request.key()));
@@ -203,7 +208,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         AddressHandle handle = request.addressHandle();
         return handle == null
                 ? null
-                : own(device, RxeAddressHandle.class, handle).object();
+                : own(context, RxeAddressHandle.class, handle).object();
     }
 
     @Override
@@ -211,10 +216,10 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         runtime.enter();
         try {
             checkOpen();
-            device.faults().beforePost();
+            runtime.beforePost();
             return qp.postReceive(request);
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
     }
 
@@ -226,13 +231,13 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
                             .formatted(this, qp.type(), group));
         }
         runtime.checkOpen();
-        device.network().joinGroup(group, null);
+        context.network.joinGroup(group, null);
         boolean attached = false;
         try {
             attached = call(() -> runtime.engine().multicast().attach(group, qp));
         } finally {
             if (!attached) {
-                device.network().leaveGroup(group);
+                context.network.leaveGroup(group);
             }
         }
     }
@@ -240,7 +245,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
     @Override
     public void detachMulticast(Gid group) {
         run(() -> runtime.engine().multicast().detach(group, qp));
-        device.network().leaveGroup(group);
+        context.network.leaveGroup(group);
     }
 
     @Override

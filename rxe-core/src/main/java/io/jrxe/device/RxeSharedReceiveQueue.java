@@ -9,14 +9,14 @@ import io.jrxe.verbs.SharedReceiveQueue;
 final class RxeSharedReceiveQueue extends VerbsHandle implements SharedReceiveQueue {
     private final ReceiveQueue queue;
 
-    RxeSharedReceiveQueue(RxeDevice device, Pd pd, int depth, int maxEntries) {
-        super(device);
+    RxeSharedReceiveQueue(DeviceContext context, Pd pd, int depth, int maxEntries) {
+        super(context);
         RxeDeviceLimits.check("The depth of an SRQ", depth, 1, RxeDeviceLimits.INSTANCE.maxQueueDepth());
         RxeDeviceLimits.check("The number of entries of an SRQ", maxEntries, 0, RxeDeviceLimits.INSTANCE.maxEntries());
-        this.queue = device.pools()
+        this.queue = context.pools()
                 .srqs
                 .add(new ReceiveQueue(
-                        pd, depth, maxEntries, cause -> device.raise(AsyncEvent.Type.SRQ_LIMIT_REACHED, this, cause)));
+                        pd, depth, maxEntries, cause -> context.raise(AsyncEvent.Type.SRQ_LIMIT_REACHED, this, cause)));
         queue.retain(pd);
     }
 
@@ -30,10 +30,10 @@ final class RxeSharedReceiveQueue extends VerbsHandle implements SharedReceiveQu
         runtime.enter();
         try {
             checkOpen();
-            device.faults().beforePost();
+            runtime.beforePost();
             return queue.post(request, queue);
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
     }
 

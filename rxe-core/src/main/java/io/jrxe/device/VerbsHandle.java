@@ -1,22 +1,23 @@
 package io.jrxe.device;
 
 import io.jrxe.pool.VerbsObject;
+import io.jrxe.runtime.DeviceRuntime;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a user holds of a pool element: its owner's reference. */
+/** What a user holds of a {@link VerbsObject}: its owner's reference. */
 abstract class VerbsHandle implements AutoCloseable {
-    final RxeDevice device;
+    final DeviceContext context;
     final DeviceRuntime runtime;
 
-    VerbsHandle(RxeDevice device) {
-        this.device = device;
-        this.runtime = device.runtime();
+    VerbsHandle(DeviceContext context) {
+        this.context = context;
+        this.runtime = context.runtime;
     }
 
     abstract VerbsObject object();
 
-    /** Runs under the lock just before the element is retired. It may throw to refuse. */
+    /** Runs under the lock just before the object is destroyed. It may throw to refuse. */
     void beforeClose() {}
 
     final void checkOpen() {
@@ -40,10 +41,10 @@ abstract class VerbsHandle implements AutoCloseable {
     }
 
     /** Our own class behind an interface that a caller has passed in. */
-    static <H extends VerbsHandle> H own(RxeDevice device, Class<H> type, Object given) {
-        if (!type.isInstance(given) || type.cast(given).device.runtime() != device.runtime()) {
+    static <H extends VerbsHandle> H own(DeviceContext context, Class<H> type, Object given) {
+        if (!type.isInstance(given) || type.cast(given).runtime != context.runtime) {
             throw new IllegalArgumentException(
-                    "Cannot use " + given + " on device " + device.name() + ": it belongs to another device.");
+                    "Cannot use " + given + " on device " + context.device.name() + ": it belongs to another device.");
         }
         H handle = type.cast(given);
         handle.checkOpen();
@@ -52,20 +53,15 @@ abstract class VerbsHandle implements AutoCloseable {
 
     @Override
     public final void close() {
-        if (!runtime.enterIfOpen()) {
-            return;
-        }
-        try {
+        runtime.runIfOpen(() -> {
             if (!object().isDestroyed()) {
                 // Acknowledgements and READ responses that are due may need what is about to go.
                 runtime.flush();
-                device.pools().checkUnused(object(), "close");
+                context.pools().checkUnused(object(), "close");
                 beforeClose();
                 object().destroy();
             }
-        } finally {
-            runtime.exit();
-        }
+        });
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The objects that users hold, and the lock and waits that let any thread drive the engine behind them. */
+/** The verbs handles that users hold. */
 @NullMarked
 package io.jrxe.device;
 

@@ -1,5 +1,7 @@
 package io.jrxe.engine;
 
+import io.jrxe.cm.ConnectionManager;
+import io.jrxe.cm.LocalDevice;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
@@ -20,16 +22,16 @@ import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
+import io.jrxe.wire.cm.CmMessage;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Checks each packet and hands it to its QP, and holds what the QPs share. */
+/** The device without I/O: it checks each packet, and hands it to its QP or to the CM (rxe: rxe_rcv). */
 public final class Engine {
-    private static final int CM_Q_KEY = 0x8001_0000;
+
     private static final int PARTITION_MASK = 0x7FFF;
 
     private final EngineServices services;
@@ -38,13 +40,13 @@ public final class Engine {
     private final MulticastTable multicast = new MulticastTable();
     private final Packet packet = new Packet();
     private final Icrc icrc;
-    private BiConsumer<Datagram, Packet> manager = (_, _) -> {};
-    private long oneSidedRequests;
+    private final ConnectionManager cm;
     private int lastUnknownQp = -1;
 
     /** {@code vacant} tells whether no device has an address. The engine never calls it, but its causes do. */
     public Engine(
             EngineOptions options,
+            LocalDevice device,
             Timers timers,
             PortTable ports,
             Consumer<Incident> incidents,
@@ -54,6 +56,7 @@ public final class Engine {
         this.pools = new ObjectPools(services.random());
         this.transport = TransportContext.of(
                 services, pools.keys, RecoveryStrategy.of(options.strict()), options.receiveBufferBytes(), vacant);
+        this.cm = new ConnectionManager(services, device);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }
 
@@ -73,9 +76,8 @@ public final class Engine {
         return multicast;
     }
 
-    /** Sets who gets the packets for QP 1, whose ICRC, P_Key and Q_Key are right. */
-    public void onManagementPacket(BiConsumer<Datagram, Packet> handler) {
-        manager = handler;
+    public ConnectionManager cm() {
+        return cm;
     }
 
     public Qp createQp(QpInit init) {
@@ -95,17 +97,12 @@ public final class Engine {
         return ah;
     }
 
-    /** How many requests have arrived that give no completion here, so that no poll can be expected to serve them. */
-    public long oneSidedRequests() {
-        return oneSidedRequests;
-    }
-
-    /** Takes any datagram at all. */
-    public void receive(Datagram datagram) {
+    /** Takes any datagram at all. Returns whether it finished a one-sided request, which gives no completion here. */
+    public boolean receive(Datagram datagram) {
         Counter reason = check(datagram);
         if (reason != null) {
             drop(reason, datagram);
-            return;
+            return false;
         }
         int ipId = icrc.verify(datagram);
         if (ipId == Icrc.MISMATCH) {
@@ -115,10 +112,11 @@ public final class Engine {
         } else if (datagram.destination().isMulticast()) {
             deliverToGroup(datagram, ipId);
         } else if (packet.destinationQp() == Packet.CM_QP) {
-            deliverToManager(datagram);
+            deliverToCm(datagram);
         } else {
-            deliver(datagram, ipId);
+            return deliver(datagram, ipId);
         }
+        return false;
     }
 
     private @Nullable Counter check(Datagram datagram) {
@@ -132,24 +130,21 @@ public final class Engine {
         };
     }
 
-    private void deliver(Datagram datagram, int ipId) {
+    private boolean deliver(Datagram datagram, int ipId) {
         Qp qp = pools.qps.find(packet.destinationQp());
         if (qp == null) {
             drop(Counter.DROP_UNKNOWN_QP, datagram);
             warnOfUnknownQp(datagram);
-            return;
+            return false;
         }
         Opcode opcode = packet.opcode();
-        if (opcode.endsMessage()
-                && !opcode.isResponse()
+        return qp.onPacket(packet, datagram, ipId)
+                && opcode.endsMessage()
                 && opcode.kind() != Opcode.Kind.SEND
-                && !opcode.has(Header.IMMDT)) {
-            oneSidedRequests++;
-        }
-        qp.onPacket(packet, datagram, ipId);
+                && !opcode.has(Header.IMMDT);
     }
 
-    /** Stragglers for a closed QP are normal. A number that was never given out is somebody's mistake. */
+    /** Late packets for a closed QP are normal. A number that was never given out is somebody's mistake. */
     private void warnOfUnknownQp(Datagram datagram) {
         int number = packet.destinationQp();
         if (number != lastUnknownQp && !pools.qps.mayHaveAssigned(number)) {
@@ -164,6 +159,7 @@ public final class Engine {
         }
     }
 
+    /** rxe: rxe_rcv_mcast_pkt. */
     private void deliverToGroup(Datagram datagram, int ipId) {
         List<Qp> members = multicast.membersOf(datagram.destination());
         if (members.isEmpty() || packet.destinationQp() != Packet.MULTICAST_QP) {
@@ -175,14 +171,14 @@ public final class Engine {
         }
     }
 
-    private void deliverToManager(Datagram datagram) {
+    private void deliverToCm(Datagram datagram) {
         if (packet.opcode() != Opcode.UD_SEND_ONLY) {
             drop(Counter.DROP_WRONG_TRANSPORT, datagram);
-        } else if (packet.qKey() != CM_Q_KEY) {
+        } else if (packet.qKey() != CmMessage.Q_KEY) {
             drop(Counter.DROP_BAD_QKEY, datagram);
         } else {
             services.counters().count(Counter.RCVD_PKTS);
-            manager.accept(datagram, packet);
+            cm.onPacket(datagram, packet);
         }
     }
 

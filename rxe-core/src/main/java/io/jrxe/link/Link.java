@@ -4,7 +4,7 @@ import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import java.util.function.Consumer;
 
-/** Moves datagrams for one device, and owns the thread that keeps the device going while its user does not. */
+/** Moves a device's datagrams, and runs its progress loop while the application makes no calls. */
 public interface Link {
     /** The device's clock: nanoseconds since the link was made. */
     long nanoTime();
@@ -17,30 +17,30 @@ public interface Link {
     /** Makes the send queue of a new port, in the size and kind of memory that suit this link. */
     TxQueue newTxQueue();
 
-    /** Starts calling {@code progress}: when datagrams arrive, at the deadline that it returns, and after a wake. */
+    /** Starts calling {@code progress}: when datagrams arrive, at its deadline, and after a wake-up. */
     void start(Progress progress);
 
-    /** Whether {@link #receive} reads the sockets on any thread, so that a polling caller can do the work itself. */
+    /** Whether any thread may call {@link #receive}, so that a caller that polls can do the work itself. */
     boolean isCallerDriven();
 
     /**
-     * Hands over a bounded number of waiting datagrams, without blocking, under the device's lock. Returns whether
-     * more may be waiting.
+     * Hands over a bounded number of datagrams, without blocking, under the device's lock. Returns false only if the
+     * sockets were read during this call and had no more.
      */
     boolean receive(Consumer<Datagram> receiver);
 
     /**
-     * Seals and sends the outbox, without blocking, under the device's lock. What cannot go yet stays in it, and the
-     * link takes a turn when it can.
+     * Writes the ICRCs of a port's packets and sends them, without blocking, under the device's lock. What does not
+     * fit the socket stays queued, and the progress loop runs again when it may.
      */
-    void send(TxQueue txQueue);
+    void send(TxQueue queue);
 
-    /** Makes the link's thread take a turn soon. Any thread may call this, with or without the lock. */
+    /** Has the progress loop run soon. Any thread may call this, with or without the lock. */
     void wake();
 
     /**
-     * Lets out what {@link #send} accepted, stops the thread and frees every socket before it returns. Called once,
-     * without the lock, perhaps on the link's own thread, and after the last {@link #receive} and {@link #send}.
+     * Stops the progress loop and frees every socket before it returns. Called once, without the lock, perhaps from a
+     * callback of the loop, and after the last {@link #receive} and {@link #send}.
      */
     void close();
 }

@@ -1,6 +1,8 @@
 package io.jrxe.sim;
 
-import io.jrxe.sim.VirtualWire.Arrival;
+import io.jrxe.sim.virtual.VirtualClock;
+import io.jrxe.sim.virtual.VirtualWire;
+import io.jrxe.sim.virtual.VirtualWire.Arrival;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;

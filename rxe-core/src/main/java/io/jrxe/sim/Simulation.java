@@ -1,12 +1,16 @@
 package io.jrxe.sim;
 
 import io.jrxe.config.FaultPlan;
-import io.jrxe.device.DeviceConfig;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.capture.PcapWriter;
 import io.jrxe.link.faults.FaultInjector;
 import io.jrxe.link.faults.FaultInjector.Outcome;
+import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.sim.virtual.VirtualClock;
+import io.jrxe.sim.virtual.VirtualLink;
+import io.jrxe.sim.virtual.VirtualNetwork;
+import io.jrxe.sim.virtual.VirtualWire;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;

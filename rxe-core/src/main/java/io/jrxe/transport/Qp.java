@@ -294,23 +294,25 @@ public final class Qp extends VerbsObject {
         return requester == null ? 0 : requester.packetsInFlight();
     }
 
-    /** Takes a packet whose length and ICRC are right (rxe: rxe_rcv_pkt). */
-    public void onPacket(Packet packet, Datagram datagram, int ipId) {
+    /** Takes a packet whose length and ICRC are right (rxe: rxe_rcv_pkt). Returns whether it was a new request, and was executed. */
+    public boolean onPacket(Packet packet, Datagram datagram, int ipId) {
         Counter dropReason = InboundPacketChecks.dropReason(context, packet, datagram);
         if (dropReason != null) {
             diagnostics.drop(dropReason, datagram.source());
             InboundPacketChecks.warnOfMistake(context, diagnostics, dropReason, packet, datagram);
-            return;
+            return false;
         }
         if (diagnostics.onPacket(packet)) {
             reportFirstPacket();
         }
+        boolean executed = false;
         if (!packet.opcode().isResponse()) {
-            Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
+            executed = Objects.requireNonNull(responder).onRequest(packet, datagram, ipId);
         } else if (requester instanceof RcRequester rc) {
             rc.onResponse(packet);
         }
         failIfCqOverflowed();
+        return executed;
     }
 
     private void reportFirstPacket() {

@@ -37,7 +37,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
     public final HostNetwork network;
     public final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
     public final List<String> warnings = new CopyOnWriteArrayList<>();
-    public final AtomicInteger turns = new AtomicInteger();
+    public final AtomicInteger iterations = new AtomicInteger();
 
     private final Map<Gid, TxQueue> queues = new LinkedHashMap<>();
     private final Icrc icrc = new Icrc();
@@ -45,6 +45,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
     private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
     private long deadline = Timers.NEVER;
     private Runnable alarm = () -> {};
+    private long next;
     private int nextPsn;
     private boolean closed;
 
@@ -115,13 +116,14 @@ public final class LinkFixture implements Progress, AutoCloseable {
     }
 
     @Override
-    public long turn(long socketsReadAt) {
-        long next;
+    public Wait runOnce() {
         synchronized (this) {
             if (closed) {
-                return Timers.NEVER;
+                next = Timers.NEVER;
+                return Wait.PARK_UNWATCHED;
             }
-            turns.incrementAndGet();
+            long socketsReadAt = link.nanoTime();
+            iterations.incrementAndGet();
             boolean more = link.receive(this::record);
             if (deadline <= socketsReadAt) {
                 deadline = Timers.NEVER;
@@ -133,7 +135,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
         for (Runnable callback = callbacks.poll(); callback != null; callback = callbacks.poll()) {
             callback.run();
         }
-        return next;
+        return Wait.PARK;
     }
 
     private void record(Datagram datagram) {
@@ -148,8 +150,8 @@ public final class LinkFixture implements Progress, AutoCloseable {
     }
 
     @Override
-    public boolean isStandingDown() {
-        return false;
+    public long deadline() {
+        return next;
     }
 
     @Override

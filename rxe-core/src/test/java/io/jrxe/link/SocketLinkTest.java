@@ -102,7 +102,7 @@ class SocketLinkTest {
 
         Eventually.until("the timer has fired", () -> firedAt.get() != 0);
         assertThat(firedAt.get()).isGreaterThanOrEqualTo(deadline);
-        assertThat(a.turns.get()).isLessThan(10);
+        assertThat(a.iterations.get()).isLessThan(10);
     }
 
     @OnBothLinks

@@ -29,7 +29,6 @@ final class BatchReceiver {
     private final int udpPort;
     private final Tap tap;
     private int batch = SLOTS;
-    private long packets;
 
     BatchReceiver(LinkOptions options) {
         this.udpPort = options.udpPort();
@@ -38,11 +37,6 @@ final class BatchReceiver {
             messages.payload(i, buffer.memory().address() + (long) i * SLOT_BYTES, SLOT_BYTES);
             messages.prepareToReceive(i);
         }
-    }
-
-    /** How many it has handed over in all. */
-    long packets() {
-        return packets;
     }
 
     Found read(UdpSocket socket, boolean justOne, Consumer<Datagram> receiver) {
@@ -85,6 +79,5 @@ final class BatchReceiver {
             start += length;
             left -= length;
         } while (left > 0);
-        packets += segment;
     }
 }

@@ -1,6 +1,7 @@
 package io.jrxe.link.linux;
 
 import io.jrxe.link.Progress;
+import io.jrxe.link.ProgressThread;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.linux.BatchReceiver.Found;
@@ -14,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link that the caller's thread drives.
+ * A link on Linux's libc, whose sockets any thread may read.
  *
  * <p>Nearly always one socket has all the traffic. It is then read directly, so that an empty poll is one system call
  * and so is the arrival of a message; the kernel is asked about the others only now and then.
@@ -51,7 +52,7 @@ public final class LinuxLink implements SocketLink {
         writer = new BatchSender(sockets, options);
         readiness = new PollFds(libc, PollFds.NO_EVENT, sockets);
         try {
-            thread = new ProgressThread(options.threadName(), this::nanoTime, sockets);
+            thread = new ProgressThread(options.threadName(), this::nanoTime, new PpollWaiter(sockets));
         } catch (IOException e) {
             sockets.close();
             throw e;
@@ -94,22 +95,13 @@ public final class LinuxLink implements SocketLink {
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        if (!thread.isCurrent()) {
-            return receive(receiver, /* onThread= */ false);
-        }
-        long before = reader.packets();
-        boolean more = receive(receiver, /* onThread= */ true);
-        thread.onSocketsRead(reader.packets() - before);
-        return more;
-    }
-
-    private boolean receive(Consumer<Datagram> receiver, boolean onThread) {
+        boolean onThread = thread.isCurrent();
         long now = nanoTime();
         if (busiest != null && now < nextScanAt) {
             // A caller that spins finds each datagram as it comes, and looking for a second would only delay it.
             Found found = reader.read(busiest, lastPollWasEmpty && !onThread, receiver);
             lastPollWasEmpty = found == Found.NOTHING;
-            // The thread was woken for something, and would spin until it had found out what.
+            // If another socket woke the progress thread, it must read that one now, or ppoll would return at once.
             if (found != Found.NOTHING || !onThread) {
                 return found == Found.PERHAPS_NOT_ALL;
             }

@@ -1,6 +1,7 @@
 package io.jrxe.link.netty;
 
 import io.jrxe.link.Progress;
+import io.jrxe.link.ProgressThread;
 import io.jrxe.link.host.LinkOptions;
 import io.jrxe.link.host.SendFailures;
 import io.jrxe.link.host.SocketLink;
@@ -9,14 +10,16 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
+import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Map;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A link that Netty reads on its event loop. Packets are sent on whichever thread holds the device's lock. */
+/** A link that Netty reads on the progress thread. Packets are sent on whichever thread holds the device's lock. */
 public final class NettyLink implements SocketLink {
     /** Each packet is a system call under the device's lock, so this bounds how long other threads wait for it. */
     private static final int TX_QUEUE_PACKETS = 64;
@@ -24,16 +27,17 @@ public final class NettyLink implements SocketLink {
     private final long origin = System.nanoTime();
     private final LinkOptions options;
     private final RxBuffers rxBuffers = new RxBuffers();
-    private final Loop loop;
+    private final SelectorWaiter waiter = new SelectorWaiter(rxBuffers);
+    private final ProgressThread thread;
     private final SendFailures failures;
     private final Map<Gid, NettySocket> senders = new ConcurrentHashMap<>();
-    private final Set<NettySocket> sockets = ConcurrentHashMap.newKeySet();
+
     private boolean closed;
 
-    public NettyLink(LinkOptions options) throws IOException {
+    public NettyLink(LinkOptions options) {
         this.options = options;
         this.failures = new SendFailures(options.warnings());
-        this.loop = new Loop(options.threadName(), this::nanoTime, rxBuffers);
+        this.thread = new ProgressThread(options.threadName(), this::nanoTime, waiter);
     }
 
     @Override
@@ -41,13 +45,19 @@ public final class NettyLink implements SocketLink {
         if (closed) {
             throw new IOException("The device is closed");
         }
-        var socket = new NettySocket(address, role, options, rxBuffers, loop, sockets::remove);
-        sockets.add(socket);
-        socket.startReading();
+        var socket = new NettySocket(address, role, options, rxBuffers, this::closeChannel);
+        socket.startReading(waiter);
         if (role == Role.ADDRESS) {
             senders.put(Gid.of(address), socket);
         }
         return socket;
+    }
+
+    private void closeChannel(Channel channel) {
+        CompletableFuture<Boolean> closed = waiter.closeChannel(channel);
+        thread.wake();
+        var _ = closed.completeOnTimeout(false, ProgressThread.CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     @Override
@@ -67,7 +77,7 @@ public final class NettyLink implements SocketLink {
 
     @Override
     public void start(Progress progress) {
-        loop.start(progress);
+        thread.start(progress);
     }
 
     @Override
@@ -77,7 +87,12 @@ public final class NettyLink implements SocketLink {
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        return loop.isCurrent() && rxBuffers.drain(options.tap(), receiver);
+        // What the last wait read may be old, and says nothing about the sockets now.
+        boolean readEarlier = !rxBuffers.isEmpty();
+        if (!readEarlier) {
+            waiter.readSockets();
+        }
+        return rxBuffers.drain(options.tap(), receiver) || readEarlier;
     }
 
     @Override
@@ -95,7 +110,9 @@ public final class NettyLink implements SocketLink {
             }
             try {
                 if (!socket.send(datagram)) {
-                    loop.wake();
+                    if (waiter.onSocketFull() && !thread.isCurrent()) {
+                        thread.wake();
+                    }
                     return;
                 }
                 queue.sent(1);
@@ -107,7 +124,7 @@ public final class NettyLink implements SocketLink {
 
     @Override
     public void wake() {
-        loop.wake();
+        thread.wake();
     }
 
     @Override
@@ -115,8 +132,10 @@ public final class NettyLink implements SocketLink {
         synchronized (this) {
             closed = true;
         }
-        loop.stopTurns();
-        loop.runAndWait(() -> sockets.forEach(NettySocket::close));
-        loop.shutDown();
+        if (thread.isCurrent()) {
+            // The thread closes the rest when the callback that has called this returns.
+            waiter.closeAllChannels();
+        }
+        thread.stop();
     }
 }

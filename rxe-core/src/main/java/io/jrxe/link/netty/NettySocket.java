@@ -6,6 +6,7 @@ import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.host.SocketLink.Role;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.DatagramPacket;
@@ -34,8 +35,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     private final Role role;
     private final int udpPort;
     private final RxBuffers rxBuffers;
-    private final Loop loop;
-    private final Consumer<NettySocket> onClose;
+    private final Consumer<Channel> closer;
     private final DatagramChannel socket;
     private final NioDatagramChannel channel;
     private final int receiveBufferBytes;
@@ -44,21 +44,14 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     private @Nullable Gid recipientGid;
     private @Nullable InetSocketAddress recipient;
 
-    NettySocket(
-            InetAddress address,
-            Role role,
-            LinkOptions options,
-            RxBuffers rxBuffers,
-            Loop loop,
-            Consumer<NettySocket> onClose)
+    NettySocket(InetAddress address, Role role, LinkOptions options, RxBuffers rxBuffers, Consumer<Channel> closer)
             throws IOException {
         this.address = address;
         this.gid = Gid.of(address);
         this.role = role;
         this.udpPort = options.udpPort();
         this.rxBuffers = rxBuffers;
-        this.loop = loop;
-        this.onClose = onClose;
+        this.closer = closer;
         this.socket = HostAddresses.openChannel(address);
         try {
             configure(options);
@@ -103,10 +96,10 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
         }
     }
 
-    void startReading() {
+    void startReading(SelectorWaiter waiter) {
         channel.config().setRecvByteBufAllocator(rxBuffers);
         channel.pipeline().addLast(this);
-        loop.register(channel);
+        waiter.register(channel);
     }
 
     /** Sends a datagram without the event loop, under the device's lock. Returns false if the socket is full. */
@@ -128,11 +121,6 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     }
 
     @Override
-    public void channelReadComplete(ChannelHandlerContext context) {
-        loop.wake();
-    }
-
-    @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
         // Some systems report an earlier packet's ICMP error on a read. The transport sees that as loss.
         if (!(failure instanceof IOException)) {
@@ -151,16 +139,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLi
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // On the loop, closing is done when it returns.
     public void close() {
-        loop.runAndWait(() -> {
-            if (channel.isRegistered()) {
-                channel.close();
-            } else {
-                channel.unsafe().closeForcibly();
-            }
-            loop.freeClosedPorts();
-        });
-        onClose.accept(this);
+        closer.accept(channel);
     }
 }

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 
 /**
  * The datagrams that Netty has read and the device has not yet seen. As the channels' allocator, it has them read
- * straight into buffers that the engine can use. For the event loop only.
+ * straight into buffers that the engine can use. For the progress thread only.
  */
 final class RxBuffers implements RecvByteBufAllocator, RecvByteBufAllocator.ExtendedHandle {
     /** Beyond this, each further channel that is ready adds one. */
@@ -39,14 +39,14 @@ final class RxBuffers implements RecvByteBufAllocator, RecvByteBufAllocator.Exte
     private final List<Slot> slots = new ArrayList<>();
     private int read;
     private int described;
-    private boolean filled;
+
     private int attemptedBytes;
     private int lastBytes;
     private InetAddress lastSender = InetAddress.getLoopbackAddress();
     private Gid lastSenderGid = Gid.of(lastSender);
 
     /** A view that Netty can release as often as it likes. */
-    static ByteBuf viewOf(PacketBuffer buffer) {
+    private static ByteBuf viewOf(PacketBuffer buffer) {
         return Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(buffer.bytes().duplicate()));
     }
 
@@ -66,13 +66,11 @@ final class RxBuffers implements RecvByteBufAllocator, RecvByteBufAllocator.Exte
                 .to(destination, udpPort);
     }
 
-    /** Hands over everything, and returns whether the last pass over the sockets may have left some. */
+    /** Hands over everything, and returns whether it was a full batch, so that the sockets may hold more. */
     boolean drain(Tap tap, Consumer<Datagram> receiver) {
         int count = described;
         clear();
-        if (count > 0) {
-            filled = count >= BATCH;
-        }
+
         for (int i = 0; i < count; i++) {
             Slot slot = slots.get(i);
             if (slot.wanted) {
@@ -80,12 +78,11 @@ final class RxBuffers implements RecvByteBufAllocator, RecvByteBufAllocator.Exte
                 receiver.accept(slot.datagram);
             }
         }
-        return filled;
+        return count >= BATCH;
     }
 
-    /** A pass that finds nothing announces nothing, so one that matters is announced beforehand. */
-    void beforePass() {
-        filled = false;
+    boolean isEmpty() {
+        return described == 0;
     }
 
     void clear() {

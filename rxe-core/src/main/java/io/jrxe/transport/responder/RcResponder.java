@@ -70,8 +70,9 @@ public final class RcResponder extends Responder {
 
     /** rxe: check_psn. */
     @Override
-    public void onRequest(Packet request, Datagram datagram, int ipId) {
+    public boolean onRequest(Packet request, Datagram datagram, int ipId) {
         long position = Psn.positionNear(expected, request.psn());
+        long before = expected;
         if (position < expected) {
             onDuplicate(position, request);
         } else if (position > expected) {
@@ -80,6 +81,7 @@ public final class RcResponder extends Responder {
             executeWithStored(request);
         }
         scheduleResponses();
+        return expected != before;
     }
 
     private void scheduleResponses() {

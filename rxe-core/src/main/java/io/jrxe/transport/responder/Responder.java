@@ -47,8 +47,8 @@ public abstract class Responder {
         this.expected = context.attributes().receivePsn();
     }
 
-    /** Takes a request that has passed the QP's checks. {@code ipId} is for the GRH of a UD receive. */
-    public abstract void onRequest(Packet request, Datagram datagram, int ipId);
+    /** Takes a request that has passed the QP's checks, and returns whether it was new and has been executed. */
+    public abstract boolean onRequest(Packet request, Datagram datagram, int ipId);
 
     /** Writes a bounded number of responses, and returns whether more could follow at once. */
     public boolean transmit(PacketSink sink) {

@@ -29,13 +29,9 @@ public final class UnreliableResponder extends Responder {
     }
 
     @Override
-    public void onRequest(Packet request, Datagram datagram, int ipId) {
+    public boolean onRequest(Packet request, Datagram datagram, int ipId) {
         try {
-            if (context.type() == QpType.UD) {
-                onDatagram(request, datagram, ipId);
-            } else {
-                onConnected(request);
-            }
+            return context.type() == QpType.UD ? onDatagram(request, datagram, ipId) : onConnected(request);
         } catch (RequestError error) {
             assembler.abandon();
             if (error.kind == RequestError.Kind.RECEIVE_UNUSABLE) {
@@ -47,32 +43,37 @@ public final class UnreliableResponder extends Responder {
                                 : Counter.DROP_INVALID_REQUEST);
                 diagnostics.warnOnce(describe(request.opcode(), request.psn(), error));
             }
+            return false;
         }
     }
 
-    private void onDatagram(Packet request, Datagram datagram, int ipId) throws RequestError {
+    private boolean onDatagram(Packet request, Datagram datagram, int ipId) throws RequestError {
 
         grh.memory().fill((byte) 0);
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
         if (!assembler.acceptDatagram(request, grh.memory())) {
             diagnostics.count(Counter.DROP_NO_RECEIVE);
+            return false;
         }
+        return true;
     }
 
     /** Any First or Only packet starts afresh, so that a loss costs one message (rxe: check_psn). */
-    private void onConnected(Packet request) throws RequestError {
+    private boolean onConnected(Packet request) throws RequestError {
         if (request.opcode().startsMessage()) {
             assembler.abandon();
         } else if (request.psn() != Psn.of(expected) || !assembler.isInProgress()) {
             assembler.abandon();
             diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
-            return;
+            return false;
         }
         expected = request.psn() + 1L;
         assembler.checkOrder(request.opcode());
         if (!assembler.accept(request)) {
             assembler.abandon();
             diagnostics.count(Counter.DROP_NO_RECEIVE);
+            return false;
         }
+        return true;
     }
 }

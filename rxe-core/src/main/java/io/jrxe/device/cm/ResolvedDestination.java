@@ -1,4 +1,4 @@
-package io.jrxe.device;
+package io.jrxe.device.cm;
 
 import io.jrxe.cm.CmPath;
 import io.jrxe.link.Network;

@@ -1,4 +1,4 @@
-package io.jrxe.sim;
+package io.jrxe.sim.virtual;
 
 import io.jrxe.link.Network;
 import io.jrxe.verbs.Gid;
@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses of a simulated device, which is a host of its own with a fixed GID table. */
-final class VirtualNetwork implements Network {
+public final class VirtualNetwork implements Network {
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
     private static final int PORTS = 65_536;
 
@@ -38,7 +38,7 @@ final class VirtualNetwork implements Network {
         }
     }
 
-    VirtualNetwork(List<Gid> gids, Mtu mtu, Predicate<Gid> vacant) {
+    public VirtualNetwork(List<Gid> gids, Mtu mtu, Predicate<Gid> vacant) {
         this.vacant = vacant;
         this.gids = List.copyOf(gids);
         this.mtu = mtu;
@@ -166,7 +166,7 @@ final class VirtualNetwork implements Network {
         joinsByGroup.computeIfPresent(group, (_, joins) -> joins == 1 ? null : joins - 1);
     }
 
-    boolean hasJoined(Gid group) {
+    public boolean hasJoined(Gid group) {
         return joinsByGroup.containsKey(group);
     }
 }

@@ -1,6 +1,6 @@
-package io.jrxe.sim;
+package io.jrxe.sim.virtual;
 
-import io.jrxe.device.CallerWaiter;
+import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import java.time.Duration;
@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The time of a simulation. It moves only when the program waits, and then jumps from one event to the next. */
-final class VirtualClock implements CallerWaiter {
+public final class VirtualClock implements CallerWaiter {
     /** A wait this long was meant to be for ever. Jumping to its end would hide a hang, or overflow the clock. */
     private static final long FOR_EVER_NANOS = Duration.ofDays(365).toNanos();
 
@@ -27,20 +27,20 @@ final class VirtualClock implements CallerWaiter {
     private long endlessWaitId;
     private long endlessWaitSteps;
 
-    long now() {
+    public long now() {
         return timers.now();
     }
 
-    Timer newTimer(Runnable action) {
+    public Timer newTimer(Runnable action) {
         return timers.newTimer(action);
     }
 
-    boolean isIdle() {
+    public boolean isIdle() {
         return timers.nextDeadline() == Timers.NEVER;
     }
 
     /** Runs events until the condition holds or the time is up, and returns whether it holds. */
-    boolean runUntil(BooleanSupplier condition, Duration limit) {
+    public boolean runUntil(BooleanSupplier condition, Duration limit) {
         if (limit.isNegative()) {
             throw new IllegalArgumentException("Simulated time cannot go back, by " + limit.negated() + ".");
         }
@@ -71,16 +71,20 @@ final class VirtualClock implements CallerWaiter {
 
     /** Polls that find nothing take longer and longer, so that a busy loop gets through a long timeout too. */
     @Override
-    public void afterEmptyPoll() {
+    public boolean afterEmptyPoll() {
         if (isFiring) {
-            return;
+            return false;
         }
         if (++pollsSinceEvent > MAX_IDLE_STEPS && isIdle()) {
             pollsSinceEvent = 0;
             throw neverEnds("polling", "no packet is on its way and no timer is running");
         }
         step(Math.min(MIN_POLL_NANOS * (1 + pollsSinceEvent / 100), MAX_POLL_NANOS));
+        return true;
     }
+
+    @Override
+    public void yieldToProgressThread() {}
 
     /** Goes to the next event and runs it, or lets this much time pass if that is sooner. */
     private void step(long maxNanos) {

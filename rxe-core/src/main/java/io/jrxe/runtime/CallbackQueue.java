@@ -1,4 +1,4 @@
-package io.jrxe.device;
+package io.jrxe.runtime;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
@@ -8,9 +8,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Code of the user's or the logger's, which is queued under the device's lock and run after it is released. */
+/** Callbacks and log calls, which are queued under the device's lock and run after it is released. */
 final class CallbackQueue {
-    /** While a callback is stuck, incidents beyond this many are lost rather than hoarded. */
+    /** While a callback is stuck, incidents beyond this many are dropped. */
     private static final int MAX_INCIDENTS = 4096;
 
     private final ReentrantLock lock;

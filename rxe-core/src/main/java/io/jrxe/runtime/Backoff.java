@@ -1,14 +1,14 @@
-package io.jrxe.time;
+package io.jrxe.runtime;
 
-/** Rations a gamble such as spinning: each failure in a row skips twice as many of the next chances. */
-public final class Backoff {
+/** Exponential back-off for spinning: each spin in a row that finds nothing doubles how many of the next are skipped. */
+final class Backoff {
     private static final int MAX_SKIPS = 256;
 
     private int skips;
     private int skipsAfterFailure;
 
-    /** Uses up one chance, and returns whether to take it. */
-    public boolean allows() {
+    /** Returns whether to spin this time. */
+    boolean allows() {
         if (skips == 0) {
             return true;
         }
@@ -16,7 +16,7 @@ public final class Backoff {
         return false;
     }
 
-    public void onTried(boolean succeeded) {
+    void onTried(boolean succeeded) {
         skips = succeeded ? 0 : skipsAfterFailure;
         skipsAfterFailure = succeeded ? 0 : Math.min(2 * skipsAfterFailure + 1, MAX_SKIPS);
     }

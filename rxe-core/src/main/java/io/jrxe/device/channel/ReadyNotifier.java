@@ -1,12 +1,13 @@
-package io.jrxe.device;
+package io.jrxe.device.channel;
 
+import io.jrxe.runtime.DeviceRuntime;
 import java.time.Duration;
 import java.util.concurrent.locks.Condition;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whoever waits on a queue, or has a callback on it, that something has arrived. Guarded by the device's lock. */
-final class ReadyNotifier {
+public final class ReadyNotifier {
     private final DeviceRuntime runtime;
     private final Condition condition;
     private final Runnable invoke = this::invoke;
@@ -14,23 +15,23 @@ final class ReadyNotifier {
     private volatile boolean queued;
     private int waiters;
 
-    ReadyNotifier(DeviceRuntime runtime) {
+    public ReadyNotifier(DeviceRuntime runtime) {
         this.runtime = runtime;
         this.condition = runtime.newCondition();
     }
 
-    boolean hasCallback() {
+    public boolean hasCallback() {
         return callback != null;
     }
 
-    void setCallback(@Nullable Runnable newCallback, boolean readyNow) {
+    public void setCallback(@Nullable Runnable newCallback, boolean readyNow) {
         callback = newCallback;
         if (readyNow) {
             signal();
         }
     }
 
-    void signal() {
+    public void signal() {
         if (waiters > 0) {
             condition.signalAll();
         }
@@ -41,12 +42,12 @@ final class ReadyNotifier {
     }
 
     /** Wakes the waiters, to find the queue closed. */
-    void close() {
+    public void close() {
         callback = null;
         signal();
     }
 
-    boolean await(BooleanSupplier ready, Duration timeout) {
+    public boolean await(BooleanSupplier ready, Duration timeout) {
         waiters++;
         try {
             return runtime.await(condition, ready, timeout);

@@ -1,4 +1,4 @@
-package io.jrxe.device;
+package io.jrxe.runtime;
 
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.Faults;
@@ -8,7 +8,7 @@ import io.jrxe.observe.Incident;
 import java.util.function.Consumer;
 
 /**
- * What a device is assembled from, by {@code RxeDevice.open}, which starts the link and closes it in the end.
+ * What a device is assembled from. The device starts the link, and closes it in the end.
  *
  * @param incidents told of each incident, after the lock is released
  * @param afterClose runs once when the device has closed
@@ -18,7 +18,7 @@ public record DeviceConfig(
         EngineOptions options,
         Link link,
         Network network,
-        CallerWaiter waiting,
+        CallerWaiter waiter,
         Faults faults,
         Consumer<Incident> incidents,
         Runnable afterClose) {}

@@ -1,4 +1,4 @@
-package io.jrxe.device;
+package io.jrxe.device.cm;
 
 import io.jrxe.verbs.cm.CmId;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.jrxe.sim;
+package io.jrxe.sim.virtual;
 
 import io.jrxe.link.capture.PcapWriter;
 import io.jrxe.verbs.Gid;
@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The virtual network: it knows who has which address, and carries each datagram in the same time. */
-final class VirtualWire {
-    static final long LATENCY_NANOS = 5_000;
+public final class VirtualWire {
+    public static final long LATENCY_NANOS = 5_000;
 
     private final VirtualClock clock;
     private final Map<Gid, Node> owners = new HashMap<>();
@@ -26,8 +26,8 @@ final class VirtualWire {
     private @Nullable PcapWriter capture;
     private long partitionedPackets;
 
-    /** Something plugged into the wire. */
-    interface Node {
+    /** A device or a scripted peer on the wire. */
+    public interface Node {
         boolean hasJoined(Gid group);
 
         /** Takes a datagram that has just left its sender. They come in the order of their arrival times. */
@@ -35,32 +35,32 @@ final class VirtualWire {
     }
 
     /** A sealed datagram on its way. Its receivers share the buffer, and only read it. */
-    record Arrival(long atNanos, Flow flow, PacketBuffer buffer) {
-        int length() {
+    public record Arrival(long atNanos, Flow flow, PacketBuffer buffer) {
+        public int length() {
             return buffer.bytes().capacity();
         }
 
-        Datagram viewIn(Datagram datagram) {
+        public Datagram viewIn(Datagram datagram) {
             return view(datagram, flow, buffer);
         }
     }
 
-    VirtualWire(VirtualClock clock) {
+    public VirtualWire(VirtualClock clock) {
         this.clock = clock;
     }
 
-    static Datagram view(Datagram datagram, Flow flow, PacketBuffer buffer) {
+    public static Datagram view(Datagram datagram, Flow flow, PacketBuffer buffer) {
         return datagram.payload(buffer, 0, buffer.bytes().capacity())
                 .from(flow.source(), Packet.UDP_PORT)
                 .to(flow.destination(), Packet.UDP_PORT)
                 .trafficClass(flow.trafficClass());
     }
 
-    boolean isTaken(Gid address) {
+    public boolean isTaken(Gid address) {
         return owners.containsKey(address);
     }
 
-    void attach(Node node, List<Gid> addresses) {
+    public void attach(Node node, List<Gid> addresses) {
         for (Gid address : addresses) {
             if (isTaken(address)) {
                 throw new VerbsException(
@@ -72,33 +72,33 @@ final class VirtualWire {
         nodes.add(node);
     }
 
-    void detach(Node node) {
+    public void detach(Node node) {
         owners.values().removeIf(node::equals);
         nodes.remove(node);
     }
 
-    void partition(Node a, Node b) {
+    public void partition(Node a, Node b) {
         partitions.add(List.of(a, b));
         partitions.add(List.of(b, a));
     }
 
-    void heal() {
+    public void heal() {
         partitions.clear();
     }
 
-    long partitionedPackets() {
+    public long partitionedPackets() {
         return partitionedPackets;
     }
 
     /** Ends the capture in progress, and starts the next unless that is null. */
-    void capture(@Nullable PcapWriter next) {
+    public void capture(@Nullable PcapWriter next) {
         if (capture != null) {
             capture.close();
         }
         capture = next;
     }
 
-    void transmit(Node sender, Flow flow, PacketBuffer sealed) {
+    public void transmit(Node sender, Flow flow, PacketBuffer sealed) {
         Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, sealed);
         if (capture != null) {
             capture.sent(clock.now(), arrival.viewIn(new Datagram()));

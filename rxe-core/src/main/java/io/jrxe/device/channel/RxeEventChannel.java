@@ -1,5 +1,6 @@
-package io.jrxe.device;
+package io.jrxe.device.channel;
 
+import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.EventChannel;
 import io.jrxe.verbs.VerbsException;
 import java.time.Duration;
@@ -8,9 +9,9 @@ import java.util.Deque;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** An event channel. Its methods that are not public are called under the device's lock. */
-class RxeEventChannel<E> implements EventChannel<E> {
-    final DeviceRuntime runtime;
+/** An event channel. The methods that it adds to the interface are called under the device's lock. */
+public class RxeEventChannel<E> implements EventChannel<E> {
+    private final DeviceRuntime runtime;
 
     private final String name;
     private final ReadyNotifier notifier;
@@ -20,13 +21,18 @@ class RxeEventChannel<E> implements EventChannel<E> {
     private boolean closed;
 
     /** {@code name} is for messages, as in "the CM channel". */
-    RxeEventChannel(DeviceRuntime runtime, String name) {
+    public RxeEventChannel(DeviceRuntime runtime, String name) {
         this.runtime = runtime;
         this.name = name;
         this.notifier = new ReadyNotifier(runtime);
     }
 
-    final void add(E event) {
+    /** Whether it is a channel of this device. */
+    public final boolean belongsTo(DeviceRuntime device) {
+        return runtime == device;
+    }
+
+    public final void add(E event) {
         if (!closed) {
             events.addLast(event);
             notifier.signal();
@@ -34,21 +40,21 @@ class RxeEventChannel<E> implements EventChannel<E> {
     }
 
     /** The events that wait, oldest first, to count or remove. */
-    final Deque<E> waiting() {
+    public final Deque<E> waiting() {
         return events;
     }
 
     /** Counts an object that reports here, which keeps the channel from closing. */
-    final void addUser() {
+    public final void addUser() {
         checkOpen();
         users++;
     }
 
-    final void removeUser() {
+    public final void removeUser() {
         users--;
     }
 
-    final void checkOpen() {
+    public final void checkOpen() {
         if (closed) {
             throw new IllegalStateException("Cannot use " + name + ": it is closed.");
         }
@@ -66,7 +72,7 @@ class RxeEventChannel<E> implements EventChannel<E> {
         try {
             event = hasEvents() ? events.removeFirst() : null;
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
         if (event == null) {
             runtime.afterEmptyPoll();
@@ -80,7 +86,7 @@ class RxeEventChannel<E> implements EventChannel<E> {
         try {
             return notifier.await(hasEvents, timeout) ? events.removeFirst() : null;
         } finally {
-            runtime.exitWithoutSending();
+            runtime.exit();
         }
     }
 
@@ -102,10 +108,7 @@ class RxeEventChannel<E> implements EventChannel<E> {
 
     @Override
     public final void close() {
-        if (!runtime.enterIfOpen()) {
-            return;
-        }
-        try {
+        runtime.runIfOpen(() -> {
             if (users > 0) {
                 throw new VerbsException(
                         VerbsException.Reason.BUSY,
@@ -114,8 +117,6 @@ class RxeEventChannel<E> implements EventChannel<E> {
             closed = true;
             events.clear();
             notifier.close();
-        } finally {
-            runtime.exit();
-        }
+        });
     }
 }

@@ -1,6 +1,7 @@
-package io.jrxe.device;
+package io.jrxe.device.cm;
 
 import io.jrxe.cm.CmIdOptions;
+import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
@@ -9,18 +10,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-final class RxeCmChannel extends RxeEventChannel<CmEvent> implements CmChannel {
+/** A CM event channel. */
+public final class RxeCmChannel extends RxeEventChannel<CmEvent> implements CmChannel {
     private final CmService service;
 
-    RxeCmChannel(CmService service) {
-        super(service.runtime, "the CM channel");
+    public RxeCmChannel(CmService service) {
+        super(service.runtime(), "the CM channel");
         this.service = service;
     }
 
     @Override
     public CmId createId(PortSpace space) {
         Objects.requireNonNull(space, "space");
-        return service.device.create("CM ID", () -> new RxeCmId(service, this, space, new CmIdOptions()));
+        return service.runtime().create("CM ID", () -> new RxeCmId(service, this, space, new CmIdOptions()));
     }
 
     /** Removes and returns the waiting events of an ID, and the requests to it. Called under the lock. */

@@ -1,4 +1,4 @@
-package io.jrxe.device;
+package io.jrxe.device.cm;
 
 import io.jrxe.cm.CmConnection;
 import io.jrxe.cm.CmEventData;
@@ -8,7 +8,9 @@ import io.jrxe.cm.CmIdOwner;
 import io.jrxe.cm.CmListener;
 import io.jrxe.cm.CmPath;
 import io.jrxe.cm.ConnectionManager;
+import io.jrxe.cm.QpControl;
 import io.jrxe.link.Network;
+import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
@@ -43,7 +45,9 @@ final class RxeCmId implements CmId {
     private final DeviceRuntime runtime;
     private final PortSpace space;
     private final CmIdOptions options;
-    private final CmOwner owner;
+    private final ConnectionManager manager;
+    private final CmIdQp qp;
+    private final Owner owner = new Owner();
     private final MulticastJoins groups;
     private RxeCmChannel channel;
     private CmIdState state = CmIdState.NEW;
@@ -57,18 +61,19 @@ final class RxeCmId implements CmId {
 
     RxeCmId(CmService service, RxeCmChannel channel, PortSpace space, CmIdOptions options) {
         this.service = service;
-        this.runtime = service.runtime;
+        this.runtime = service.runtime();
+        this.manager = runtime.engine().cm();
         this.channel = channel;
         this.space = space;
         this.options = options;
-        this.owner = new CmOwner(service, space, this::report);
-        this.groups = new MulticastJoins(service.device.network());
+        this.qp = new CmIdQp(space);
+        this.groups = new MulticastJoins(service.network());
         channel.addUser();
     }
 
     @Override
     public Device device() {
-        return service.device;
+        return service.device();
     }
 
     @Override
@@ -87,7 +92,7 @@ final class RxeCmId implements CmId {
                 claim = claimed;
                 localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
                 state = CmIdState.BOUND;
-                service.manager.expectListener(ServiceId.of(space, claimed.port()));
+                manager.expectListener(ServiceId.of(space, claimed.port()));
             });
         } catch (RuntimeException e) {
             service.release(claimed);
@@ -108,7 +113,7 @@ final class RxeCmId implements CmId {
             InetSocketAddress local = Objects.requireNonNull(localAddress);
             Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
-            service.manager.listen(
+            manager.listen(
                     ServiceId.of(space, local.getPort()), new CmListener(address, room, options, this::createIdFor));
             state = CmIdState.LISTENING;
         });
@@ -132,8 +137,8 @@ final class RxeCmId implements CmId {
                 () -> state.require(this, "resolve", "Use a new ID for each peer.", CmIdState.NEW, CmIdState.BOUND);
         runtime.run(check);
         InetSocketAddress bound = localAddress;
-        var found = ResolvedDestination.find(
-                service.device.network(), space, bound == null ? null : bound.getAddress(), remote);
+        var found =
+                ResolvedDestination.find(service.network(), space, bound == null ? null : bound.getAddress(), remote);
         runtime.run(() -> {
             check.run();
             stopListening();
@@ -147,16 +152,23 @@ final class RxeCmId implements CmId {
 
     @Override
     public QueuePair createQp(ProtectionDomain pd, QpSpec spec) {
-        RxeQueuePair created = runtime.call(() -> {
+        if (!pd.device().equals(device())) {
+            throw new IllegalArgumentException(
+                    "Cannot use " + pd + " on device " + device().name() + ": it belongs to another device.");
+        }
+        QueuePair created = runtime.call(() -> {
             state.requireOpen(this, "create a QP on");
-            RxeQueuePair made = owner.createQp(pd, spec);
-            if (exchange instanceof CmConnection connection) {
-                made.onFirstPacket(() -> service.runIfOpen(connection::onFirstPacket));
-            }
-            return made;
+            return qp.create(runtime.engine(), pd, spec, this::onFirstPacket);
         });
         groups.attach(created);
         return created;
+    }
+
+    /** Handled after the batch, because it may flush the QP that is still taking this packet. */
+    private void onFirstPacket() {
+        if (exchange instanceof CmConnection connection) {
+            runtime.later(() -> runtime.runIfOpen(connection::onFirstPacket));
+        }
     }
 
     @Override
@@ -169,7 +181,7 @@ final class RxeCmId implements CmId {
             return ConnectionManager.initialAttributes(space);
         }
         return space == PortSpace.UDP
-                ? CmOwner.datagramAttributes(target)
+                ? CmIdQp.datagramAttributes(target)
                 : runtime.call(
                         () -> connection("get " + target + " attributes from").qpAttributes(target));
     }
@@ -181,7 +193,7 @@ final class RxeCmId implements CmId {
         boolean nobodyListens = Objects.requireNonNull(destination).isRefused();
         runtime.run(() -> {
             check.run();
-            exchange = service.manager.connect(path(), options, owner.fillIn(params), owner, nobodyListens);
+            exchange = manager.connect(path(), options, qp.fillIn(params), owner, nobodyListens);
             state = CmIdState.IN_EXCHANGE;
         });
     }
@@ -193,7 +205,7 @@ final class RxeCmId implements CmId {
 
     @Override
     public void accept(ConnectionParams params) {
-        runtime.run(() -> exchange("accept on").accept(owner.fillIn(params)));
+        runtime.run(() -> exchange("accept on").accept(qp.fillIn(params)));
     }
 
     @Override
@@ -210,7 +222,7 @@ final class RxeCmId implements CmId {
     public void disconnect() {
         runtime.run(() -> {
             state.requireOpen(this, "disconnect");
-            owner.flushQp();
+            flushQp();
             if (exchange instanceof CmConnection connection) {
                 connection.disconnect();
             }
@@ -231,7 +243,7 @@ final class RxeCmId implements CmId {
                     CmIdState.RESOLVED,
                     CmIdState.LISTENING,
                     CmIdState.IN_EXCHANGE);
-            return owner.openQp();
+            return qp.ifOpen();
         });
         InetAddress local = Objects.requireNonNull(localAddress).getAddress();
         return groups.join(
@@ -240,12 +252,12 @@ final class RxeCmId implements CmId {
 
     @Override
     public void leaveMulticast(InetAddress group) {
-        groups.leave(Gid.of(group), runtime.<@Nullable QueuePair>call(owner::openQp));
+        groups.leave(Gid.of(group), runtime.<@Nullable QueuePair>call(qp::ifOpen));
     }
 
     @Override
     public void migrate(CmChannel target) {
-        if (!(target instanceof RxeCmChannel own) || !own.runtime.equals(runtime)) {
+        if (!(target instanceof RxeCmChannel own) || !own.belongsTo(runtime)) {
             throw new IllegalArgumentException("Cannot migrate " + this + ": the channel belongs to another device.");
         }
         runtime.run(() -> {
@@ -317,17 +329,17 @@ final class RxeCmId implements CmId {
             return destination == null
                     ? null
                     : path().addressVector(
-                                    service.device.gids(),
+                                    service.network().gids(),
                                     options.trafficClass().orElse(0));
         });
     }
 
     @Override
     public void close() {
-        if (!service.runIfOpen(this::destroy)) {
+        if (!runtime.runIfOpen(this::destroy)) {
             return;
         }
-        groups.leaveAll(owner.openQp());
+        groups.leaveAll(qp.ifOpen());
         if (claim != null) {
             service.release(claim);
         }
@@ -340,7 +352,7 @@ final class RxeCmId implements CmId {
         stopListening();
         state = CmIdState.CLOSED;
         if (exchange instanceof CmConnection) {
-            owner.flushQp();
+            flushQp();
         }
         if (exchange != null) {
             exchange.close();
@@ -356,13 +368,28 @@ final class RxeCmId implements CmId {
 
     private void stopListening() {
         if (claim != null) {
-            service.manager.stopListening(ServiceId.of(space, claim.port()));
+            manager.stopListening(ServiceId.of(space, claim.port()));
         }
     }
 
-    private void report(CmEventData report) {
-        channel.add(new RxeCmEvent(report, this, listener));
-        listener = null;
+    /** Moves the QP to ERR, once its deferred posts and ACKs have left. */
+    private void flushQp() {
+        runtime.flush();
+        qp.control().moveToError();
+    }
+
+    /** All that the ID's exchange can reach of it. */
+    private final class Owner implements CmIdOwner {
+        @Override
+        public void report(CmEventData event) {
+            channel.add(new RxeCmEvent(event, RxeCmId.this, listener));
+            listener = null;
+        }
+
+        @Override
+        public QpControl qp() {
+            return qp.control();
+        }
     }
 
     private CmExchange exchange(String verb) {

@@ -1,9 +1,9 @@
-package io.jrxe.sim;
+package io.jrxe.sim.virtual;
 
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
 import io.jrxe.port.TxQueue;
-import io.jrxe.sim.VirtualWire.Arrival;
+import io.jrxe.sim.virtual.VirtualWire.Arrival;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
@@ -19,12 +19,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The socket and the progress thread of a simulated device. A turn takes a microsecond and moves a limited number of
+ * The socket and the progress thread of a simulated device. An iteration takes a microsecond and moves a limited number of
  * packets, so that back pressure and full receive buffers happen here as they do on a host.
  */
-final class VirtualLink implements Link, VirtualWire.Node {
-    private static final long TURN_NANOS = 1_000;
-    private static final int PACKETS_PER_TURN = 32;
+public final class VirtualLink implements Link, VirtualWire.Node {
+    private static final long STEP_NANOS = 1_000;
+    private static final int PACKETS_PER_STEP = 32;
     private static final int TX_QUEUE_PACKETS = 48;
     private static final int TX_QUEUE_BYTES = 16 * Packet.MAX_BYTES;
 
@@ -37,9 +37,11 @@ final class VirtualLink implements Link, VirtualWire.Node {
     private final Queue<Arrival> socket = new ArrayDeque<>();
     private final Datagram datagram = new Datagram();
     private @Nullable Progress progress;
+    private boolean callerDriven;
+    private boolean watchesSocket = true;
     private long socketBytes;
     private long overflows;
-    private long nextTurnAt = Timers.NEVER;
+    private long nextRunAt = Timers.NEVER;
     private long busyUntil;
     private final Map<TxQueue, SendSlot> sendSlots = new HashMap<>();
 
@@ -49,15 +51,20 @@ final class VirtualLink implements Link, VirtualWire.Node {
         int packetsLeft;
     }
 
-    VirtualLink(VirtualClock clock, VirtualWire wire, VirtualNetwork network, int receiveBufferBytes) {
+    public VirtualLink(VirtualClock clock, VirtualWire wire, VirtualNetwork network, int receiveBufferBytes) {
         this.clock = clock;
         this.wire = wire;
         this.network = network;
         this.receiveBufferBytes = receiveBufferBytes;
-        this.timer = clock.newTimer(this::takeTurn);
+        this.timer = clock.newTimer(this::runOnce);
     }
 
-    long overflows() {
+    /** Lets polls read the socket from now on, as on the linux link, so that the device also defers and spins. */
+    public void makeCallerDriven() {
+        callerDriven = true;
+    }
+
+    public long overflows() {
         return overflows;
     }
 
@@ -79,7 +86,7 @@ final class VirtualLink implements Link, VirtualWire.Node {
 
     @Override
     public boolean isCallerDriven() {
-        return false;
+        return callerDriven;
     }
 
     @Override
@@ -95,7 +102,9 @@ final class VirtualLink implements Link, VirtualWire.Node {
     @Override
     public void deliver(Arrival arrival) {
         inFlight.add(arrival);
-        turnBy(arrival.atNanos());
+        if (watchesSocket) {
+            runBy(arrival.atNanos());
+        }
     }
 
     @Override
@@ -109,7 +118,7 @@ final class VirtualLink implements Link, VirtualWire.Node {
                 socket.add(arrival);
             }
         }
-        for (int i = 0; i < PACKETS_PER_TURN && !socket.isEmpty(); i++) {
+        for (int i = 0; i < PACKETS_PER_STEP && !socket.isEmpty(); i++) {
             Arrival arrival = socket.remove();
             socketBytes -= truesize(arrival);
             receiver.accept(arrival.viewIn(datagram));
@@ -126,8 +135,8 @@ final class VirtualLink implements Link, VirtualWire.Node {
     public void send(TxQueue txQueue) {
         SendSlot slot = sendSlots.computeIfAbsent(txQueue, _ -> new SendSlot());
         if (clock.now() >= slot.endsAt) {
-            slot.endsAt = clock.now() + TURN_NANOS;
-            slot.packetsLeft = PACKETS_PER_TURN;
+            slot.endsAt = clock.now() + STEP_NANOS;
+            slot.packetsLeft = PACKETS_PER_STEP;
         }
         for (; txQueue.size() > 0 && slot.packetsLeft > 0; slot.packetsLeft--) {
             Datagram sealed = txQueue.seal(0, Packet.UDP_PORT, 0);
@@ -136,13 +145,13 @@ final class VirtualLink implements Link, VirtualWire.Node {
             txQueue.sent(1);
         }
         if (txQueue.size() > 0) {
-            turnBy(slot.endsAt);
+            runBy(slot.endsAt);
         }
     }
 
     @Override
     public void wake() {
-        turnBy(clock.now());
+        runBy(clock.now());
     }
 
     @Override
@@ -154,25 +163,30 @@ final class VirtualLink implements Link, VirtualWire.Node {
         socket.clear();
     }
 
-    private void turnBy(long nanos) {
+    private void runBy(long nanos) {
         long at = Math.max(nanos, Math.max(busyUntil, clock.now()));
-        if (at < nextTurnAt && progress != null) {
-            nextTurnAt = at;
+        if (at < nextRunAt && progress != null) {
+            nextRunAt = at;
             timer.armAfter(at - clock.now());
         }
     }
 
-    private void takeTurn() {
-        nextTurnAt = Timers.NEVER;
-        busyUntil = clock.now() + TURN_NANOS;
+    private void runOnce() {
+        nextRunAt = Timers.NEVER;
+        busyUntil = clock.now() + STEP_NANOS;
         // If a callback throws, the program sees that and the device carries on.
+        Progress device = Objects.requireNonNull(progress);
         long deadline = clock.now();
+        watchesSocket = true;
         try {
-            deadline = Objects.requireNonNull(progress).turn(clock.now());
+            watchesSocket = device.runOnce() != Progress.Wait.PARK_UNWATCHED;
+            deadline = device.deadline();
         } finally {
-            turnBy(socket.isEmpty() ? deadline : clock.now());
-            if (!inFlight.isEmpty()) {
-                turnBy(inFlight.element().atNanos());
+            runBy(deadline);
+            if (watchesSocket && !socket.isEmpty()) {
+                runBy(clock.now());
+            } else if (watchesSocket && !inFlight.isEmpty()) {
+                runBy(inFlight.element().atNanos());
             }
         }
     }

@@ -1,0 +1,38 @@
+package io.jrxe.runtime;
+
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** How an application's thread lets time pass: by blocking on a real device, and by advancing a simulation's clock. */
+public interface CallerWaiter {
+    CallerWaiter BLOCKING = new CallerWaiter() {
+        @Override
+        @SuppressWarnings("WaitNotInLoop") // The caller loops.
+        public void await(ReentrantLock lock, Condition condition, long nanos) throws InterruptedException {
+            condition.awaitNanos(nanos);
+        }
+
+        @Override
+        public boolean afterEmptyPoll() {
+            return true;
+        }
+
+        @Override
+        @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
+        public void yieldToProgressThread() {
+            Thread.yield();
+        }
+    };
+
+    /**
+     * Lets up to {@code nanos} pass, with the device's lock released meanwhile. It may return early: the caller checks
+     * what it waits for and calls again. The lock is held once on entry and on return.
+     */
+    void await(ReentrantLock lock, Condition condition, long nanos) throws InterruptedException;
+
+    /** Called without the lock when a poll finds nothing. Returns false if no time can pass while the caller loops. */
+    boolean afterEmptyPoll();
+
+    /** Called when a poll must leave its work to the progress thread, which may be waiting for this very core. */
+    void yieldToProgressThread();
+}

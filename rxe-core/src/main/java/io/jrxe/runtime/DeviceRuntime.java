@@ -1,0 +1,273 @@
+package io.jrxe.runtime;
+
+import io.jrxe.cm.LocalDevice;
+import io.jrxe.engine.Engine;
+import io.jrxe.link.Link;
+import io.jrxe.link.Network;
+import io.jrxe.port.Port;
+import io.jrxe.port.PortTable;
+import io.jrxe.port.TxQueue;
+import io.jrxe.queue.Ring;
+import io.jrxe.time.Timers;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a handle calls to reach the engine. Every call stands between {@link #enter} and {@link #exit}, which nest. The
+ * outermost exit sends what the call has made due, unless the {@link ProgressPolicy} has deferred that.
+ */
+public final class DeviceRuntime {
+    private final DeviceConfig config;
+    private final Link link;
+    private final DeviceLock lock;
+    private final CallbackQueue callbacks;
+    private final Timers timers = new Timers();
+    private final PortTable ports = new PortTable(this::newPort);
+    private final Engine engine;
+    private final ProgressPolicy policy;
+    private final GuardedEngine guarded;
+
+    public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
+        Network network = config.network();
+        this.config = config;
+        this.link = config.link();
+        this.lock = new DeviceLock(config);
+        this.callbacks = lock.callbacks();
+        var device = new LocalDevice(config.options().guid(), maxReadDepth, network::gids, network::mtu);
+        this.engine = new Engine(config.options(), device, timers, ports, callbacks::report, network::isVacant);
+        this.policy = new ProgressPolicy(link::isCallerDriven, engine.recovery().allowsDeferredPosts());
+        this.guarded = new GuardedEngine(lock, link, engine, policy);
+    }
+
+    private Port newPort() {
+        TxQueue queue = link.newTxQueue();
+        return new Port(queue, config.faults().around(queue, timers));
+    }
+
+    public void start() {
+        link.start(new ProgressLoop(lock, guarded, policy, link::nanoTime));
+    }
+
+    /** For use under the lock. */
+    public Engine engine() {
+        return engine;
+    }
+
+    public boolean isClosed() {
+        return lock.isClosed();
+    }
+
+    public void checkOpen() {
+        lock.checkOpen();
+    }
+
+    /** Reads something under the lock, even after the device has closed. */
+    public <T> T inspect(Supplier<T> reader) {
+        return lock.inspect(reader);
+    }
+
+    /** Takes the lock, or throws if the device has closed. */
+    public void enter() {
+        if (!lock.lockIfOpen()) {
+            lock.checkOpen();
+        }
+    }
+
+    /** Sends what the call has made due, releases the lock, and runs callbacks. */
+    public void exit() {
+        try {
+            if (lock.isOutermost()) {
+                if (ports.takeSendRequest()) {
+                    guarded.flush();
+                }
+                wakeThreadIfNeeded();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void wakeThreadIfNeeded() {
+        if (!lock.isClosed() && policy.wakesThread(guarded.deadline())) {
+            link.wake();
+        }
+    }
+
+    /** Returns the result of an action that runs under the lock, at the present time. */
+    public <T extends @Nullable Object> T call(Supplier<T> action) {
+        enter();
+        try {
+            guarded.readClock();
+            return action.get();
+        } finally {
+            exit();
+        }
+    }
+
+    public void run(Runnable action) {
+        if (!runIfOpen(action)) {
+            lock.checkOpen();
+        }
+    }
+
+    /** Runs an action as {@link #call} does unless the device has closed, and returns whether it did. */
+    public boolean runIfOpen(Runnable action) {
+        if (!lock.lockIfOpen()) {
+            return false;
+        }
+        try {
+            guarded.readClock();
+            action.run();
+            return true;
+        } finally {
+            exit();
+        }
+    }
+
+    /** Makes a "QP" or the like under the lock, unless the fault plan fails this call. */
+    public <T> T create(String what, Supplier<T> constructor) {
+        return call(() -> {
+            config.faults().beforeCreate(what);
+            return constructor.get();
+        });
+    }
+
+    /** Has an action run once the lock is released. */
+    public void later(Runnable action) {
+        callbacks.add(action);
+    }
+
+    /** Sends what is due or deferred now, having entered, because the call is about to discard or block it. */
+    public void flush() {
+        guarded.flush();
+    }
+
+    /** Throws if the fault plan fails this post. */
+    public void beforePost() {
+        config.faults().beforePost();
+    }
+
+    /** Tells, having entered, of send requests that were queued on a QP with this many packets in flight. */
+    public void afterPost(long bytes, long packetsInFlight) {
+        apply(policy.onPost(bytes, packetsInFlight));
+    }
+
+    private void apply(ProgressPolicy.Send decision) {
+        switch (decision) {
+            case FLUSH -> guarded.flush();
+            case DEFER -> ports.takeSendRequest();
+        }
+    }
+
+    /**
+     * Does the progress thread's work for a caller that has found a CQ empty, if the link allows that and the lock is
+     * free. Called without having entered.
+     *
+     * @param mayRepeat whether the caller is likely to poll again soon
+     */
+    public void pollLink(Ring<?> completions, boolean mayRepeat) {
+        if (link.isCallerDriven() && lock.tryLockIfOpen()) {
+            try {
+                guarded.flush();
+                int datagrams = guarded.receive();
+                apply(policy.onPoll(timers.now(), mayRepeat, datagrams, !completions.isEmpty()));
+            } finally {
+                exit();
+            }
+        } else {
+            config.waiter().yieldToProgressThread();
+        }
+        lock.checkOpen();
+    }
+
+    /** Called without the lock when a poll returns nothing. Returns whether time passes if the caller goes on polling. */
+    public boolean afterEmptyPoll() {
+        return !callbacks.isRunningHere() && config.waiter().afterEmptyPoll();
+    }
+
+    /** Called without the lock by a poll that has completions to return. It releases the lock after each read. */
+    public void spinIfWriteIsDue() {
+        if (!policy.pollMaySpin() || !lock.inspect(policy::startsPollSpin)) {
+            return;
+        }
+        long until = link.nanoTime() + ProgressPolicy.SPIN_NANOS;
+        while (!readOnceInSpin(until) && afterEmptyPoll()) {
+            Thread.onSpinWait();
+        }
+    }
+
+    /** Returns whether the spin is over. */
+    private boolean readOnceInSpin(long until) {
+        if (!lock.tryLockIfOpen()) {
+            config.waiter().yieldToProgressThread();
+            return link.nanoTime() >= until;
+        }
+        try {
+            guarded.receive();
+            guarded.flush();
+            return policy.endsPollSpin(link.nanoTime() >= until);
+        } finally {
+            exit();
+        }
+    }
+
+    /** Tells, having entered, that the caller will wait for an event instead of polling. */
+    public void stopPolling() {
+        policy.onCallerWaits();
+        guarded.flush();
+        wakeThreadIfNeeded();
+    }
+
+    public Condition newCondition() {
+        return lock.newCondition();
+    }
+
+    /** Waits, having entered, until {@code ready} holds or the time is up, and returns whether it holds. */
+    public boolean await(Condition condition, BooleanSupplier ready, Duration timeout) {
+        if (ready.getAsBoolean()) {
+            return true;
+        }
+        long nanos = Math.clamp(TimeUnit.NANOSECONDS.convert(timeout), 0, Timers.NEVER / 4);
+        if (nanos > 0 && callbacks.isRunningHere()) {
+            throw new IllegalStateException("A callback of device " + config.name()
+                    + " must not wait, since the device waits for it. Poll instead.");
+        }
+        stopPolling();
+        lock.checkOpen();
+        if (callbacks.hasWork()) {
+            link.wake();
+        }
+        long deadline = link.nanoTime() + nanos;
+        for (long left = nanos; !ready.getAsBoolean(); left = deadline - link.nanoTime()) {
+            if (left <= 0) {
+                return false;
+            }
+            lock.await(condition, left);
+        }
+        return true;
+    }
+
+    /** Tells every peer that its connection is over, and nobody here. */
+    public void disconnectPeers() {
+        runIfOpen(() -> {
+            guarded.flush();
+            engine.cm().shutDown(guarded::flush);
+        });
+    }
+
+    /** Disconnects the peers, destroys every object, and refuses all further calls. */
+    public void close() {
+        runIfOpen(() -> {
+            try {
+                disconnectPeers();
+                engine.pools().destroyAll();
+            } finally {
+                lock.close();
+            }
+        });
+    }
+}

@@ -1,0 +1,5 @@
+/** The clock, the network and the link of a simulation. */
+@NullMarked
+package io.jrxe.sim.virtual;
+
+import org.jspecify.annotations.NullMarked;

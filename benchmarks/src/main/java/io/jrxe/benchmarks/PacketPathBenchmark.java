@@ -5,6 +5,7 @@ import io.jrxe.engine.Engine;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.Pd;
+import io.jrxe.memory.SegmentBacking;
 import io.jrxe.observe.Cause;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
@@ -89,7 +90,7 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
         MemorySegment memory = Arena.ofAuto().allocate(2L * payloadBytes);
         int key = engine.pools()
                 .keys
-                .register(domain, memory, 0, AccessFlags.of(rights))
+                .register(domain, SegmentBacking.of(memory), 0, AccessFlags.of(rights))
                 .key();
         request.write(payloadBytes, key).add(0, payloadBytes, key).signaled(true);
     }

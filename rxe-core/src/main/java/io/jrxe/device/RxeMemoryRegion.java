@@ -3,6 +3,7 @@ package io.jrxe.device;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.Mr;
 import io.jrxe.memory.Pd;
+import io.jrxe.memory.SegmentBacking;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
@@ -14,7 +15,7 @@ final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
     private record View(MemorySegment memory, long address, int rights) {
         View {
             address = AccessFlags.has(rights, Access.ZERO_BASED) ? 0 : address;
-            Mr.checkUsable(memory, address, rights);
+            Mr.checkUsable(SegmentBacking.of(memory), address, rights);
         }
     }
 
@@ -24,7 +25,7 @@ final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
     RxeMemoryRegion(DeviceContext context, Pd pd, MemorySegment memory, long address, Set<Access> access) {
         super(context);
         this.view = new View(memory, address, AccessFlags.of(access));
-        this.region = context.pools().keys.register(pd, memory, view.address, view.rights);
+        this.region = context.pools().keys.register(pd, SegmentBacking.of(memory), view.address, view.rights);
     }
 
     @Override
@@ -65,7 +66,7 @@ final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
             boolean keepsAddress = memory.equals(view.memory) && !AccessFlags.has(view.rights, Access.ZERO_BASED);
             View next =
                     new View(memory, keepsAddress ? view.address : context.addressFor(memory), AccessFlags.of(access));
-            region.setMemory(newPd, memory, next.address, next.rights);
+            region.setMemory(newPd, SegmentBacking.of(memory), next.address, next.rights);
             view = next;
         });
     }

@@ -3,7 +3,6 @@ package io.jrxe.memory;
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.Pool;
 import io.jrxe.verbs.MemoryWindow;
-import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
 
 /** The regions and windows of a device. A key is an element's number above one byte that catches stale keys. */
@@ -30,10 +29,10 @@ public final class KeyTable {
         return windows;
     }
 
-    public Mr register(Pd pd, MemorySegment memory, long address, int rights) {
+    public Mr register(Pd pd, Backing backing, long address, int rights) {
         Mr region = regions.add(new Mr(pd, random.nextInt(256)));
         region.retain(pd);
-        region.setMemory(pd, memory, address, rights);
+        region.setMemory(pd, backing, address, rights);
         return region;
     }
 

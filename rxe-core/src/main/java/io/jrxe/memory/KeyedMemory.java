@@ -2,23 +2,21 @@ package io.jrxe.memory;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.VerbsObject;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.util.function.LongSupplier;
 
-/** Memory under a key: a region or a window. Addresses given to it have been checked by {@link KeyTable}. */
-public abstract sealed class KeyedMemory extends VerbsObject permits Mr, Mw {
-    static final MemorySegment NO_MEMORY = MemorySegment.ofArray(new byte[0]);
-
-    private static final VarHandle NUMBER = ValueLayout.JAVA_LONG.varHandle();
-
+/** What an MR and an MW have in common: a key, and a range of a backing. Its users have called {@link #check}. */
+public abstract class KeyedMemory extends VerbsObject {
     Pd pd;
-    MemorySegment memory = NO_MEMORY;
-    long address;
-    int rights;
     int keyByte;
+    private Backing backing = SegmentBacking.EMPTY;
+
+    /** The address of the backing's first byte, which for an MW may lie before its own range. */
+    private long backingAddress;
+
+    private long address;
+    private long length;
+    private int access;
 
     KeyedMemory(Pd pd, int keyByte) {
         this.pd = pd;
@@ -34,35 +32,66 @@ public abstract sealed class KeyedMemory extends VerbsObject permits Mr, Mw {
     }
 
     public final long length() {
-        return memory.byteSize();
+        return length;
     }
 
+    final int access() {
+        return access;
+    }
+
+    final Backing backing() {
+        return backing;
+    }
+
+    /** Makes the key stand for {@code bytes} of a backing, from {@code offset} on, under the address {@code start}. */
+    final void map(Backing newBacking, long offset, long bytes, long start, int newAccess) {
+        backing = newBacking;
+        backingAddress = start - offset;
+        address = start;
+        length = bytes;
+        access = newAccess;
+    }
+
+    /** Lets the backing be collected. */
+    final void unmap() {
+        map(SegmentBacking.EMPTY, 0, 0, 0, AccessFlags.NONE);
+    }
+
+    /** Checks the PD, the access flags and the range (rxe: lookup_mr, mr_check_range). */
     final void check(Pd userPd, long start, long bytes, int needed) throws MemoryFault {
         if (userPd != pd) {
             throw new MemoryFault(Cause.of("Key 0x%x belongs to %s, but the queue is in %s.", key(), pd, userPd));
         }
-        if ((needed & ~rights) != 0) {
+        if ((needed & ~access) != 0) {
             throw new MemoryFault(Cause.of(
                     "Key 0x%x lacks the right %s; it has %s.",
-                    key(), AccessFlags.toSet(needed & ~rights), AccessFlags.toSet(rights)));
+                    key(), AccessFlags.toSet(needed & ~access), AccessFlags.toSet(access)));
         }
         long offset = start - address;
-        if (offset < 0 || offset > length() - bytes) {
+        if (offset < 0 || offset > length - bytes) {
             throw new MemoryFault(Cause.of(
                     "%d bytes at 0x%x are outside key 0x%x, which covers %d bytes at 0x%x.",
-                    bytes, start, key(), length(), address));
+                    bytes, start, key(), length, address));
         }
     }
 
     public final void load(long from, MemorySegment target, long targetOffset, int bytes) throws MemoryFault {
-        copy(memory, from - address, target, targetOffset, bytes);
+        try {
+            backing.load(from - backingAddress, target, targetOffset, bytes);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
     public final void store(long to, MemorySegment source, long sourceOffset, int bytes) throws MemoryFault {
-        copy(source, sourceOffset, memory, to - address, bytes);
+        try {
+            backing.store(to - backingAddress, source, sourceOffset, bytes);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
-    /** Stores so that a thread which sees the last byte sees all the others: programs spin on it. */
+    /** Stores so that a thread which sees the last byte sees all the others, because programs spin on that byte. */
     public final void storeLastByteLast(long to, MemorySegment source, long sourceOffset, int bytes)
             throws MemoryFault {
         int last = bytes - 1;
@@ -71,68 +100,44 @@ public abstract sealed class KeyedMemory extends VerbsObject permits Mr, Mw {
         store(to + last, source, sourceOffset + last, 1);
     }
 
-    /** Whether the processor can treat the eight bytes at this address as one number. */
+    /** Whether both an address and the memory behind it are aligned to eight bytes. */
     public final boolean isAligned(long at) {
-        return at % Long.BYTES == 0 && (memory.address() + at - address) % Long.BYTES == 0;
+        return at % Long.BYTES == 0 && backing.isAligned(at - backingAddress);
     }
 
     public final long compareAndSwap(long at, long expected, long replacement) throws MemoryFault {
-        return guarded(() -> (long) NUMBER.compareAndExchange(memory, at - address, expected, replacement));
+        try {
+            return backing.compareAndSwap(at - backingAddress, expected, replacement);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
     public final long fetchAndAdd(long at, long addend) throws MemoryFault {
-        return guarded(() -> (long) NUMBER.getAndAdd(memory, at - address, addend));
+        try {
+            return backing.fetchAndAdd(at - backingAddress, addend);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
     public final void atomicWrite(long at, long value) throws MemoryFault {
-        VarHandle.releaseFence();
-        guarded(() -> {
-            memory.set(ValueLayout.JAVA_LONG_UNALIGNED, at - address, value);
-            return value;
-        });
+        try {
+            backing.atomicWrite(at - backingAddress, value);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
     /** Makes earlier stores visible, and if asked writes a mapped file's pages to its storage. */
     public final void flush(long from, long bytes, boolean persistent) throws MemoryFault {
         VarHandle.fullFence();
-        if (persistent) {
-            guarded(() -> {
-                memory.asSlice(from - address, bytes).force();
-                return bytes;
-            });
-        }
-    }
-
-    private void copy(MemorySegment source, long from, MemorySegment target, long to, int bytes) throws MemoryFault {
         try {
-            MemorySegment.copy(source, from, target, to, bytes);
-            raisePendingBusError();
-        } catch (IllegalStateException | InternalError e) {
-            throw unreachable(e);
+            if (persistent) {
+                backing.sync(from - backingAddress, bytes);
+            }
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
         }
-    }
-
-    private long guarded(LongSupplier access) throws MemoryFault {
-        try {
-            long result = access.getAsLong();
-            raisePendingBusError();
-            return result;
-        } catch (IllegalStateException | InternalError | UncheckedIOException e) {
-            throw unreachable(e);
-        }
-    }
-
-    /** The JVM reports a page that its file has lost at some later time, unless a call into the VM forces it now. */
-    private void raisePendingBusError() {
-        if (memory.isMapped()) {
-            var _ = Thread.holdsLock(this);
-        }
-    }
-
-    private MemoryFault unreachable(Throwable symptom) {
-        String what =
-                symptom instanceof IllegalStateException ? "its arena was closed" : "its mapped file shrank or failed";
-        return new MemoryFault(
-                Cause.of("The memory of key 0x%x is gone: %s. Close a region before its memory.", key(), what));
     }
 }

@@ -13,6 +13,12 @@ public final class MemoryFault extends Exception {
         this.why = why;
     }
 
+    static MemoryFault gone(int key, Backing.GoneException how) {
+        return new MemoryFault(Cause.of(
+                "The memory of key 0x%x is gone: %s. Close a region before its memory.",
+                key, String.valueOf(how.getMessage())));
+    }
+
     public Cause why() {
         return why;
     }

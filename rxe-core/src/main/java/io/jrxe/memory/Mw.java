@@ -5,7 +5,7 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryWindow;
 import org.jspecify.annotations.Nullable;
 
-/** A remote key to part of a region, granted and revoked by work requests. */
+/** A memory window: an rkey for part of an MR, granted and revoked by work requests. */
 public final class Mw extends KeyedMemory {
     private final MemoryWindow.Type type;
     private @Nullable Mr region;
@@ -34,7 +34,7 @@ public final class Mw extends KeyedMemory {
         }
     }
 
-    /** Binds to a range of {@code target} that has been checked, or with none unbinds. */
+    /** Binds to a range of {@code target} that has been checked, or with none unbinds (rxe: rxe_check_bind_mw). */
     void bind(Pd userPd, int qp, int newKey, int newRights, @Nullable Mr target, long start, long bytes)
             throws MemoryFault {
         boolean zeroBased = AccessFlags.has(newRights, Access.ZERO_BASED);
@@ -50,7 +50,7 @@ public final class Mw extends KeyedMemory {
         if (type == MemoryWindow.Type.TYPE_2 && target == null) {
             throw fault("is of type 2, which cannot be bound to no bytes");
         }
-        if (target != null && AccessFlags.has(target.rights, Access.ZERO_BASED)) {
+        if (target != null && AccessFlags.has(target.access(), Access.ZERO_BASED)) {
             throw fault("cannot be bound to a zero-based region");
         }
         unbind();
@@ -59,9 +59,7 @@ public final class Mw extends KeyedMemory {
             retain(target);
             region = target;
             qpNumber = qp;
-            memory = target.memory.asSlice(start - target.address, bytes);
-            address = zeroBased ? 0 : start;
-            rights = newRights;
+            map(target.backing(), start - target.address(), bytes, zeroBased ? 0 : start, newRights);
         }
     }
 
@@ -79,7 +77,7 @@ public final class Mw extends KeyedMemory {
         if (region != null) {
             release(region);
             region = null;
-            memory = NO_MEMORY;
+            unmap();
         }
     }
 

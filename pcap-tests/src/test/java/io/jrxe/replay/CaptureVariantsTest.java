@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import io.jrxe.replay.Recording.Frame;
+import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
-import io.jrxe.tools.explain.analysis.Operation;
-import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.tools.explain.analysis.RequestType;
+import io.jrxe.tools.explain.capture.CaptureCounter;
 import io.jrxe.tools.explain.capture.NotACaptureException;
-import io.jrxe.tools.explain.capture.Tally;
 import io.jrxe.wire.Packet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -72,7 +72,7 @@ class CaptureVariantsTest {
 
     @ParameterizedTest
     @MethodSource("formats")
-    void everyFormatAndLinkTellsTheSameStory(Function<Recording, byte[]> save) throws IOException {
+    void everyFormatAndLinkGivesTheSameReport(Function<Recording, byte[]> save) throws IOException {
         for (Recording recording : List.of(LOSSY, Recording.named("rping-ipv6-9000"))) {
             Explanation explanation = Recording.explain(save.apply(recording));
 
@@ -104,11 +104,11 @@ class CaptureVariantsTest {
 
         assertThat(merged.frames()).hasSizeLessThan(115);
         Explanation explanation = merged.explain();
-        assertThat(explanation.survey().count(Tally.ROCE_PACKETS)).isEqualTo(139);
-        assertThat(ends(explanation))
+        assertThat(explanation.captureInfo().count(CaptureCounter.ROCE_PACKETS)).isEqualTo(139);
+        assertThat(sides(explanation))
                 .usingRecursiveComparison()
                 .ignoringFieldsMatchingRegexes("plot", "counts")
-                .isEqualTo(ends(LOSSY.explain()));
+                .isEqualTo(sides(LOSSY.explain()));
         assertThat(explanation.verdict().headline()).startsWith("recovered from packet loss: 16 of 139 packets resent");
     }
 
@@ -119,7 +119,7 @@ class CaptureVariantsTest {
 
         assertThat(explanation.verdict().finding()).isEqualTo(Finding.CLEAN);
         assertThat(explanation.notes()).anyMatch(note -> note.startsWith("The counts are rough"));
-        Operation.Volume writes = ends(explanation).getFirst().operations().get(Operation.WRITE);
+        RequestType.Volume writes = sides(explanation).getFirst().operations().get(RequestType.WRITE);
         assertThat(writes.messages()).isEqualTo(5);
         assertThat(writes.bytes()).isBetween(50_000L, 50_500L);
     }
@@ -136,15 +136,15 @@ class CaptureVariantsTest {
     @ParameterizedTest
     @ValueSource(ints = {64, 96, 128})
     void aSnapLengthThatCutsTheHandshakeStillShowsEveryResend(int snapLength) throws IOException {
-        Story story = LOSSY.snap(snapLength).explain().connections().getFirst();
+        ConnectionReport report = LOSSY.snap(snapLength).explain().connections().getFirst();
 
-        assertThat(story.verdict().finding()).isEqualTo(Finding.RECOVERED);
-        assertThat(story.ends())
-                .extracting(Story.End::name)
+        assertThat(report.verdict().finding()).isEqualTo(Finding.RECOVERED);
+        assertThat(report.sides())
+                .extracting(ConnectionReport.SideReport::name)
                 .containsExactly("198.51.100.3 QP 0x00001e", "198.51.100.2 QP 0x00001d");
-        assertThat(story.total(Metric.RESENT)).isEqualTo(16);
-        assertThat(story.ends().getLast().operations())
-                .isEqualTo(ends(LOSSY.explain()).getLast().operations());
+        assertThat(report.total(Metric.RESENT)).isEqualTo(16);
+        assertThat(report.sides().getLast().operations())
+                .isEqualTo(sides(LOSSY.explain()).getLast().operations());
     }
 
     @ParameterizedTest
@@ -163,9 +163,9 @@ class CaptureVariantsTest {
     void oneDirectionIsNotMistakenForASilentPeer(boolean fromServer) throws IOException {
         UnaryOperator<Stream<Frame>> oneWay = all -> all.filter(frame -> frame.isFromServer() == fromServer);
 
-        assertThat(LOSSY.edit(oneWay).explain().connections()).singleElement().satisfies(story -> {
-            assertThat(story.verdict().finding()).isEqualTo(Finding.RECOVERED);
-            assertThat(story.total(Metric.RESENT)).isEqualTo(8);
+        assertThat(LOSSY.edit(oneWay).explain().connections()).singleElement().satisfies(report -> {
+            assertThat(report.verdict().finding()).isEqualTo(Finding.RECOVERED);
+            assertThat(report.total(Metric.RESENT)).isEqualTo(8);
         });
         for (String healthy : List.of("rping", "rc-pingpong", "read-bw", "write-bw", "atomic-bw", "send-lat-cm")) {
             Explanation explanation = Recording.named(healthy).edit(oneWay).explain();
@@ -217,8 +217,8 @@ class CaptureVariantsTest {
 
         Explanation explanation = Recording.explain(Arrays.copyOf(packed, packed.length - 20));
 
-        assertThat(explanation.survey().count(Tally.FRAMES)).isEqualTo(138);
-        assertThat(explanation.survey().damage()).isEqualTo("truncated");
+        assertThat(explanation.captureInfo().count(CaptureCounter.FRAMES)).isEqualTo(138);
+        assertThat(explanation.captureInfo().damage()).isEqualTo("truncated");
     }
 
     @Test
@@ -276,13 +276,13 @@ class CaptureVariantsTest {
     private static Explanation assertSameAnswerAsLossy(Recording variant) throws IOException {
         Explanation explanation = variant.explain();
         assertThat(explanation.verdict()).isEqualTo(LOSSY.explain().verdict());
-        assertThat(ends(explanation)).isEqualTo(ends(LOSSY.explain()));
+        assertThat(sides(explanation)).isEqualTo(sides(LOSSY.explain()));
         return explanation;
     }
 
-    private static List<Story.End> ends(Explanation explanation) {
+    private static List<ConnectionReport.SideReport> sides(Explanation explanation) {
         return explanation.connections().stream()
-                .flatMap(story -> story.ends().stream())
+                .flatMap(report -> report.sides().stream())
                 .toList();
     }
 

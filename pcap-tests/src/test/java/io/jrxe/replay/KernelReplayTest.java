@@ -2,11 +2,11 @@ package io.jrxe.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.tools.explain.analysis.ConnectionReport;
+import io.jrxe.tools.explain.analysis.EventKind;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
-import io.jrxe.tools.explain.analysis.Mark;
-import io.jrxe.tools.explain.analysis.Operation;
-import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.tools.explain.analysis.RequestType;
 import io.jrxe.tools.explain.analysis.Verdict;
 import java.io.IOException;
 import java.util.List;
@@ -61,7 +61,7 @@ class KernelReplayTest {
         assertThat(explanation.verdict().headline()).isEqualTo(headline);
         assertThat(explanation.notes()).isEmpty();
         assertThat(explanation.connections())
-                .extracting(story -> story.transport().name())
+                .extracting(report -> report.transport().name())
                 .containsExactly(transports.split(" ", -1));
     }
 
@@ -99,21 +99,21 @@ class KernelReplayTest {
 
         assertThat(explanation.verdict().headline())
                 .isEqualTo("recovered from packet loss: 16 of 139 packets resent, 3.87 s spent in 6 stalls");
-        Story story = explanation.connections().getFirst();
-        assertThat(frames(story, Mark.MISSING)).containsExactly(27L, 29L, 60L, 113L);
-        assertThat(frames(story, Mark.NAK)).containsExactly(61L);
-        assertThat(frames(story, Mark.RESENT)).containsExactly(30L, 31L, 62L, 115L, 116L, 127L);
-        assertThat(frames(story, Mark.STALL)).containsExactly(30L, 106L, 108L, 115L, 127L, 134L);
-        assertThat(story.ends().getLast().operations())
+        ConnectionReport report = explanation.connections().getFirst();
+        assertThat(frames(report, EventKind.MISSING)).containsExactly(27L, 29L, 60L, 113L);
+        assertThat(frames(report, EventKind.NAK)).containsExactly(61L);
+        assertThat(frames(report, EventKind.RESENT)).containsExactly(30L, 31L, 62L, 115L, 116L, 127L);
+        assertThat(frames(report, EventKind.STALL)).containsExactly(30L, 106L, 108L, 115L, 127L, 134L);
+        assertThat(report.sides().getLast().operations())
                 .isEqualTo(Map.of(
-                        Operation.SEND, new Operation.Volume(12, 12 * 16),
-                        Operation.WRITE, new Operation.Volume(6, 6 * 20_000),
-                        Operation.READ, new Operation.Volume(6, 6 * 20_000)));
+                        RequestType.SEND, new RequestType.Volume(12, 12 * 16),
+                        RequestType.WRITE, new RequestType.Volume(6, 6 * 20_000),
+                        RequestType.READ, new RequestType.Volume(6, 6 * 20_000)));
     }
 
-    private static List<Long> frames(Story story, Mark mark) {
-        return story.events().stream()
-                .filter(event -> event.mark() == mark)
+    private static List<Long> frames(ConnectionReport report, EventKind kind) {
+        return report.events().stream()
+                .filter(event -> event.kind() == kind)
                 .map(event -> event.at().frame())
                 .toList();
     }

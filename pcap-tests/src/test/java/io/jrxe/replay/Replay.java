@@ -2,10 +2,10 @@ package io.jrxe.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.tools.explain.capture.CaptureListener;
 import io.jrxe.tools.explain.capture.CaptureReader;
+import io.jrxe.tools.explain.capture.CapturedPacket;
 import io.jrxe.tools.explain.capture.ReadOptions;
-import io.jrxe.tools.explain.capture.Sighting;
-import io.jrxe.tools.explain.capture.Traffic;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;
@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Holds each packet of a capture against our own parser, ICRC and encoder. */
-final class Replay implements Traffic {
+final class Replay implements CaptureListener {
     private static final int MIG_REQ = 0x40;
 
     /** Each packet's frame number, opcode, destination QP and PSN. */
@@ -52,7 +52,7 @@ final class Replay implements Traffic {
     }
 
     @Override
-    public void onRoce(Sighting sighting) {
+    public void onRoce(CapturedPacket sighting) {
         Datagram datagram = sighting.datagram();
         byte[] original = datagram.buffer().copyOfRange(datagram.start(), datagram.length());
         int psn = ByteBuffer.wrap(original).getInt(8) & Psn.MASK;
@@ -63,10 +63,10 @@ final class Replay implements Traffic {
         assertThat(icrc.verify(datagram))
                 .as("the IP ID of frame %d", sighting.at().frame())
                 .isEqualTo(ipId);
-        if (!fromLinux && sighting.condition() == Sighting.Condition.CNP) {
+        if (!fromLinux && sighting.condition() == CapturedPacket.Condition.CNP) {
             return;
         }
-        assertThat(sighting.condition()).isEqualTo(Sighting.Condition.INTACT);
+        assertThat(sighting.condition()).isEqualTo(CapturedPacket.Condition.INTACT);
 
         byte[] rewritten = rewrite(sighting.packet());
         if (fromLinux) {

@@ -1,8 +1,8 @@
 package io.jrxe.tools.demo;
 
 import io.jrxe.tools.explain.capture.CaptureReader;
+import io.jrxe.tools.explain.capture.CapturedPacket;
 import io.jrxe.tools.explain.capture.ReadOptions;
-import io.jrxe.tools.explain.capture.Sighting;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.CmMessage;
@@ -25,20 +25,20 @@ final class PacketList {
             CaptureReader.read(
                     in,
                     new ReadOptions(udpPort, /* ignoreIcrc= */ false),
-                    seen -> out.printf(
+                    captured -> out.printf(
                             ROW,
-                            String.format(Locale.ROOT, "%.3f", seen.at().nanos() / 1e6),
-                            seen.source().equals(client) ? "client -> server" : "client <- server",
-                            seen.datagram().length(),
-                            describe(seen)));
+                            String.format(Locale.ROOT, "%.3f", captured.at().nanos() / 1e6),
+                            captured.source().equals(client) ? "client -> server" : "client <- server",
+                            captured.datagram().length(),
+                            describe(captured)));
         }
     }
 
-    private static String describe(Sighting seen) {
-        if (seen.condition() != Sighting.Condition.INTACT) {
+    private static String describe(CapturedPacket captured) {
+        if (captured.condition() != CapturedPacket.Condition.INTACT) {
             return "damaged";
         }
-        Packet packet = seen.packet();
+        Packet packet = captured.packet();
         CmMessage message = CmMessage.parse(packet);
         return message != null ? "CM " + message.kind() : packet.opcode() + ", PSN " + packet.psn();
     }

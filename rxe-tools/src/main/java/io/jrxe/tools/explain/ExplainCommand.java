@@ -4,7 +4,7 @@ import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.analysis.Words;
+import io.jrxe.tools.explain.analysis.TextFormat;
 import io.jrxe.tools.explain.capture.CaptureReader;
 import io.jrxe.tools.explain.capture.NotACaptureException;
 import io.jrxe.tools.explain.capture.ReadOptions;
@@ -59,7 +59,7 @@ public final class ExplainCommand extends Tool {
         if (page != null) {
             checkPage(page);
         }
-        String name = file.equals(STANDARD_INPUT) ? "standard input" : Words.printable(file.toString());
+        String name = file.equals(STANDARD_INPUT) ? "standard input" : TextFormat.printable(file.toString());
         Explanation explanation = read(name);
         if (json) {
             Json.write(JsonReport.summary(name, explanation), out());
@@ -101,8 +101,8 @@ public final class ExplainCommand extends Tool {
         InputStream source = piped ? streams().in() : Files.newInputStream(file);
         try (var input = new ProgressMeter(source, size, err(), System::nanoTime)) {
             return Analysis.explain(input, new ReadOptions(port, ignoreIcrc));
-        } catch (NotACaptureException refusal) {
-            throw new Failure(name + " " + refusal.getMessage(), refusal);
+        } catch (NotACaptureException e) {
+            throw new Failure(name + " " + e.getMessage(), e);
         }
     }
 }

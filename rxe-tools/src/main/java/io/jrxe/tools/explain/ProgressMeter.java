@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain;
 
-import io.jrxe.tools.explain.analysis.Words;
+import io.jrxe.tools.explain.analysis.TextFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -47,8 +47,8 @@ final class ProgressMeter extends InputStream {
             reportedAtNanos = now;
             String share = totalBytes == 0
                     ? ""
-                    : " of %s (%d%%)".formatted(Words.bytes(totalBytes), 100 * readBytes / totalBytes);
-            report.println("Read " + Words.bytes(readBytes) + share);
+                    : " of %s (%d%%)".formatted(TextFormat.bytes(totalBytes), 100 * readBytes / totalBytes);
+            report.println("Read " + TextFormat.bytes(readBytes) + share);
         }
     }
 

@@ -1,15 +1,15 @@
 package io.jrxe.tools.explain;
 
-import static io.jrxe.tools.explain.Script.A;
-import static io.jrxe.tools.explain.Script.A_TO_B;
-import static io.jrxe.tools.explain.Script.B;
-import static io.jrxe.tools.explain.Script.B_TO_A;
+import static io.jrxe.tools.explain.CaptureBuilder.A;
+import static io.jrxe.tools.explain.CaptureBuilder.A_TO_B;
+import static io.jrxe.tools.explain.CaptureBuilder.B;
+import static io.jrxe.tools.explain.CaptureBuilder.B_TO_A;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.tools.Invocation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
-import io.jrxe.tools.explain.analysis.Words;
+import io.jrxe.tools.explain.analysis.TextFormat;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Syndrome;
 import java.io.ByteArrayInputStream;
@@ -32,14 +32,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExplainCommandTest {
-    private final Script script = new Script();
+    private final CaptureBuilder packets = new CaptureBuilder();
 
     @TempDir
     Path folder;
 
     @Test
-    void aFailedConnectionIsToldAndTheStatusIsStillZero() {
-        Invocation run = explain(script.connect(1).send(A_TO_B, 100).answer(B_TO_A, 100, Syndrome.rnrNak(12)));
+    void aFailedConnectionIsReportedAndTheStatusIsStillZero() {
+        Invocation run = explain(packets.connect(1).send(A_TO_B, 100).respond(B_TO_A, 100, Syndrome.rnrNak(12)));
 
         assertThat(run.status()).isZero();
         assertThat(run.err()).isEmpty();
@@ -72,7 +72,7 @@ class ExplainCommandTest {
         String verdict = """
                 {"code":"clean","severity":"ok","headline":"clean: connected, 1 message (16 bytes)","evidence":"","remedy":""}""";
 
-        assertThat(explain(script.request(B, 1).reply(1).send(A_TO_B, 100), "--json")
+        assertThat(explain(packets.request(B, 1).reply(1).send(A_TO_B, 100), "--json")
                         .out())
                 .isEqualToIgnoringNewLines("""
                 {"version":1,"capture":{"name":"standard input","format":"pcap","links":["raw IP"],"complete":true,
@@ -102,11 +102,11 @@ class ExplainCommandTest {
     }
 
     @Test
-    void textFromACaptureCannotSteerTheTerminalOrBreakTheJson() {
-        script.request(B, 1).reject(1, "\u001b[2J").request(B, 2).reject(2, "\"\\");
+    void textFromACaptureCannotControlTheTerminalOrBreakTheJson() {
+        packets.request(B, 1).reject(1, "\u001b[2J").request(B, 2).reject(2, "\"\\");
 
-        assertThat(explain(script).out()).contains("private data 0x1b5b324a").doesNotContain("\u001b");
-        assertThat(explain(script, "--json").out()).contains("private data \\\"\\\"\\\\\\\"");
+        assertThat(explain(packets).out()).contains("private data 0x1b5b324a").doesNotContain("\u001b");
+        assertThat(explain(packets, "--json").out()).contains("private data \\\"\\\"\\\\\\\"");
     }
 
     @ParameterizedTest
@@ -147,21 +147,21 @@ class ExplainCommandTest {
 
     @Test
     void thePageNeverReplacesACapture() throws IOException {
-        Path capture = Files.write(folder.resolve("a.pcap"), script.connect(1).bytes());
+        Path capture = Files.write(folder.resolve("a.pcap"), packets.connect(1).bytes());
 
         Invocation run = Invocation.run("explain", capture.toString(), "--html", capture.toString());
 
         assertThat(run.status()).isOne();
         assertThat(run.err()).contains("would overwrite the capture");
-        assertThat(capture).hasBinaryContent(script.bytes());
-        assertThat(explain(script, "--html", folder.resolve("none/page.html").toString())
+        assertThat(capture).hasBinaryContent(packets.bytes());
+        assertThat(explain(packets, "--html", folder.resolve("none/page.html").toString())
                         .err())
                 .contains("a directory that exists");
     }
 
     @Test
     void aCaptureWithoutRoceSaysSo() {
-        Invocation run = explain(script.tcp(A, B));
+        Invocation run = explain(packets.tcp(A, B));
 
         assertThat(run.status()).isZero();
         assertThat(run.out()).contains("Verdict: no RoCEv2 packets in this capture");
@@ -169,26 +169,27 @@ class ExplainCommandTest {
 
     @Test
     void roceOnAnotherPortIsNoticedAndCanBeExplained() {
-        script.port(14_791).connect(1);
+        packets.port(14_791).connect(1);
 
-        assertThat(explain(script).out()).contains("Run again with --port 14791.");
-        assertThat(explain(script, "--port", "14791").out()).contains("Verdict: clean: connected");
-        assertThat(explain(script, "--port", "70000").status()).isEqualTo(2);
+        assertThat(explain(packets).out()).contains("Run again with --port 14791.");
+        assertThat(explain(packets, "--port", "14791").out()).contains("Verdict: clean: connected");
+        assertThat(explain(packets, "--port", "70000").status()).isEqualTo(2);
     }
 
     @Test
     void aCaptureWhoseAddressesWereChangedCanStillBeExplained() {
-        script.tamper(ip -> ip.put(12, (byte) 10).put(16, (byte) 10)).connect(1);
+        packets.tamper(ip -> ip.put(12, (byte) 10).put(16, (byte) 10)).connect(1);
 
-        assertThat(explain(script).out()).contains("--ignore-icrc");
-        assertThat(explain(script, "--ignore-icrc").out()).contains("Verdict: clean: connected");
+        assertThat(explain(packets).out()).contains("--ignore-icrc");
+        assertThat(explain(packets, "--ignore-icrc").out()).contains("Verdict: clean: connected");
     }
 
     @Test
     void aFailureAmongMoreConnectionsThanFitInMemoryIsStillFound() throws IOException {
-        script.request(B, 1).reject(1, "the needle");
-        IntStream.range(0, 60_000).forEach(i -> script.send(new Script.Route(A, Gid.of(0, B.low() + i), i + 2), i));
-        Path capture = Files.write(folder.resolve("many.pcap"), script.bytes());
+        packets.request(B, 1).reject(1, "the needle");
+        IntStream.range(0, 60_000)
+                .forEach(i -> packets.send(new CaptureBuilder.QpFlow(A, Gid.of(0, B.low() + i), i + 2), i));
+        Path capture = Files.write(folder.resolve("many.pcap"), packets.bytes());
 
         try (var run = Invocation.fork(Map.of("JDK_JAVA_OPTIONS", "-Xmx96m"), "explain", capture.toString())) {
             assertThat(run.status()).as(run.err()).isZero();
@@ -217,10 +218,10 @@ class ExplainCommandTest {
     @ParameterizedTest
     @ValueSource(strings = {"192.0.2.1", "::", "::1", "fd00::", "fd47:91::3", "1:0:2:3:4:5:6:7", "1:0:0:2::3"})
     void addressesAreWrittenAsPeopleWriteThem(String address) {
-        assertThat(Words.address(Gid.of(InetAddress.ofLiteral(address)))).isEqualTo(address);
+        assertThat(TextFormat.address(Gid.of(InetAddress.ofLiteral(address)))).isEqualTo(address);
     }
 
-    private static Invocation explain(Script capture, String... flags) {
+    private static Invocation explain(CaptureBuilder capture, String... flags) {
         return Invocation.runWithInput(
                 capture.bytes(),
                 Stream.concat(Stream.of("explain", "-"), Stream.of(flags)).toArray(String[]::new));

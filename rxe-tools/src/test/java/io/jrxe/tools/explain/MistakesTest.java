@@ -7,12 +7,12 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.sim.DeviceSpec;
 import io.jrxe.sim.Simulation;
 import io.jrxe.tools.explain.analysis.Analysis;
+import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
-import io.jrxe.tools.explain.analysis.Operation;
-import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.tools.explain.analysis.RequestType;
+import io.jrxe.tools.explain.analysis.TextFormat;
 import io.jrxe.tools.explain.analysis.Verdict;
-import io.jrxe.tools.explain.analysis.Words;
 import io.jrxe.tools.explain.capture.ReadOptions;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -59,18 +59,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(booleans = {true, false})
 class MistakesTest {
     private static final InetSocketAddress SERVICE = new InetSocketAddress("10.0.0.2", 7174);
-    private static final AddressVector NOBODY = new AddressVector(Gid.of(InetAddress.ofLiteral("10.0.0.9")));
-    private static final Duration LONG_ENOUGH = Duration.ofSeconds(100);
+    private static final AddressVector UNUSED_ADDRESS = new AddressVector(Gid.of(InetAddress.ofLiteral("10.0.0.9")));
+    private static final Duration TIMEOUT = Duration.ofSeconds(100);
 
     @Parameter
     boolean strict;
 
     private Simulation simulation;
     private Path capture;
-    private Host client;
-    private Host server;
+    private SimulatedHost client;
+    private SimulatedHost server;
 
-    private final class Host {
+    private final class SimulatedHost {
         final Device device = simulation.addDevice(new DeviceSpec().strict(strict));
         final ProtectionDomain pd = device.allocatePd();
         final CompletionQueue cq = device.createCq(256);
@@ -82,7 +82,7 @@ class MistakesTest {
             return pd.createQp(new QpSpec(QpType.RC, cq).signalAll(true));
         }
 
-        void face(Host peer, UnaryOperator<QpAttributes> mistake) {
+        void connectTo(SimulatedHost peer, UnaryOperator<QpAttributes> mistake) {
             qp.modify(new QpAttributes().state(QpState.INIT).access(Set.of(Access.REMOTE_READ, Access.REMOTE_WRITE)));
             qp.modify(mistake.apply(new QpAttributes()
                     .state(QpState.RTR)
@@ -118,7 +118,7 @@ class MistakesTest {
         }
 
         CompletionStatus status() {
-            return cq.take(LONG_ENOUGH).status();
+            return cq.take(TIMEOUT).status();
         }
     }
 
@@ -127,8 +127,8 @@ class MistakesTest {
         simulation = new Simulation(7);
         capture = folder.resolve("mistake.pcap");
         simulation.capture(capture);
-        client = new Host();
-        server = new Host();
+        client = new SimulatedHost();
+        server = new SimulatedHost();
     }
 
     @AfterEach
@@ -146,7 +146,7 @@ class MistakesTest {
     }
 
     @Test
-    void aKeyThatWorkedBeforeShiftsTheBlameToTheRange() throws IOException {
+    void anRkeyThatWorkedBeforePointsToTheRange() throws IOException {
         connect(it -> it);
         client.post(new SendRequest().read(server.memory.remote()), 64);
         client.post(new SendRequest().read(server.memory.remote().at(server.memory.length() - 8)), 64);
@@ -196,7 +196,7 @@ class MistakesTest {
         assertVerdict(
                 Finding.MTU_MISMATCH,
                 "MTUs probably differ",
-                "10.0.0.2 refused a packet of " + Words.bytes(mtu.bytes()));
+                "10.0.0.2 refused a packet of " + TextFormat.bytes(mtu.bytes()));
     }
 
     @Test
@@ -220,7 +220,7 @@ class MistakesTest {
 
     @Test
     void aWrongGidIsNamedOnBothItsConnections() throws IOException {
-        connect(it -> it.addressVector(NOBODY));
+        connect(it -> it.addressVector(UNUSED_ADDRESS));
         sendBothWays(64);
 
         assertVerdict(Finding.WRONG_GID, "wrong GID: 10.0.0.1 sends to 10.0.0.9");
@@ -301,8 +301,8 @@ class MistakesTest {
     void aPeerThatDied() throws IOException {
         Listener listener = Endpoint.listen(server.device, SERVICE);
         Endpoint connection = Endpoint.beginConnect(client.device, SERVICE);
-        listener.accept(LONG_ENOUGH);
-        connection.awaitConnected(LONG_ENOUGH).send(new byte[64]).await(LONG_ENOUGH);
+        listener.accept(TIMEOUT);
+        connection.awaitConnected(TIMEOUT).send(new byte[64]).await(TIMEOUT);
         simulation.faults(server.device, FaultPlan.parse("loss=100%"));
         server.device.close();
         simulation.faults(client.device, FaultPlan.none());
@@ -315,7 +315,7 @@ class MistakesTest {
     void aRejectionQuotesItsPrivateData() throws IOException {
         Listener listener = Endpoint.listen(server.device, SERVICE);
         Endpoint.beginConnect(client.device, SERVICE);
-        listener.nextRequest(LONG_ENOUGH).reject("too busy".getBytes(StandardCharsets.US_ASCII));
+        listener.nextRequest(TIMEOUT).reject("too busy".getBytes(StandardCharsets.US_ASCII));
 
         assertVerdict(
                 Finding.REJECTED, "rejected by 10.0.0.2: its application refused, with private data \"too busy\"");
@@ -332,21 +332,21 @@ class MistakesTest {
             assertThat(List.of(client.status(), client.status())).containsOnly(CompletionStatus.SUCCESS);
         }
 
-        Story story = explain().connections().stream()
-                .filter(each -> each.transport() == Story.Transport.RC)
+        ConnectionReport report = explain().connections().stream()
+                .filter(each -> each.transport() == ConnectionReport.Transport.RC)
                 .findFirst()
                 .orElseThrow();
-        assertThat(story.verdict().headline()).startsWith("recovered from packet loss");
-        assertThat(story.ends().getFirst().operations().get(Operation.WRITE))
-                .isEqualTo(new Operation.Volume(10, 1_000_000));
-        assertThat(story.ends().getFirst().operations().get(Operation.READ).bytes())
+        assertThat(report.verdict().headline()).startsWith("recovered from packet loss");
+        assertThat(report.sides().getFirst().operations().get(RequestType.WRITE))
+                .isEqualTo(new RequestType.Volume(10, 1_000_000));
+        assertThat(report.sides().getFirst().operations().get(RequestType.READ).bytes())
                 .isEqualTo(1_000_000);
     }
 
     /** The client makes the mistake. */
     private void connect(UnaryOperator<QpAttributes> mistake) {
-        client.face(server, mistake);
-        server.face(client, it -> it);
+        client.connectTo(server, mistake);
+        server.connectTo(client, it -> it);
     }
 
     private void sendBothWays(int bytes) {
@@ -355,7 +355,7 @@ class MistakesTest {
     }
 
     private Explanation explain() throws IOException {
-        simulation.advance(LONG_ENOUGH);
+        simulation.advance(TIMEOUT);
         simulation.close();
         try (InputStream in = Files.newInputStream(capture)) {
             return Analysis.explain(in, ReadOptions.DEFAULT);

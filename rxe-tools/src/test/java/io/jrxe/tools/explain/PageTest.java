@@ -1,9 +1,9 @@
 package io.jrxe.tools.explain;
 
-import static io.jrxe.tools.explain.Script.A;
-import static io.jrxe.tools.explain.Script.A_TO_B;
-import static io.jrxe.tools.explain.Script.B;
-import static io.jrxe.tools.explain.Script.B_TO_A;
+import static io.jrxe.tools.explain.CaptureBuilder.A;
+import static io.jrxe.tools.explain.CaptureBuilder.A_TO_B;
+import static io.jrxe.tools.explain.CaptureBuilder.B;
+import static io.jrxe.tools.explain.CaptureBuilder.B_TO_A;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -60,15 +60,15 @@ class PageTest {
     }
 
     private static byte[] capture() {
-        var script = new Script().connect(1);
+        var packets = new CaptureBuilder().connect(1);
         for (int psn = 100; psn < 30_000; psn += 2) {
             if (psn % 100 == 10) {
-                script.send(A_TO_B, psn + 1).answer(B_TO_A, psn, Syndrome.NAK_SEQUENCE);
+                packets.send(A_TO_B, psn + 1).respond(B_TO_A, psn, Syndrome.NAK_SEQUENCE);
             }
-            script.send(A_TO_B, psn).send(A_TO_B, psn + 1).ack(B_TO_A, psn + 1);
+            packets.send(A_TO_B, psn).send(A_TO_B, psn + 1).ack(B_TO_A, psn + 1);
         }
-        IntStream.range(0, 1500).forEach(i -> script.send(new Script.Route(A, B, 0x1000 + i), 1000 * i));
-        return script.request(B, 2).reject(2, MARKUP).bytes();
+        IntStream.range(0, 1500).forEach(i -> packets.send(new CaptureBuilder.QpFlow(A, B, 0x1000 + i), 1000 * i));
+        return packets.request(B, 2).reject(2, MARKUP).bytes();
     }
 
     private static Optional<Path> findChromium() {

@@ -1,13 +1,13 @@
 package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.link.host.Rendezvous;
-import io.jrxe.tools.explain.capture.Bounce;
+import io.jrxe.tools.explain.capture.CaptureInfo;
+import io.jrxe.tools.explain.capture.CaptureListener;
 import io.jrxe.tools.explain.capture.CaptureReader;
-import io.jrxe.tools.explain.capture.Moment;
+import io.jrxe.tools.explain.capture.CapturedPacket;
+import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.explain.capture.IcmpError;
 import io.jrxe.tools.explain.capture.ReadOptions;
-import io.jrxe.tools.explain.capture.Sighting;
-import io.jrxe.tools.explain.capture.Survey;
-import io.jrxe.tools.explain.capture.Traffic;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Packet;
@@ -21,24 +21,24 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /** Takes a capture's traffic packet by packet, and at the end explains it. */
-public final class Analysis implements Traffic {
+public final class Analysis implements CaptureListener {
     /** The most connections that are told. The rest are only counted. */
-    public static final int MAX_STORIES = 1000;
+    public static final int MAX_REPORTED_CONNECTIONS = 1000;
 
-    private static final Comparator<Judged> WORST_FIRST = Comparator.comparing(
-                    (Judged judged) -> judged.verdict.finding().severity(), Comparator.reverseOrder())
-            .thenComparingLong(judged -> judged.connection.number);
+    private static final Comparator<ConnectionVerdict> WORST_FIRST = Comparator.comparing(
+                    (ConnectionVerdict entry) -> entry.verdict.finding().severity(), Comparator.reverseOrder())
+            .thenComparingLong(entry -> entry.connection.number);
 
-    private final Hosts hosts = new Hosts();
+    private final HostTable hosts = new HostTable();
     private final RecentRequests recent = new RecentRequests();
-    private final ConnectionTable table = new ConnectionTable(this::retire);
+    private final ConnectionTable table = new ConnectionTable(this::finishConnection);
     private final Map<Finding, Long> findings = new EnumMap<>(Finding.class);
-    private final TreeSet<Judged> worst = new TreeSet<>(WORST_FIRST);
+    private final TreeSet<ConnectionVerdict> worst = new TreeSet<>(WORST_FIRST);
     private long nowNanos;
     private long notCaptured;
-    private int vacantPort;
+    private int portWithoutListener;
 
-    private record Judged(Connection connection, Verdict verdict) {}
+    private record ConnectionVerdict(TrackedConnection connection, Verdict verdict) {}
 
     private Analysis() {}
 
@@ -48,102 +48,103 @@ public final class Analysis implements Traffic {
     }
 
     @Override
-    public void onRoce(Sighting sighting) {
-        nowNanos = Math.max(nowNanos, sighting.at().nanos());
-        Hosts.Host host = hosts.get(sighting.source());
-        host.lastRoceNanos = sighting.at().nanos();
-        host.sentIntactPacket |= sighting.condition() != Sighting.Condition.BAD_ICRC;
-        Side sender = switch (sighting.condition()) {
-            case INTACT, UNCHECKED, WRONG_IP_ID -> follow(sighting);
-            case BAD_ICRC -> noteOddity(sighting, Metric.BAD_ICRC, Mark.DAMAGED, "packet with a wrong ICRC");
-            case CNP -> noteOddity(sighting, Metric.CNPS, Mark.CONGESTION, "congestion notification");
+    public void onRoce(CapturedPacket captured) {
+        nowNanos = Math.max(nowNanos, captured.at().nanos());
+        HostTable.HostActivity host = hosts.get(captured.source());
+        host.lastRoceNanos = captured.at().nanos();
+        host.sentIntactPacket |= captured.condition() != CapturedPacket.Condition.BAD_ICRC;
+        ConnectionSide sender = switch (captured.condition()) {
+            case INTACT, UNCHECKED, WRONG_IP_ID -> track(captured);
+            case BAD_ICRC ->
+                recordUntrackedPacket(captured, Metric.BAD_ICRC, EventKind.DAMAGED, "packet with a wrong ICRC");
+            case CNP -> recordUntrackedPacket(captured, Metric.CNPS, EventKind.CONGESTION, "congestion notification");
             case MALFORMED ->
-                noteOddity(
-                        sighting,
+                recordUntrackedPacket(
+                        captured,
                         Metric.MALFORMED,
-                        Mark.DAMAGED,
-                        "malformed or unknown packet, opcode 0x%02x".formatted(sighting.code()));
+                        EventKind.DAMAGED,
+                        "malformed or unknown packet, opcode 0x%02x".formatted(captured.code()));
         };
-        sender.connection.book(sighting, sender);
+        sender.connection.countPacket(captured, sender);
     }
 
-    private Side follow(Sighting sighting) {
-        Packet packet = sighting.packet();
+    private ConnectionSide track(CapturedPacket captured) {
+        Packet packet = captured.packet();
         if (packet.opcode().service() == QpType.UD) {
-            return followDatagram(sighting);
+            return trackDatagram(captured);
         }
-        Side sender = table.senderOfTransport(sighting);
+        ConnectionSide sender = table.senderOfTransport(captured);
         sender.learnMtu(packet);
         if (packet.opcode().isResponse()) {
-            sender.peer().stream.onResponse(sighting, recent);
+            sender.peer().stream.onResponse(captured, recent);
         } else {
-            sender.stream.onRequest(sighting, recent);
+            sender.stream.onRequest(captured, recent);
         }
         return sender;
     }
 
-    private Side followDatagram(Sighting sighting) {
-        CmPacket message = CmPacket.of(sighting);
+    private ConnectionSide trackDatagram(CapturedPacket captured) {
+        CmPacket message = CmPacket.of(captured);
         if (message != null) {
-            return table.deliver(sighting, message);
+            return table.deliver(captured, message);
         }
-        Side sender = table.senderOfDatagram(sighting);
-        sender.countRequest(sighting);
-        sender.record(Row.transport(sighting, sender, Mark.REQUEST));
+        ConnectionSide sender = table.senderOfDatagram(captured);
+        sender.countRequest(captured);
+        sender.record(TimelineRow.transport(captured, sender, EventKind.REQUEST));
         return sender;
     }
 
-    private Side noteOddity(Sighting sighting, Metric metric, Mark mark, String text) {
-        Side sender = table.senderOfOddity(sighting);
+    private ConnectionSide recordUntrackedPacket(CapturedPacket captured, Metric metric, EventKind kind, String text) {
+        ConnectionSide sender = table.senderOfUntrackedPacket(captured);
         sender.add(metric, 1);
-        sender.record(Row.packet(sighting.at(), sender, mark, text));
+        sender.record(TimelineRow.packet(captured.at(), sender, kind, text));
         return sender;
     }
 
     @Override
-    public void onBounce(Bounce bounce) {
-        hosts.get(bounce.destination()).bounce = bounce;
-        if (bounce.reason() == Bounce.Reason.PORT_CLOSED) {
+    public void onIcmpError(IcmpError icmpError) {
+        hosts.get(icmpError.destination()).icmpError = icmpError;
+        if (icmpError.reason() == IcmpError.Reason.PORT_CLOSED) {
             // On one host, jrxe sends no request at all when the port's rendezvous address is vacant.
-            Rendezvous.port(bounce.destination().address()).ifPresent(port -> vacantPort = port);
+            Rendezvous.port(icmpError.destination().address()).ifPresent(port -> portWithoutListener = port);
         }
     }
 
     @Override
-    public void onOther(Moment at, Gid source, Gid destination) {
-        Hosts.Host host = hosts.get(source);
+    public void onOther(FrameTime at, Gid source, Gid destination) {
+        HostTable.HostActivity host = hosts.get(source);
         host.lastOtherNanos = at.nanos();
-        host.otherPartner = destination.isMulticast() ? host.otherPartner : destination;
+        host.lastOtherDestination = destination.isMulticast() ? host.lastOtherDestination : destination;
     }
 
-    private void retire(Connection connection) {
-        connection.sides().forEach(side -> side.stream.finish(connection.transport == Story.Transport.RC));
-        Verdict verdict = new Judge(connection, table, hosts, nowNanos).verdict();
+    private void finishConnection(TrackedConnection connection) {
+        connection.sides().forEach(side -> side.stream.finish(connection.transport == ConnectionReport.Transport.RC));
+        Verdict verdict = new VerdictSelector(connection, table, hosts, nowNanos).verdict();
         findings.merge(verdict.finding(), 1L, Long::sum);
         notCaptured += connection.total(Metric.NOT_CAPTURED);
-        worst.add(new Judged(connection, verdict));
-        if (worst.size() > MAX_STORIES) {
+        worst.add(new ConnectionVerdict(connection, verdict));
+        if (worst.size() > MAX_REPORTED_CONNECTIONS) {
             worst.removeLast().connection.release();
         }
     }
 
-    private Explanation finish(Survey survey, int rocePort) {
-        nowNanos = survey.durationNanos();
-        table.retireAll();
+    private Explanation finish(CaptureInfo captureInfo, int rocePort) {
+        nowNanos = captureInfo.durationNanos();
+        table.finishAll();
         long[] order = worst.stream()
-                .mapToLong(judged -> judged.connection.number)
+                .mapToLong(entry -> entry.connection.number)
                 .sorted()
                 .toArray();
-        List<Story> stories = worst.stream()
-                .map(judged -> judged.connection.tell(
-                        Arrays.binarySearch(order, judged.connection.number) + 1, judged.verdict))
+        List<ConnectionReport> reports = worst.stream()
+                .map(entry -> entry.connection.toReport(
+                        Arrays.binarySearch(order, entry.connection.number) + 1, entry.verdict))
                 .toList();
-        var overview = new Overview(survey, rocePort, vacantPort);
+        var overview = new Overview(captureInfo, rocePort, portWithoutListener);
         return new Explanation(
-                survey,
-                overview.verdict(stories, findings),
+                captureInfo,
+                overview.verdict(reports, findings),
                 overview.notes(notCaptured, table.evicted()),
                 findings,
-                stories);
+                reports);
     }
 }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.Sighting;
+import io.jrxe.tools.explain.capture.CapturedPacket;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.AddressHeader;
@@ -28,22 +28,23 @@ record CmPacket(CmMessage message, int bodyBytes) {
     private static final int HEADER_BYTES = Header.DETH.bytes() + 24;
 
     // Where fields end in the body.
-    private static final int IDS = 8;
-    private static final int DREQ_QP = 11;
-    private static final int REJ_REASON = 12;
-    private static final int REP_QP = 15;
-    private static final int SERVICE = 16;
-    private static final int REP_PSN = 23;
-    private static final int REQ_QP = 35;
-    private static final int REQ_PSN = 47;
-    private static final int REQ_PATH = 96;
+    private static final int IDS_END = 8;
+    private static final int DREQ_QP_END = 11;
+    private static final int REJ_REASON_END = 12;
+    private static final int REP_QP_END = 15;
+    private static final int SERVICE_END = 16;
+    private static final int REP_PSN_END = 23;
+    private static final int REQ_QP_END = 35;
+    private static final int REQ_PSN_END = 47;
+    private static final int REQ_PATH_END = 96;
 
     /** Null if the packet is something else, or too little of it is left to tell whose it is. */
-    static @Nullable CmPacket of(Sighting sighting) {
-        CmMessage message = sighting.holds(HEADER_BYTES + IDS) ? CmMessage.parse(sighting.packet()) : null;
+    static @Nullable CmPacket of(CapturedPacket captured) {
+        CmMessage message =
+                captured.hasBytesAfterBth(HEADER_BYTES + IDS_END) ? CmMessage.parse(captured.packet()) : null;
         return message == null
                 ? null
-                : new CmPacket(message, sighting.capturedBytes() - Packet.BTH_BYTES - HEADER_BYTES);
+                : new CmPacket(message, captured.capturedBytes() - Packet.BTH_BYTES - HEADER_BYTES);
     }
 
     Kind kind() {
@@ -83,7 +84,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
         return kind() == Kind.REQ || kind() == Kind.SIDR_REQ;
     }
 
-    boolean isLookUp() {
+    boolean isSidr() {
         return kind() == Kind.SIDR_REQ || kind() == Kind.SIDR_REP;
     }
 
@@ -99,49 +100,50 @@ record CmPacket(CmMessage message, int bodyBytes) {
 
     int senderQp() {
         return switch (message) {
-            case Req req when bodyBytes >= REQ_QP -> req.offer().qpNumber();
-            case Rep rep when bodyBytes >= REP_QP -> rep.offer().qpNumber();
-            case SidrRep reply when isLegible() && reply.status() == SidrRep.SUCCESS -> reply.qpNumber();
-            default -> Side.UNKNOWN;
+            case Req req when bodyBytes >= REQ_QP_END -> req.offer().qpNumber();
+            case Rep rep when bodyBytes >= REP_QP_END -> rep.offer().qpNumber();
+            case SidrRep reply when hasKeyFields() && reply.status() == SidrRep.SUCCESS -> reply.qpNumber();
+            default -> ConnectionSide.UNKNOWN;
         };
     }
 
     int receiverQp() {
-        return message instanceof Dreq dreq && isLegible() ? dreq.remoteQpNumber() : Side.UNKNOWN;
+        return message instanceof Dreq dreq && hasKeyFields() ? dreq.remoteQpNumber() : ConnectionSide.UNKNOWN;
     }
 
     /** The first PSN that the sender expects to receive. */
     int expectedPsn() {
         return switch (message) {
-            case Req req when bodyBytes >= REQ_PSN -> req.offer().startingPsn();
-            case Rep rep when bodyBytes >= REP_PSN -> rep.offer().startingPsn();
-            default -> Side.UNKNOWN;
+            case Req req when bodyBytes >= REQ_PSN_END -> req.offer().startingPsn();
+            case Rep rep when bodyBytes >= REP_PSN_END -> rep.offer().startingPsn();
+            default -> ConnectionSide.UNKNOWN;
         };
     }
 
     Req.@Nullable Route route() {
-        return message instanceof Req req && bodyBytes >= REQ_PATH ? req.route() : null;
+        return message instanceof Req req && bodyBytes >= REQ_PATH_END ? req.route() : null;
     }
 
     /** The port or service asked for, or empty. */
     String service() {
         return switch (message) {
-            case Req req when bodyBytes >= SERVICE -> req.service().toString();
-            case SidrReq request when bodyBytes >= SERVICE -> request.service().toString();
+            case Req req when bodyBytes >= SERVICE_END -> req.service().toString();
+            case SidrReq request
+            when bodyBytes >= SERVICE_END -> request.service().toString();
             default -> "";
         };
     }
 
     /** Whether the fields that the message's own description quotes were captured. */
-    boolean isLegible() {
+    boolean hasKeyFields() {
         return bodyBytes
                 >= switch (kind()) {
-                    case REQ -> REQ_QP;
-                    case REP -> REP_QP;
-                    case REJ, MRA, SIDR_REP -> REJ_REASON;
-                    case DREQ -> DREQ_QP;
-                    case SIDR_REQ -> SERVICE;
-                    case RTU, DREP -> IDS;
+                    case REQ -> REQ_QP_END;
+                    case REP -> REP_QP_END;
+                    case REJ, MRA, SIDR_REP -> REJ_REASON_END;
+                    case DREQ -> DREQ_QP_END;
+                    case SIDR_REQ -> SERVICE_END;
+                    case RTU, DREP -> IDS_END;
                 };
     }
 
@@ -149,12 +151,12 @@ record CmPacket(CmMessage message, int bodyBytes) {
     String privateData() {
         Bytes data = message.privateData();
         boolean addressed = isRequest() && AddressHeader.parse(data) != null;
-        return Words.privateData((addressed ? AddressHeader.strip(data) : data).toArray());
+        return TextFormat.privateData((addressed ? AddressHeader.strip(data) : data).toArray());
     }
 
     @Override
     public String toString() {
         String data = privateData();
-        return (isLegible() ? message.toString() : kind().toString()) + (data.isEmpty() ? "" : ", " + data);
+        return (hasKeyFields() ? message.toString() : kind().toString()) + (data.isEmpty() ? "" : ", " + data);
     }
 }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.Survey;
+import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.util.List;
 import java.util.Map;
 
@@ -12,7 +12,11 @@ import java.util.Map;
  * @param connections the worst first, and otherwise in order of appearance
  */
 public record Explanation(
-        Survey survey, Verdict verdict, List<String> notes, Map<Finding, Long> findings, List<Story> connections) {
+        CaptureInfo captureInfo,
+        Verdict verdict,
+        List<String> notes,
+        Map<Finding, Long> findings,
+        List<ConnectionReport> connections) {
 
     public long connectionCount() {
         return findings.values().stream().mapToLong(Long::longValue).sum();

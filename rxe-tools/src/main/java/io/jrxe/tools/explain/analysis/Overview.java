@@ -1,113 +1,123 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.Survey;
-import io.jrxe.tools.explain.capture.Tally;
+import io.jrxe.tools.explain.capture.CaptureCounter;
+import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Speaks of the capture as a whole. */
 final class Overview {
-    private final Survey survey;
+    private final CaptureInfo captureInfo;
     private final int rocePort;
-    private final int vacantPort;
+    private final int portWithoutListener;
     private final List<String> notes = new ArrayList<>();
 
-    /** {@code vacantPort} is a CM port of this host that a client found without a listener, or 0. */
-    Overview(Survey survey, int rocePort, int vacantPort) {
-        this.vacantPort = vacantPort;
-        this.survey = survey;
+    /** {@code portWithoutListener} is a CM port of this host that a client found without a listener, or 0. */
+    Overview(CaptureInfo captureInfo, int rocePort, int portWithoutListener) {
+        this.portWithoutListener = portWithoutListener;
+        this.captureInfo = captureInfo;
         this.rocePort = rocePort;
     }
 
     /** The verdict of the worst connection. Of several failures, one that names its cause beats one that cannot. */
-    Verdict verdict(List<Story> worstFirst, Map<Finding, Long> findings) {
+    Verdict verdict(List<ConnectionReport> worstFirst, Map<Finding, Long> findings) {
         if (worstFirst.isEmpty()) {
-            return vacantPort == 0
+            return portWithoutListener == 0
                     ? nothingFound()
-                    : Refusals.noListener(
-                            "port " + vacantPort,
+                    : RejAndNakVerdicts.noListener(
+                            "port " + portWithoutListener,
                             "this host",
                             "A client found nobody at the address that stands for the port.");
         }
         Verdict worst = worstFirst.getFirst().verdict();
         long connections = findings.values().stream().mapToLong(Long::longValue).sum();
         if (worst.finding() == Finding.CLEAN && connections > 1) {
-            return new Verdict(Finding.CLEAN, "clean: no trouble in " + Words.count(connections, "connection"), "", "");
+            return new Verdict(
+                    Finding.CLEAN, "clean: no trouble in " + TextFormat.count(connections, "connection"), "", "");
         }
-        Story telling = worstFirst.stream()
-                .filter(story ->
-                        story.verdict().finding().severity() == worst.finding().severity())
-                .filter(story -> story.verdict().finding() != Finding.NO_ANSWER)
+        ConnectionReport mostSpecific = worstFirst.stream()
+                .filter(report ->
+                        report.verdict().finding().severity() == worst.finding().severity())
+                .filter(report -> report.verdict().finding() != Finding.NO_ANSWER)
                 .findFirst()
                 .orElse(worstFirst.getFirst());
-        Verdict verdict = telling.verdict();
-        String which = connections == 1 ? "" : "This is connection " + telling.number() + ". ";
+        Verdict verdict = mostSpecific.verdict();
+        String which = connections == 1 ? "" : "This is connection " + mostSpecific.number() + ". ";
         return new Verdict(
                 verdict.finding(), verdict.headline(), (which + verdict.evidence()).strip(), verdict.remedy());
     }
 
     private Verdict nothingFound() {
         String remedy;
-        if (survey.otherRocePort() != 0) {
-            remedy = "Run again with --port " + survey.otherRocePort() + ".";
-        } else if (survey.count(Tally.UNREADABLE_FRAMES) > 0) {
+        if (captureInfo.otherRocePort() != 0) {
+            remedy = "Run again with --port " + captureInfo.otherRocePort() + ".";
+        } else if (captureInfo.count(CaptureCounter.UNREADABLE_FRAMES) > 0) {
             remedy = "Record again without a snap length.";
-        } else if (survey.count(Tally.ROCE_V1_FRAMES) > 0) {
+        } else if (captureInfo.count(CaptureCounter.ROCE_V1_FRAMES) > 0) {
             remedy = "Choose a GID of type RoCE v2 on both hosts.";
         } else {
             remedy = "Check the interface and the filter. A NIC's RDMA traffic bypasses the kernel: record it on the"
                     + " RDMA device (tcpdump -i mlx5_0) or on a mirror port."
-                    + (survey.count(Tally.ARP_FRAMES) > 0
+                    + (captureInfo.count(CaptureCounter.ARP_FRAMES) > 0
                             ? " If the ARP requests get no reply, the peer's address is wrong."
                             : "");
         }
         String evidence = "It has %s, and no readable packet for UDP port %d."
-                .formatted(Words.count(survey.count(Tally.FRAMES), "frame"), rocePort);
+                .formatted(TextFormat.count(captureInfo.count(CaptureCounter.FRAMES), "frame"), rocePort);
         return new Verdict(Finding.NO_ROCE, "no RoCEv2 packets in this capture", evidence, remedy);
     }
 
     List<String> notes(long notCaptured, long evicted) {
-        if (survey.damage() != null) {
+        if (captureInfo.damage() != null) {
             notes.add("The file is %s after frame %d, and was read up to there."
-                    .formatted(survey.damage(), survey.count(Tally.FRAMES)));
+                    .formatted(captureInfo.damage(), captureInfo.count(CaptureCounter.FRAMES)));
         }
-        if (survey.otherRocePort() != 0) {
+        if (captureInfo.otherRocePort() != 0) {
             notes.add("There is RoCEv2 on UDP port %d, which --port %<d would explain."
-                    .formatted(survey.otherRocePort()));
+                    .formatted(captureInfo.otherRocePort()));
         }
         note(
-                Tally.DROPPED_BY_CAPTURE,
+                CaptureCounter.DROPPED_BY_CAPTURE,
                 "frame",
                 "The capturing host dropped %s, so a missing packet may not be a lost one.");
         note(notCaptured, "PSN", "The capture lacks %s that did arrive.");
-        note(Tally.CUT_PACKETS, "packet", "The ICRC of %s could not be checked: the snap length cut it off.");
-        note(Tally.UNREADABLE_FRAMES, "frame", "Left out: %s too short to hold a BTH.");
-        note(Tally.MERGED_FRAMES, "frame", "Split into packets: %s merged by GSO or GRO.");
         note(
-                Tally.MERGED_AND_CUT_FRAMES,
+                CaptureCounter.TRUNCATED_PACKETS,
+                "packet",
+                "The ICRC of %s could not be checked: the snap length cut it off.");
+        note(CaptureCounter.UNREADABLE_FRAMES, "frame", "Left out: %s too short to hold a BTH.");
+        note(CaptureCounter.MERGED_FRAMES, "frame", "Split into packets: %s merged by GSO or GRO.");
+        note(
+                CaptureCounter.MERGED_AND_TRUNCATED_FRAMES,
                 "frame",
                 "The counts are rough: the snap length cut packets off %s merged by GSO or GRO.");
-        note(Tally.COPIES, "frame", "Left out: %s that only showed a packet again, at another point of its way.");
-        note(Tally.FRAGMENTS, "datagram", "Left out: %s in IP fragments, which RoCEv2 forbids. Lower the path MTU.");
-        note(Tally.ROCE_V1_FRAMES, "frame", "Left out: %s of RoCE v1, which has no IP header.");
         note(
-                Tally.TUNNELLED_FRAMES,
+                CaptureCounter.DUPLICATE_FRAMES,
+                "frame",
+                "Left out: %s that only showed a packet again, at another point of its way.");
+        note(
+                CaptureCounter.FRAGMENTS,
+                "datagram",
+                "Left out: %s in IP fragments, which RoCEv2 forbids. Lower the path MTU.");
+        note(CaptureCounter.ROCE_V1_FRAMES, "frame", "Left out: %s of RoCE v1, which has no IP header.");
+        note(
+                CaptureCounter.TUNNELLED_FRAMES,
                 "frame",
                 "Left out: %s in VXLAN, Geneve, GRE or ERSPAN. Record inside the tunnel.");
-        note(Tally.UNKNOWN_LINK_FRAMES, "frame", "Left out: %s of a link type that cannot be read.");
-        note(Tally.PAUSE_FRAMES, "pause frame", "The link was congested: it carried %s.");
+        note(CaptureCounter.UNKNOWN_LINK_FRAMES, "frame", "Left out: %s of a link type that cannot be read.");
+        note(CaptureCounter.PAUSE_FRAMES, "pause frame", "The link was congested: it carried %s.");
         note(evicted, "connection", "Judged early, to bound memory: %s. One that went on afterwards counts again.");
         return notes;
     }
 
-    private void note(Tally tally, String noun, String sentence) {
-        note(survey.count(tally), noun, sentence);
+    private void note(CaptureCounter counter, String noun, String sentence) {
+        note(captureInfo.count(counter), noun, sentence);
     }
 
     private void note(long number, String noun, String sentence) {
         if (number > 0) {
-            notes.add(sentence.replace("%s", Words.count(number, noun)));
+            notes.add(sentence.replace("%s", TextFormat.count(number, noun)));
         }
     }
 }

@@ -18,14 +18,14 @@ final class PsnSpace {
 
     private static final long CLOSED = -1;
 
-    private final Ranges holes;
+    private final PsnRanges holes;
     private long next;
     private long openStart;
     private long openLength = CLOSED;
-    private @Nullable Stride firstStride;
+    private @Nullable ReadPsnSpan firstReadSpan;
 
     /** How many PSNs the requester left for a READ. That shows its MTU, as the responses show the responder's. */
-    record Stride(long messageBytes, long packets) {
+    record ReadPsnSpan(long messageBytes, long packets) {
         Optional<Mtu> mtu() {
             return Stream.of(Mtu.values())
                     .filter(mtu -> excessOver(mtu.bytes()) == 0)
@@ -37,8 +37,8 @@ final class PsnSpace {
         }
     }
 
-    PsnSpace(Budget budget) {
-        holes = new Ranges(budget);
+    PsnSpace(MemoryQuota quota) {
+        holes = new PsnRanges(quota);
     }
 
     void startAt(long position) {
@@ -56,15 +56,15 @@ final class PsnSpace {
     }
 
     /** Closes an open READ, if the MTU has become known. */
-    void settle(int mtu) {
-        if (isOpen() && openLength != ANY_LENGTH && mtu != Side.UNKNOWN) {
+    void resolveOpenEnd(int mtu) {
+        if (isOpen() && openLength != ANY_LENGTH && mtu != ConnectionSide.UNKNOWN) {
             next = Math.max(next, openStart + Psn.packetsFor(openLength, mtu));
             openLength = CLOSED;
         }
     }
 
     /** A response shows that an open end lies no earlier than here. */
-    void reach(long end) {
+    void extendOpenEnd(long end) {
         if (isOpen()) {
             next = Math.max(next, end);
         }
@@ -72,10 +72,10 @@ final class PsnSpace {
 
     /** Takes new positions, from {@link #next} on. Returns how many were skipped. */
     long advance(long from, long to) {
-        Stride stride = isOpen() && openLength != ANY_LENGTH ? new Stride(openLength, from - openStart) : null;
-        boolean endsRead = stride != null && stride.mtu().isPresent();
-        if (endsRead && firstStride == null) {
-            firstStride = stride;
+        ReadPsnSpan span = isOpen() && openLength != ANY_LENGTH ? new ReadPsnSpan(openLength, from - openStart) : null;
+        boolean endsRead = span != null && span.mtu().isPresent();
+        if (endsRead && firstReadSpan == null) {
+            firstReadSpan = span;
         }
         long skipped = endsRead || openLength == ANY_LENGTH ? 0 : from - next;
         holes.append(from - skipped, from);
@@ -100,13 +100,13 @@ final class PsnSpace {
         return holes.removeBelow(end);
     }
 
-    long forgottenHoles() {
-        return holes.forgotten();
+    long evictedHoles() {
+        return holes.evicted();
     }
 
     @Nullable
-    Stride firstStride() {
-        return firstStride;
+    ReadPsnSpan firstReadSpan() {
+        return firstReadSpan;
     }
 
     void release() {

@@ -8,19 +8,19 @@ import org.jspecify.annotations.Nullable;
 final class RecentRequests {
     private static final int SIZE = 1 << 15;
 
-    private final @Nullable Request[] ring = new Request[SIZE];
+    private final @Nullable RequestRecord[] ring = new RequestRecord[SIZE];
     private long added;
 
-    void add(Request request) {
+    void add(RequestRecord request) {
         ring[(int) (added++ % SIZE)] = request;
     }
 
     /** Those of one stream up to a position, the latest first. The stream has sent no more than {@code packets}. */
-    List<Request> upTo(Object stream, long position, long packets) {
-        var found = new ArrayList<Request>();
+    List<RequestRecord> upTo(Object stream, long position, long packets) {
+        var found = new ArrayList<RequestRecord>();
         long left = packets;
         for (long i = added - 1; i >= Math.max(added - SIZE, 0) && left > 0; i--) {
-            Request request = ring[(int) (i % SIZE)];
+            RequestRecord request = ring[(int) (i % SIZE)];
             if (request != null && request.stream().equals(stream)) {
                 left--;
                 if (request.position() <= position) {

@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.Moment;
-import io.jrxe.tools.explain.capture.Sighting;
+import io.jrxe.tools.explain.capture.CapturedPacket;
+import io.jrxe.tools.explain.capture.FrameTime;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Header;
@@ -14,23 +14,23 @@ import org.jspecify.annotations.Nullable;
 /** One direction of an RC or UC connection: one side's requests, and what the other side answers to them. */
 final class RequestStream {
     /** No window is this large: a PSN further away belongs to another sequence. */
-    private static final int FAR = 1 << 16;
+    private static final int MAX_WINDOW_PSNS = 1 << 16;
 
     /** A request this far from the last means that the QP was reset and is used again. */
-    private static final int RESTART = 1 << 20;
+    private static final int RESTART_DISTANCE_PSNS = 1 << 20;
     /** A packet this late, which nobody asked for, was overtaken rather than resent. */
-    private static final long OVERTAKEN_NANOS = 1_000_000;
+    private static final long REORDER_WINDOW_NANOS = 1_000_000;
 
-    final Resends resends = new Resends();
-    final Pace pace = new Pace();
-
-    @Nullable
-    Refusal refusal;
+    final ResendTracker resends = new ResendTracker();
+    final StallDetector stallDetector = new StallDetector();
 
     @Nullable
-    Moment lastAnswer;
+    FatalNak fatalNak;
+
+    @Nullable
+    FrameTime lastResponse;
     /** The PSN of an answer that fits none of the requests. */
-    int strayPsn = Side.UNKNOWN;
+    int strayPsn = ConnectionSide.UNKNOWN;
     /** RNR NAKs since the last progress, and the syndrome of the latest. */
     int rnrNaks;
 
@@ -44,33 +44,33 @@ final class RequestStream {
 
     private final PsnSpace space;
     private final ReadResponses responses;
-    private final Curve sent;
-    private final Curve answered;
+    private final PsnSeries requestPlot;
+    private final PsnSeries responsePlot;
     private final Object identity = new Object();
-    private Side requester;
+    private ConnectionSide requester;
     private boolean started;
     private long first;
     private long acknowledged;
     private long lastPosition;
 
-    private long overtakenUntil = Long.MIN_VALUE;
+    private long reorderDeadlineNanos = Long.MIN_VALUE;
     private long requestPackets;
 
-    RequestStream(Side requester, Budgets budgets) {
-        this.space = new PsnSpace(budgets.ranges);
-        this.responses = new ReadResponses(budgets.ranges);
+    RequestStream(ConnectionSide requester, MemoryQuotas quotas) {
+        this.space = new PsnSpace(quotas.ranges);
+        this.responses = new ReadResponses(quotas.ranges);
         this.requester = requester;
-        this.sent = new Curve(budgets.points);
-        this.answered = new Curve(budgets.points);
+        this.requestPlot = new PsnSeries(quotas.points);
+        this.responsePlot = new PsnSeries(quotas.points);
     }
 
-    void moveTo(Side newRequester) {
+    void moveTo(ConnectionSide newRequester) {
         requester = newRequester;
     }
 
     /** Keeps, of another view of this same stream, that its answers fit none of our requests. */
-    void absorb(RequestStream other) {
-        if (other.isAnswersOnly() && isInVain()) {
+    void merge(RequestStream other) {
+        if (other.hasOnlyResponses() && isResendingWithoutResponse()) {
             strayPsn = other.firstPsn();
         }
     }
@@ -90,79 +90,80 @@ final class RequestStream {
         lastPosition = position - 1;
     }
 
-    void onRequest(Sighting sighting, RecentRequests recent) {
-        long position = locate(sighting);
-        int mtu = requester.peer().mtu != Side.UNKNOWN ? requester.peer().mtu : requester.mtu;
-        space.settle(mtu);
-        long readLength = readLength(sighting);
-        int largestMtu = mtu == Side.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu;
+    void onRequest(CapturedPacket captured, RecentRequests recent) {
+        long position = unwrapPsn(captured);
+        int mtu = requester.peer().mtu != ConnectionSide.UNKNOWN ? requester.peer().mtu : requester.mtu;
+        space.resolveOpenEnd(mtu);
+        long readLength = readLength(captured);
+        int largestMtu = mtu == ConnectionSide.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu;
         long end = position + (readLength == PsnSpace.ANY_LENGTH ? 1 : Psn.packetsFor(readLength, largestMtu));
-        Mark mark;
+        EventKind kind;
         if (position >= space.next()) {
-            mark = onNew(sighting, position, end);
-            if (readLength == PsnSpace.ANY_LENGTH || (mtu == Side.UNKNOWN && readLength > Mtu.MTU_256.bytes())) {
+            kind = onNew(captured, position, end);
+            if (readLength == PsnSpace.ANY_LENGTH
+                    || (mtu == ConnectionSide.UNKNOWN && readLength > Mtu.MTU_256.bytes())) {
                 space.leaveOpen(position, readLength);
             }
         } else {
-            mark = onOld(sighting, position, end);
+            kind = onOld(captured, position, end);
         }
         requestPackets++;
         lastPosition = position;
         if (end > acknowledged) {
-            longestPending = Math.max(longestPending, sighting.packet().length());
+            longestPending = Math.max(longestPending, captured.packet().length());
         }
-        pace.afterRequest(sighting);
-        recent.add(Request.of(identity, position, sighting));
-        sent.add(sighting.at().nanos(), position - first, mark);
-        requester.record(Row.transport(sighting, requester, mark));
+        stallDetector.afterRequest(captured);
+        recent.add(RequestRecord.of(identity, position, captured));
+        requestPlot.add(captured.at().nanos(), position - first, kind);
+        requester.record(TimelineRow.transport(captured, requester, kind));
     }
 
-    private long locate(Sighting sighting) {
-        int psn = sighting.packet().psn();
+    private long unwrapPsn(CapturedPacket captured) {
+        int psn = captured.packet().psn();
         startAt(psn);
         long position = Psn.positionNear(space.next(), psn);
         boolean beganEarlier = requestPackets == 0 && position < space.next();
-        if (beganEarlier || (Math.abs(position - space.next()) > RESTART && !space.isOpen())) {
+        if (beganEarlier || (Math.abs(position - space.next()) > RESTART_DISTANCE_PSNS && !space.isOpen())) {
             restartAt(position);
         }
         return position;
     }
 
     /** How many bytes of responses the packet asks for, which take PSNs too. */
-    private static long readLength(Sighting sighting) {
-        boolean read = sighting.packet().opcode().kind() == Opcode.Kind.READ;
-        if (sighting.hidesMore() || (read && !sighting.holds(Header.RETH.bytes()))) {
+    private static long readLength(CapturedPacket captured) {
+        boolean read = captured.packet().opcode().kind() == Opcode.Kind.READ;
+        if (captured.hasHiddenPackets() || (read && !captured.hasBytesAfterBth(Header.RETH.bytes()))) {
             return PsnSpace.ANY_LENGTH;
         }
-        return read ? sighting.packet().dmaLength() : 0;
+        return read ? captured.packet().dmaLength() : 0;
     }
 
-    private Mark onNew(Sighting sighting, long position, long end) {
-        pace.beforeNewRequest(sighting.at(), requester);
+    private EventKind onNew(CapturedPacket captured, long position, long end) {
+        stallDetector.beforeNewRequest(captured.at(), requester);
         long skipped = space.advance(position, end);
         if (skipped > 0 && position > acknowledged) {
-            String text = "missing: " + Row.psns(Psn.of(position - skipped), Psn.of(position - 1));
-            requester.record(Row.remark(sighting.at(), requester, Mark.MISSING, text));
-            sent.add(sighting.at().nanos(), position - skipped - first, Mark.MISSING);
-            overtakenUntil = sighting.at().nanos() + OVERTAKEN_NANOS;
+            String text = "missing: " + TimelineRow.psns(Psn.of(position - skipped), Psn.of(position - 1));
+            requester.record(TimelineRow.annotation(captured.at(), requester, EventKind.MISSING, text));
+            requestPlot.add(captured.at().nanos(), position - skipped - first, EventKind.MISSING);
+            reorderDeadlineNanos = captured.at().nanos() + REORDER_WINDOW_NANOS;
         }
-        Operation operation = Operation.of(sighting.packet().opcode());
-        if (operation != Operation.SEND && operation != Operation.WRITE) {
+        RequestType operation = RequestType.of(captured.packet().opcode());
+        if (operation != RequestType.SEND && operation != RequestType.WRITE) {
             responses.expect(position, end);
         }
-        resends.onNewRequest(position, lastAnswer != null);
-        requester.countRequest(sighting);
-        return Mark.REQUEST;
+        resends.onNewRequest(position, lastResponse != null);
+        requester.countRequest(captured);
+        return EventKind.REQUEST;
     }
 
-    private Mark onOld(Sighting sighting, long position, long end) {
+    private EventKind onOld(CapturedPacket captured, long position, long end) {
         long filled = space.fill(position, end);
-        boolean unreliable = sighting.packet().opcode().service() == QpType.UC;
+        boolean unreliable = captured.packet().opcode().service() == QpType.UC;
         if (filled > 0) {
-            requester.countRequest(sighting);
-            if (unreliable || position < acknowledged || sighting.at().nanos() <= overtakenUntil) {
+            requester.countRequest(captured);
+            if (unreliable || position < acknowledged || captured.at().nanos() <= reorderDeadlineNanos) {
                 requester.add(Metric.REORDERED, 1);
-                return Mark.REQUEST;
+                return EventKind.REQUEST;
             }
             requester.add(Metric.MISSING, filled);
         }
@@ -171,25 +172,25 @@ final class RequestStream {
             resends.onRound(
                     position,
                     end <= acknowledged,
-                    pace.lastNanos(),
-                    sighting.at().nanos());
+                    stallDetector.lastNanos(),
+                    captured.at().nanos());
         }
-        overtakenUntil = Long.MIN_VALUE;
-        pace.beforeResend(sighting.at(), requester, rnrNaks > 0);
-        return Mark.RESENT;
+        reorderDeadlineNanos = Long.MIN_VALUE;
+        stallDetector.beforeResend(captured.at(), requester, rnrNaks > 0);
+        return EventKind.RESENT;
     }
 
-    void onResponse(Sighting sighting, RecentRequests recent) {
-        Packet packet = sighting.packet();
-        Side responder = requester.peer();
+    void onResponse(CapturedPacket captured, RecentRequests recent) {
+        Packet packet = captured.packet();
+        ConnectionSide responder = requester.peer();
         startAt(packet.psn());
         long position = Psn.positionNear(Math.max(acknowledged, space.next()), packet.psn());
         boolean isAck = packet.opcode().kind() == Opcode.Kind.ACK;
-        int syndrome = isAck && sighting.holds(1) ? packet.syndrome() : Syndrome.ACK;
+        int syndrome = isAck && captured.hasBytesAfterBth(1) ? packet.syndrome() : Syndrome.ACK;
         if (isStray(position, syndrome)) {
             strayPsn = packet.psn();
             String text = Syndrome.describe(syndrome) + " for PSN " + packet.psn() + ", which was never sent";
-            responder.record(Row.packet(sighting.at(), responder, Mark.NAK, text));
+            responder.record(TimelineRow.packet(captured.at(), responder, EventKind.NAK, text));
             return;
         }
         if (requestPackets == 0) {
@@ -197,32 +198,33 @@ final class RequestStream {
         }
         boolean positive = Syndrome.isAck(syndrome);
         acknowledge(positive ? position + 1 : position);
-        pace.onAnswer(sighting.at(), requester, positive && acknowledged < space.next());
-        lastAnswer = sighting.at();
-        Mark mark;
+        stallDetector.onResponse(captured.at(), requester, positive && acknowledged < space.next());
+        lastResponse = captured.at();
+        EventKind kind;
         if (!isAck) {
-            mark = responses.onResponse(sighting, position, responder);
+            kind = responses.onResponse(captured, position, responder);
         } else if (positive) {
-            mark = Mark.RESPONSE;
+            kind = EventKind.RESPONSE;
             responder.add(Metric.ACKS, 1);
-            responder.record(Row.transport(sighting, responder, mark));
+            responder.record(TimelineRow.transport(captured, responder, kind));
         } else {
-            mark = onNak(sighting.at(), position, syndrome, recent);
+            kind = onNak(captured.at(), position, syndrome, recent);
             String text = Syndrome.describe(syndrome) + ", PSN " + packet.psn();
-            responder.record(Row.packet(sighting.at(), responder, mark, text));
+            responder.record(TimelineRow.packet(captured.at(), responder, kind, text));
         }
-        answered.add(sighting.at().nanos(), position - first, mark);
+        responsePlot.add(captured.at().nanos(), position - first, kind);
     }
 
     private boolean isStray(long position, int syndrome) {
         boolean wantsEarlierStart = syndrome == Syndrome.NAK_SEQUENCE && position < first && acknowledged == first;
-        return requestPackets > 0 && (wantsEarlierStart || (distanceFrom(position) > FAR && !space.isOpen()));
+        return requestPackets > 0
+                && (wantsEarlierStart || (distanceFrom(position) > MAX_WINDOW_PSNS && !space.isOpen()));
     }
 
     private void acknowledge(long end) {
         if (end > acknowledged) {
             acknowledged = end;
-            space.reach(end);
+            space.extendOpenEnd(end);
             resends.onProgress();
             rnrNaks = 0;
             gapReported = false;
@@ -233,48 +235,48 @@ final class RequestStream {
         }
     }
 
-    private Mark onNak(Moment at, long position, int syndrome, RecentRequests recent) {
-        overtakenUntil = Long.MIN_VALUE;
+    private EventKind onNak(FrameTime at, long position, int syndrome, RecentRequests recent) {
+        reorderDeadlineNanos = Long.MIN_VALUE;
         boolean current = position >= acknowledged;
         if (Syndrome.isRnrNak(syndrome)) {
             requester.peer().add(Metric.RNR_NAKS, 1);
             rnrNaks += current ? 1 : 0;
             rnrSyndrome = syndrome;
             resends.onProgress();
-            return Mark.RNR;
+            return EventKind.RNR;
         }
         if (syndrome == Syndrome.NAK_SEQUENCE) {
             requester.peer().add(Metric.SEQUENCE_NAKS, 1);
             gapReported |= current;
-            return Mark.NAK;
+            return EventKind.NAK;
         }
-        if (refusal == null) {
-            refusal = Refusal.of(at, position, syndrome, recent.upTo(identity, position, requestPackets));
+        if (fatalNak == null) {
+            fatalNak = FatalNak.of(at, position, syndrome, recent.upTo(identity, position, requestPackets));
         }
-        return Mark.FATAL;
+        return EventKind.FATAL;
     }
 
     /** Decides about the PSNs that never turned up. A reliable sender that went on was not told of any loss. */
     void finish(boolean reliable) {
         inferMtu();
         if (requestPackets > 0 && requester.count(Metric.RESENT) == 0) {
-            responses.excuseHolesBelow(lastPosition, requester.peer());
+            responses.countHolesAsNotCaptured(lastPosition, requester.peer());
         }
         if (reliable) {
-            long delivered = lastAnswer == null && !resends.arePending() ? space.next() : acknowledged;
+            long delivered = lastResponse == null && !resends.arePending() ? space.next() : acknowledged;
             long beyond = requestPackets == 0 || space.isOpen() ? 0 : Math.max(acknowledged - space.next(), 0);
-            requester.add(Metric.NOT_CAPTURED, space.takeHolesBelow(delivered) + space.forgottenHoles() + beyond);
+            requester.add(Metric.NOT_CAPTURED, space.takeHolesBelow(delivered) + space.evictedHoles() + beyond);
         }
-        requester.add(Metric.MISSING, space.takeHolesBelow(Long.MAX_VALUE) + (reliable ? 0 : space.forgottenHoles()));
+        requester.add(Metric.MISSING, space.takeHolesBelow(Long.MAX_VALUE) + (reliable ? 0 : space.evictedHoles()));
     }
 
     /** A READ that got too many PSNs looks like one followed by a loss, but then the NAK is never obeyed. */
     private void inferMtu() {
-        PsnSpace.Stride stride = space.firstStride();
-        if (stride != null && requester.mtu == Side.UNKNOWN && requester.peer().mtu != Side.UNKNOWN) {
-            long excess = stride.excessOver(requester.peer().mtu);
+        PsnSpace.ReadPsnSpan span = space.firstReadSpan();
+        if (span != null && requester.mtu == ConnectionSide.UNKNOWN && requester.peer().mtu != ConnectionSide.UNKNOWN) {
+            long excess = span.excessOver(requester.peer().mtu);
             if (excess < 0 || (excess > 0 && gapReported && requester.count(Metric.RESENT) == 0)) {
-                requester.mtu = stride.mtu().orElseThrow().bytes();
+                requester.mtu = span.mtu().orElseThrow().bytes();
             }
         }
     }
@@ -294,16 +296,16 @@ final class RequestStream {
 
     /** Whether the capture has any of its packets. */
     boolean wasUsed() {
-        return requestPackets > 0 || lastAnswer != null;
+        return requestPackets > 0 || lastResponse != null;
     }
 
-    boolean isAnswersOnly() {
-        return requestPackets == 0 && lastAnswer != null;
+    boolean hasOnlyResponses() {
+        return requestPackets == 0 && lastResponse != null;
     }
 
     /** Whether it has been resending, and has never had an answer. */
-    boolean isInVain() {
-        return lastAnswer == null && resends.arePending();
+    boolean isResendingWithoutResponse() {
+        return lastResponse == null && resends.arePending();
     }
 
     long requestPackets() {
@@ -324,31 +326,31 @@ final class RequestStream {
     }
 
     /** Whether the latest resend began beyond the first packet, so that some answer must have got through. */
-    boolean hasHeardAnswers() {
+    boolean hasReceivedResponses() {
         return resends.from() > first;
     }
 
     /** Whether a NAK or a resend has had no effect yet. */
     boolean isRecovering() {
-        return requestPackets > 0 && lastAnswer != null && (gapReported || resends.arePending());
+        return requestPackets > 0 && lastResponse != null && (gapReported || resends.arePending());
     }
 
     boolean hasProgressed() {
-        return acknowledged > first && lastAnswer != null;
+        return acknowledged > first && lastResponse != null;
     }
 
-    Operation.Volume readsAnswered() {
+    RequestType.Volume readsAnswered() {
         return responses.volume();
     }
 
-    Story.Plot plot() {
-        return new Story.Plot(firstPsn(), sent.points(), answered.points());
+    ConnectionReport.Plot plot() {
+        return new ConnectionReport.Plot(firstPsn(), requestPlot.points(), responsePlot.points());
     }
 
     void release() {
         space.release();
         responses.release();
-        sent.release();
-        answered.release();
+        requestPlot.release();
+        responsePlot.release();
     }
 }

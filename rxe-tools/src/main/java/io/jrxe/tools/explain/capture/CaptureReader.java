@@ -9,12 +9,12 @@ import java.util.zip.ZipException;
 
 /** Reads a pcap or pcapng capture in one pass, with a fixed amount of memory. */
 public final class CaptureReader {
-    private final Survey survey = new Survey();
-    private final Frame frame = new Frame();
+    private final CaptureInfo captureInfo = new CaptureInfo();
+    private final CapturedFrame frame = new CapturedFrame();
     private final Dissector dissector;
 
-    private CaptureReader(ReadOptions options, Traffic traffic) {
-        dissector = new Dissector(options, survey, traffic);
+    private CaptureReader(ReadOptions options, CaptureListener listener) {
+        dissector = new Dissector(options, captureInfo, listener);
     }
 
     /**
@@ -22,38 +22,39 @@ public final class CaptureReader {
      *
      * @throws NotACaptureException if the input is something else, or cannot carry RoCEv2
      */
-    public static Survey read(InputStream stream, ReadOptions options, Traffic traffic) throws IOException {
-        var reader = new CaptureReader(options, traffic);
-        reader.readFrames(reader.open(new Input(stream)));
-        return reader.survey;
+    public static CaptureInfo read(InputStream stream, ReadOptions options, CaptureListener listener)
+            throws IOException {
+        var reader = new CaptureReader(options, listener);
+        reader.readFrames(reader.open(new CaptureInput(stream)));
+        return reader.captureInfo;
     }
 
     /** Whether the stream starts like a capture, or is gzipped and so may be one. */
     public static boolean isCapture(InputStream stream) throws IOException {
-        var input = new Input(stream);
+        var input = new CaptureInput(stream);
         return input.isGzip() || isKnown(magic(input));
     }
 
-    private static int magic(Input input) throws IOException {
+    private static int magic(CaptureInput input) throws IOException {
         byte[] first = input.peek(Integer.BYTES);
         return first.length == Integer.BYTES ? ByteBuffer.wrap(first).getInt() : 0;
     }
 
     private static boolean isKnown(int magic) {
-        return magic == Pcapng.SECTION || Pcap.startsWith(magic);
+        return magic == PcapngReader.SECTION || PcapReader.startsWith(magic);
     }
 
-    private Container open(Input raw) throws IOException {
+    private FrameReader open(CaptureInput raw) throws IOException {
         try {
-            boolean packed = raw.isGzip();
-            Input input = packed ? raw.gunzip() : raw;
+            boolean gzipped = raw.isGzip();
+            CaptureInput input = gzipped ? raw.gunzip() : raw;
             int magic = magic(input);
             if (!isKnown(magic)) {
-                throw ForeignFormats.refusal(input.peek(ForeignFormats.SNIFFED_BYTES), packed);
+                throw ForeignFormats.notACapture(input.peek(ForeignFormats.SNIFFED_BYTES), gzipped);
             }
-            Container container = magic == Pcapng.SECTION ? new Pcapng(input) : new Pcap(input, magic);
-            survey.format = container.name() + (packed ? ", gzip" : "");
-            return container;
+            FrameReader frames = magic == PcapngReader.SECTION ? new PcapngReader(input) : new PcapReader(input, magic);
+            captureInfo.format = frames.name() + (gzipped ? ", gzip" : "");
+            return frames;
         } catch (EOFException _) {
             throw new NotACaptureException("ends inside its header, before any packet. Copy or record it again.");
         } catch (ZipException e) {
@@ -61,25 +62,25 @@ public final class CaptureReader {
         }
     }
 
-    private void readFrames(Container container) throws IOException {
+    private void readFrames(FrameReader frames) throws IOException {
         try {
-            while (container.next(frame)) {
+            while (frames.next(frame)) {
                 if (frame.number == 1) {
-                    survey.startEpochNanos = frame.epochNanos;
+                    captureInfo.startEpochNanos = frame.epochNanos;
                 }
-                long nanos = frame.epochNanos - survey.startEpochNanos;
-                survey.durationNanos = Math.max(survey.durationNanos, nanos);
-                survey.add(Tally.FRAMES, 1);
-                dissector.dissect(frame, new Moment(frame.number, nanos));
+                long nanos = frame.epochNanos - captureInfo.startEpochNanos;
+                captureInfo.durationNanos = Math.max(captureInfo.durationNanos, nanos);
+                captureInfo.add(CaptureCounter.FRAMES, 1);
+                dissector.dissect(frame, new FrameTime(frame.number, nanos));
             }
         } catch (EOFException _) {
-            survey.damage = "truncated";
+            captureInfo.damage = "truncated";
         } catch (StreamCorruptedException | ZipException e) {
-            survey.damage = "damaged (" + e.getMessage() + ")";
+            captureInfo.damage = "damaged (" + e.getMessage() + ")";
         }
-        survey.add(Tally.DROPPED_BY_CAPTURE, container.droppedFrames());
-        if (survey.count(Tally.FRAMES) > 0 && survey.links().isEmpty()) {
-            throw LinkType.refusal(frame.linkType);
+        captureInfo.add(CaptureCounter.DROPPED_BY_CAPTURE, frames.droppedFrames());
+        if (captureInfo.count(CaptureCounter.FRAMES) > 0 && captureInfo.links().isEmpty()) {
+            throw LinkType.unsupported(frame.linkType);
         }
     }
 }

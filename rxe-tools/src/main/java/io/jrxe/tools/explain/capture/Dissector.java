@@ -23,39 +23,39 @@ final class Dissector {
     private static final int GENEVE_PORT = 6081;
 
     private final int rocePort;
-    private final Survey survey;
-    private final Traffic traffic;
-    private final Copies copies = new Copies();
-    private final Segments segments;
+    private final CaptureInfo captureInfo;
+    private final CaptureListener listener;
+    private final DuplicateFrameFilter duplicates = new DuplicateFrameFilter();
+    private final GsoSplitter splitter;
 
-    Dissector(ReadOptions options, Survey survey, Traffic traffic) {
+    Dissector(ReadOptions options, CaptureInfo captureInfo, CaptureListener listener) {
         this.rocePort = options.rocePort();
-        this.survey = survey;
-        this.traffic = traffic;
-        this.segments = new Segments(options.ignoreIcrc(), survey, traffic);
+        this.captureInfo = captureInfo;
+        this.listener = listener;
+        this.splitter = new GsoSplitter(options.ignoreIcrc(), captureInfo, listener);
     }
 
-    void dissect(Frame frame, Moment at) {
+    void dissect(CapturedFrame frame, FrameTime at) {
         LinkType link = LinkType.of(frame.linkType);
         if (link == null) {
-            survey.add(Tally.UNKNOWN_LINK_FRAMES, 1);
-            survey.add(Tally.OTHER_FRAMES, 1);
+            captureInfo.add(CaptureCounter.UNKNOWN_LINK_FRAMES, 1);
+            captureInfo.add(CaptureCounter.OTHER_FRAMES, 1);
             return;
         }
-        survey.saw(link);
+        captureInfo.addLinkType(link);
         IpPacket ip = findIp(frame, link);
         // A datagram too short for a BTH is a probe of the port.
         if (ip != null && isRoce(frame, ip) && ip.end() >= bthEnd(ip)) {
             onRoce(frame, at, link, ip);
             return;
         }
-        survey.add(Tally.OTHER_FRAMES, 1);
+        captureInfo.add(CaptureCounter.OTHER_FRAMES, 1);
         if (ip != null) {
             onOther(frame, at, ip);
         }
     }
 
-    private @Nullable IpPacket findIp(Frame frame, LinkType link) {
+    private @Nullable IpPacket findIp(CapturedFrame frame, LinkType link) {
         int etherType = link.etherType(frame);
         int start = link.headerBytes();
         while (etherType == 0x8100 || etherType == 0x88A8 || etherType == 0x9100) {
@@ -66,19 +66,19 @@ final class Dissector {
             case IPV4, IPV6 -> {
                 return IpPacket.parse(frame, start);
             }
-            case ARP -> survey.add(Tally.ARP_FRAMES, 1);
-            case PAUSE -> survey.add(Tally.PAUSE_FRAMES, 1);
-            case ROCE_V1 -> survey.add(Tally.ROCE_V1_FRAMES, 1);
+            case ARP -> captureInfo.add(CaptureCounter.ARP_FRAMES, 1);
+            case PAUSE -> captureInfo.add(CaptureCounter.PAUSE_FRAMES, 1);
+            case ROCE_V1 -> captureInfo.add(CaptureCounter.ROCE_V1_FRAMES, 1);
             default -> {}
         }
         return null;
     }
 
-    private boolean isRoce(Frame frame, IpPacket ip) {
+    private boolean isRoce(CapturedFrame frame, IpPacket ip) {
         return udpPort(frame, ip) == rocePort;
     }
 
-    private static int udpPort(Frame frame, IpPacket ip) {
+    private static int udpPort(CapturedFrame frame, IpPacket ip) {
         return ip.protocol() == UDP && ip.hasTransportHeader() ? frame.u16(ip.start() + 2) : -1;
     }
 
@@ -86,38 +86,38 @@ final class Dissector {
         return ip.start() + IpHeader.UDP_BYTES + Packet.BTH_BYTES;
     }
 
-    private void onRoce(Frame frame, Moment at, LinkType link, IpPacket ip) {
+    private void onRoce(CapturedFrame frame, FrameTime at, LinkType link, IpPacket ip) {
 
         if (ip.isFragment()) {
-            survey.add(Tally.FRAGMENTS, 1);
+            captureInfo.add(CaptureCounter.FRAGMENTS, 1);
         } else if (frame.capturedBytes < bthEnd(ip)) {
-            survey.add(Tally.UNREADABLE_FRAMES, 1);
-        } else if (copies.isCopy(frame, link, ip)) {
-            survey.add(Tally.COPIES, 1);
+            captureInfo.add(CaptureCounter.UNREADABLE_FRAMES, 1);
+        } else if (duplicates.isDuplicate(frame, link, ip)) {
+            captureInfo.add(CaptureCounter.DUPLICATE_FRAMES, 1);
         } else {
-            segments.split(frame, at, ip);
+            splitter.split(frame, at, ip);
         }
     }
 
-    private void onOther(Frame frame, Moment at, IpPacket ip) {
+    private void onOther(CapturedFrame frame, FrameTime at, IpPacket ip) {
         int port = udpPort(frame, ip);
         if (ip.protocol() == GRE || port == VXLAN_PORT || port == GENEVE_PORT) {
-            survey.add(Tally.TUNNELLED_FRAMES, 1);
-        } else if (port > 0 && survey.otherRocePort == 0 && segments.isSealed(frame, ip)) {
-            survey.otherRocePort = port;
+            captureInfo.add(CaptureCounter.TUNNELLED_FRAMES, 1);
+        } else if (port > 0 && captureInfo.otherRocePort == 0 && splitter.hasValidIcrc(frame, ip)) {
+            captureInfo.otherRocePort = port;
         }
-        Bounce bounce = findBounce(frame, at, ip);
-        if (bounce != null) {
-            traffic.onBounce(bounce);
+        IcmpError icmpError = findIcmpError(frame, at, ip);
+        if (icmpError != null) {
+            listener.onIcmpError(icmpError);
         } else {
-            traffic.onOther(at, ip.source(), ip.destination());
+            listener.onOther(at, ip.source(), ip.destination());
         }
     }
 
-    private @Nullable Bounce findBounce(Frame frame, Moment at, IpPacket ip) {
-        Bounce.Reason reason = switch (ip.protocol()) {
-            case ICMP -> Bounce.Reason.ofIcmp(frame.u8(ip.start()), frame.u8(ip.start() + 1));
-            case ICMPV6 -> Bounce.Reason.ofIcmpv6(frame.u8(ip.start()), frame.u8(ip.start() + 1));
+    private @Nullable IcmpError findIcmpError(CapturedFrame frame, FrameTime at, IpPacket ip) {
+        IcmpError.Reason reason = switch (ip.protocol()) {
+            case ICMP -> IcmpError.Reason.ofIcmp(frame.u8(ip.start()), frame.u8(ip.start() + 1));
+            case ICMPV6 -> IcmpError.Reason.ofIcmpv6(frame.u8(ip.start()), frame.u8(ip.start() + 1));
             default -> null;
         };
         if (reason == null) {
@@ -125,7 +125,7 @@ final class Dissector {
         }
         IpPacket quoted = IpPacket.parse(frame, ip.start() + ICMP_HEADER_BYTES);
         return quoted != null && isRoce(frame, quoted)
-                ? new Bounce(at, ip.source(), quoted.source(), quoted.destination(), reason)
+                ? new IcmpError(at, ip.source(), quoted.source(), quoted.destination(), reason)
                 : null;
     }
 }

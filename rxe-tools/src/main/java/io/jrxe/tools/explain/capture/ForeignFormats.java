@@ -16,17 +16,17 @@ final class ForeignFormats {
 
     private record Signature(int offset, String hex, String name, String remedy) {
         boolean matches(byte[] start) {
-            byte[] mark = HexFormat.of().parseHex(hex);
-            int end = offset + mark.length;
-            return end <= start.length && Arrays.equals(start, offset, end, mark, 0, mark.length);
+            byte[] magic = HexFormat.of().parseHex(hex);
+            int end = offset + magic.length;
+            return end <= start.length && Arrays.equals(start, offset, end, magic, 0, magic.length);
         }
     }
 
     private static final List<Signature> SIGNATURES = List.of(
-            packed("28b52ffd", "a zstd file", "zstdcat"),
-            packed("fd377a585a00", "an xz file", "xzcat"),
-            packed("425a68", "a bzip2 file", "bzcat"),
-            packed("04224d18", "an LZ4 file", "lz4cat"),
+            compressed("28b52ffd", "a zstd file", "zstdcat"),
+            compressed("fd377a585a00", "an xz file", "xzcat"),
+            compressed("425a68", "a bzip2 file", "bzcat"),
+            compressed("04224d18", "an LZ4 file", "lz4cat"),
             new Signature(0, "504b0304", "a zip archive", EXTRACT),
             new Signature(0, "377abcaf271c", "a 7-Zip archive", EXTRACT),
             new Signature(0, "52617221", "a RAR archive", EXTRACT),
@@ -45,7 +45,7 @@ final class ForeignFormats {
 
     private ForeignFormats() {}
 
-    static NotACaptureException refusal(byte[] start, boolean unpacked) {
+    static NotACaptureException notACapture(byte[] start, boolean unpacked) {
         Signature found = identify(start);
         return new NotACaptureException("%s %s, not a pcap or pcapng capture. %s"
                 .formatted(unpacked ? "is, once unpacked," : "is", found.name, found.remedy));
@@ -58,28 +58,28 @@ final class ForeignFormats {
             return SIGNATURES.stream()
                     .filter(each -> each.matches(start))
                     .findFirst()
-                    .orElse(unmarked("binary data of an unknown kind (it starts with " + first + ")", RECORD));
+                    .orElse(withoutMagic("binary data of an unknown kind (it starts with " + first + ")", RECORD));
         }
         if (start.length == 0) {
-            return unmarked("empty", RECORD);
+            return withoutMagic("empty", RECORD);
         }
         if (text.startsWith("version https://git-lfs")) {
-            return unmarked("a Git LFS pointer", "Fetch the file itself: git lfs pull");
+            return withoutMagic("a Git LFS pointer", "Fetch the file itself: git lfs pull");
         }
         if (text.stripLeading().startsWith("<")) {
-            return unmarked("an HTML or XML page", "If it was downloaded, fetch the raw file instead.");
+            return withoutMagic("an HTML or XML page", "If it was downloaded, fetch the raw file instead.");
         }
         if (text.stripLeading().startsWith("{") || text.stripLeading().startsWith("[")) {
-            return unmarked("JSON", RECORD);
+            return withoutMagic("JSON", RECORD);
         }
-        return unmarked("text", "What tcpdump or tshark prints cannot be read back. " + RECORD);
+        return withoutMagic("text", "What tcpdump or tshark prints cannot be read back. " + RECORD);
     }
 
-    private static Signature packed(String hex, String name, String unpacker) {
+    private static Signature compressed(String hex, String name, String unpacker) {
         return new Signature(0, hex, name, "Unpack it: " + unpacker + " FILE | jrxe explain -");
     }
 
-    private static Signature unmarked(String name, String remedy) {
+    private static Signature withoutMagic(String name, String remedy) {
         return new Signature(0, "", name, remedy);
     }
 }

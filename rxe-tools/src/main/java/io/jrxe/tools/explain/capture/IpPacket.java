@@ -31,7 +31,7 @@ record IpPacket(
     private static final int DESTINATION_OPTIONS = 60;
 
     /** Null if there is no whole header at {@code at}. */
-    static @Nullable IpPacket parse(Frame frame, int at) {
+    static @Nullable IpPacket parse(CapturedFrame frame, int at) {
         if (at + IpHeader.IPV4_BYTES > frame.capturedBytes) {
             return null;
         }
@@ -43,7 +43,7 @@ record IpPacket(
         return packet != null && packet.start <= frame.capturedBytes ? packet : null;
     }
 
-    private static IpPacket ipv4(Frame frame, int at) {
+    private static IpPacket ipv4(CapturedFrame frame, int at) {
         int headerBytes = (frame.u8(at) & 0x0F) * 4;
         return new IpPacket(
                 frame.ipv4(at + 12),
@@ -57,7 +57,7 @@ record IpPacket(
                 headerBytes == IpHeader.IPV4_BYTES);
     }
 
-    private static IpPacket ipv6(Frame frame, int at) {
+    private static IpPacket ipv6(CapturedFrame frame, int at) {
         int first = at + IpHeader.IPV6_BYTES;
         int start = first;
         int protocol = frame.u8(at + 6);
@@ -86,7 +86,7 @@ record IpPacket(
     }
 
     /** A packet recorded before segmentation offload may have no length yet. */
-    private static int end(Frame frame, int from, int length) {
+    private static int end(CapturedFrame frame, int from, int length) {
         return length == 0 ? Math.min(frame.wireBytes, from + 0xFFFF) : from + length;
     }
 
@@ -102,7 +102,7 @@ record IpPacket(
         return (fragmentField & FRAGMENT_OFFSET) == 0;
     }
 
-    boolean congested() {
+    boolean ecnMarked() {
         return (trafficClass & 3) == 3;
     }
 }

@@ -31,7 +31,7 @@ enum LinkType {
         };
     }
 
-    static NotACaptureException refusal(int number) {
+    static NotACaptureException unsupported(int number) {
         String name = switch (number) {
             case 9, 50, 51, 204 -> "PPP";
             case 105, 119, 127, 163 -> "Wi-Fi radio frames";
@@ -58,7 +58,7 @@ enum LinkType {
     }
 
     /** The protocol after the link header. A link that names none, or names it in its host's own way, carries IP. */
-    int etherType(Frame frame) {
+    int etherType(CapturedFrame frame) {
         if (etherTypeOffset >= 0) {
             return frame.u16(etherTypeOffset);
         }
@@ -66,7 +66,7 @@ enum LinkType {
     }
 
     /** Tells apart the places where one packet may be recorded: the interface and the direction, as far as known. */
-    long vantage(Frame frame) {
+    long capturePoint(CapturedFrame frame) {
         long place = switch (this) {
             case SLL -> frame.u16(0);
             case SLL2 -> Integer.toUnsignedLong(frame.int32(4)) << 8 | frame.u8(10);

@@ -2,9 +2,9 @@ package io.jrxe.tools.explain.report;
 
 import static io.jrxe.tools.explain.report.Json.object;
 
+import io.jrxe.tools.explain.analysis.ConnectionReport;
+import io.jrxe.tools.explain.analysis.EventKind;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.analysis.Mark;
-import io.jrxe.tools.explain.analysis.Story;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
@@ -46,46 +46,47 @@ public final class HtmlReport {
                 "notes", explanation.notes(),
                 "findings", Summaries.findings(explanation),
                 "total", explanation.connectionCount(),
-                "marks", Stream.of(Mark.values()).map(JsonReport::camelCase).toList(),
+                "marks",
+                        Stream.of(EventKind.values()).map(JsonReport::camelCase).toList(),
                 "connections",
                         explanation.connections().stream()
                                 .map(HtmlReport::connection)
                                 .toList());
     }
 
-    private static Map<String, Object> connection(Story story) {
+    private static Map<String, Object> connection(ConnectionReport report) {
         return object(
-                "number", story.number(),
-                "title", Summaries.of(story),
-                "verdict", JsonReport.verdict(story.verdict()),
-                "ends", story.ends().stream().map(HtmlReport::end).toList(),
-                "events", story.events().stream().map(HtmlReport::event).toList());
+                "number", report.number(),
+                "title", Summaries.of(report),
+                "verdict", JsonReport.verdict(report.verdict()),
+                "ends", report.sides().stream().map(HtmlReport::side).toList(),
+                "events", report.events().stream().map(HtmlReport::event).toList());
     }
 
-    private static Map<String, Object> end(Story.End end) {
+    private static Map<String, Object> side(ConnectionReport.SideReport side) {
         return object(
-                "name", end.name(),
-                "traffic", Summaries.traffic(end),
-                "trouble", Summaries.trouble(end),
-                "firstPsn", end.plot().firstPsn(),
-                "requests", points(end.plot().requests()),
-                "answers", points(end.plot().answers()));
+                "name", side.name(),
+                "traffic", Summaries.traffic(side),
+                "trouble", Summaries.problems(side),
+                "firstPsn", side.plot().firstPsn(),
+                "requests", points(side.plot().requests()),
+                "answers", points(side.plot().responses()));
     }
 
-    private static List<Object> event(Story.Event event) {
+    private static List<Object> event(ConnectionReport.TimelineEvent event) {
         return List.of(
                 event.at().frame(),
                 event.at().nanos(),
                 event.from(),
-                event.mark().ordinal(),
+                event.kind().ordinal(),
                 event.text(),
                 event.omittedBefore());
     }
 
-    private static List<List<Long>> points(List<Story.Point> points) {
+    private static List<List<Long>> points(List<ConnectionReport.Point> points) {
         return points.stream()
                 .map(point -> List.of(
-                        point.nanos(), point.offset(), (long) point.mark().ordinal()))
+                        point.nanos(), point.offset(), (long) point.kind().ordinal()))
                 .toList();
     }
 

@@ -2,11 +2,11 @@ package io.jrxe.tools.explain.report;
 
 import static io.jrxe.tools.explain.report.Json.object;
 
+import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.analysis.Story;
 import io.jrxe.tools.explain.analysis.Verdict;
-import io.jrxe.tools.explain.capture.Survey;
-import io.jrxe.tools.explain.capture.Tally;
+import io.jrxe.tools.explain.capture.CaptureCounter;
+import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -25,7 +25,7 @@ public final class JsonReport {
         explanation.findings().forEach((finding, count) -> findings.put(finding.code(), count));
         return object(
                 "version", VERSION,
-                "capture", capture(name, explanation.survey()),
+                "capture", capture(name, explanation.captureInfo()),
                 "verdict", verdict(explanation.verdict()),
                 "notes", explanation.notes(),
                 "findings", findings,
@@ -35,17 +35,17 @@ public final class JsonReport {
                                 .toList());
     }
 
-    private static Map<String, Object> capture(String name, Survey survey) {
+    private static Map<String, Object> capture(String name, CaptureInfo captureInfo) {
         return object(
                 "name", name,
-                "format", survey.format(),
-                "links", survey.links(),
-                "complete", survey.damage() == null,
-                "start", Instant.ofEpochSecond(0, survey.startEpochNanos()),
-                "durationNanos", survey.durationNanos(),
-                "frames", survey.count(Tally.FRAMES),
-                "rocePackets", survey.count(Tally.ROCE_PACKETS),
-                "otherFrames", survey.count(Tally.OTHER_FRAMES));
+                "format", captureInfo.format(),
+                "links", captureInfo.links(),
+                "complete", captureInfo.damage() == null,
+                "start", Instant.ofEpochSecond(0, captureInfo.startEpochNanos()),
+                "durationNanos", captureInfo.durationNanos(),
+                "frames", captureInfo.count(CaptureCounter.FRAMES),
+                "rocePackets", captureInfo.count(CaptureCounter.ROCE_PACKETS),
+                "otherFrames", captureInfo.count(CaptureCounter.OTHER_FRAMES));
     }
 
     static Map<String, Object> verdict(Verdict verdict) {
@@ -57,43 +57,43 @@ public final class JsonReport {
                 "remedy", verdict.remedy());
     }
 
-    private static Map<String, Object> connection(Story story) {
+    private static Map<String, Object> connection(ConnectionReport report) {
         return object(
-                "number", story.number(),
-                "transport", story.transport(),
-                "service", story.service(),
-                "firstFrame", story.first().frame(),
-                "lastFrame", story.last().frame(),
-                "verdict", verdict(story.verdict()),
-                "ends", story.ends().stream().map(JsonReport::end).toList(),
+                "number", report.number(),
+                "transport", report.transport(),
+                "service", report.service(),
+                "firstFrame", report.first().frame(),
+                "lastFrame", report.last().frame(),
+                "verdict", verdict(report.verdict()),
+                "ends", report.sides().stream().map(JsonReport::side).toList(),
                 "events",
-                        story.events().stream()
-                                .filter(event -> !event.mark().isOrdinary())
+                        report.events().stream()
+                                .filter(event -> !event.kind().isData())
                                 .map(JsonReport::event)
                                 .toList());
     }
 
-    private static Map<String, Object> end(Story.End end) {
-        Map<String, Object> members = object("address", end.address());
-        end.qp().ifPresent(qp -> members.put("qp", qp));
-        end.mtu().ifPresent(mtu -> members.put("mtu", mtu));
+    private static Map<String, Object> side(ConnectionReport.SideReport side) {
+        Map<String, Object> members = object("address", side.address());
+        side.qp().ifPresent(qp -> members.put("qp", qp));
+        side.mtu().ifPresent(mtu -> members.put("mtu", mtu));
         Map<String, Object> operations = object();
-        end.operations()
+        side.operations()
                 .forEach((operation, volume) -> operations.put(
                         camelCase(operation), object("messages", volume.messages(), "bytes", volume.bytes())));
         members.put("operations", operations);
         Map<String, Object> counts = object();
-        end.counts().forEach((metric, count) -> counts.put(camelCase(metric), count));
+        side.counts().forEach((metric, count) -> counts.put(camelCase(metric), count));
         members.put("counts", counts);
         return members;
     }
 
-    private static Map<String, Object> event(Story.Event event) {
+    private static Map<String, Object> event(ConnectionReport.TimelineEvent event) {
         return object(
                 "frame", event.at().frame(),
                 "nanos", event.at().nanos(),
                 "end", event.from(),
-                "kind", camelCase(event.mark()),
+                "kind", camelCase(event.kind()),
                 "text", event.text());
     }
 

@@ -1,12 +1,12 @@
 package io.jrxe.tools.explain.report;
 
+import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
-import io.jrxe.tools.explain.analysis.Story;
-import io.jrxe.tools.explain.analysis.Words;
-import io.jrxe.tools.explain.capture.Survey;
-import io.jrxe.tools.explain.capture.Tally;
+import io.jrxe.tools.explain.analysis.TextFormat;
+import io.jrxe.tools.explain.capture.CaptureCounter;
+import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -16,15 +16,15 @@ final class Summaries {
     private Summaries() {}
 
     static String of(Explanation explanation) {
-        Survey survey = explanation.survey();
-        var kinds = new StringJoiner(", ").add(survey.format());
-        survey.links().forEach(kinds::add);
+        CaptureInfo captureInfo = explanation.captureInfo();
+        var kinds = new StringJoiner(", ").add(captureInfo.format());
+        captureInfo.links().forEach(kinds::add);
         return "%s in %s over %s, %s (%s)"
                 .formatted(
-                        Words.count(survey.count(Tally.ROCE_PACKETS), "RoCEv2 packet"),
-                        Words.count(survey.count(Tally.FRAMES), "frame"),
-                        Words.duration(survey.durationNanos()),
-                        Words.count(explanation.connectionCount(), "connection"),
+                        TextFormat.count(captureInfo.count(CaptureCounter.ROCE_PACKETS), "RoCEv2 packet"),
+                        TextFormat.count(captureInfo.count(CaptureCounter.FRAMES), "frame"),
+                        TextFormat.duration(captureInfo.durationNanos()),
+                        TextFormat.count(explanation.connectionCount(), "connection"),
                         kinds);
     }
 
@@ -32,42 +32,44 @@ final class Summaries {
     static String findings(Explanation explanation) {
         return explanation.findings().entrySet().stream()
                 .sorted(Map.Entry.<Finding, Long>comparingByKey().reversed())
-                .map(entry ->
-                        Words.number(entry.getValue()) + " " + entry.getKey().code())
+                .map(entry -> TextFormat.number(entry.getValue()) + " "
+                        + entry.getKey().code())
                 .collect(Collectors.joining(", "));
     }
 
-    static String of(Story story) {
+    static String of(ConnectionReport report) {
         var title = new StringBuilder(
-                story.transport() == Story.Transport.UNKNOWN
+                report.transport() == ConnectionReport.Transport.UNKNOWN
                         ? "stray packets"
-                        : story.transport().name());
+                        : report.transport().name());
         title.append(", ")
-                .append(story.ends().getFirst().name())
+                .append(report.sides().getFirst().name())
                 .append(" to ")
-                .append(story.ends().getLast().name());
-        return story.service().isEmpty()
+                .append(report.sides().getLast().name());
+        return report.service().isEmpty()
                 ? title.toString()
-                : title.append(", ").append(story.service()).toString();
+                : title.append(", ").append(report.service()).toString();
     }
 
     /** What one end sent. */
-    static String traffic(Story.End end) {
-        long packets = end.counts().getOrDefault(Metric.PACKETS, 0L);
+    static String traffic(ConnectionReport.SideReport side) {
+        long packets = side.counts().getOrDefault(Metric.PACKETS, 0L);
         if (packets == 0) {
             return "nothing that the capture shows";
         }
-        var parts = new StringJoiner(", ").add(Words.count(packets, "packet"));
-        end.operations()
+        var parts = new StringJoiner(", ").add(TextFormat.count(packets, "packet"));
+        side.operations()
                 .forEach((operation, volume) -> parts.add("%s (%s)"
-                        .formatted(Words.count(volume.messages(), operation.name()), Words.bytes(volume.bytes()))));
-        end.mtu().ifPresent(mtu -> parts.add("MTU " + mtu));
+                        .formatted(
+                                TextFormat.count(volume.messages(), operation.name()),
+                                TextFormat.bytes(volume.bytes()))));
+        side.mtu().ifPresent(mtu -> parts.add("MTU " + mtu));
         return parts.toString();
     }
 
     /** What went wrong for one end, or empty. */
-    static String trouble(Story.End end) {
-        return end.counts().entrySet().stream()
+    static String problems(ConnectionReport.SideReport side) {
+        return side.counts().entrySet().stream()
                 .filter(entry -> entry.getValue() > 0)
                 .map(entry -> phrase(entry.getKey(), entry.getValue()))
                 .filter(phrase -> !phrase.isEmpty())
@@ -77,20 +79,20 @@ final class Summaries {
     private static String phrase(Metric metric, long amount) {
         return switch (metric) {
             case PACKETS, ACKS -> "";
-            case RESENT -> Words.count(amount, "packet") + " resent";
-            case MISSING -> Words.count(amount, "PSN") + " missing";
-            case REORDERED -> Words.count(amount, "packet") + " out of order";
-            case NOT_CAPTURED -> Words.count(amount, "PSN") + " not captured";
-            case SEQUENCE_NAKS -> Words.count(amount, "sequence NAK") + " sent";
-            case RNR_NAKS -> Words.count(amount, "RNR NAK") + " sent";
-            case RNR_WAIT_NANOS -> Words.duration(amount) + " of RNR waits";
-            case STALLS -> Words.count(amount, "stall");
-            case STALL_NANOS -> Words.duration(amount) + " stalled";
-            case BAD_ICRC -> Words.count(amount, "wrong ICRC");
-            case WRONG_IP_ID -> Words.count(amount, "ICRC") + " for another IP ID";
-            case MALFORMED -> Words.count(amount, "malformed packet");
-            case CNPS -> Words.count(amount, "congestion notification") + " sent";
-            case ECN_MARKED -> Words.count(amount, "ECN mark");
+            case RESENT -> TextFormat.count(amount, "packet") + " resent";
+            case MISSING -> TextFormat.count(amount, "PSN") + " missing";
+            case REORDERED -> TextFormat.count(amount, "packet") + " out of order";
+            case NOT_CAPTURED -> TextFormat.count(amount, "PSN") + " not captured";
+            case SEQUENCE_NAKS -> TextFormat.count(amount, "sequence NAK") + " sent";
+            case RNR_NAKS -> TextFormat.count(amount, "RNR NAK") + " sent";
+            case RNR_WAIT_NANOS -> TextFormat.duration(amount) + " of RNR waits";
+            case STALLS -> TextFormat.count(amount, "stall");
+            case STALL_NANOS -> TextFormat.duration(amount) + " stalled";
+            case BAD_ICRC -> TextFormat.count(amount, "wrong ICRC");
+            case WRONG_IP_ID -> TextFormat.count(amount, "ICRC") + " for another IP ID";
+            case MALFORMED -> TextFormat.count(amount, "malformed packet");
+            case CNPS -> TextFormat.count(amount, "congestion notification") + " sent";
+            case ECN_MARKED -> TextFormat.count(amount, "ECN mark");
         };
     }
 }

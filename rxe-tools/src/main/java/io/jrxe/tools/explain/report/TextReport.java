@@ -1,10 +1,10 @@
 package io.jrxe.tools.explain.report;
 
 import io.jrxe.tools.explain.analysis.Analysis;
+import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.analysis.Story;
+import io.jrxe.tools.explain.analysis.TextFormat;
 import io.jrxe.tools.explain.analysis.Verdict;
-import io.jrxe.tools.explain.analysis.Words;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -26,21 +26,23 @@ public final class TextReport {
 
     public void print(String name, Explanation explanation) {
         out.println(name + ": " + Summaries.of(explanation));
-        List<Story> shown = explanation.connections().stream()
+        List<ConnectionReport> shown = explanation.connections().stream()
                 .limit(all ? Long.MAX_VALUE : CONNECTIONS)
                 .toList();
         boolean several = explanation.connectionCount() > 1;
-        for (Story story : shown) {
+        for (ConnectionReport report : shown) {
             out.println();
-            print(story, several, explanation.verdict());
+            print(report, several, explanation.verdict());
         }
         out.println();
         if (shown.size() < explanation.connectionCount()) {
-            String more = all ? "" : " --all shows up to " + Words.count(Analysis.MAX_STORIES, "connection") + ".";
+            String more = all
+                    ? ""
+                    : " --all shows up to " + TextFormat.count(Analysis.MAX_REPORTED_CONNECTIONS, "connection") + ".";
             wrap(
                     "Note: ",
                     "Only the %s with the most trouble are shown.%s"
-                            .formatted(Words.count(shown.size(), "connection"), more));
+                            .formatted(TextFormat.count(shown.size(), "connection"), more));
         }
         explanation.notes().forEach(note -> wrap("Note: ", note));
         if (several) {
@@ -50,32 +52,32 @@ public final class TextReport {
         printReasons("  ", explanation.verdict());
     }
 
-    private void print(Story story, boolean withVerdict, Verdict overall) {
-        out.println("Connection " + story.number() + ": " + Summaries.of(story));
-        for (Story.End end : story.ends()) {
-            out.println("  " + end.address() + " sent " + Summaries.traffic(end));
-            if (!Summaries.trouble(end).isEmpty()) {
-                wrap("    ", Summaries.trouble(end));
+    private void print(ConnectionReport report, boolean withVerdict, Verdict overall) {
+        out.println("Connection " + report.number() + ": " + Summaries.of(report));
+        for (ConnectionReport.SideReport side : report.sides()) {
+            out.println("  " + side.address() + " sent " + Summaries.traffic(side));
+            if (!Summaries.problems(side).isEmpty()) {
+                wrap("    ", Summaries.problems(side));
             }
         }
-        printEvents(story);
+        printEvents(report);
         if (withVerdict) {
-            out.println("  Outcome: " + story.verdict().headline());
-            if (!story.verdict().headline().equals(overall.headline())) {
-                printReasons("    ", story.verdict());
+            out.println("  Outcome: " + report.verdict().headline());
+            if (!report.verdict().headline().equals(overall.headline())) {
+                printReasons("    ", report.verdict());
             }
         }
     }
 
-    private void printEvents(Story story) {
-        List<Story.Event> events = story.events().stream()
-                .filter(event -> all || !event.mark().isOrdinary())
+    private void printEvents(ConnectionReport report) {
+        List<ConnectionReport.TimelineEvent> events = report.events().stream()
+                .filter(event -> all || !event.kind().isData())
                 .toList();
         if (events.isEmpty()) {
             return;
         }
-        int width = story.ends().stream()
-                .mapToInt(end -> end.address().length())
+        int width = report.sides().stream()
+                .mapToInt(side -> side.address().length())
                 .max()
                 .orElseThrow();
         String format = "  %8s %12s  %-" + width + "s  %s%n";
@@ -86,16 +88,16 @@ public final class TextReport {
                 out.printf(format, "...", "", "", "more with --all or --html");
                 i += hidden;
             }
-            Story.Event event = events.get(i);
+            ConnectionReport.TimelineEvent event = events.get(i);
             if (all && event.omittedBefore() > 0) {
-                out.printf(format, "...", "", "", Words.count(event.omittedBefore(), "packet"));
+                out.printf(format, "...", "", "", TextFormat.count(event.omittedBefore(), "packet"));
             }
             String seconds = String.format(Locale.ROOT, "%.6f", event.at().nanos() / 1e9);
             out.printf(
                     format,
                     event.at().frame(),
                     seconds,
-                    story.ends().get(event.from()).address(),
+                    report.sides().get(event.from()).address(),
                     event.text());
         }
     }

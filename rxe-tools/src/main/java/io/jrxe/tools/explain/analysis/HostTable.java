@@ -1,0 +1,42 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.capture.IcmpError;
+import io.jrxe.verbs.Gid;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the capture shows of each address, across connections. It tells a dead host from a deaf QP. */
+final class HostTable {
+    private static final int MAX_HOSTS = 32_768;
+    private static final long NEVER = Long.MIN_VALUE;
+
+    private final LinkedHashMap<Gid, HostActivity> hosts = new LinkedHashMap<>(16, 0.75f, true);
+
+    static final class HostActivity {
+        long lastRoceNanos = NEVER;
+        long lastOtherNanos = NEVER;
+        boolean sentIntactPacket;
+        /** Whom it last exchanged something other than RoCEv2 with. */
+        @Nullable
+        Gid lastOtherDestination;
+        /** The latest ICMP error about a packet for this address. */
+        @Nullable
+        IcmpError icmpError;
+
+        boolean sentRoce() {
+            return lastRoceNanos != NEVER;
+        }
+
+        boolean sentOther() {
+            return lastOtherNanos != NEVER;
+        }
+    }
+
+    HostActivity get(Gid address) {
+        HostActivity host = hosts.computeIfAbsent(address, _ -> new HostActivity());
+        if (hosts.size() > MAX_HOSTS) {
+            hosts.pollFirstEntry();
+        }
+        return host;
+    }
+}

@@ -1,0 +1,102 @@
+package io.jrxe.tools.explain.analysis;
+
+import java.util.Arrays;
+
+/** A bounded set of positions. When it has too many ranges it forgets the lowest. */
+final class PsnRanges {
+    private static final int INITIAL_RANGES = 4;
+    private static final int MAX_RANGES = 512;
+
+    private final MemoryQuota quota;
+    private int capacity = INITIAL_RANGES;
+
+    /** Start and end of each range, ascending. */
+    private long[] bounds = new long[0];
+
+    private int used;
+    private long evicted;
+
+    PsnRanges(MemoryQuota quota) {
+        this.quota = quota;
+    }
+
+    /** Adds positions above all that are here. */
+    void append(long from, long to) {
+        if (from >= to) {
+            return;
+        }
+        if (used > 0 && bounds[used - 1] >= from) {
+            bounds[used - 1] = Math.max(bounds[used - 1], to);
+        } else {
+            insert(used, from, to);
+        }
+    }
+
+    /** Returns how many of these positions were here. */
+    long remove(long from, long to) {
+        long removed = 0;
+        for (int i = used - 2; i >= 0; i -= 2) {
+            long start = bounds[i];
+            long end = bounds[i + 1];
+            if (start >= to || end <= from) {
+                continue;
+            }
+            removed += Math.min(end, to) - Math.max(start, from);
+            if (start < from) {
+                bounds[i + 1] = from;
+                if (end > to) {
+                    insert(i + 2, to, end);
+                }
+                break;
+            } else if (end > to) {
+                bounds[i] = to;
+            } else {
+                delete(i);
+            }
+        }
+        return removed;
+    }
+
+    long removeBelow(long end) {
+        return remove(Long.MIN_VALUE, end);
+    }
+
+    /** Moves the positions below {@code end} to {@code other}, and returns how many they were. */
+    long moveBelow(long end, PsnRanges other) {
+        for (int i = 0; i < used; i += 2) {
+            other.append(bounds[i], Math.min(bounds[i + 1], end));
+        }
+        return removeBelow(end);
+    }
+
+    /** How many positions were dropped for want of room. */
+    long evicted() {
+        return evicted;
+    }
+
+    void release() {
+        quota.release(capacity - INITIAL_RANGES);
+    }
+
+    private void insert(int index, long from, long to) {
+        if (used == 2 * capacity && capacity < MAX_RANGES && quota.tryAcquire(capacity)) {
+            capacity *= 2;
+        }
+        if (bounds.length < 2 * capacity + 2) {
+            bounds = Arrays.copyOf(bounds, 2 * capacity + 2);
+        }
+        System.arraycopy(bounds, index, bounds, index + 2, used - index);
+        bounds[index] = from;
+        bounds[index + 1] = to;
+        used += 2;
+        if (used > 2 * capacity) {
+            evicted += bounds[1] - bounds[0];
+            delete(0);
+        }
+    }
+
+    private void delete(int index) {
+        used -= 2;
+        System.arraycopy(bounds, index + 2, bounds, index, used - index);
+    }
+}

@@ -1,0 +1,75 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.capture.CapturedPacket;
+import io.jrxe.tools.explain.capture.FrameTime;
+
+/** Notices when a stream of requests stands still. */
+final class StallDetector {
+    /** A resend after this long was caused by a timer, not by a NAK. */
+    private static final long TIMEOUT_NANOS = 10_000_000;
+
+    private static final long SLOW_NANOS = 100_000_000;
+
+    private long lastNanos = Long.MAX_VALUE;
+    private boolean insideMessage;
+    private boolean responseDue;
+
+    /** When the stream last moved. */
+    long lastNanos() {
+        return lastNanos;
+    }
+
+    void beforeResend(FrameTime at, ConnectionSide requester, boolean afterRnrNak) {
+        if (afterRnrNak) {
+            requester.add(Metric.RNR_WAIT_NANOS, idleNanosAt(at));
+        } else if (idleNanosAt(at) >= TIMEOUT_NANOS) {
+            long timeout = requester.connection.handshake.ackTimeoutNanos();
+            boolean timedOut = timeout > 0 && idleNanosAt(at) >= timeout * 9 / 10;
+            recordStall(at, requester, idleNanosAt(at), timedOut ? "waiting for the ACK timeout" : "without an answer");
+        }
+    }
+
+    void beforeNewRequest(FrameTime at, ConnectionSide requester) {
+        TrackedConnection connection = requester.connection;
+        long idle = at.nanos() - connection.latest.nanos();
+        long timeout = connection.handshake.ackTimeoutNanos();
+        if (insideMessage && idleNanosAt(at) >= SLOW_NANOS) {
+            recordStall(at, requester, idleNanosAt(at), "in the middle of a message");
+        } else if (timeout >= TIMEOUT_NANOS
+                && idle >= timeout
+                && idle <= timeout * 11 / 10
+                && connection.total(Metric.RESENT) > 0) {
+            // On a lossy path, this is how a packet looks whose first copy never reached the capture point.
+            recordStall(at, requester, idle, "for one ACK timeout: a first copy was probably lost");
+        }
+    }
+
+    void afterRequest(CapturedPacket captured) {
+        lastNanos = captured.at().nanos();
+        insideMessage = !captured.packet().opcode().endsMessage() && !captured.hasHiddenPackets();
+        responseDue = captured.packet().ackRequested();
+    }
+
+    void onResponse(FrameTime at, ConnectionSide requester, boolean moreDue) {
+        if (responseDue && idleNanosAt(at) >= SLOW_NANOS) {
+            recordStall(at, requester, idleNanosAt(at), "waiting for an answer");
+        }
+        lastNanos = at.nanos();
+        responseDue &= moreDue;
+    }
+
+    boolean isResponseDue() {
+        return responseDue;
+    }
+
+    private long idleNanosAt(FrameTime at) {
+        return at.nanos() > lastNanos ? at.nanos() - lastNanos : 0;
+    }
+
+    private static void recordStall(FrameTime at, ConnectionSide requester, long nanos, String reason) {
+        requester.add(Metric.STALLS, 1);
+        requester.add(Metric.STALL_NANOS, nanos);
+        requester.record(TimelineRow.annotation(
+                at, requester, EventKind.STALL, "stalled " + TextFormat.duration(nanos) + " " + reason));
+    }
+}

@@ -1,0 +1,83 @@
+package io.jrxe.tools.explain.analysis;
+
+import io.jrxe.tools.explain.analysis.ConnectionReport.Transport;
+import io.jrxe.tools.explain.capture.CapturedPacket;
+import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.verbs.Gid;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Two ends and what passed between them. */
+final class TrackedConnection {
+    final ConnectionSide first;
+    final ConnectionSide second;
+    final EventTimeline timeline;
+    final CmHandshake handshake = new CmHandshake();
+    /** The names under which the table finds this connection. */
+    final List<Object> keys = new ArrayList<>(2);
+
+    long number;
+    Transport transport;
+    FrameTime began;
+    FrameTime latest;
+
+    TrackedConnection(long number, Transport transport, FrameTime at, Gid first, Gid second, MemoryQuotas quotas) {
+        this.number = number;
+        this.transport = transport;
+        this.began = at;
+        this.latest = at;
+        this.timeline = new EventTimeline(quotas.rows);
+        this.first = new ConnectionSide(this, first, quotas);
+        this.second = new ConnectionSide(this, second, quotas);
+    }
+
+    List<ConnectionSide> sides() {
+        return List.of(first, second);
+    }
+
+    long total(Metric metric) {
+        return first.count(metric) + second.count(metric);
+    }
+
+    /** Books a packet, once it has been followed: until then {@link #latest} tells how long the connection was quiet. */
+    void countPacket(CapturedPacket captured, ConnectionSide sender) {
+        sender.add(Metric.PACKETS, 1);
+        sender.add(Metric.ECN_MARKED, captured.ecnMarked() ? 1 : 0);
+        sender.add(Metric.WRONG_IP_ID, captured.condition() == CapturedPacket.Condition.WRONG_IP_ID ? 1 : 0);
+        sender.lastSent = captured.at();
+        latest = captured.at();
+    }
+
+    /** Takes over another connection that turns out to be this one. {@code theirs} is the same end as {@code ours}. */
+    void merge(ConnectionSide ours, ConnectionSide theirs) {
+        TrackedConnection other = theirs.connection;
+        ours.merge(theirs);
+        ours.peer().merge(theirs.peer());
+        for (TimelineRow row : other.timeline.rows()) {
+            row.from = row.from == theirs ? ours : ours.peer();
+        }
+        timeline.merge(other.timeline);
+        if (other.number < number) {
+            number = other.number;
+            began = other.began;
+        }
+        other.release();
+    }
+
+    ConnectionReport toReport(long reportNumber, Verdict verdict) {
+        List<ConnectionReport.TimelineEvent> events = timeline.rows().stream()
+                .map(row -> new ConnectionReport.TimelineEvent(
+                        row.at, row.from == first ? 0 : 1, row.kind, row.text(), row.omittedBefore))
+                .toList();
+        List<ConnectionReport.SideReport> sides = List.of(first.toReport(), second.toReport());
+        return new ConnectionReport(
+                reportNumber, transport, handshake.service(), began, latest, sides, verdict, events);
+    }
+
+    /** Gives the detail's share of the budgets back. */
+    void release() {
+        timeline.drain();
+        first.stream.release();
+        second.stream.release();
+    }
+}

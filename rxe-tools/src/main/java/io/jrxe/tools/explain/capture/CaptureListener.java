@@ -1,0 +1,13 @@
+package io.jrxe.tools.explain.capture;
+
+import io.jrxe.verbs.Gid;
+
+/** Receives what a capture holds, in the order of its frames. */
+public interface CaptureListener {
+    void onRoce(CapturedPacket captured);
+
+    default void onIcmpError(IcmpError icmpError) {}
+
+    /** Any other IP packet, which shows that its source is alive. */
+    default void onOther(FrameTime at, Gid source, Gid destination) {}
+}

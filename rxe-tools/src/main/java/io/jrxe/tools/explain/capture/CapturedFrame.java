@@ -1,0 +1,62 @@
+package io.jrxe.tools.explain.capture;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.PacketBuffer;
+import java.io.IOException;
+import java.io.StreamCorruptedException;
+import java.util.Arrays;
+
+/** One record of a capture file. It is reused for the next. */
+final class CapturedFrame {
+    /** The largest snap length of libpcap. No datagram is longer, so the rest of a longer frame is skipped. */
+    private static final int MAX_BYTES = 262_144;
+    /** No capture tool writes a record this long: it means that the file is damaged. */
+    static final int MAX_RECORD_BYTES = 16 << 20;
+    /** Zeros follow the captured bytes, so that the headers of a packet cut short can be read without checks. */
+    private static final int PADDING_BYTES = 512;
+
+    private final byte[] array = new byte[MAX_BYTES + PADDING_BYTES];
+    final PacketBuffer buffer = PacketBuffer.wrap(array);
+
+    /** Counted from 1, as Wireshark does. */
+    long number;
+
+    long epochNanos;
+    int linkType;
+    int interfaceId;
+    int capturedBytes;
+    int wireBytes;
+
+    void fill(CaptureInput input, int captured, int onWire) throws IOException {
+        if (captured < 0 || captured > MAX_RECORD_BYTES) {
+            throw new StreamCorruptedException(
+                    "a frame claims to have " + Integer.toUnsignedString(captured) + " bytes");
+        }
+        capturedBytes = Math.min(captured, MAX_BYTES);
+        wireBytes = Math.max(onWire, captured);
+        input.readFully(array, capturedBytes);
+        input.skip(captured - capturedBytes);
+        Arrays.fill(array, capturedBytes, capturedBytes + PADDING_BYTES, (byte) 0);
+        number++;
+    }
+
+    int u8(int offset) {
+        return array[offset] & 0xFF;
+    }
+
+    int u16(int offset) {
+        return buffer.bytes().getChar(offset);
+    }
+
+    int int32(int offset) {
+        return buffer.bytes().getInt(offset);
+    }
+
+    Gid ipv4(int offset) {
+        return Gid.of(0, 0xFFFFL << 32 | Integer.toUnsignedLong(int32(offset)));
+    }
+
+    Gid ipv6(int offset) {
+        return Gid.of(buffer.bytes().getLong(offset), buffer.bytes().getLong(offset + 8));
+    }
+}

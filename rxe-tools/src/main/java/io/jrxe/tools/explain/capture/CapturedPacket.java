@@ -1,0 +1,68 @@
+package io.jrxe.tools.explain.capture;
+
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Packet;
+
+/**
+ * One RoCEv2 packet in a capture. The packet is a view that is valid only during the call that hands it over.
+ *
+ * @param capturedBytes how much of the packet the capture holds; the rest reads as zeros, as far as a CM message reaches
+ * @param hiddenBytes the length of further packets that were merged into this one's frame, beyond the snap length
+ * @param ecnMarked whether a switch set the ECN mark
+ */
+public record CapturedPacket(
+        FrameTime at,
+        Datagram datagram,
+        Packet packet,
+        Condition condition,
+        int capturedBytes,
+        int hiddenBytes,
+        boolean ecnMarked) {
+
+    /** What the packet's receiver would make of it. */
+    public enum Condition {
+        INTACT,
+        /** The ICRC is not in the capture. */
+        UNCHECKED,
+        /** The ICRC is right, but for another IPv4 Identification than the header has. */
+        WRONG_IP_ID,
+        BAD_ICRC,
+        /** A congestion notification, which has no more than a BTH to read. */
+        CNP,
+        /** The opcode is unknown, or the length impossible. */
+        MALFORMED
+    }
+
+    public Gid source() {
+        return datagram.source();
+    }
+
+    public Gid destination() {
+        return datagram.destination();
+    }
+
+    /** Unlike the packet's own fields, this can be read in any condition. */
+    public int code() {
+        return datagram.buffer().bytes().get(datagram.start()) & 0xFF;
+    }
+
+    /** Unlike the packet's own fields, this can be read in any condition. */
+    public int destinationQp() {
+        return datagram.buffer().bytes().getInt(datagram.start() + 4) & 0xFF_FFFF;
+    }
+
+    public boolean hasHiddenPackets() {
+        return hiddenBytes > 0;
+    }
+
+    /** With hidden packets, whose headers cannot be told from their payload. */
+    public int payloadBytes() {
+        return packet.payloadBytes() + hiddenBytes;
+    }
+
+    /** Whether the capture holds the first so many bytes after the BTH. */
+    public boolean hasBytesAfterBth(int bytesAfterBth) {
+        return capturedBytes >= Packet.BTH_BYTES + bytesAfterBth;
+    }
+}

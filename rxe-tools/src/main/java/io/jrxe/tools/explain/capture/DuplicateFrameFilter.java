@@ -1,0 +1,49 @@
+package io.jrxe.tools.explain.capture;
+
+import io.jrxe.wire.IpHeader;
+
+/**
+ * Recognises a packet that was recorded twice: on a bridge and its port under {@code tcpdump -i any}, by a mirror port,
+ * or in captures of both ends that were merged. Left in, every such packet would look like a resend.
+ */
+final class DuplicateFrameFilter {
+    private static final int SLOTS = 1 << 14;
+    private static final long WINDOW_NANOS = 100_000_000;
+    /** Cooked v1 headers name no interface. A packet passes from one to the next faster than anyone resends it. */
+    private static final long SAME_HOST_NANOS = 20_000;
+    /** Senders that use a socket number their packets from 0 in each batch, so a resend may repeat a lower ID. */
+    private static final int FIRST_UNIQUE_ID = 128;
+
+    private final long[] fingerprints = new long[SLOTS];
+    private final long[] capturePoints = new long[SLOTS];
+    private final long[] times = new long[SLOTS];
+
+    boolean isDuplicate(CapturedFrame frame, LinkType link, IpPacket ip) {
+        long fingerprint = fingerprint(frame, ip);
+        long capturePoint = link.capturePoint(frame);
+        int slot = (int) (fingerprint >>> 40) & (SLOTS - 1);
+        long age = Math.abs(frame.epochNanos - times[slot]);
+        boolean noResend = capturePoints[slot] != capturePoint
+                || ip.id() >= FIRST_UNIQUE_ID
+                || (link == LinkType.SLL && age < SAME_HOST_NANOS);
+        if (fingerprints[slot] == fingerprint && age < WINDOW_NANOS && noResend) {
+            return true;
+        }
+        fingerprints[slot] = fingerprint;
+        capturePoints[slot] = capturePoint;
+        times[slot] = frame.epochNanos;
+        return false;
+    }
+
+    /** Of what routers leave alone: the addresses, the ID, the length, the BTH and the last word captured. */
+    private static long fingerprint(CapturedFrame frame, IpPacket ip) {
+        int bth = ip.start() + IpHeader.UDP_BYTES;
+        long hash = mix(mix(ip.source().hashCode(), ip.destination().hashCode()), ip.id() << 16 | ip.end() - bth);
+        hash = mix(mix(hash, frame.int32(bth)), frame.int32(bth + 4) & 0xFF_FFFF);
+        return mix(mix(hash, frame.int32(bth + 8)), frame.int32(Math.min(ip.end(), frame.capturedBytes) - 4));
+    }
+
+    private static long mix(long hash, int word) {
+        return (Long.rotateLeft(hash, 27) ^ word) * 0x9E37_79B9_7F4A_7C15L;
+    }
+}

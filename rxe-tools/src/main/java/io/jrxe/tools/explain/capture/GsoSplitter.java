@@ -1,0 +1,142 @@
+package io.jrxe.tools.explain.capture;
+
+import io.jrxe.tools.explain.capture.CapturedPacket.Condition;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpHeader;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Packet;
+
+/**
+ * Finds the packets in a UDP datagram and checks each. A capture taken above segmentation offload (GSO, GRO) shows many
+ * packets as one datagram. All but the last have one size, which the capture does not record, so it is searched for.
+ */
+final class GsoSplitter {
+    private static final int MIN_PACKET_BYTES = Packet.BTH_BYTES + Packet.ICRC_BYTES;
+
+    private final boolean ignoreIcrc;
+    private final CaptureInfo captureInfo;
+    private final CaptureListener listener;
+    private final Icrc strict = new Icrc();
+    private final Icrc lenient = new Icrc(true);
+    private final Datagram datagram = new Datagram();
+    private final Packet packet = new Packet();
+
+    GsoSplitter(boolean ignoreIcrc, CaptureInfo captureInfo, CaptureListener listener) {
+        this.ignoreIcrc = ignoreIcrc;
+        this.captureInfo = captureInfo;
+        this.listener = listener;
+    }
+
+    /** Whether the datagram is one packet with exactly the right ICRC. */
+    boolean hasValidIcrc(CapturedFrame frame, IpPacket ip) {
+        int start = ip.start() + IpHeader.UDP_BYTES;
+        return ipIdMatchingIcrc(frame, ip, start, ip.end() - start) == ip.id();
+    }
+
+    void split(CapturedFrame frame, FrameTime at, IpPacket ip) {
+        int start = ip.start() + IpHeader.UDP_BYTES;
+        int length = ip.end() - start;
+        if (hasValidIcrc(frame, ip)) {
+            emit(frame, at, ip, start, length, Condition.INTACT, 0);
+            return;
+        }
+        int size = segmentSize(frame, ip, start, length);
+        if (size < length) {
+            captureInfo.add(CaptureCounter.MERGED_FRAMES, 1);
+            emitAll(frame, at, ip, start, size);
+        } else if (ip.end() > frame.capturedBytes && isOverlong(frame, start, length)) {
+            // Where the first packet ends is unknown, so it is handed on with a token payload.
+            int placeholderBytes = packet.opcode().headerBytes() + Integer.BYTES + Packet.ICRC_BYTES;
+            emit(frame, at, ip, start, placeholderBytes, Condition.UNCHECKED, Math.max(length - placeholderBytes, 1));
+        } else {
+            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.WRONG_IP_ID), 0);
+        }
+    }
+
+    private void emitAll(CapturedFrame frame, FrameTime at, IpPacket ip, int first, int size) {
+        for (int start = first; start < ip.end(); start += size) {
+            int length = Math.min(size, ip.end() - start);
+            boolean hasHiddenPackets = start + size < ip.end() && start + size + Packet.BTH_BYTES > frame.capturedBytes;
+            int hidden = hasHiddenPackets ? ip.end() - start - size : 0;
+            // Merging kept only one of the IDs, so any will do.
+            emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.INTACT), hidden);
+            if (hasHiddenPackets) {
+                return;
+            }
+        }
+    }
+
+    /** The distance to a second BTH that an ICRC vouches for, before or after it. Otherwise the whole length. */
+    private int segmentSize(CapturedFrame frame, IpPacket ip, int start, int length) {
+        int longest = Math.min(
+                Math.min(length - MIN_PACKET_BYTES, Packet.MAX_BYTES), frame.capturedBytes - start - Packet.BTH_BYTES);
+        for (int size = MIN_PACKET_BYTES; size <= longest; size += 4) {
+            int next = start + size;
+            boolean looksLikeBth = Opcode.of(frame.u8(next)) != null
+                    && (frame.u8(next + 1) & 0x0F) == 0
+                    && frame.u16(next + 2) == frame.u16(start + 2);
+            if (looksLikeBth
+                    && (ipIdMatchingIcrc(frame, ip, start, size) != Icrc.MISMATCH
+                            || ipIdMatchingIcrc(frame, ip, next, Math.min(size, length - size)) != Icrc.MISMATCH)) {
+                return size;
+            }
+        }
+        return length;
+    }
+
+    /** Whether the length alone shows that there is more than one packet. */
+    private boolean isOverlong(CapturedFrame frame, int start, int length) {
+        Packet.Shape shape = packet.wrap(frame.buffer, start, length);
+        if (shape != Packet.Shape.VALID) {
+            return shape == Packet.Shape.BAD_LENGTH && length > Packet.MAX_BYTES;
+        }
+        return switch (packet.opcode().kind()) {
+            case SEND, WRITE, READ_RESPONSE ->
+                !packet.opcode().endsMessage() && Integer.bitCount(packet.payloadBytes()) != 1;
+            case ATOMIC_WRITE -> packet.payloadBytes() > Long.BYTES;
+            case READ, COMPARE_AND_SWAP, FETCH_AND_ADD, FLUSH, ACK, ATOMIC_ACK -> packet.payloadBytes() > 0;
+        };
+    }
+
+    private Condition check(CapturedFrame frame, IpPacket ip, int start, int length, Condition ifValidForAnyIpId) {
+        if (start + length > frame.capturedBytes || !ip.plain() || ignoreIcrc) {
+            return Condition.UNCHECKED;
+        }
+        return ipIdMatchingIcrc(frame, ip, start, length) == Icrc.MISMATCH ? Condition.BAD_ICRC : ifValidForAnyIpId;
+    }
+
+    /** The IP ID for which these bytes are a packet with the right ICRC. */
+    private int ipIdMatchingIcrc(CapturedFrame frame, IpPacket ip, int start, int length) {
+        if (length < MIN_PACKET_BYTES || length > Packet.MAX_BYTES || start + length > frame.capturedBytes) {
+            return Icrc.MISMATCH;
+        }
+        return (ip.dontFragment() ? strict : lenient).verify(view(frame, ip, start, length));
+    }
+
+    private Datagram view(CapturedFrame frame, IpPacket ip, int start, int length) {
+        return datagram.payload(frame.buffer, start, length)
+                .from(ip.source(), frame.u16(ip.start()))
+                .to(ip.destination(), frame.u16(ip.start() + 2));
+    }
+
+    private void emit(
+            CapturedFrame frame,
+            FrameTime at,
+            IpPacket ip,
+            int start,
+            int length,
+            Condition icrcCondition,
+            int hiddenBytes) {
+        Condition condition = icrcCondition;
+        if (packet.wrap(frame.buffer, start, length) != Packet.Shape.VALID && icrcCondition != Condition.BAD_ICRC) {
+            condition = frame.u8(start) == Packet.CNP_CODE ? Condition.CNP : Condition.MALFORMED;
+        }
+        int captured = Math.min(length, frame.capturedBytes - start);
+        captureInfo.add(CaptureCounter.ROCE_PACKETS, 1);
+        captureInfo.add(CaptureCounter.TRUNCATED_PACKETS, captured < length ? 1 : 0);
+        captureInfo.add(CaptureCounter.MERGED_AND_TRUNCATED_FRAMES, hiddenBytes > 0 ? 1 : 0);
+        listener.onRoce(new CapturedPacket(
+                at, view(frame, ip, start, length), packet, condition, captured, hiddenBytes, ip.ecnMarked()));
+    }
+}

@@ -1,4 +1,0 @@
-package io.jrxe.tools.explain.capture;
-
-/** A place in a capture as Wireshark shows it: the frame's number, and the time since the first frame. */
-public record Moment(long frame, long nanos) {}

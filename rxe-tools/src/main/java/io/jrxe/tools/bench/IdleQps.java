@@ -39,14 +39,14 @@ final class IdleQps {
         var receive = new ReceiveRequest()
                 .add(pd.register(new byte[64], Access.LOCAL_WRITE).slice());
         LocalGid gid = LocalGid.at(device, 0);
-        var terms = new QpSetup.Terms(gid.activeMtu(), QpSetup.ACK_TIMEOUT, DEPTH, DEPTH);
+        var attributes = new QpSetup.ConnectAttributes(gid.activeMtu(), QpSetup.ACK_TIMEOUT_CODE, DEPTH, DEPTH);
         for (int made = 0; made < count; made += 2) {
             List<QueuePair> ends = List.of(QpSetup.create(pd, spec, Set.of()), QpSetup.create(pd, spec, Set.of()));
             List<QpAddress> addresses =
                     ends.stream().map(qp -> QpAddress.of(qp, gid.gid())).toList();
             for (int end = 0; end < 2; end++) {
                 QpSetup.connect(
-                        ends.get(end), addresses.get(end), addresses.get(1 - end), gid.routeTo(gid.gid()), terms);
+                        ends.get(end), addresses.get(end), addresses.get(1 - end), gid.routeTo(gid.gid()), attributes);
                 for (int i = 0; i < DEPTH; i++) {
                     ends.get(end).postReceive(receive);
                 }

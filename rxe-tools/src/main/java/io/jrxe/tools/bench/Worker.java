@@ -6,11 +6,11 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.tools.cli.Streams;
-import io.jrxe.tools.perftest.Bandwidth;
-import io.jrxe.tools.perftest.Latency;
-import io.jrxe.tools.perftest.Observer;
+import io.jrxe.tools.perftest.BandwidthResult;
+import io.jrxe.tools.perftest.LatencyResult;
 import io.jrxe.tools.perftest.PerftestCommand;
-import io.jrxe.tools.perftest.Result;
+import io.jrxe.tools.perftest.PerftestObserver;
+import io.jrxe.tools.perftest.PerftestResult;
 import io.jrxe.verbs.Device;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * {@code name=value} pairs, {@code --}, and a perftest command line, or nothing for the cost of idle QPs. The answer is
  * a line of readings in the same form.
  */
-final class Worker implements Observer {
+final class Worker implements PerftestObserver {
     static final String MEASURED = "measured:";
     static final String FAILED = "failed:";
 
@@ -134,15 +134,15 @@ final class Worker implements Observer {
     }
 
     @Override
-    public void onResult(Result result) {
+    public void onResult(PerftestResult result) {
         switch (result) {
-            case Bandwidth it -> {
+            case BandwidthResult it -> {
                 readings.put(MESSAGES, (double) it.messages());
                 readings.put(Unit.GIGABITS.name(), it.inUnits(it.rate(), true));
                 readings.put(Unit.MILLION_MESSAGES.name(), it.rate() / 1e6);
                 readings.put(LEAST_SERVED, 100 * it.leastShare());
             }
-            case Latency it -> {
+            case LatencyResult it -> {
                 readings.put(MESSAGES, 2.0 * it.iterations());
                 readings.put(Unit.MICROSECONDS.name(), it.micros(50));
             }

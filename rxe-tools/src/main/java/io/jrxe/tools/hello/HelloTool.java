@@ -13,18 +13,18 @@ import picocli.CommandLine.Option;
 abstract class HelloTool extends DeviceTool {
     static final int MESSAGE_BYTES = 16;
     /** Longer than the device tries, so that a failure comes with its explanation. */
-    static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     @Option(names = "-p", paramLabel = "PORT", description = "The server's port. The default is 7471.")
     int port = 7471;
 
-    abstract void converse(Device device, EndpointOptions options) throws IOException;
+    abstract void exchangeMessages(Device device, EndpointOptions options) throws IOException;
 
     @Override
     protected final int run() throws IOException {
         int result = -1;
         try {
-            converse(openDevice(), new EndpointOptions().maxMessageBytes(MESSAGE_BYTES));
+            exchangeMessages(openDevice(), new EndpointOptions().maxMessageBytes(MESSAGE_BYTES));
             result = 0;
         } finally {
             out().println(name() + ": end " + result);
@@ -37,7 +37,7 @@ abstract class HelloTool extends DeviceTool {
     }
 
     static void awaitMessage(Endpoint connection) {
-        if (connection.receive(PATIENCE) == null) {
+        if (connection.receive(TIMEOUT) == null) {
             throw new Failure(
                     "The peer disconnected without sending its message. Check that one side is rdma_server and the other rdma_client.");
         }

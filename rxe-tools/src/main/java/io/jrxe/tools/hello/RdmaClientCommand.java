@@ -15,9 +15,9 @@ public final class RdmaClientCommand extends HelloTool {
     private String server = "127.0.0.1";
 
     @Override
-    void converse(Device device, EndpointOptions options) throws IOException {
+    void exchangeMessages(Device device, EndpointOptions options) throws IOException {
         announceStart();
-        try (var connection = Endpoint.connect(device, socketAddress(server, port), options, PATIENCE)) {
+        try (var connection = Endpoint.connect(device, socketAddress(server, port), options, TIMEOUT)) {
             connection.send(new byte[MESSAGE_BYTES]);
             awaitMessage(connection);
         }

@@ -13,14 +13,14 @@ public final class RdmaServerCommand extends HelloTool {
     private String address = "0.0.0.0";
 
     @Override
-    void converse(Device device, EndpointOptions options) throws IOException {
+    void exchangeMessages(Device device, EndpointOptions options) throws IOException {
         try (var listener = Endpoint.listen(device, socketAddress(address, port), options)) {
             // Only now, so that a script can start the client when it sees the line.
             announceStart();
             try (var connection = listener.accept(FOREVER)) {
                 awaitMessage(connection);
                 try {
-                    connection.send(new byte[MESSAGE_BYTES]).await(PATIENCE);
+                    connection.send(new byte[MESSAGE_BYTES]).await(TIMEOUT);
                 } catch (VerbsException e) {
                     // A client that has its answer may be gone before its acknowledgement gets through.
                     requireDisconnect(e);

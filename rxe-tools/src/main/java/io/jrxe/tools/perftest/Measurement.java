@@ -1,14 +1,15 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.twin.Workload;
+import io.jrxe.tools.twin.TestLoop;
 
 /** One side of one run, at one message size. */
-interface Measurement extends Workload {
-    Result result();
+interface Measurement extends TestLoop {
+    PerftestResult result();
 
-    static Measurement of(Plan plan, Rig rig, boolean client, long bytes, Schedule schedule) {
-        return plan.latency
-                ? new RoundTrips(plan, rig, client, bytes, schedule)
-                : new Flood(plan, rig, client, bytes, schedule);
+    static Measurement of(
+            PerftestOptions options, PerftestResources resources, boolean client, long bytes, Schedule schedule) {
+        return options.latency
+                ? new LatencyMeasurement(options, resources, client, bytes, schedule)
+                : new BandwidthMeasurement(options, resources, client, bytes, schedule);
     }
 }

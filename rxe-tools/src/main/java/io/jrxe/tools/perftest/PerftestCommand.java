@@ -32,12 +32,12 @@ public final class PerftestCommand extends Tool {
             --reversed --run_infinitely --sig_before --source_ip --tclass --typical_pkt_size --use-srq --use_cuda
             --use_hugepages --use_old_post_send --use_rocm --wait_destroy""";
 
-    private @Nullable Plan plan;
+    private @Nullable PerftestOptions options;
 
     @Override
     public void configure(CommandSpec command) {
-        plan = new Plan(command.name());
-        command.addMixin("plan", CommandSpec.forAnnotatedObject(plan));
+        options = new PerftestOptions(command.name());
+        command.addMixin("options", CommandSpec.forAnnotatedObject(options));
     }
 
     @Override
@@ -52,7 +52,7 @@ public final class PerftestCommand extends Tool {
 
     @Override
     protected int run() throws IOException, InterruptedException {
-        Plan chosen = Objects.requireNonNull(plan);
+        PerftestOptions chosen = Objects.requireNonNull(options);
         chosen.validate(new Flags(spec()));
         Settings.Builder builder = Settings.builder();
         if (chosen.dataOverCm && chosen.peer.isClient() && chosen.mtuBytes != null) {
@@ -62,32 +62,43 @@ public final class PerftestCommand extends Tool {
         Settings settings = builder.build();
         try (Arena arena = Arena.ofShared();
                 Device device = own(Rxe.open(settings))) {
-            run(chosen, settings, device, arena, streams(), Observer.NONE);
+            run(chosen, settings, device, arena, streams(), PerftestObserver.NONE);
         }
         return 0;
     }
 
     /** Runs a command line, its name first, on the caller's device. The caller closes that, and then the arena. */
     public static void run(
-            List<String> commandLine, Settings settings, Device device, Arena arena, Streams streams, Observer observer)
+            List<String> commandLine,
+            Settings settings,
+            Device device,
+            Arena arena,
+            Streams streams,
+            PerftestObserver observer)
             throws IOException, InterruptedException {
-        var plan = new Plan(commandLine.getFirst());
-        var parser = new CommandLine(plan);
+        var options = new PerftestOptions(commandLine.getFirst());
+        var parser = new CommandLine(options);
         parser.parseArgs(commandLine.stream().skip(1).toArray(String[]::new));
-        plan.validate(new Flags(parser.getCommandSpec()));
-        run(plan, settings, device, arena, streams, observer);
+        options.validate(new Flags(parser.getCommandSpec()));
+        run(options, settings, device, arena, streams, observer);
     }
 
     private static void run(
-            Plan plan, Settings settings, Device device, Arena arena, Streams streams, Observer observer)
+            PerftestOptions options,
+            Settings settings,
+            Device device,
+            Arena arena,
+            Streams streams,
+            PerftestObserver observer)
             throws IOException, InterruptedException {
-        plan.peer.checkName(device);
-        Runnable listening = new Printer(plan, streams.out())::waiting;
-        try (SideChannel channel =
-                plan.controlOverCm() ? new RdmaChannel(device, plan.peer, listening) : plan.peer.meet(listening)) {
+        options.peer.checkName(device);
+        Runnable listening = new PerftestOutput(options, streams.out())::waiting;
+        try (SideChannel channel = options.controlOverCm()
+                ? new RdmaChannel(device, options.peer, listening)
+                : options.peer.openTcpChannel(listening)) {
             // Only now, so that a wrong address fails at once, and both sides warm up at the same time.
-            WarmUp.run(plan, settings);
-            new Session(plan, device, arena, channel, streams, observer).run();
+            WarmUp.run(options, settings);
+            new PerftestSession(options, device, arena, channel, streams, observer).run();
         }
     }
 }

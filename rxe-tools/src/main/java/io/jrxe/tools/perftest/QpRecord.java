@@ -34,7 +34,7 @@ record QpRecord(QpAddress qp, int readDepth, int remoteKey, long address) {
     static QpRecord fromText(byte[] item) {
         Matcher fields = TEXT.matcher(new String(item, StandardCharsets.US_ASCII));
         if (!fields.matches()) {
-            throw SideChannel.outOfStep("a QP's address");
+            throw SideChannel.protocolMismatch("a QP's address");
         }
         var qp = new QpAddress(
                 HexFormat.fromHexDigits(fields.group(2)),

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The side channel of {@code -R} and {@code -z}: an RC connection on which each item is one SEND. */
 final class RdmaChannel implements SideChannel {
-    private static final Duration WAIT = Duration.ofSeconds(1);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(1);
     private static final int DEPTH = 4;
 
     /** Room for the longer record of later releases, so that it is reported as such rather than as a QP's failure. */
@@ -36,30 +36,30 @@ final class RdmaChannel implements SideChannel {
 
     private final CompletionQueue cq;
     private final CompletionBatch batch;
-    private final MemoryRegion inbox;
+    private final MemoryRegion receiveBuffer;
     private final ReceiveRequest receive;
     private final SendRequest probe = new SendRequest().write(0, 0).signaled(true);
-    private final CmDialer.Connection connection;
+    private final CmConnector.ConnectedId connection;
 
     private long unreadBytes = -1;
     private boolean probing;
     /** Why the connection ended, once it has. */
-    private @Nullable String ending;
+    private @Nullable String endReason;
 
     /** Connects, or waits for a client. {@code listening} runs once a client could connect. */
     RdmaChannel(Device device, PeerOptions options, Runnable listening) throws IOException, InterruptedException {
         ProtectionDomain pd = device.allocatePd();
         cq = device.createCq(2 * DEPTH);
         batch = cq.newBatch(2 * DEPTH);
-        inbox = pd.register(new byte[MAX_ITEM_BYTES], Access.LOCAL_WRITE);
-        receive = new ReceiveRequest().add(inbox.slice());
+        receiveBuffer = pd.register(new byte[MAX_ITEM_BYTES], Access.LOCAL_WRITE);
+        receive = new ReceiveRequest().add(receiveBuffer.slice());
         QpSpec spec = new QpSpec(QpType.RC, cq).sendDepth(DEPTH).receiveDepth(1);
-        var dialer = new CmDialer(device, PortSpace.TCP, options.rendezvous(), 0, id -> id.createQp(pd, spec));
+        var connector = new CmConnector(device, PortSpace.TCP, options.serverAddress(), 0, id -> id.createQp(pd, spec));
         if (options.isClient()) {
-            connection = dialer.connect();
+            connection = connector.connect();
             connection.qp().postReceive(receive);
         } else {
-            try (var listener = dialer.listen(1)) {
+            try (var listener = connector.listen(1)) {
                 listening.run();
                 connection = listener.acceptFirst(qp -> qp.postReceive(receive));
             }
@@ -76,7 +76,7 @@ final class RdmaChannel implements SideChannel {
         SendRequest request = new SendRequest().addInline(item).signaled(true);
         // The peer's answers can overtake its ACKs, so the queue may be full for a moment.
         while (!connection.qp().postSend(request)) {
-            if (take(cq.poll(batch, Watchdog.PATIENCE)) == 0 || ending != null) {
+            if (handleCompletions(cq.poll(batch, Watchdog.STALL_TIMEOUT)) == 0 || endReason != null) {
                 throw peerLeftEarly();
             }
         }
@@ -84,19 +84,19 @@ final class RdmaChannel implements SideChannel {
 
     @Override
     public boolean read(byte[] item) {
-        if (unreadBytes < 0 && take(cq.poll(batch, WAIT)) == 0) {
-            lookForPeer();
+        if (unreadBytes < 0 && handleCompletions(cq.poll(batch, READ_TIMEOUT)) == 0) {
+            probePeer();
         }
         if (unreadBytes < 0) {
-            if (ending != null) {
+            if (endReason != null) {
                 throw peerLeftEarly();
             }
             return false;
         }
         if (unreadBytes != item.length) {
-            throw SideChannel.outOfStep(item.length + " bytes");
+            throw SideChannel.protocolMismatch(item.length + " bytes");
         }
-        MemorySegment.copy(inbox.memory(), ValueLayout.JAVA_BYTE, 0, item, 0, item.length);
+        MemorySegment.copy(receiveBuffer.memory(), ValueLayout.JAVA_BYTE, 0, item, 0, item.length);
         unreadBytes = -1;
         connection.qp().postReceive(receive);
         return true;
@@ -104,38 +104,38 @@ final class RdmaChannel implements SideChannel {
 
     @Override
     public boolean peerLeft() {
-        lookForPeer();
-        return ending != null;
+        probePeer();
+        return endReason != null;
     }
 
     @Override
     public Failure peerLeftEarly() {
-        return new Failure(PEER_LEFT + (ending == null ? "" : " " + ending));
+        return new Failure(PEER_LEFT + (endReason == null ? "" : " " + endReason));
     }
 
     /** A peer that was killed sends no word, so this asks with an empty WRITE, and a later call has the answer. */
-    private void lookForPeer() {
+    private void probePeer() {
         CmEvent event = connection.events().poll();
-        if (event != null && ending == null) {
-            ending = event.explain();
+        if (event != null && endReason == null) {
+            endReason = event.explain();
         }
-        take(cq.poll(batch));
-        if (ending == null && !probing) {
+        handleCompletions(cq.poll(batch));
+        if (endReason == null && !probing) {
             probing = connection.qp().postSend(probe);
         }
     }
 
     @Override
-    public boolean peerWaits() {
-        take(cq.poll(batch));
+    public boolean hasUnreadItem() {
+        handleCompletions(cq.poll(batch));
         return unreadBytes >= 0;
     }
 
-    private int take(int completions) {
+    private int handleCompletions(int completions) {
         for (int i = 0; i < completions; i++) {
             WorkCompletion completion = batch.get(i);
             if (!completion.succeeded()) {
-                ending = Objects.requireNonNullElseGet(ending, completion::explain);
+                endReason = Objects.requireNonNullElseGet(endReason, completion::explain);
             } else if (completion.operation() == Operation.WRITE) {
                 probing = false;
             } else if (completion.operation() == Operation.RECEIVE) {

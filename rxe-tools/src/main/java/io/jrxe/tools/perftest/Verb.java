@@ -13,15 +13,15 @@ enum Verb {
     ATOMIC("Atomic", Access.REMOTE_ATOMIC);
 
     private final String title;
-    private final @Nullable Access right;
+    private final @Nullable Access access;
 
     Verb(String title) {
         this(title, null);
     }
 
-    Verb(String title, @Nullable Access right) {
+    Verb(String title, @Nullable Access access) {
         this.title = title;
-        this.right = right;
+        this.access = access;
     }
 
     /** Returns the verb in a program's name, such as {@code ib_write_bw}. */
@@ -35,11 +35,11 @@ enum Verb {
     }
 
     Set<Access> remoteAccess() {
-        return right == null ? Set.of() : Set.of(right);
+        return access == null ? Set.of() : Set.of(access);
     }
 
     /** Tells whether the data comes back in the response. */
-    boolean fetches() {
+    boolean isRdAtomic() {
         return this == READ || this == ATOMIC;
     }
 }

@@ -3,7 +3,7 @@ package io.jrxe.tools.perftest;
 import io.jrxe.Rxe;
 import io.jrxe.config.Settings;
 import io.jrxe.tools.twin.LocalGid;
-import io.jrxe.tools.twin.Workload;
+import io.jrxe.tools.twin.TestLoop;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Mtu;
 import java.lang.foreign.Arena;
@@ -23,11 +23,11 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static void run(Plan plan, Settings real) {
-        if (plan.warmUpSeconds == 0) {
+    static void run(PerftestOptions options, Settings real) {
+        if (options.warmUpSeconds == 0) {
             return;
         }
-        long endNanos = System.nanoTime() + (long) (plan.warmUpSeconds * 1e9);
+        long endNanos = System.nanoTime() + (long) (options.warmUpSeconds * 1e9);
         Settings settings = Settings.builder()
                 .link(real.link())
                 .port(real.port())
@@ -40,21 +40,24 @@ final class WarmUp {
         try (Arena arena = Arena.ofShared();
                 Device one = Rxe.open(settings);
                 Device other = Rxe.open(settings)) {
-            Mtu mtu = Mtu.ofBytes(Math.min(one.activeMtu(0).bytes(), Objects.requireNonNullElse(plan.mtuBytes, 4096)));
-            List<Long> sizes = plan.sizes(mtu).stream()
+            Mtu mtu =
+                    Mtu.ofBytes(Math.min(one.activeMtu(0).bytes(), Objects.requireNonNullElse(options.mtuBytes, 4096)));
+            List<Long> sizes = options.sizes(mtu).stream()
                     .map(bytes -> Math.min(bytes, LARGEST_BYTES))
                     .distinct()
                     .toList();
-            var client = new Rig(one, arena, plan, true, sizes.getLast(), Rig.CYCLE_BYTES);
-            var server = new Rig(other, arena, plan, false, sizes.getLast(), Rig.CYCLE_BYTES);
+            var client =
+                    new PerftestResources(one, arena, options, true, sizes.getLast(), PerftestResources.CYCLE_BYTES);
+            var server =
+                    new PerftestResources(other, arena, options, false, sizes.getLast(), PerftestResources.CYCLE_BYTES);
             connect(client, server, mtu);
             for (int run = 0; System.nanoTime() - endNanos < 0; run++) {
-                runBoth(plan, client, server, sizes.get(run % sizes.size()), endNanos);
+                runBoth(options, client, server, sizes.get(run % sizes.size()), endNanos);
             }
         }
     }
 
-    private static void connect(Rig client, Rig server, Mtu mtu) {
+    private static void connect(PerftestResources client, PerftestResources server, Mtu mtu) {
         client.createQps();
         server.createQps();
         LocalGid clientGid = LocalGid.at(client.pd().device(), 0);
@@ -63,17 +66,18 @@ final class WarmUp {
         List<QpRecord> serverRecords = server.records(serverGid.gid());
         client.connect(clientGid, mtu, clientRecords, serverRecords);
         server.connect(serverGid, mtu, serverRecords, clientRecords);
-        client.aimAt(serverRecords);
-        server.aimAt(clientRecords);
+        client.setRemoteBuffer(serverRecords);
+        server.setRemoteBuffer(clientRecords);
     }
 
     /** One thread plays both sides, as two that spin would starve each other and the compiler. */
     @SuppressWarnings("ThreadPriorityCheck") // Yielding only hands the core to the devices and the compiler sooner.
-    private static void runBoth(Plan plan, Rig client, Rig server, long bytes, long endNanos) {
-        long messages = (long) Math.ceilDiv(MESSAGES_PER_RUN, plan.postList) * plan.postList;
-        Workload first = Measurement.of(plan, client, true, bytes, Schedule.counted(messages));
-        Workload second = plan.sends(false) || plan.receives(false)
-                ? Measurement.of(plan, server, false, bytes, Schedule.counted(messages))
+    private static void runBoth(
+            PerftestOptions options, PerftestResources client, PerftestResources server, long bytes, long endNanos) {
+        long messages = (long) Math.ceilDiv(MESSAGES_PER_RUN, options.postList) * options.postList;
+        TestLoop first = Measurement.of(options, client, true, bytes, Schedule.counted(messages));
+        TestLoop second = options.sends(false) || options.receives(false)
+                ? Measurement.of(options, server, false, bytes, Schedule.counted(messages))
                 : first;
         while (!(first.finished() && second.finished()) && System.nanoTime() - endNanos < 0) {
             boolean moved = first.step();

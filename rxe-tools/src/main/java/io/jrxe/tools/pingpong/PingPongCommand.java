@@ -44,21 +44,21 @@ public final class PingPongCommand extends Tool {
         chosen.validate(new Flags(spec()));
         try (Arena arena = Arena.ofShared();
                 Device device = own(Rxe.open())) {
-            play(chosen, device, arena);
+            runTest(chosen, device, arena);
         }
         return 0;
     }
 
-    private void play(PingPongOptions chosen, Device device, Arena arena) throws IOException, InterruptedException {
+    private void runTest(PingPongOptions chosen, Device device, Arena arena) throws IOException, InterruptedException {
         chosen.peer.checkName(device);
-        var watchdog = new Watchdog(device, null, Watchdog.PATIENCE);
-        var player = new Player(chosen, device, arena, watchdog, out());
-        try (SideChannel channel = chosen.peer.meet(() -> {})) {
-            player.connect(channel);
+        var watchdog = new Watchdog(device, null, Watchdog.STALL_TIMEOUT);
+        var context = new PingPongContext(chosen, device, arena, watchdog, out());
+        try (SideChannel channel = chosen.peer.openTcpChannel(() -> {})) {
+            context.connect(channel);
         }
-        player.play();
-        watchdog.linger();
-        if (!player.dataIsValid()) {
+        context.runTest();
+        watchdog.drain();
+        if (!context.dataIsValid()) {
             throw new Failure("The client's data did not arrive as sent. Check that it has -c and the same -s.");
         }
     }

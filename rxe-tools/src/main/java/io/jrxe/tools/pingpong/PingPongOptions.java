@@ -66,23 +66,23 @@ final class PingPongOptions {
     boolean check;
 
     final QpType type;
-    final boolean sharesReceives;
+    final boolean usesSrq;
 
     /** Starts with the defaults of a program, such as {@code ibv_rc_pingpong}. */
     PingPongOptions(String program) {
-        sharesReceives = program.equals("ibv_srq_pingpong");
+        usesSrq = program.equals("ibv_srq_pingpong");
         type = switch (program) {
             case "ibv_uc_pingpong" -> QpType.UC;
             case "ibv_ud_pingpong" -> QpType.UD;
             default -> QpType.RC;
         };
         bytes = type == QpType.UD ? 1024 : 4096;
-        qps = sharesReceives ? 16 : 1;
+        qps = usesSrq ? 16 : 1;
     }
 
     void validate(Flags flags) {
         peer.validate(flags);
-        flags.onlyIf(sharesReceives, "to ibv_srq_pingpong", "-q");
+        flags.onlyIf(usesSrq, "to ibv_srq_pingpong", "-q");
         flags.onlyIf(type != QpType.UD, "to connections, not to UD", "-m");
         flags.inRange("-s", bytes, 0, Integer.MAX_VALUE);
         flags.inRange("-n", iterations, 1, Integer.MAX_VALUE);
@@ -94,6 +94,6 @@ final class PingPongOptions {
 
     /** Returns how many addresses each side writes. */
     int records() {
-        return sharesReceives ? SRQ_RECORDS : 1;
+        return usesSrq ? SRQ_RECORDS : 1;
     }
 }

@@ -81,21 +81,21 @@ public final class RpingCommand extends DeviceTool {
         CmId id = events.createId(PortSpace.TCP);
         if (server) {
             id.bind(serverAddress);
-            own(new Server(this, streams())).serve(id, events);
+            own(new RpingServer(this, streams())).serve(id, events);
         } else {
             if (source != null) {
                 id.bind(socketAddress(source, 0));
             }
             id.resolve(serverAddress);
-            try (Session session = newSession(id)) {
-                new Client(this, session, streams()).ping();
+            try (RpingSession session = newSession(id)) {
+                new RpingClient(this, session, streams()).ping();
             }
         }
         return 0;
     }
 
-    Session newSession(CmId id) {
-        return new Session(id, managesQp, this::debug);
+    RpingSession newSession(CmId id) {
+        return new RpingSession(id, managesQp, this::debug);
     }
 
     void debug(String step) {

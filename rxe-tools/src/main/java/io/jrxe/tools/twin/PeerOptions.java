@@ -55,13 +55,13 @@ public final class PeerOptions {
     }
 
     /** Returns the server's address, or on the server the wildcard. */
-    public InetSocketAddress rendezvous() throws UnknownHostException {
+    public InetSocketAddress serverAddress() throws UnknownHostException {
         return host == null ? new InetSocketAddress(port) : new InetSocketAddress(InetAddress.getByName(host), port);
     }
 
     /** Connects over TCP, or waits for a client. {@code listening} runs once a client could connect. */
-    public TcpChannel meet(Runnable listening) throws IOException, InterruptedException {
-        return isClient() ? TcpChannel.connect(rendezvous()) : TcpChannel.accept(rendezvous(), listening);
+    public TcpChannel openTcpChannel(Runnable listening) throws IOException, InterruptedException {
+        return isClient() ? TcpChannel.connect(serverAddress()) : TcpChannel.accept(serverAddress(), listening);
     }
 
     public void checkName(Device device) {

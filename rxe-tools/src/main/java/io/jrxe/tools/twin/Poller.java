@@ -12,7 +12,7 @@ public final class Poller {
     /** As many as perftest takes at once. */
     private static final int BATCH = 16;
 
-    private static final Duration NAP = Duration.ofMillis(20);
+    private static final Duration CQ_EVENT_TIMEOUT = Duration.ofMillis(20);
 
     private final @Nullable EventChannel<CompletionQueue> events;
     private final CompletionQueue cq;
@@ -35,11 +35,11 @@ public final class Poller {
         return batch;
     }
 
-    public void run(Workload workload, Watchdog watchdog) {
+    public void run(TestLoop loop, Watchdog watchdog) {
         watchdog.progress();
-        while (!workload.finished()) {
+        while (!loop.finished()) {
             Watchdog.stopIfInterrupted();
-            if (workload.step()) {
+            if (loop.step()) {
                 watchdog.progress();
             } else {
                 watchdog.idle();
@@ -52,7 +52,7 @@ public final class Poller {
         if (events == null) {
             Thread.onSpinWait();
         } else if (armed) {
-            armed = events.poll(NAP) == null;
+            armed = events.poll(CQ_EVENT_TIMEOUT) == null;
         } else {
             // A completion that came before the arming raises no event, so the loop polls once more before it sleeps.
             cq.requestNotification(false);

@@ -14,12 +14,12 @@ import java.util.Set;
 /** Takes a queue pair through its states, with the attributes that the stock programs use. */
 public final class QpSetup {
     public static final int Q_KEY = 0x1111_1111;
-    public static final int ACK_TIMEOUT = 14;
+    public static final int ACK_TIMEOUT_CODE = 14;
     private static final int MIN_RNR_TIMER = 12;
     private static final int RETRIES = 7;
 
     /** What a connection has besides its addresses. UD uses none of it, and UC only the MTU. */
-    public record Terms(Mtu mtu, int ackTimeout, int ownReadDepth, int peerReadDepth) {}
+    public record ConnectAttributes(Mtu mtu, int ackTimeout, int ownReadDepth, int peerReadDepth) {}
 
     private QpSetup() {}
 
@@ -31,25 +31,25 @@ public final class QpSetup {
         return qp;
     }
 
-    public static void connect(QueuePair qp, QpAddress own, QpAddress peer, AddressVector route, Terms terms) {
+    public static void connect(
+            QueuePair qp, QpAddress own, QpAddress peer, AddressVector route, ConnectAttributes attributes) {
         QpType type = qp.spec().type();
-        var receiving = new QpAttributes().state(QpState.RTR);
-        var sending = new QpAttributes().state(QpState.RTS).sendPsn(own.psn());
+        var rtr = new QpAttributes().state(QpState.RTR);
+        var rts = new QpAttributes().state(QpState.RTS).sendPsn(own.psn());
         if (type != QpType.UD) {
-            receiving
-                    .addressVector(route)
-                    .pathMtu(terms.mtu)
+            rtr.addressVector(route)
+                    .pathMtu(attributes.mtu)
                     .destinationQp(peer.qpNumber())
                     .receivePsn(peer.psn());
         }
         if (type == QpType.RC) {
-            receiving.responderResources(terms.ownReadDepth).minRnrTimer(MIN_RNR_TIMER);
-            sending.ackTimeout(terms.ackTimeout)
+            rtr.responderResources(attributes.ownReadDepth).minRnrTimer(MIN_RNR_TIMER);
+            rts.ackTimeout(attributes.ackTimeout)
                     .retryCount(RETRIES)
                     .rnrRetryCount(RETRIES)
-                    .initiatorDepth(terms.peerReadDepth);
+                    .initiatorDepth(attributes.peerReadDepth);
         }
-        qp.modify(receiving);
-        qp.modify(sending);
+        qp.modify(rtr);
+        qp.modify(rts);
     }
 }

@@ -7,10 +7,10 @@ import java.time.Duration;
 /** The connection on which two programs swap their addresses and keep in step. They take turns to write an item. */
 public interface SideChannel extends AutoCloseable {
     /** How long a client keeps trying, so that both programs can be started at the same moment. */
-    Duration CONNECT_PATIENCE = Duration.ofSeconds(2);
+    Duration CONNECT_RETRY_TIMEOUT = Duration.ofSeconds(2);
 
     /** The pause between those tries. */
-    Duration CONNECT_PAUSE = Duration.ofMillis(50);
+    Duration CONNECT_RETRY_INTERVAL = Duration.ofMillis(50);
 
     String PEER_LEFT = "The peer ended before the test did. See its output for the reason, and check that both"
             + " sides run the same program with the same options.";
@@ -27,7 +27,7 @@ public interface SideChannel extends AutoCloseable {
     boolean peerLeft();
 
     /** Tells whether the peer has written an item that was not read yet. */
-    boolean peerWaits();
+    boolean hasUnreadItem();
 
     /** Returns how many of the device's received packets were this channel's. */
     long packetsReceived();
@@ -39,7 +39,7 @@ public interface SideChannel extends AutoCloseable {
         return new Failure(PEER_LEFT);
     }
 
-    static Failure outOfStep(String expected) {
+    static Failure protocolMismatch(String expected) {
         return new Failure(
                 "Expected %s from the peer, but it sent something else. Run the same program with the same options on both sides."
                         .formatted(expected));

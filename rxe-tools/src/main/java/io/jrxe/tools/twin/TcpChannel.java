@@ -18,13 +18,13 @@ public final class TcpChannel implements SideChannel {
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
     private static final int WAIT_MILLIS = 1000;
     /** An item is written at once, so one that stays incomplete for this many waits has another length. */
-    private static final int WAITS_FOR_THE_REST = 5;
+    private static final int MAX_WAITS = 5;
 
     private final SocketChannel socket;
     private final Selector selector;
     private final InetAddress peer;
     /** Holds the longest item, the 256 addresses of ibv_srq_pingpong. */
-    private final ByteBuffer inbox = ByteBuffer.allocateDirect(16 << 10);
+    private final ByteBuffer receiveBuffer = ByteBuffer.allocateDirect(16 << 10);
 
     private boolean ended;
 
@@ -61,14 +61,14 @@ public final class TcpChannel implements SideChannel {
                 return new TcpChannel(socket);
             } catch (IOException e) {
                 socket.close();
-                if (!(e instanceof ConnectException) || System.nanoTime() - start > CONNECT_PATIENCE.toNanos()) {
+                if (!(e instanceof ConnectException) || System.nanoTime() - start > CONNECT_RETRY_TIMEOUT.toNanos()) {
                     throw new Failure(
                             "Couldn't connect to %s:%d: %s. Start the server first, with the same port."
                                     .formatted(server.getHostString(), server.getPort(), e.getMessage()),
                             e);
                 }
             }
-            Thread.sleep(CONNECT_PAUSE);
+            Thread.sleep(CONNECT_RETRY_INTERVAL);
         }
     }
 
@@ -82,7 +82,7 @@ public final class TcpChannel implements SideChannel {
         ByteBuffer rest = ByteBuffer.wrap(item);
         try {
             socket.write(rest);
-            for (int waits = 0; rest.hasRemaining() && waits < WAITS_FOR_THE_REST; waits++) {
+            for (int waits = 0; rest.hasRemaining() && waits < MAX_WAITS; waits++) {
                 awaitInput();
                 socket.write(rest);
             }
@@ -97,20 +97,20 @@ public final class TcpChannel implements SideChannel {
     @Override
     public boolean read(byte[] item) {
         int waits = 0;
-        while (inbox.position() < item.length) {
+        while (receiveBuffer.position() < item.length) {
             if (ended) {
                 throw peerLeftEarly();
             }
             if (!awaitInput()) {
-                if (inbox.position() == 0) {
+                if (receiveBuffer.position() == 0) {
                     return false;
                 }
-                if (++waits == WAITS_FOR_THE_REST) {
-                    throw SideChannel.outOfStep(item.length + " bytes");
+                if (++waits == MAX_WAITS) {
+                    throw SideChannel.protocolMismatch(item.length + " bytes");
                 }
             }
         }
-        inbox.flip().get(item).compact();
+        receiveBuffer.flip().get(item).compact();
         return true;
     }
 
@@ -121,9 +121,9 @@ public final class TcpChannel implements SideChannel {
     }
 
     @Override
-    public boolean peerWaits() {
+    public boolean hasUnreadItem() {
         fill();
-        return inbox.position() > 0;
+        return receiveBuffer.position() > 0;
     }
 
     @Override
@@ -138,8 +138,8 @@ public final class TcpChannel implements SideChannel {
         } catch (IOException _) {
             return;
         }
-        for (int waits = 0; !ended && waits < WAITS_FOR_THE_REST; waits++) {
-            inbox.clear();
+        for (int waits = 0; !ended && waits < MAX_WAITS; waits++) {
+            receiveBuffer.clear();
             awaitInput();
         }
     }
@@ -156,18 +156,18 @@ public final class TcpChannel implements SideChannel {
     }
 
     private boolean fill() {
-        int before = inbox.position();
+        int before = receiveBuffer.position();
         try {
             int bytes;
             do {
-                bytes = socket.read(inbox);
+                bytes = socket.read(receiveBuffer);
             } while (bytes > 0);
             ended |= bytes < 0;
         } catch (IOException _) {
             // A reset is how a peer that died with unread input ends.
             ended = true;
         }
-        return ended || inbox.position() > before;
+        return ended || receiveBuffer.position() > before;
     }
 
     @Override

@@ -14,36 +14,36 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watchdog {
     /** How long a running test may stand still. */
-    public static final Duration PATIENCE = Duration.ofSeconds(10);
+    public static final Duration STALL_TIMEOUT = Duration.ofSeconds(10);
 
     /** Between runs perftest computes its report, in time that grows with the square of the iterations. */
-    private static final int PATIENCES_BETWEEN_RUNS = 3;
+    private static final int BETWEEN_RUNS_TIMEOUT_FACTOR = 3;
 
     private static final long MAX_CHECK_NANOS = 1_000_000_000;
     /** Three times the usual ACK timeout. */
-    private static final Duration QUIET = Duration.ofMillis(200);
+    private static final Duration DRAIN_INTERVAL = Duration.ofMillis(200);
 
-    private static final int MAX_LINGERS = 10;
+    private static final int MAX_DRAIN_INTERVALS = 10;
 
     private final Device device;
     private final @Nullable SideChannel channel;
-    private final Duration patience;
+    private final Duration stallTimeout;
     private final long checkNanos;
 
     private boolean progressed = true;
     private long checkedAtNanos;
     /** Counts checks rather than the clock, so that a pause of our own process is not held against the peer. */
-    private long silentNanos;
+    private long stalledNanos;
 
     private long packets;
     private long rnrNaks;
 
     /** Watches a device, and a side channel if one stays open during the test. */
-    public Watchdog(Device device, @Nullable SideChannel channel, Duration patience) {
+    public Watchdog(Device device, @Nullable SideChannel channel, Duration stallTimeout) {
         this.device = device;
         this.channel = channel;
-        this.patience = patience;
-        checkNanos = Math.min(patience.toNanos() / 10, MAX_CHECK_NANOS);
+        this.stallTimeout = stallTimeout;
+        checkNanos = Math.min(stallTimeout.toNanos() / 10, MAX_CHECK_NANOS);
     }
 
     static void stopIfInterrupted() {
@@ -63,7 +63,7 @@ public final class Watchdog {
         if (progressed) {
             progressed = false;
             checkedAtNanos = nowNanos;
-            silentNanos = 0;
+            stalledNanos = 0;
         } else if (nowNanos - checkedAtNanos > checkNanos) {
             checkedAtNanos = nowNanos;
             check();
@@ -74,24 +74,24 @@ public final class Watchdog {
         if (channel != null && channel.peerLeft()) {
             throw channel.peerLeftEarly();
         }
-        silentNanos = trafficFlowed() ? 0 : silentNanos + checkNanos;
-        if (silentNanos >= patience.toNanos() / 2 && channel != null && channel.peerWaits()) {
+        stalledNanos = packetsArrived() ? 0 : stalledNanos + checkNanos;
+        if (stalledNanos >= stallTimeout.toNanos() / 2 && channel != null && channel.hasUnreadItem()) {
             throw stalled("The peer has finished its run, while this side waits for more.");
         }
-        if (silentNanos >= patience.toNanos()) {
-            throw silentFor(patience);
+        if (stalledNanos >= stallTimeout.toNanos()) {
+            throw stalledFor(stallTimeout);
         }
     }
 
     /** Reads the peer's next item, for as long as its test may still be running. */
     public byte[] await(SideChannel from, int bytes) {
         byte[] item = new byte[bytes];
-        Duration limit = patience.multipliedBy(PATIENCES_BETWEEN_RUNS);
+        Duration limit = stallTimeout.multipliedBy(BETWEEN_RUNS_TIMEOUT_FACTOR);
         long sinceNanos = System.nanoTime();
         while (!from.read(item)) {
             if (System.nanoTime() - sinceNanos > limit.toNanos()) {
-                if (!trafficFlowed()) {
-                    throw silentFor(limit);
+                if (!packetsArrived()) {
+                    throw stalledFor(limit);
                 }
                 sinceNanos = System.nanoTime();
             }
@@ -100,16 +100,16 @@ public final class Watchdog {
     }
 
     /** Stays until the peer falls quiet. If our last ACK was lost, it needs us to answer once more. */
-    public void linger() throws InterruptedException {
-        trafficFlowed();
-        int lingers = 0;
+    public void drain() throws InterruptedException {
+        packetsArrived();
+        int intervals = 0;
         do {
-            Thread.sleep(QUIET);
-        } while (trafficFlowed() && ++lingers < MAX_LINGERS);
+            Thread.sleep(DRAIN_INTERVAL);
+        } while (packetsArrived() && ++intervals < MAX_DRAIN_INTERVALS);
     }
 
     /** Tells whether packets came since the last call. Retries for want of a receive go on for ever, so they do not count. */
-    private boolean trafficFlowed() {
+    private boolean packetsArrived() {
         Map<String, Long> counters = device.counters();
         long packetsBefore = packets;
         long rnrNaksBefore = rnrNaks;
@@ -118,18 +118,18 @@ public final class Watchdog {
         return packets > packetsBefore && rnrNaks == rnrNaksBefore;
     }
 
-    private Failure silentFor(Duration time) {
+    private Failure stalledFor(Duration time) {
         return stalled("The test has stood still for %d s. The peer may have died, or a UC or UD packet was lost."
                 .formatted(time.toSeconds()));
     }
 
     private Failure stalled(String what) {
-        String clues = device.counters().entrySet().stream()
+        String counters = device.counters().entrySet().stream()
                 .filter(counter ->
                         counter.getValue() > 0 && counter.getKey().matches("(sent|rcvd)_pkts|drop_.*|.*_rnr_err"))
                 .map(counter -> counter.getKey() + "=" + counter.getValue())
                 .collect(Collectors.joining(", "));
         return new Failure("%s Check that both sides have the same options, and that UDP 4791 is open between them.%s"
-                .formatted(what, clues.isEmpty() ? "" : " Counters: " + clues + "."));
+                .formatted(what, counters.isEmpty() ? "" : " Counters: " + counters + "."));
     }
 }

@@ -11,7 +11,7 @@ class HelloTest {
     private final String port = FreePort.ofCm();
 
     @Test
-    void serverAndClientSwapTheirMessage() {
+    void serverAndClientExchangeTheirMessage() {
         try (var server =
                 Invocation.start("rdma_server", "-s", "127.0.0.1", "-p", port).awaitOutput("start")) {
             var client = Invocation.run("rdma_client", "-p", port);

@@ -41,7 +41,7 @@ class MeasuringTest {
         var roundTripNanos = new Histogram(3);
         roundTripNanos.recordValue(2000);
 
-        assertThat(new Latency(8, verb, Schedule.counted(5), roundTripNanos).micros(50))
+        assertThat(new LatencyResult(8, verb, Schedule.counted(5), roundTripNanos).micros(50))
                 .isEqualTo(micros);
     }
 
@@ -50,7 +50,7 @@ class MeasuringTest {
     void thePeakIsTheBestOfAllRunsOfMessages(int moderation) {
         var random = new SplittableRandom(moderation);
         int messages = 300;
-        var peak = new Peak(messages);
+        var peak = new PeakRate(messages);
         long[] posted = new long[messages];
         double best = 0;
         for (int last = 0; last < messages; last++) {

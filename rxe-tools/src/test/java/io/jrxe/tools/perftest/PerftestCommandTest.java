@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.jrxe.Rxe;
 import io.jrxe.tools.Invocation;
-import io.jrxe.tools.twin.Duet;
+import io.jrxe.tools.twin.ClientServerRun;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmId;
@@ -49,9 +49,9 @@ class PerftestCommandTest {
     })
     void bothSidesOfABandwidthTestReportItsMessages(String commandLine, double bytes, double messages)
             throws IOException {
-        Duet duet = Duet.run(commandLine).succeeded();
+        ClientServerRun pair = ClientServerRun.run(commandLine).succeeded();
 
-        for (Invocation side : List.of(duet.server(), duet.client())) {
+        for (Invocation side : List.of(pair.server(), pair.client())) {
             assertThat(rows(side)).singleElement().satisfies(row -> {
                 assertThat(row).hasSize(5).startsWith(bytes, messages);
                 assertThat(row.getLast()).isPositive();
@@ -69,74 +69,77 @@ class PerftestCommandTest {
         "ib_atomic_lat -n 20 -e,         8,    false"
     })
     void aLatencyTestReportsOrderedPercentiles(String commandLine, double bytes, boolean serverToo) throws IOException {
-        Duet duet = Duet.run(commandLine).succeeded();
+        ClientServerRun pair = ClientServerRun.run(commandLine).succeeded();
 
-        assertThat(rows(duet.client())).singleElement().satisfies(row -> {
+        assertThat(rows(pair.client())).singleElement().satisfies(row -> {
             assertThat(row).hasSize(9).startsWith(bytes, 20.0);
             assertThat(List.of(0.01, row.get(2), row.get(4), row.get(7), row.get(8), row.get(3)))
                     .isSorted();
         });
-        assertThat(rows(duet.server())).hasSize(serverToo ? 1 : 0);
+        assertThat(rows(pair.server())).hasSize(serverToo ? 1 : 0);
     }
 
     @Test
     void allSizesStopAtTheMtuOnUd() throws IOException {
-        Duet duet = Duet.run("ib_send_bw -a -n 5 -c UD -m 256").succeeded();
+        ClientServerRun pair =
+                ClientServerRun.run("ib_send_bw -a -n 5 -c UD -m 256").succeeded();
 
-        assertThat(rows(duet.server())).map(List::getFirst).containsExactly(2., 4., 8., 16., 32., 64., 128., 256.);
+        assertThat(rows(pair.server())).map(List::getFirst).containsExactly(2., 4., 8., 16., 32., 64., 128., 256.);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"ib_write_bw -b", "ib_send_bw", "ib_write_lat"})
     void aTimedTestEndsOnBothSides(String test) throws IOException {
-        Duet duet = Duet.run(test + " -D 0.2").succeeded();
+        ClientServerRun pair = ClientServerRun.run(test + " -D 0.2").succeeded();
 
-        assertThat(rows(duet.client())).hasSize(1);
-        assertThat(rows(duet.server())).hasSize(1);
+        assertThat(rows(pair.client())).hasSize(1);
+        assertThat(rows(pair.server())).hasSize(1);
     }
 
     @Test
     void theSmallerMtuWinsAndTheServerConvertsTheClientsUnits() throws IOException {
-        Duet duet = Duet.run("ib_write_bw -m 512", "ib_write_bw -n 20 --report_gbits")
+        ClientServerRun pair = ClientServerRun.run("ib_write_bw -m 512", "ib_write_bw -n 20 --report_gbits")
                 .succeeded();
 
-        assertThat(duet.client().out()).contains(" Mtu             : 512[B]", "BW average[Gb/sec]");
-        double mebibytes = rows(duet.server()).getFirst().get(3);
+        assertThat(pair.client().out()).contains(" Mtu             : 512[B]", "BW average[Gb/sec]");
+        double mebibytes = rows(pair.server()).getFirst().get(3);
         assertThat(mebibytes * 8 * (1 << 20) / 1e9)
-                .isCloseTo(rows(duet.client()).getFirst().get(3), within(0.01));
+                .isCloseTo(rows(pair.client()).getFirst().get(3), within(0.01));
     }
 
     @Test
     void theWarmUpIsShownAndLeavesTheCountAlone() throws IOException {
-        Duet duet =
-                Duet.run("ib_send_bw -n 20", "ib_send_bw -n 20 --warm-up 0.2").succeeded();
+        ClientServerRun pair = ClientServerRun.run("ib_send_bw -n 20", "ib_send_bw -n 20 --warm-up 0.2")
+                .succeeded();
 
-        assertThat(duet.client().out()).contains(" JIT warm-up     : 0.2[s]");
-        assertThat(rows(duet.server()).getFirst()).startsWith(65536., 20.);
+        assertThat(pair.client().out()).contains(" JIT warm-up     : 0.2[s]");
+        assertThat(rows(pair.server()).getFirst()).startsWith(65536., 20.);
     }
 
     @Test
     void aClientThatWasRefusedAtFirstRunsItsTestOnceTheServerIsThere() throws IOException {
-        int port = Duet.freePort();
-        try (Device impostor = Rxe.open()) {
-            CmChannel requests = impostor.createCmChannel();
+        int port = ClientServerRun.freePort();
+        try (Device rejectingServer = Rxe.open()) {
+            CmChannel requests = rejectingServer.createCmChannel();
             CmId listener = requests.createId(PortSpace.TCP);
             listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             listener.listen(1);
-            try (var client = Invocation.start(Duet.words("ib_send_lat -n 5 -R 127.0.0.1", port))) {
+            try (var client = Invocation.start(ClientServerRun.arguments("ib_send_lat -n 5 -R 127.0.0.1", port))) {
                 requests.take(Duration.ofSeconds(60)).id().reject(new byte[0]);
                 listener.close();
 
-                new Duet(Invocation.run(Duet.words("ib_send_lat -n 5 -R", port)), client).succeeded();
+                new ClientServerRun(Invocation.run(ClientServerRun.arguments("ib_send_lat -n 5 -R", port)), client)
+                        .succeeded();
             }
         }
     }
 
     @Test
     void lostDatagramsAreReportedRatherThanWaitedFor() throws IOException {
-        Duet duet = Duet.run("ib_send_bw -c UD -n 12", "ib_send_bw -c UD -n 10").succeeded();
+        ClientServerRun pair = ClientServerRun.run("ib_send_bw -c UD -n 12", "ib_send_bw -c UD -n 10")
+                .succeeded();
 
-        assertThat(duet.server().err()).contains("2 messages of 4096 bytes did not arrive");
-        assertThat(rows(duet.server()).getFirst()).startsWith(4096., 10.);
+        assertThat(pair.server().err()).contains("2 messages of 4096 bytes did not arrive");
+        assertThat(rows(pair.server()).getFirst()).startsWith(4096., 10.);
     }
 }

@@ -3,7 +3,7 @@ package io.jrxe.tools.pingpong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.tools.Invocation;
-import io.jrxe.tools.twin.Duet;
+import io.jrxe.tools.twin.ClientServerRun;
 import io.jrxe.tools.twin.QpAddress;
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
@@ -23,10 +23,10 @@ class PingPongCommandTest {
         "ibv_srq_pingpong -n 20 -c -q 3,      163840, 3"
     })
     void bothSidesPrintTheStockLines(String commandLine, long bytes, int qps) throws IOException {
-        Duet duet = Duet.run(commandLine).succeeded();
+        ClientServerRun pair = ClientServerRun.run(commandLine).succeeded();
 
         String address = "LID 0x0000, QPN 0x\\w{6}, PSN 0x\\w{6}[,:] GID ::ffff:127[\\d.]+\\R";
-        for (Invocation side : List.of(duet.server(), duet.client())) {
+        for (Invocation side : List.of(pair.server(), pair.client())) {
             assertThat(side.out())
                     .matches("(  local address:  " + address + "){" + qps + "}(  remote address: " + address + "){"
                             + qps + "}"
@@ -37,20 +37,20 @@ class PingPongCommandTest {
 
     @Test
     void theServersCheckFailsIfTheClientDidNotMarkItsPages() throws IOException {
-        Duet duet = Duet.run("ibv_rc_pingpong -n 5 -s 5000 -c", "ibv_rc_pingpong -n 5 -s 5000");
+        ClientServerRun pair = ClientServerRun.run("ibv_rc_pingpong -n 5 -s 5000 -c", "ibv_rc_pingpong -n 5 -s 5000");
 
-        assertThat(duet.server().status()).isEqualTo(1);
-        assertThat(duet.server().out()).contains("invalid data in page 0", "invalid data in page 1");
+        assertThat(pair.server().status()).isEqualTo(1);
+        assertThat(pair.server().out()).contains("invalid data in page 0", "invalid data in page 1");
     }
 
     @Test
     void theAddressRecordIsRdmaCores() {
         var address = new QpAddress(0x11, 0x3a5f01, Gid.of(InetAddress.ofLiteral("192.0.2.1")));
-        byte[] item = AddressBook.encode(List.of(address), 2);
+        byte[] item = QpAddressFormat.encode(List.of(address), 2);
 
         assertThat(new String(item, StandardCharsets.US_ASCII))
                 .isEqualTo("0000:000011:3a5f01:00000000000000000000ffffc0000201\0" + "0000:000000:000000:"
                         + "0".repeat(32) + "\0");
-        assertThat(AddressBook.decode(item)).containsExactly(address);
+        assertThat(QpAddressFormat.decode(item)).containsExactly(address);
     }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RpingTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final String port = FreePort.ofCm();
 
@@ -78,9 +78,9 @@ class RpingTest {
         try (Device device = Rxe.open();
                 var listener = Endpoint.listen(device, serverAddress());
                 var client = Invocation.start(client("-C 1 -V"));
-                var lazyServer = listener.accept(PATIENCE)) {
+                var lazyServer = listener.accept(TIMEOUT)) {
             for (int message = 0; message < 2; message++) {
-                lazyServer.receive(PATIENCE);
+                lazyServer.receive(TIMEOUT);
                 lazyServer.send(new byte[16]);
             }
 
@@ -93,8 +93,8 @@ class RpingTest {
     void aPeerThatIsNotRpingIsToldApart() {
         try (var server = startServer("-S 64");
                 Device device = Rxe.open();
-                var stranger = Endpoint.connect(device, serverAddress(), PATIENCE)) {
-            stranger.send(new byte[5]);
+                var otherProgram = Endpoint.connect(device, serverAddress(), TIMEOUT)) {
+            otherProgram.send(new byte[5]);
 
             assertThat(server.status()).isEqualTo(255);
             assertThat(server.err()).contains("Received bogus data, size 5");

@@ -49,7 +49,7 @@ class BadInputTest {
             ibv_rc_pingpong --odp            | The stock flag --odp is not supported
             """)
     void aFlagThatCannotWorkIsRefusedByName(String commandLine, String message) throws IOException {
-        var run = Invocation.run(Duet.words(commandLine, Duet.freePort()));
+        var run = Invocation.run(ClientServerRun.arguments(commandLine, ClientServerRun.freePort()));
 
         assertThat(run.status()).isEqualTo(1);
         assertThat(run.err()).contains(message);
@@ -65,7 +65,7 @@ class BadInputTest {
             ib_write_bw -I 60000             | inline bytes, and the limit is
             """)
     void whatTheDeviceCannotDoEndsBothSides(String commandLine, String message) throws IOException {
-        assertThat(Duet.run(commandLine).failed().client().err()).contains(message);
+        assertThat(ClientServerRun.run(commandLine).failed().client().err()).contains(message);
     }
 
     @ParameterizedTest
@@ -80,19 +80,19 @@ class BadInputTest {
             ibv_rc_pingpong              | ibv_rc_pingpong -m 256    | Failed status
             """)
     void sidesWithDifferentOptionsBothEndWithAMessage(String server, String client, String message) throws IOException {
-        Duet duet = Duet.run(server, client).failed();
+        ClientServerRun pair = ClientServerRun.run(server, client).failed();
 
-        assertThat(duet.client().err()).contains(message);
-        assertThat(duet.server().err()).isNotBlank().doesNotContain("bug in jrxe");
+        assertThat(pair.client().err()).contains(message);
+        assertThat(pair.server().err()).isNotBlank().doesNotContain("bug in jrxe");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"ib_write_bw", "ibv_rc_pingpong"})
-    void aClientThatSpeaksAnotherProtocolIsTurnedAway(String program) throws Exception {
-        int port = Duet.freePort();
-        try (var server = Invocation.start(Duet.words(program, port));
-                var stranger = TcpChannel.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
-            stranger.write("GET / HTTP/1.1\r\n".repeat(4).getBytes(StandardCharsets.US_ASCII));
+    void aClientOfAnotherProtocolIsRefused(String program) throws Exception {
+        int port = ClientServerRun.freePort();
+        try (var server = Invocation.start(ClientServerRun.arguments(program, port));
+                var httpClient = TcpChannel.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
+            httpClient.write("GET / HTTP/1.1\r\n".repeat(4).getBytes(StandardCharsets.US_ASCII));
 
             assertThat(server.status()).isEqualTo(1);
             assertThat(server.err()).contains("it sent something else");
@@ -102,7 +102,7 @@ class BadInputTest {
     @Test
     void aPortInUseIsNamed() throws IOException {
         try (var owner = new ServerSocket(0)) {
-            var run = Invocation.run(Duet.words("ib_send_bw", owner.getLocalPort()));
+            var run = Invocation.run(ClientServerRun.arguments("ib_send_bw", owner.getLocalPort()));
 
             assertThat(run.status()).isEqualTo(1);
             assertThat(run.err()).contains("Cannot listen on TCP port " + owner.getLocalPort());
@@ -111,8 +111,8 @@ class BadInputTest {
 
     @Test
     void aMissingServerIsNamed() throws IOException {
-        int port = Duet.freePort();
-        var run = Invocation.run(Duet.words("ibv_rc_pingpong 127.0.0.1", port));
+        int port = ClientServerRun.freePort();
+        var run = Invocation.run(ClientServerRun.arguments("ibv_rc_pingpong 127.0.0.1", port));
 
         assertThat(run.status()).isEqualTo(1);
         assertThat(run.err()).contains("Couldn't connect to 127.0.0.1:" + port, "Start the server first");
@@ -121,9 +121,9 @@ class BadInputTest {
     @ParameterizedTest
     @ValueSource(strings = {"ib_write_bw -D 60", "ib_write_bw -D 60 -R"})
     void aServerWhoseClientIsKilledEndsWithAMessage(String commandLine) throws IOException {
-        int port = Duet.freePort();
-        try (var client = Invocation.fork(Map.of(), Duet.words(commandLine + " 127.0.0.1", port));
-                var server = Invocation.start(Duet.words(commandLine, port))) {
+        int port = ClientServerRun.freePort();
+        try (var client = Invocation.fork(Map.of(), ClientServerRun.arguments(commandLine + " 127.0.0.1", port));
+                var server = Invocation.start(ClientServerRun.arguments(commandLine, port))) {
             client.awaitOutput("#bytes").process().destroyForcibly();
 
             assertThat(server.status()).isEqualTo(1);

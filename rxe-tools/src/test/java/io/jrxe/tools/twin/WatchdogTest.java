@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class WatchdogTest {
     /** A side channel whose peer is there, and says nothing more. */
-    private record Silent(boolean peerLeft, boolean peerWaits) implements SideChannel {
+    private record IdleChannel(boolean peerLeft, boolean hasUnreadItem) implements SideChannel {
         @Override
         public InetAddress peer() {
             return InetAddress.getLoopbackAddress();
@@ -58,23 +58,24 @@ class WatchdogTest {
         "false, true,  The peer has finished its run",
         "true,  false, The peer ended before the test did"
     })
-    void aRunThatStandsStillEndsWithTheLikelyCause(boolean peerLeft, boolean peerWaits, String cause) {
-        assertThatThrownBy(() -> idleForEver(watchdog(new Silent(peerLeft, peerWaits))))
+    void aStalledRunEndsWithTheLikelyCause(boolean peerLeft, boolean hasUnreadItem, String cause) {
+        assertThatThrownBy(() -> idleForEver(watchdog(new IdleChannel(peerLeft, hasUnreadItem))))
                 .hasMessageContaining(cause);
     }
 
     @Test
     void aPeerThatNeverWritesItsNextItemEndsTheWait() {
-        var channel = new Silent(false, false);
+        var channel = new IdleChannel(false, false);
         assertThatThrownBy(() -> watchdog(channel).await(channel, 4)).hasMessageContaining("has stood still");
     }
 
     @Test
-    void endlessRetriesForWantOfAReceiveAreNoSignOfLife() {
+    void endlessRnrRetriesDoNotCountAsProgress() {
         QueuePair qp = QpSetup.create(device.allocatePd(), new QpSpec(QpType.RC, device.createCq(4)), Set.of());
         LocalGid gid = LocalGid.at(device, 0);
         QpAddress itself = QpAddress.of(qp, gid.gid());
-        QpSetup.connect(qp, itself, itself, gid.routeTo(gid.gid()), new QpSetup.Terms(Mtu.MTU_1024, 20, 1, 1));
+        QpSetup.connect(
+                qp, itself, itself, gid.routeTo(gid.gid()), new QpSetup.ConnectAttributes(Mtu.MTU_1024, 20, 1, 1));
         qp.postSend(new SendRequest());
         while (device.counters().get("rcvd_rnr_err") == 0) {
             LockSupport.parkNanos(100_000);

@@ -12,15 +12,15 @@ import io.jrxe.verbs.VerbsException;
 import java.util.Arrays;
 
 /** Offers the server a buffer to READ, then another to WRITE the same data back into. */
-final class Client {
+final class RpingClient {
     private final RpingCommand options;
-    private final Session session;
+    private final RpingSession session;
     private final Streams streams;
     private final byte[] sent;
     private final byte[] returned;
     private long pings;
 
-    Client(RpingCommand options, Session session, Streams streams) {
+    RpingClient(RpingCommand options, RpingSession session, Streams streams) {
         this.options = options;
         this.session = session;
         this.streams = streams;
@@ -36,8 +36,8 @@ final class Client {
         try {
             for (; options.count == 0 || pings < options.count; pings++) {
                 PingText.fill(sent, pings);
-                offer(source);
-                offer(sink);
+                advertise(source);
+                advertise(sink);
                 report();
             }
             session.disconnect();
@@ -47,7 +47,7 @@ final class Client {
         }
     }
 
-    private void offer(RemoteRegion buffer) {
+    private void advertise(RemoteRegion buffer) {
         session.send(buffer);
         session.receive();
     }

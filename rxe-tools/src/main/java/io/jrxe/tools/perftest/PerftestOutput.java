@@ -7,14 +7,14 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Writes perftest's output, down to its spacing, since scripts read it. */
-final class Printer {
+final class PerftestOutput {
     private static final String RULE = "-".repeat(87);
 
-    private final Plan plan;
+    private final PerftestOptions options;
     private final PrintWriter out;
 
-    Printer(Plan plan, PrintWriter out) {
-        this.plan = plan;
+    PerftestOutput(PerftestOptions options, PrintWriter out) {
+        this.options = options;
         this.out = out;
     }
 
@@ -27,44 +27,44 @@ final class Printer {
     }
 
     void settings(String device, Mtu mtu, int gidIndex, int readDepth) {
-        boolean client = plan.peer.isClient();
+        boolean client = options.peer.isClient();
         rule();
         line(
                 "%s%s %s%s%s%s Test",
                 " ".repeat(20),
-                plan.verb.title(),
-                plan.verb == Verb.ATOMIC ? plan.atomicType + " " : "",
-                plan.bidirectional ? "Bidirectional " : "",
-                plan.postList > 1 ? "Post List " : "",
-                plan.latency ? "Latency" : "BW");
+                options.verb.title(),
+                options.verb == Verb.ATOMIC ? options.atomicType + " " : "",
+                options.bidirectional ? "Bidirectional " : "",
+                options.postList > 1 ? "Post List " : "",
+                options.latency ? "Latency" : "BW");
         setting("Dual-port", "OFF\t\tDevice         : " + device);
-        setting("Number of qps", plan.qps + "\t\tTransport type : IB");
-        setting("Connection type", plan.type + "\t\tUsing SRQ      : OFF");
+        setting("Number of qps", options.qps + "\t\tTransport type : IB");
+        setting("Connection type", options.type + "\t\tUsing SRQ      : OFF");
         setting("PCIe relax order", "OFF");
         setting("ibv_wr* API", "OFF");
-        if (client || plan.bidirectional) {
-            setting("TX depth", plan.sendDepth());
+        if (client || options.bidirectional) {
+            setting("TX depth", options.sendDepth());
         }
-        if (plan.postList > 1) {
-            setting("Post List", plan.postList);
+        if (options.postList > 1) {
+            setting("Post List", options.postList);
         }
-        if (plan.verb == Verb.SEND && (!client || plan.bidirectional)) {
-            setting("RX depth", plan.receiveDepth());
+        if (options.verb == Verb.SEND && (!client || options.bidirectional)) {
+            setting("RX depth", options.receiveDepth());
         }
-        if (!plan.latency) {
-            setting("CQ Moderation", plan.moderation());
+        if (!options.latency) {
+            setting("CQ Moderation", options.cqModeration());
         }
         setting("Mtu", mtu.bytes() + "[B]");
         setting("Link type", "Ethernet");
         setting("GID index", gidIndex);
-        if (plan.verb.fetches()) {
+        if (options.verb.isRdAtomic()) {
             setting("Outstand reads", readDepth);
         } else {
-            setting("Max inline data", plan.inlineBytes + "[B]");
+            setting("Max inline data", options.inlineBytes + "[B]");
         }
-        line(" rdma_cm QPs\t : %s", plan.dataOverCm ? "ON" : "OFF");
-        setting("Data ex. method", plan.controlOverCm() ? "rdma_cm" : "Ethernet");
-        setting("JIT warm-up", plan.warmUpSeconds + "[s]");
+        line(" rdma_cm QPs\t : %s", options.dataOverCm ? "ON" : "OFF");
+        setting("Data ex. method", options.controlOverCm() ? "rdma_cm" : "Ethernet");
+        setting("JIT warm-up", options.warmUpSeconds + "[s]");
         rule();
     }
 
@@ -79,8 +79,8 @@ final class Printer {
                     side,
                     each.qp().qpNumber(),
                     each.qp().psn(),
-                    plan.verb == Verb.READ ? " OUT %#04x".formatted(each.readDepth()) : "",
-                    plan.verb == Verb.READ || plan.verb == Verb.WRITE
+                    options.verb == Verb.READ ? " OUT %#04x".formatted(each.readDepth()) : "",
+                    options.verb == Verb.READ || options.verb == Verb.WRITE
                             ? " RKey %#08x VAddr %#016x".formatted(each.remoteKey(), each.address())
                             : "");
             var gid = new StringJoiner(":");
@@ -93,11 +93,11 @@ final class Printer {
 
     void columns() {
         rule();
-        if (!plan.latency) {
+        if (!options.latency) {
             line(
                     " #bytes     #iterations    BW peak[%1$s]    BW average[%1$s]   MsgRate[Mpps]",
-                    plan.gigabits ? "Gb/sec" : "MB/sec");
-        } else if (plan.timed()) {
+                    options.gigabits ? "Gb/sec" : "MB/sec");
+        } else if (options.timed()) {
             line(" #bytes        #iterations       t_avg[usec]    tps average");
         } else {
             line(" #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]    t_stdev[usec]"
@@ -105,27 +105,27 @@ final class Printer {
         }
     }
 
-    void row(Result result) {
+    void row(PerftestResult result) {
         switch (result) {
-            case Bandwidth it -> {
+            case BandwidthResult it -> {
                 // Gb/s of small messages would round to nothing in two decimals.
-                boolean tiny = plan.gigabits && it.inUnits(it.rate(), true) < 0.1;
+                boolean tiny = options.gigabits && it.inUnits(it.rate(), true) < 0.1;
                 line(
                         tiny
                                 ? " %-7d    %d           %-7.6f            %-7.6f            %-7.6f"
                                 : " %-7d    %-10d       %-7.2f            %-7.2f\t\t   %-7.6f",
                         it.bytes(),
                         it.messages(),
-                        it.inUnits(it.peakRate(), plan.gigabits),
-                        it.inUnits(it.rate(), plan.gigabits),
+                        it.inUnits(it.peakRate(), options.gigabits),
+                        it.inUnits(it.rate(), options.gigabits),
                         it.rate() / 1e6);
             }
-            case Latency it
-            when plan.timed() ->
+            case LatencyResult it
+            when options.timed() ->
                 line(
                         " %-7d       %d            %-7.2f        %-7.2f",
                         it.bytes(), it.iterations(), it.meanMicros(), it.roundTripsPerSecond());
-            case Latency it ->
+            case LatencyResult it ->
                 line(
                         " %-7d %d          %-7.2f        %-7.2f      %-7.2f  \t       %-7.2f     \t%-7.2f\t\t%-7.2f \t\t%-7.2f",
                         it.bytes(),

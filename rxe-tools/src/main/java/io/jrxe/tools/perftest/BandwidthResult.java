@@ -5,17 +5,18 @@ package io.jrxe.tools.perftest;
  *
  * @param leastShare the messages of the least-served QP, over the mean of all QPs
  */
-public record Bandwidth(long bytes, long messages, double peakRate, double rate, double leastShare) implements Result {
+public record BandwidthResult(long bytes, long messages, double peakRate, double rate, double leastShare)
+        implements PerftestResult {
     /** What a side that only serves has to report. */
-    static final Bandwidth NONE = new Bandwidth(0, 0, 0, 0, 1);
+    static final BandwidthResult NONE = new BandwidthResult(0, 0, 0, 0, 1);
 
     /** Converts a rate to what perftest prints: Gb/s, or MiB/s. */
     public double inUnits(double messagesPerSecond, boolean gigabits) {
         return messagesPerSecond * (double) bytes / (gigabits ? 125_000_000 : 1 << 20);
     }
 
-    Bandwidth plus(Bandwidth reverse) {
-        return new Bandwidth(bytes, messages, peakRate + reverse.peakRate, rate + reverse.rate, leastShare);
+    BandwidthResult plus(BandwidthResult reverse) {
+        return new BandwidthResult(bytes, messages, peakRate + reverse.peakRate, rate + reverse.rate, leastShare);
     }
 
     long[] toFields(boolean gigabits) {
@@ -29,10 +30,10 @@ public record Bandwidth(long bytes, long messages, double peakRate, double rate,
     }
 
     /** Goes by the message rate, because the peer does not say which unit its bandwidths have. */
-    static Bandwidth fromFields(long[] fields) {
+    static BandwidthResult fromFields(long[] fields) {
         double peak = Double.longBitsToDouble(fields[2]);
         double average = Double.longBitsToDouble(fields[3]);
         double rate = Double.longBitsToDouble(fields[4]) * 1e6;
-        return new Bandwidth(fields[0], fields[1], average > 0 ? rate * peak / average : 0, rate, 1);
+        return new BandwidthResult(fields[0], fields[1], average > 0 ? rate * peak / average : 0, rate, 1);
     }
 }

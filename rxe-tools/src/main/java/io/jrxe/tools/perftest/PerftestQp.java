@@ -14,12 +14,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One queue pair of a test, with its buffers and its peer's. Its requests carry its index as their ID. */
-final class Lane {
+final class PerftestQp {
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle().withInvokeExactBehavior();
 
-    private final Plan plan;
+    private final PerftestOptions options;
     private final int index;
-    private final QueuePair qp;
+    private final QueuePair queuePair;
     private final MemorySegment source;
     private final MemorySegment target;
     private final int localKey;
@@ -32,41 +32,41 @@ final class Lane {
     private int remoteQpNumber;
     private int qKey;
 
-    Lane(Plan plan, int index, QueuePair qp, Slice source, Slice target) {
-        this.plan = plan;
+    PerftestQp(PerftestOptions options, int index, QueuePair queuePair, Slice source, Slice target) {
+        this.options = options;
         this.index = index;
-        this.qp = qp;
+        this.queuePair = queuePair;
         this.source = source.memory();
         this.target = target.memory();
         localKey = source.region().localKey();
         receive = new ReceiveRequest().id(index).add(target);
     }
 
-    QueuePair qp() {
-        return qp;
+    QueuePair queuePair() {
+        return queuePair;
     }
 
     long targetAddress() {
         return target.address();
     }
 
-    void aimAt(long address, int key) {
+    void setRemoteBuffer(long address, int key) {
         remoteAddress = address;
         remoteKey = key;
     }
 
     /** Names the peer of a UD queue pair. */
-    void sendTo(AddressHandle handle, int qpNumber, int remoteQKey) {
+    void setUdDestination(AddressHandle handle, int qpNumber, int remoteQKey) {
         destination = handle;
         remoteQpNumber = qpNumber;
         qKey = remoteQKey;
     }
 
     /** Makes a request the test's operation, at the same offset into the local and the remote buffer. */
-    void describe(SendRequest request, long offset, long bytes, boolean signaled) {
+    void buildRequest(SendRequest request, long offset, long bytes, boolean signaled) {
         request.clear().id(index).signaled(signaled);
         long remote = remoteAddress + offset;
-        switch (plan.verb) {
+        switch (options.verb) {
             case SEND -> {
                 if (destination != null) {
                     request.to(destination, remoteQpNumber, qKey);
@@ -75,14 +75,14 @@ final class Lane {
             case WRITE -> request.write(remote, remoteKey);
             case READ -> request.read(remote, remoteKey);
             case ATOMIC -> {
-                if (plan.atomicType == Plan.AtomicType.FETCH_AND_ADD) {
+                if (options.atomicType == PerftestOptions.AtomicType.FETCH_AND_ADD) {
                     request.fetchAndAdd(remote, remoteKey, 1);
                 } else {
                     request.compareAndSwap(remote, remoteKey, 0, 0);
                 }
             }
         }
-        if (bytes <= plan.inlineBytes) {
+        if (bytes <= options.inlineBytes) {
             request.addInline(source, offset, bytes);
         } else {
             request.add(source.address() + offset, bytes, localKey);
@@ -90,33 +90,33 @@ final class Lane {
     }
 
     void post(SendRequest request) {
-        requireRoom(qp.postSend(request));
+        requireRoom(queuePair.postSend(request));
     }
 
     void post(List<SendRequest> requests) {
-        requireRoom(qp.postSend(requests));
+        requireRoom(queuePair.postSend(requests));
     }
 
     void postReceive() {
-        requireRoom(qp.postReceive(receive));
+        requireRoom(queuePair.postReceive(receive));
     }
 
     private void requireRoom(boolean posted) {
         if (!posted) {
-            throw new AssertionError("The test overfilled a queue of " + qp);
+            throw new AssertionError("The test overfilled a queue of " + queuePair);
         }
     }
 
     /** Numbers the next WRITE in its last byte, which is how ib_write_lat's peer sees it arrive. */
-    void mark(long bytes, long number) {
+    void writeSequenceByte(long bytes, long number) {
         source.set(ValueLayout.JAVA_BYTE, bytes - 1, (byte) number);
     }
 
-    boolean hasMark(long bytes, long number) {
+    boolean hasSequenceByte(long bytes, long number) {
         return (byte) BYTE.getAcquire(target, bytes - 1) == (byte) number;
     }
 
-    static WorkCompletion succeeded(WorkCompletion completion) {
+    static WorkCompletion requireSuccess(WorkCompletion completion) {
         if (!completion.succeeded()) {
             throw new Failure("Completion with error, status %d: %s"
                     .formatted(completion.status().code(), completion.explain()));

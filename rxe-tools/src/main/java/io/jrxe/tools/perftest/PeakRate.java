@@ -1,7 +1,7 @@
 package io.jrxe.tools.perftest;
 
 /** Finds the peak rate as perftest defines it: the best of any run of messages, from its first post to its last completion. */
-final class Peak {
+final class PeakRate {
     /** Bounds the memory for time stamps. A longer test reports no peak. */
     static final int MAX_MESSAGES = 1 << 21;
 
@@ -9,7 +9,7 @@ final class Peak {
     private final long[] completedNanos;
     private final boolean[] signaled;
 
-    Peak(int messages) {
+    PeakRate(int messages) {
         postedNanos = new long[messages];
         completedNanos = new long[messages];
         signaled = new boolean[messages];

@@ -2,7 +2,7 @@ package io.jrxe.tools.pingpong;
 
 import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.twin.Poller;
-import io.jrxe.tools.twin.Workload;
+import io.jrxe.tools.twin.TestLoop;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendRequest;
@@ -10,7 +10,7 @@ import io.jrxe.verbs.WorkCompletion;
 import java.util.List;
 
 /** The ping-pong itself. A queue pair sends again once its last send has completed and a message has arrived. */
-final class Rally implements Workload {
+final class PingPongLoop implements TestLoop {
     static final int RECEIVE_ID = 1;
     static final int SEND_ID = 2;
 
@@ -28,7 +28,7 @@ final class Rally implements Workload {
     private int received;
 
     /** {@code iterations} counts the messages of all queue pairs together. */
-    Rally(Poller poller, List<QueuePair> qps, SendRequest message, Runnable postReceive, int iterations) {
+    PingPongLoop(Poller poller, List<QueuePair> qps, SendRequest message, Runnable postReceive, int iterations) {
         this.poller = poller;
         this.qps = qps;
         this.message = message.id(SEND_ID).signaled(true);
@@ -39,7 +39,7 @@ final class Rally implements Workload {
     }
 
     /** Sends the client's first message on each queue pair. */
-    void serve() {
+    void postFirstSends() {
         for (int i = 0; i < qps.size(); i++) {
             send(i);
         }

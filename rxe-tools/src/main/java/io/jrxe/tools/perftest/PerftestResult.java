@@ -1,4 +1,4 @@
 package io.jrxe.tools.perftest;
 
 /** What one run at one message size measured. */
-public sealed interface Result permits Bandwidth, Latency {}
+public sealed interface PerftestResult permits BandwidthResult, LatencyResult {}

@@ -12,13 +12,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How the programs write the addresses of their queue pairs, to each other and to the user. */
-final class AddressBook {
+final class QpAddressFormat {
     static final int RECORD_BYTES = 52;
 
     private static final Pattern RECORD = Pattern.compile("h{4}:(h{6}):(h{6}):(h{32})\0".replace("h", "\\p{XDigit}"));
     private static final QpAddress UNUSED = new QpAddress(0, 0, Gid.of(0, 0));
 
-    private AddressBook() {}
+    private QpAddressFormat() {}
 
     /** Writes {@code records} records, the surplus ones as zeros. */
     static byte[] encode(List<QpAddress> addresses, int records) {
@@ -40,7 +40,7 @@ final class AddressBook {
         for (int at = 0; at < item.length; at += RECORD_BYTES) {
             Matcher fields = RECORD.matcher(new String(item, at, RECORD_BYTES, StandardCharsets.US_ASCII));
             if (!fields.matches()) {
-                throw SideChannel.outOfStep("a QP's address");
+                throw SideChannel.protocolMismatch("a QP's address");
             }
             int qpNumber = HexFormat.fromHexDigits(fields.group(1));
             if (qpNumber != 0) {

@@ -15,13 +15,13 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a test is to do: perftest's flags, with its defaults. Both sides must have the same, as none are exchanged. */
-final class Plan {
+final class PerftestOptions {
     enum AtomicType {
         FETCH_AND_ADD,
         CMP_AND_SWAP
     }
 
-    private static final int LARGEST_OF_ALL = 1 << 23;
+    private static final int MAX_SWEEP_BYTES = 1 << 23;
     private static final int ATOMIC_BYTES = 8;
     private static final int MAX_QUEUE_DEPTH = 16384;
     private static final int MAX_SECONDS = 365 * 24 * 3600;
@@ -175,7 +175,7 @@ final class Plan {
     final boolean latency;
 
     /** Starts the plan of a program, such as {@code ib_write_bw}. */
-    Plan(String program) {
+    PerftestOptions(String program) {
         verb = Verb.of(program);
         latency = program.endsWith("_lat");
     }
@@ -201,7 +201,7 @@ final class Plan {
                 !timed() || (marginSeconds() >= 0 && 2 * marginSeconds() < seconds),
                 "The margin (-f) must be at least 0, and less than half of -D.");
         flags.require(timed() || iterations() % postList == 0, "-n must be a multiple of -l.");
-        flags.require(postList == 1 || postList % moderation() == 0, "-l must be a multiple of -Q.");
+        flags.require(postList == 1 || postList % cqModeration() == 0, "-l must be a multiple of -Q.");
     }
 
     private void refuseWhatDoesNotApply(Flags flags) {
@@ -209,8 +209,8 @@ final class Plan {
         flags.onlyIf(!latency || verb == Verb.SEND, "to bandwidth tests and ib_send_lat", "-Q");
         flags.onlyIf(!latency || qps == 1, "to bandwidth tests", "-q");
         flags.onlyIf(verb == Verb.SEND, "to SEND tests", "-r");
-        flags.onlyIf(verb.fetches(), "to READ and atomic tests", "-o");
-        flags.onlyIf(!verb.fetches() || inlineBytes == 0, "to SEND and WRITE tests", "-I");
+        flags.onlyIf(verb.isRdAtomic(), "to READ and atomic tests", "-o");
+        flags.onlyIf(!verb.isRdAtomic() || inlineBytes == 0, "to SEND and WRITE tests", "-I");
         flags.onlyIf(verb == Verb.ATOMIC, "to atomic tests", "-A");
         flags.onlyIf(
                 !(latency && verb == Verb.WRITE), "where completions announce messages, not to ib_write_lat", "-e");
@@ -247,7 +247,7 @@ final class Plan {
     /** Returns the size asked for, or the largest of several. */
     private long size() {
         long usual = verb == Verb.ATOMIC ? ATOMIC_BYTES : latency ? 2 : 65536;
-        return allSizes ? LARGEST_OF_ALL : Objects.requireNonNullElse(size, usual);
+        return allSizes ? MAX_SWEEP_BYTES : Objects.requireNonNullElse(size, usual);
     }
 
     /** Returns the message sizes, in rising order. On UD a size that the user did not name shrinks to one packet. */
@@ -279,7 +279,7 @@ final class Plan {
     }
 
     /** Returns how many requests one completion stands for. */
-    int moderation() {
+    int cqModeration() {
         boolean large = size() > MAX_MODERATED_BYTES && type != QpType.UD && !allSizes && !peer.events();
         int usual = postList > 1 ? postList : large || (latency && verb != Verb.SEND) ? 1 : 100;
         return Math.min(Objects.requireNonNullElse(moderation, usual), sendDepth());
@@ -290,7 +290,7 @@ final class Plan {
     }
 
     boolean sends(boolean client) {
-        return client || bidirectional || (latency && !verb.fetches());
+        return client || bidirectional || (latency && !verb.isRdAtomic());
     }
 
     boolean receives(boolean client) {
@@ -298,9 +298,9 @@ final class Plan {
     }
 
     /** Returns how long the test may stand still: longer than usual if -u lets its retries take longer. */
-    Duration patience() {
+    Duration stallTimeout() {
         Duration allRetries = Duration.ofNanos(4096L << Objects.requireNonNullElse(ackTimeout, 0))
                 .multipliedBy(10);
-        return allRetries.compareTo(Watchdog.PATIENCE) > 0 ? allRetries : Watchdog.PATIENCE;
+        return allRetries.compareTo(Watchdog.STALL_TIMEOUT) > 0 ? allRetries : Watchdog.STALL_TIMEOUT;
     }
 }

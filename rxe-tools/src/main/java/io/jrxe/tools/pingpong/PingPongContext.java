@@ -34,7 +34,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** One side of a ping-pong: its buffer, which it both sends and receives into, and its queue pairs. */
-final class Player {
+final class PingPongContext {
     private static final int PAGE_BYTES = 4096;
     private static final byte FILLER = 0x7B;
     private static final byte[] DONE = "done\0".getBytes(StandardCharsets.US_ASCII);
@@ -49,7 +49,7 @@ final class Player {
     private final List<QueuePair> qps;
     private final Runnable postReceive;
 
-    Player(PingPongOptions options, Device device, Arena arena, Watchdog watchdog, PrintWriter out) {
+    PingPongContext(PingPongOptions options, Device device, Arena arena, Watchdog watchdog, PrintWriter out) {
         this.options = options;
         this.watchdog = watchdog;
         this.out = out;
@@ -59,11 +59,12 @@ final class Player {
 
         long header = options.type == QpType.UD ? Grh.BYTES : 0;
         MemoryRegion region = pd.register(arena.allocate(header + options.bytes, PAGE_BYTES), Access.LOCAL_WRITE);
-        payload = region.memory().asSlice(header).fill(options.sharesReceives && options.peer.isClient() ? 0 : FILLER);
+        payload = region.memory().asSlice(header).fill(options.usesSrq && options.peer.isClient() ? 0 : FILLER);
         message = new SendRequest().add(region, header, options.bytes);
-        ReceiveRequest receive = new ReceiveRequest().id(Rally.RECEIVE_ID).add(region.slice());
+        ReceiveRequest receive =
+                new ReceiveRequest().id(PingPongLoop.RECEIVE_ID).add(region.slice());
 
-        SharedReceiveQueue srq = options.sharesReceives ? pd.createSrq(options.receiveDepth, 1) : null;
+        SharedReceiveQueue srq = options.usesSrq ? pd.createSrq(options.receiveDepth, 1) : null;
         QpSpec spec = new QpSpec(options.type, poller.cq())
                 .sendDepth(1)
                 .receiveDepth(options.receiveDepth)
@@ -84,13 +85,13 @@ final class Player {
         Mtu mtu = pathMtu(gid);
         List<QpAddress> own =
                 qps.stream().map(qp -> QpAddress.of(qp, gid.gid())).toList();
-        own.forEach(each ->
-                out.println("  local address:  " + AddressBook.describe(each, options.type == QpType.UD ? ':' : ',')));
-        byte[] ownItem = AddressBook.encode(own, options.records());
+        own.forEach(each -> out.println(
+                "  local address:  " + QpAddressFormat.describe(each, options.type == QpType.UD ? ':' : ',')));
+        byte[] ownItem = QpAddressFormat.encode(own, options.records());
         if (options.peer.isClient()) {
             channel.write(ownItem);
         }
-        List<QpAddress> peer = AddressBook.decode(watchdog.await(channel, ownItem.length));
+        List<QpAddress> peer = QpAddressFormat.decode(watchdog.await(channel, ownItem.length));
         if (peer.size() != own.size()) {
             throw new Failure(
                     "The peer has %d QPs, and this side %d. Give both the same -q.".formatted(peer.size(), own.size()));
@@ -98,7 +99,11 @@ final class Player {
         for (int i = 0; i < qps.size(); i++) {
             AddressVector route = gid.routeTo(peer.get(i).gid());
             QpSetup.connect(
-                    qps.get(i), own.get(i), peer.get(i), route, new QpSetup.Terms(mtu, QpSetup.ACK_TIMEOUT, 1, 1));
+                    qps.get(i),
+                    own.get(i),
+                    peer.get(i),
+                    route,
+                    new QpSetup.ConnectAttributes(mtu, QpSetup.ACK_TIMEOUT_CODE, 1, 1));
             if (options.type == QpType.UD) {
                 message.to(pd.createAddressHandle(route), peer.get(i).qpNumber(), QpSetup.Q_KEY);
             }
@@ -108,10 +113,10 @@ final class Player {
         } else {
             channel.write(ownItem);
             if (!Arrays.equals(watchdog.await(channel, DONE.length), DONE)) {
-                throw SideChannel.outOfStep("the word 'done'");
+                throw SideChannel.protocolMismatch("the word 'done'");
             }
         }
-        peer.forEach(each -> out.println("  remote address: " + AddressBook.describe(each, ',')));
+        peer.forEach(each -> out.println("  remote address: " + QpAddressFormat.describe(each, ',')));
     }
 
     /** The MTU is not exchanged, so the default stays the stock one where that fits. */
@@ -125,16 +130,16 @@ final class Player {
         return Mtu.ofBytes(mtu);
     }
 
-    void play() {
-        var rally = new Rally(poller, qps, message, postReceive, options.iterations);
+    void runTest() {
+        var loop = new PingPongLoop(poller, qps, message, postReceive, options.iterations);
         if (options.check && options.peer.isClient()) {
             pageStarts().forEach(at -> payload.set(ValueLayout.JAVA_BYTE, at, (byte) 0));
         }
         long startNanos = System.nanoTime();
         if (options.peer.isClient()) {
-            rally.serve();
+            loop.postFirstSends();
         }
-        poller.run(rally, watchdog);
+        poller.run(loop, watchdog);
         double micros = (System.nanoTime() - startNanos) / 1e3;
         long bytes = 2L * options.bytes * options.iterations;
         out.printf(

@@ -14,16 +14,16 @@ import io.jrxe.verbs.cm.CmId;
 import java.util.concurrent.Semaphore;
 
 /** READs the buffer that a client offers, and WRITEs the data back into the next. */
-final class Server implements AutoCloseable {
+final class RpingServer implements AutoCloseable {
     private static final int MAX_CLIENTS = 256;
     private static final RemoteRegion GO_AHEAD = RemoteRegion.of(0, 0, 0);
 
     private final RpingCommand options;
     private final Streams streams;
-    private final Semaphore seats = new Semaphore(MAX_CLIENTS);
+    private final Semaphore clientPermits = new Semaphore(MAX_CLIENTS);
     private volatile boolean closed;
 
-    Server(RpingCommand options, Streams streams) {
+    RpingServer(RpingCommand options, Streams streams) {
         this.options = options;
         this.streams = streams;
     }
@@ -32,9 +32,9 @@ final class Server implements AutoCloseable {
         listener.listen(MAX_CLIENTS);
         options.debug("rdma_listen");
         while (options.persistent) {
-            admit(nextClient(requests));
+            startClientThread(nextClient(requests));
         }
-        try (Session session = options.newSession(nextClient(requests))) {
+        try (RpingSession session = options.newSession(nextClient(requests))) {
             session.accept();
             // Further clients are refused rather than kept waiting.
             listener.close();
@@ -54,15 +54,15 @@ final class Server implements AutoCloseable {
                 .id();
     }
 
-    private void admit(CmId client) {
-        if (!seats.tryAcquire()) {
+    private void startClientThread(CmId client) {
+        if (!clientPermits.tryAcquire()) {
             streams.reportFailure(
                     "rping",
                     "Refused %s, since %d clients are connected.".formatted(client.remoteAddress(), MAX_CLIENTS));
             client.close();
             return;
         }
-        Session session = options.newSession(client);
+        RpingSession session = options.newSession(client);
         Thread.ofPlatform().name("rping-" + client.remoteAddress()).daemon().start(() -> {
             try (session) {
                 session.accept();
@@ -72,12 +72,12 @@ final class Server implements AutoCloseable {
                     streams.reportFailure("rping", String.valueOf(e.getMessage()));
                 }
             } finally {
-                seats.release();
+                clientPermits.release();
             }
         });
     }
 
-    private void answer(Session session) {
+    private void answer(RpingSession session) {
         byte[] data = new byte[options.size];
         MemoryRegion buffer = session.register(data, Access.LOCAL_WRITE);
         try {
@@ -90,7 +90,7 @@ final class Server implements AutoCloseable {
         }
     }
 
-    private void answerOnePing(Session session, MemoryRegion buffer, byte[] data) {
+    private void answerOnePing(RpingSession session, MemoryRegion buffer, byte[] data) {
         RemoteRegion source = session.receive();
         if (source.length() > data.length) {
             throw new Failure(

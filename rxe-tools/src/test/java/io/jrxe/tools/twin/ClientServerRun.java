@@ -8,22 +8,22 @@ import java.net.ServerSocket;
 import java.util.List;
 
 /** A server and its client, both run to their end in this process. */
-public record Duet(Invocation server, Invocation client) {
-    public static Duet run(String commandLine) throws IOException {
+public record ClientServerRun(Invocation server, Invocation client) {
+    public static ClientServerRun run(String commandLine) throws IOException {
         return run(commandLine, commandLine);
     }
 
-    public static Duet run(String serverLine, String clientLine) throws IOException {
+    public static ClientServerRun run(String serverLine, String clientLine) throws IOException {
         int port = freePort();
-        try (var server = Invocation.start(words(serverLine, port));
-                var client = Invocation.start(words(clientLine + " 127.0.0.1", port))) {
+        try (var server = Invocation.start(arguments(serverLine, port));
+                var client = Invocation.start(arguments(clientLine + " 127.0.0.1", port))) {
             client.status();
             server.status();
-            return new Duet(server, client);
+            return new ClientServerRun(server, client);
         }
     }
 
-    public static String[] words(String commandLine, int port) {
+    public static String[] arguments(String commandLine, int port) {
         String warmUp = commandLine.startsWith("ib_") && !commandLine.contains("--warm-up") ? " --warm-up 0" : "";
         return (commandLine + warmUp + " -p " + port).split(" +", -1);
     }
@@ -34,12 +34,12 @@ public record Duet(Invocation server, Invocation client) {
         }
     }
 
-    public Duet succeeded() {
+    public ClientServerRun succeeded() {
         assertThat(List.of(server.status(), client.status())).as("%s", this).containsOnly(0);
         return this;
     }
 
-    public Duet failed() {
+    public ClientServerRun failed() {
         assertThat(List.of(server.status(), client.status())).as("%s", this).containsOnly(1);
         return this;
     }

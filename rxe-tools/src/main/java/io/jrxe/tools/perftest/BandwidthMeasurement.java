@@ -11,16 +11,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A bandwidth test: keeps every send queue full, and in SEND tests every receive queue. */
-final class Flood implements Measurement {
+final class BandwidthMeasurement implements Measurement {
     /** After this silence, UC and UD messages that have not arrived are taken as lost. */
-    private static final long LOST_AFTER_NANOS = 2_000_000_000L;
+    private static final long LOSS_TIMEOUT_NANOS = 2_000_000_000L;
 
-    private final Rig rig;
+    private final PerftestResources resources;
     private final Schedule schedule;
-    private final @Nullable Peak peak;
+    private final @Nullable PeakRate peak;
     private final long bytes;
     private final int sendDepth;
-    private final int moderation;
+    private final int cqModeration;
     private final List<SendRequest> postList;
     private final long stride;
     private final long stridesPerCycle;
@@ -29,9 +29,9 @@ final class Flood implements Measurement {
     private final long toSend;
     private final long toReceive;
 
-    private final long[] postedOn;
-    private final long[] completedOn;
-    private final long[] sampledOn;
+    private final long[] postedPerQp;
+    private final long[] completedPerQp;
+    private final long[] sampledPerQp;
     private long posted;
     private long completed;
     private long received;
@@ -39,27 +39,30 @@ final class Flood implements Measurement {
     private boolean maySend;
     private boolean sending;
 
-    Flood(Plan plan, Rig rig, boolean client, long bytes, Schedule schedule) {
-        this.rig = rig;
+    BandwidthMeasurement(
+            PerftestOptions options, PerftestResources resources, boolean client, long bytes, Schedule schedule) {
+        this.resources = resources;
         this.bytes = bytes;
         this.schedule = schedule;
-        sendDepth = plan.sendDepth();
-        moderation = plan.moderation();
-        postList = Stream.generate(SendRequest::new).limit(plan.postList).toList();
-        stride = Rig.roundUp(bytes);
-        stridesPerCycle = Math.max(1, Rig.CYCLE_BYTES / stride);
-        reliable = plan.type == QpType.RC;
-        long messages = schedule.isTimed() ? Long.MAX_VALUE : schedule.messagesPerQp() * plan.qps;
-        toSend = plan.sends(client) ? messages : 0;
-        toReceive = plan.receives(client) ? messages : 0;
+        sendDepth = options.sendDepth();
+        cqModeration = options.cqModeration();
+        postList = Stream.generate(SendRequest::new).limit(options.postList).toList();
+        stride = PerftestResources.roundUp(bytes);
+        stridesPerCycle = Math.max(1, PerftestResources.CYCLE_BYTES / stride);
+        reliable = options.type == QpType.RC;
+        long messages = schedule.isTimed() ? Long.MAX_VALUE : schedule.messagesPerQp() * options.qps;
+        toSend = options.sends(client) ? messages : 0;
+        toReceive = options.receives(client) ? messages : 0;
         // In a counted test of both directions, the peer reports what we receive.
         countsReceives = toSend == 0 || schedule.isTimed();
-        peak = plan.reportsPeak() && toSend > 0 && toSend <= Peak.MAX_MESSAGES ? new Peak((int) toSend) : null;
+        peak = options.reportsPeak() && toSend > 0 && toSend <= PeakRate.MAX_MESSAGES
+                ? new PeakRate((int) toSend)
+                : null;
         // A server of SENDs starts on the client's first message.
         maySend = toSend > 0 && (client || toReceive == 0);
-        postedOn = new long[plan.qps];
-        completedOn = new long[plan.qps];
-        sampledOn = new long[plan.qps];
+        postedPerQp = new long[options.qps];
+        completedPerQp = new long[options.qps];
+        sampledPerQp = new long[options.qps];
     }
 
     @Override
@@ -67,17 +70,17 @@ final class Flood implements Measurement {
         if (maySend && !sending) {
             sending = true;
             schedule.start(System.nanoTime());
-            for (int lane = 0; lane < postedOn.length; lane++) {
-                fill(lane);
+            for (int qpIndex = 0; qpIndex < postedPerQp.length; qpIndex++) {
+                fill(qpIndex);
             }
         }
-        CompletionBatch batch = rig.poller().poll();
+        CompletionBatch batch = resources.poller().poll();
         if (batch.size() == 0) {
             return false;
         }
         lastCompletionNanos = System.nanoTime();
         for (int i = 0; i < batch.size(); i++) {
-            WorkCompletion completion = Lane.succeeded(batch.get(i));
+            WorkCompletion completion = PerftestQp.requireSuccess(batch.get(i));
             if (completion.operation() == Operation.RECEIVE) {
                 onReceived((int) completion.id());
             } else {
@@ -88,50 +91,50 @@ final class Flood implements Measurement {
     }
 
     private void fill(int index) {
-        Lane lane = rig.lane(index);
+        PerftestQp qpIndex = resources.qp(index);
         long last = schedule.messagesPerQp();
-        while (postedOn[index] < last && postedOn[index] - completedOn[index] + postList.size() <= sendDepth) {
+        while (postedPerQp[index] < last && postedPerQp[index] - completedPerQp[index] + postList.size() <= sendDepth) {
             for (int i = 0; i < postList.size(); i++) {
                 if (peak != null) {
                     peak.posted(posted, System.nanoTime());
                 }
                 posted++;
-                long offset = postedOn[index] % stridesPerCycle * stride;
-                long number = ++postedOn[index];
-                lane.describe(postList.get(i), offset, bytes, number % moderation == 0 || number == last);
+                long offset = postedPerQp[index] % stridesPerCycle * stride;
+                long number = ++postedPerQp[index];
+                qpIndex.buildRequest(postList.get(i), offset, bytes, number % cqModeration == 0 || number == last);
             }
             if (postList.size() == 1) {
-                lane.post(postList.get(0));
+                qpIndex.post(postList.get(0));
             } else {
-                lane.post(postList);
+                qpIndex.post(postList);
             }
         }
     }
 
-    private void onCompleted(int lane) {
-        long messages = Math.min(moderation, postedOn[lane] - completedOn[lane]);
-        completedOn[lane] += messages;
+    private void onCompleted(int qpIndex) {
+        long messages = Math.min(cqModeration, postedPerQp[qpIndex] - completedPerQp[qpIndex]);
+        completedPerQp[qpIndex] += messages;
         completed += messages;
         if (peak != null) {
             peak.completed(completed - 1, lastCompletionNanos);
         }
-        sample(lane, messages);
-        fill(lane);
+        sample(qpIndex, messages);
+        fill(qpIndex);
     }
 
-    private void onReceived(int lane) {
+    private void onReceived(int qpIndex) {
         received++;
         maySend = toSend > 0;
         schedule.start(lastCompletionNanos);
         if (countsReceives) {
-            sample(lane, 1);
+            sample(qpIndex, 1);
         }
-        rig.lane(lane).postReceive();
+        resources.qp(qpIndex).postReceive();
     }
 
-    private void sample(int lane, long messages) {
+    private void sample(int qpIndex, long messages) {
         if (schedule.sample(messages, lastCompletionNanos)) {
-            sampledOn[lane] += messages;
+            sampledPerQp[qpIndex] += messages;
         }
     }
 
@@ -144,7 +147,7 @@ final class Flood implements Measurement {
         return !reliable
                 && !schedule.isTimed()
                 && received > 0
-                && System.nanoTime() - lastCompletionNanos > LOST_AFTER_NANOS;
+                && System.nanoTime() - lastCompletionNanos > LOSS_TIMEOUT_NANOS;
     }
 
     /** Returns how many messages of a counted test never arrived. */
@@ -153,13 +156,13 @@ final class Flood implements Measurement {
     }
 
     @Override
-    public Bandwidth result() {
-        double mean = (double) schedule.sampled() / sampledOn.length;
-        return new Bandwidth(
+    public BandwidthResult result() {
+        double mean = (double) schedule.sampled() / sampledPerQp.length;
+        return new BandwidthResult(
                 bytes,
                 schedule.sampled(),
                 peak == null ? 0 : peak.messagesPerSecond(),
                 schedule.messagesPerSecond(),
-                mean == 0 ? 0 : (double) LongStream.of(sampledOn).min().orElseThrow() / mean);
+                mean == 0 ? 0 : (double) LongStream.of(sampledPerQp).min().orElseThrow() / mean);
     }
 }

@@ -26,12 +26,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** One side's queue pairs and memory. Each QP has a buffer to send from, and one for the peer to reach. */
-final class Rig {
+final class PerftestResources {
     static final int CYCLE_BYTES = 4096;
     static final int CACHE_LINE_BYTES = 64;
     private static final long MAX_MEMORY_BYTES = 8L << 30;
 
-    private final Plan plan;
+    private final PerftestOptions options;
     private final ProtectionDomain pd;
     private final Poller poller;
     private final MemorySegment memory;
@@ -39,29 +39,30 @@ final class Rig {
     private final long bufferBytes;
     private final int receiveDepth;
     private final int readDepth;
-    private final Lane[] lanes;
+    private final PerftestQp[] qps;
 
-    Rig(Device device, Arena arena, Plan plan, boolean client, long largestMessage, int cycleBytes) {
-        this.plan = plan;
+    PerftestResources(
+            Device device, Arena arena, PerftestOptions options, boolean client, long largestMessage, int cycleBytes) {
+        this.options = options;
         DeviceLimits limits = device.limits();
-        long header = plan.type == QpType.UD ? Grh.BYTES : 0;
+        long header = options.type == QpType.UD ? Grh.BYTES : 0;
         bufferBytes = roundUp(Math.max(largestMessage + header, cycleBytes));
-        receiveDepth = plan.receives(client) ? plan.receiveDepth() : 0;
-        readDepth = Objects.requireNonNullElse(plan.readDepth, limits.maxReadDepth());
-        long memoryBytes = 2 * bufferBytes * plan.qps;
-        long completions = (long) plan.qps * ((plan.sends(client) ? plan.sendDepth() : 1) + receiveDepth);
+        receiveDepth = options.receives(client) ? options.receiveDepth() : 0;
+        readDepth = Objects.requireNonNullElse(options.readDepth, limits.maxReadDepth());
+        long memoryBytes = 2 * bufferBytes * options.qps;
+        long completions = (long) options.qps * ((options.sends(client) ? options.sendDepth() : 1) + receiveDepth);
         atMost(readDepth, limits.maxReadDepth(), "outstanding READs", "-o");
-        atMost(plan.inlineBytes, limits.maxInlineBytes(), "inline bytes", "-I");
+        atMost(options.inlineBytes, limits.maxInlineBytes(), "inline bytes", "-I");
         atMost(memoryBytes, MAX_MEMORY_BYTES, "bytes of buffers", "-s or -q");
         atMost(completions, limits.maxCqCapacity(), "queued requests", "-q, -t or -r");
 
         pd = device.allocatePd();
-        poller = new Poller(device, (int) completions, plan.peer.events());
+        poller = new Poller(device, (int) completions, options.peer.events());
         memory = arena.allocate(memoryBytes, CYCLE_BYTES);
         Set<Access> access = EnumSet.of(Access.LOCAL_WRITE);
-        access.addAll(plan.verb.remoteAccess());
+        access.addAll(options.verb.remoteAccess());
         region = pd.register(memory, access);
-        lanes = new Lane[plan.qps];
+        qps = new PerftestQp[options.qps];
     }
 
     private static void atMost(long needed, long limit, String what, String flags) {
@@ -87,66 +88,66 @@ final class Rig {
         return readDepth;
     }
 
-    Lane lane(int index) {
-        return lanes[index];
+    PerftestQp qp(int index) {
+        return qps[index];
     }
 
     QpSpec spec() {
-        return new QpSpec(plan.type, poller.cq())
-                .sendDepth(plan.sendDepth())
+        return new QpSpec(options.type, poller.cq())
+                .sendDepth(options.sendDepth())
                 .receiveDepth(Math.max(1, receiveDepth))
                 .maxSendEntries(1)
                 .maxReceiveEntries(1)
-                .maxInlineBytes(plan.inlineBytes);
+                .maxInlineBytes(options.inlineBytes);
     }
 
     /** Gives a new queue pair its buffers, and fills its receive queue. */
-    void adopt(int index, QueuePair qp) {
-        var lane = new Lane(
-                plan,
+    void addQp(int index, QueuePair qp) {
+        var testQp = new PerftestQp(
+                options,
                 index,
                 qp,
                 region.slice(index * bufferBytes, bufferBytes),
-                region.slice((plan.qps + index) * bufferBytes, bufferBytes));
+                region.slice((options.qps + index) * bufferBytes, bufferBytes));
         for (int i = 0; i < receiveDepth; i++) {
-            lane.postReceive();
+            testQp.postReceive();
         }
-        lanes[index] = lane;
+        qps[index] = testQp;
     }
 
     /** Makes the queue pairs, for a test that connects them by hand. */
     void createQps() {
-        for (int i = 0; i < lanes.length; i++) {
-            adopt(i, QpSetup.create(pd, spec(), plan.verb.remoteAccess()));
+        for (int i = 0; i < qps.length; i++) {
+            addQp(i, QpSetup.create(pd, spec(), options.verb.remoteAccess()));
         }
     }
 
     List<QpRecord> records(Gid gid) {
-        return Stream.of(lanes)
-                .map(lane ->
-                        new QpRecord(QpAddress.of(lane.qp(), gid), readDepth, region.remoteKey(), lane.targetAddress()))
+        return Stream.of(qps)
+                .map(testQp -> new QpRecord(
+                        QpAddress.of(testQp.queuePair(), gid), readDepth, region.remoteKey(), testQp.targetAddress()))
                 .toList();
     }
 
     /** Connects the queue pairs by hand. */
     void connect(LocalGid from, Mtu mtu, List<QpRecord> own, List<QpRecord> peer) {
-        int ackTimeout = Objects.requireNonNullElse(plan.ackTimeout, QpSetup.ACK_TIMEOUT);
+        int ackTimeout = Objects.requireNonNullElse(options.ackTimeout, QpSetup.ACK_TIMEOUT_CODE);
         int maxReadDepth = pd.device().limits().maxReadDepth();
-        for (int i = 0; i < lanes.length; i++) {
+        for (int i = 0; i < qps.length; i++) {
             QpAddress remote = peer.get(i).qp();
             AddressVector route = from.routeTo(remote.gid());
-            var terms = new QpSetup.Terms(
+            var attributes = new QpSetup.ConnectAttributes(
                     mtu, ackTimeout, readDepth, Math.clamp(peer.get(i).readDepth(), 0, maxReadDepth));
-            QpSetup.connect(lanes[i].qp(), own.get(i).qp(), remote, route, terms);
-            if (plan.type == QpType.UD) {
-                lanes[i].sendTo(pd.createAddressHandle(route), remote.qpNumber(), QpSetup.Q_KEY);
+            QpSetup.connect(qps[i].queuePair(), own.get(i).qp(), remote, route, attributes);
+            if (options.type == QpType.UD) {
+                qps[i].setUdDestination(pd.createAddressHandle(route), remote.qpNumber(), QpSetup.Q_KEY);
             }
         }
     }
 
-    void aimAt(List<QpRecord> peer) {
-        for (int i = 0; i < lanes.length; i++) {
-            lanes[i].aimAt(peer.get(i).address(), peer.get(i).remoteKey());
+    void setRemoteBuffer(List<QpRecord> peer) {
+        for (int i = 0; i < qps.length; i++) {
+            qps[i].setRemoteBuffer(peer.get(i).address(), peer.get(i).remoteKey());
         }
     }
 }

@@ -34,16 +34,16 @@ import java.util.function.Consumer;
  * One end of an rping connection. Its only message is the description of a buffer, and the two ends take turns.
  * A wait throws {@link VerbsException} with {@code DISCONNECTED} once the peer has disconnected.
  */
-final class Session implements AutoCloseable {
+final class RpingSession implements AutoCloseable {
     private static final int MESSAGE_BYTES = 16;
     private static final int QUEUE_DEPTH = 16;
     /** Longer than the connection manager tries, so that a failure comes with its explanation. */
-    private static final Duration HANDSHAKE_LIMIT = Duration.ofMinutes(10);
+    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofMinutes(10);
     /** Enough to repeat a lost disconnect request a few times. */
-    private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(5);
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration EVENT_CHECK_INTERVAL = Duration.ofMillis(50);
-    private static final Duration SILENCE_BEFORE_PROBE = Duration.ofSeconds(2);
+    private static final Duration IDLE_BEFORE_PROBE = Duration.ofSeconds(2);
 
     private final CmChannel events;
     private final CmId id;
@@ -54,13 +54,13 @@ final class Session implements AutoCloseable {
     private final CompletionBatch batch;
     private final QueuePair qp;
     private final List<MemoryRegion> regions = new ArrayList<>();
-    private final byte[] inbox = new byte[MESSAGE_BYTES];
+    private final byte[] receiveBuffer = new byte[MESSAGE_BYTES];
     private final ReceiveRequest receive;
     private final Queue<RemoteRegion> received = new ArrayDeque<>();
     private int sendsOutstanding;
 
     /** Takes over an ID that is resolved or came with a request. */
-    Session(CmId id, boolean managesQp, Consumer<String> debug) {
+    RpingSession(CmId id, boolean managesQp, Consumer<String> debug) {
         this.id = id;
         this.managesQp = managesQp;
         this.debug = debug;
@@ -75,7 +75,8 @@ final class Session implements AutoCloseable {
         qp = managesQp ? pd.createQp(spec) : id.createQp(pd, spec);
         moveQpTo(QpState.INIT);
         debug.accept("created qp 0x%06x".formatted(qp.number()));
-        receive = new ReceiveRequest().add(register(inbox, Access.LOCAL_WRITE).slice());
+        receive = new ReceiveRequest()
+                .add(register(receiveBuffer, Access.LOCAL_WRITE).slice());
         qp.postReceive(receive);
     }
 
@@ -132,7 +133,7 @@ final class Session implements AutoCloseable {
     /** Disconnects, and stays until the peer has heard. */
     void disconnect() {
         id.disconnect();
-        CmEvent event = events.poll(FAREWELL_LIMIT);
+        CmEvent event = events.poll(DISCONNECT_TIMEOUT);
         if (event != null) {
             trace(event);
         }
@@ -161,7 +162,7 @@ final class Session implements AutoCloseable {
     }
 
     private void awaitEvent(CmEvent.Type expected) {
-        CmEvent event = events.take(HANDSHAKE_LIMIT);
+        CmEvent event = events.take(HANDSHAKE_TIMEOUT);
         trace(event);
         if (event.type() != expected) {
             int status = event.timedOut() ? -Reason.TIMED_OUT.errno() : event.rejectReason();
@@ -186,7 +187,7 @@ final class Session implements AutoCloseable {
         long start = id.device().nanoTime();
         while (cq.poll(batch, EVENT_CHECK_INTERVAL) == 0) {
             checkConnected();
-            if (sendsOutstanding == 0 && id.device().nanoTime() - start > SILENCE_BEFORE_PROBE.toNanos()) {
+            if (sendsOutstanding == 0 && id.device().nanoTime() - start > IDLE_BEFORE_PROBE.toNanos()) {
                 // Only a request finds out that a peer has died, and the peer's program never sees an empty WRITE.
                 post(new SendRequest().write(0, 0));
             }
@@ -211,7 +212,7 @@ final class Session implements AutoCloseable {
                     "Received bogus data, size %d: every rping message has %d bytes. Check that the peer is rping."
                             .formatted(length, MESSAGE_BYTES));
         }
-        var message = ByteBuffer.wrap(inbox);
+        var message = ByteBuffer.wrap(receiveBuffer);
         return RemoteRegion.of(message.getLong(0), Integer.toUnsignedLong(message.getInt(12)), message.getInt(8));
     }
 

@@ -19,13 +19,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes connections through the connection manager, one at a time, in either role. */
-final class CmDialer {
+final class CmConnector {
 
     /** Longer than the connection manager's own retries, whose failure says more. */
-    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration CM_EVENT_TIMEOUT = Duration.ofSeconds(60);
 
     /** A connection that is up. {@code target} is set on a UD client only. */
-    record Connection(
+    record ConnectedId(
             CmId id,
             QueuePair qp,
             CmChannel events,
@@ -33,65 +33,65 @@ final class CmDialer {
 
     private final Device device;
     private final PortSpace space;
-    private final InetSocketAddress rendezvous;
+    private final InetSocketAddress serverAddress;
     private final ConnectionParams params;
     private final Function<CmId, QueuePair> createQp;
 
-    CmDialer(
+    CmConnector(
             Device device,
             PortSpace space,
-            InetSocketAddress rendezvous,
+            InetSocketAddress serverAddress,
             int readDepth,
             Function<CmId, QueuePair> createQp) {
         this.createQp = createQp;
         this.device = device;
         this.space = space;
-        this.rendezvous = rendezvous;
+        this.serverAddress = serverAddress;
         params = new ConnectionParams().initiatorDepth(readDepth).responderResources(readDepth);
     }
 
     /** Connects, trying again while it is refused. Post receives only afterwards: a refusal would flush them. */
-    Connection connect() throws InterruptedException {
+    ConnectedId connect() throws InterruptedException {
         long start = System.nanoTime();
         CmChannel events = device.createCmChannel();
         while (true) {
             CmId id = events.createId(space);
-            id.resolve(rendezvous);
+            id.resolve(serverAddress);
             QueuePair qp = createQp.apply(id);
             id.connect(params);
-            CmEvent answer = events.take(ANSWER_TIMEOUT);
-            if (answer.rejectReason() == 0 || System.nanoTime() - start > SideChannel.CONNECT_PATIENCE.toNanos()) {
-                return new Connection(
+            CmEvent answer = events.take(CM_EVENT_TIMEOUT);
+            if (answer.rejectReason() == 0 || System.nanoTime() - start > SideChannel.CONNECT_RETRY_TIMEOUT.toNanos()) {
+                return new ConnectedId(
                         id, qp, events, answer.expect(CmEvent.Type.ESTABLISHED).datagramTarget());
             }
             qp.close();
             id.close();
-            Thread.sleep(SideChannel.CONNECT_PAUSE);
+            Thread.sleep(SideChannel.CONNECT_RETRY_INTERVAL);
         }
     }
 
-    Listener listen(int backlog) {
-        return new Listener(backlog);
+    Acceptor listen(int backlog) {
+        return new Acceptor(backlog);
     }
 
     /** Takes connections until it is closed. They outlive it. */
-    final class Listener implements AutoCloseable {
+    final class Acceptor implements AutoCloseable {
         private final CmChannel requests = device.createCmChannel();
         private final CmId listener = requests.createId(space);
 
-        private Listener(int backlog) {
-            listener.bind(rendezvous);
+        private Acceptor(int backlog) {
+            listener.bind(serverAddress);
             listener.listen(backlog);
         }
 
         /** Waits for a client, without a limit. */
-        Connection acceptFirst(Consumer<QueuePair> postReceives) {
+        ConnectedId acceptFirst(Consumer<QueuePair> postReceives) {
             return accept(requests.take(DeviceTool.FOREVER), postReceives);
         }
 
         /** Waits for a further connection of a client that is known to be there. */
-        Connection acceptNext(Consumer<QueuePair> postReceives) {
-            CmEvent request = requests.poll(Watchdog.PATIENCE);
+        ConnectedId acceptNext(Consumer<QueuePair> postReceives) {
+            CmEvent request = requests.poll(Watchdog.STALL_TIMEOUT);
             if (request == null) {
                 throw new Failure(
                         "The client did not connect all its QPs. See its output, and give both sides the same -q and -c.");
@@ -99,7 +99,7 @@ final class CmDialer {
             return accept(request, postReceives);
         }
 
-        private Connection accept(CmEvent request, Consumer<QueuePair> postReceives) {
+        private ConnectedId accept(CmEvent request, Consumer<QueuePair> postReceives) {
             CmId id = request.expect(CmEvent.Type.CONNECT_REQUEST).id();
             CmChannel events = device.createCmChannel();
             id.migrate(events);
@@ -107,9 +107,9 @@ final class CmDialer {
             postReceives.accept(qp);
             id.accept(params);
             if (space == PortSpace.TCP) {
-                events.take(ANSWER_TIMEOUT).expect(CmEvent.Type.ESTABLISHED);
+                events.take(CM_EVENT_TIMEOUT).expect(CmEvent.Type.ESTABLISHED);
             }
-            return new Connection(id, qp, events, null);
+            return new ConnectedId(id, qp, events, null);
         }
 
         @Override

@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** perftest's conversation on the side channel. Each step swaps two items of one size, the client's first. */
-final class Control {
+final class ControlProtocol {
     /** The newest release that exchanges no parameters. Later ones fall back to its protocol. */
     private static final String VERSION = "6.06";
 
@@ -18,79 +18,80 @@ final class Control {
     private static final int MAX_CYCLE_BYTES = 1 << 20;
 
     /** What both sides settle on. Small messages take turns through the first {@code cycleBytes} of a buffer. */
-    record Agreement(Mtu mtu, int cycleBytes) {}
+    record ExchangedParams(Mtu mtu, int cycleBytes) {}
 
     private final SideChannel channel;
     private final Watchdog watchdog;
     private final boolean client;
     private final boolean binary;
 
-    Control(SideChannel channel, Watchdog watchdog, Plan plan) {
+    ControlProtocol(SideChannel channel, Watchdog watchdog, PerftestOptions options) {
         this.channel = channel;
         this.watchdog = watchdog;
-        client = plan.peer.isClient();
-        binary = plan.controlOverCm();
+        client = options.peer.isClient();
+        binary = options.controlOverCm();
     }
 
-    Agreement open(Mtu ownMtu) {
-        String version = swapText(VERSION, VERSION_BYTES);
+    ExchangedParams open(Mtu ownMtu) {
+        String version = exchangeText(VERSION, VERSION_BYTES);
         if (!version.matches("\\d+\\.\\d+")) {
-            throw SideChannel.outOfStep("perftest's version");
+            throw SideChannel.protocolMismatch("perftest's version");
         }
         if (Double.parseDouble(version) < OLDEST_VERSION) {
             throw new Failure(
                     "The peer's perftest reports version %s. Upgrade it to 5.70 or later.".formatted(version));
         }
-        int cycleBytes = Math.max(Rig.CYCLE_BYTES, swapInt(Rig.CYCLE_BYTES));
-        swapInt(Rig.CACHE_LINE_BYTES);
-        String mtuCode = swapText(Integer.toString(ownMtu.code()), 2);
+        int cycleBytes = Math.max(PerftestResources.CYCLE_BYTES, exchangeInt(PerftestResources.CYCLE_BYTES));
+        exchangeInt(PerftestResources.CACHE_LINE_BYTES);
+        String mtuCode = exchangeText(Integer.toString(ownMtu.code()), 2);
         if (cycleBytes > MAX_CYCLE_BYTES || !mtuCode.matches("[1-5]")) {
-            throw SideChannel.outOfStep("a page size and an MTU");
+            throw SideChannel.protocolMismatch("a page size and an MTU");
         }
-        return new Agreement(Mtu.ofCode(Math.min(ownMtu.code(), Integer.parseInt(mtuCode))), cycleBytes);
+        return new ExchangedParams(Mtu.ofCode(Math.min(ownMtu.code(), Integer.parseInt(mtuCode))), cycleBytes);
     }
 
     /** Swaps a QP's record. Repeating one is also how each side waits for the other. */
-    QpRecord swap(QpRecord own) {
-        return binary ? QpRecord.fromBinary(swap(own.toBinary())) : QpRecord.fromText(swap(own.toText()));
+    QpRecord exchange(QpRecord own) {
+        return binary ? QpRecord.fromBinary(exchange(own.toBinary())) : QpRecord.fromText(exchange(own.toText()));
     }
 
     /** Tells a passive server the result. Its answer means nothing. */
-    void tell(Bandwidth own, boolean gigabits) {
+    void sendResult(BandwidthResult own, boolean gigabits) {
         for (long field : own.toFields(gigabits)) {
-            swapLong(field);
+            exchangeLong(field);
         }
     }
 
-    Bandwidth swap(Bandwidth own, boolean gigabits) {
+    BandwidthResult exchange(BandwidthResult own, boolean gigabits) {
         long[] fields = own.toFields(gigabits);
         for (int i = 0; i < fields.length; i++) {
-            fields[i] = swapLong(fields[i]);
+            fields[i] = exchangeLong(fields[i]);
             if (fields[0] <= 0 || fields[0] > 1L << 31) {
-                throw SideChannel.outOfStep("a result");
+                throw SideChannel.protocolMismatch("a result");
             }
         }
-        return Bandwidth.fromFields(fields);
+        return BandwidthResult.fromFields(fields);
     }
 
-    private String swapText(String own, int bytes) {
-        byte[] theirs = swap(Arrays.copyOf(own.getBytes(StandardCharsets.US_ASCII), bytes));
+    private String exchangeText(String own, int bytes) {
+        byte[] theirs = exchange(Arrays.copyOf(own.getBytes(StandardCharsets.US_ASCII), bytes));
         String text = new String(theirs, StandardCharsets.US_ASCII) + '\0';
         return text.substring(0, text.indexOf('\0'));
     }
 
-    private int swapInt(int own) {
+    private int exchangeInt(int own) {
         return ByteBuffer.wrap(
-                        swap(ByteBuffer.allocate(Integer.BYTES).putInt(own).array()))
+                        exchange(ByteBuffer.allocate(Integer.BYTES).putInt(own).array()))
                 .getInt();
     }
 
-    private long swapLong(long own) {
-        return ByteBuffer.wrap(swap(ByteBuffer.allocate(Long.BYTES).putLong(own).array()))
+    private long exchangeLong(long own) {
+        return ByteBuffer.wrap(
+                        exchange(ByteBuffer.allocate(Long.BYTES).putLong(own).array()))
                 .getLong();
     }
 
-    private byte[] swap(byte[] own) {
+    private byte[] exchange(byte[] own) {
         if (client) {
             channel.write(own);
         }

@@ -3,18 +3,18 @@ package io.jrxe.tools.perftest;
 import org.HdrHistogram.Histogram;
 
 /** The result of a latency test. A SEND's or WRITE's latency is half a round trip; a READ's or atomic's is a whole one. */
-public final class Latency implements Result {
+public final class LatencyResult implements PerftestResult {
     private final long bytes;
     private final long iterations;
     private final Histogram roundTripNanos;
     private final double nanosPerMicro;
     private final double roundTripsPerSecond;
 
-    Latency(long bytes, Verb verb, Schedule schedule, Histogram roundTripNanos) {
+    LatencyResult(long bytes, Verb verb, Schedule schedule, Histogram roundTripNanos) {
         this.bytes = bytes;
         this.roundTripNanos = roundTripNanos;
         iterations = schedule.isTimed() ? schedule.sampled() : schedule.messagesPerQp();
-        nanosPerMicro = verb.fetches() ? 1000 : 2000;
+        nanosPerMicro = verb.isRdAtomic() ? 1000 : 2000;
         roundTripsPerSecond = schedule.messagesPerSecond();
     }
 

@@ -8,32 +8,33 @@ import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
 /** A latency test: one message at a time, timed from each post to the next. */
-final class RoundTrips implements Measurement {
-    private static final long LONGEST_NANOS = Duration.ofHours(1).toNanos();
+final class LatencyMeasurement implements Measurement {
+    private static final long MAX_RECORDED_NANOS = Duration.ofHours(1).toNanos();
 
     private final Verb verb;
     private final Poller poller;
-    private final Lane lane;
+    private final PerftestQp qp;
     private final Schedule schedule;
     private final long bytes;
-    private final int moderation;
+    private final int cqModeration;
     /** How many messages this side may be ahead of those that have arrived: 1 if it begins, and otherwise 0. */
     private final int lead;
 
-    private final Histogram roundTripNanos = new Histogram(LONGEST_NANOS, 3);
+    private final Histogram roundTripNanos = new Histogram(MAX_RECORDED_NANOS, 3);
     private final SendRequest request = new SendRequest();
     private long posted;
     private long arrived;
     private long postedAtNanos;
     private boolean completionDue;
 
-    RoundTrips(Plan plan, Rig rig, boolean client, long bytes, Schedule schedule) {
+    LatencyMeasurement(
+            PerftestOptions options, PerftestResources resources, boolean client, long bytes, Schedule schedule) {
         this.bytes = bytes;
         this.schedule = schedule;
-        verb = plan.verb;
-        poller = rig.poller();
-        lane = rig.lane(0);
-        moderation = plan.moderation();
+        verb = options.verb;
+        poller = resources.poller();
+        qp = resources.qp(0);
+        cqModeration = options.cqModeration();
         lead = client == (verb != Verb.WRITE) ? 1 : 0;
     }
 
@@ -45,18 +46,18 @@ final class RoundTrips implements Measurement {
         }
         if (verb == Verb.WRITE && !completionDue) {
             // Like the original, this watches memory and leaves the receiving to the device.
-            boolean seen = lane.hasMark(bytes, arrived + 1);
+            boolean seen = qp.hasSequenceByte(bytes, arrived + 1);
             arrived += seen ? 1 : 0;
             return seen;
         }
         CompletionBatch batch = poller.poll();
         for (int i = 0; i < batch.size(); i++) {
-            if (Lane.succeeded(batch.get(i)).operation() == Operation.RECEIVE) {
+            if (PerftestQp.requireSuccess(batch.get(i)).operation() == Operation.RECEIVE) {
                 arrived++;
-                lane.postReceive();
+                qp.postReceive();
             } else {
                 completionDue = false;
-                arrived += verb.fetches() ? 1 : 0;
+                arrived += verb.isRdAtomic() ? 1 : 0;
             }
         }
         return batch.size() > 0;
@@ -66,16 +67,16 @@ final class RoundTrips implements Measurement {
         long nowNanos = System.nanoTime();
         schedule.start(nowNanos);
         if (posted > 0 && schedule.sample(1, nowNanos)) {
-            roundTripNanos.recordValue(Math.min(nowNanos - postedAtNanos, LONGEST_NANOS));
+            roundTripNanos.recordValue(Math.min(nowNanos - postedAtNanos, MAX_RECORDED_NANOS));
         }
         postedAtNanos = nowNanos;
         posted++;
         if (verb == Verb.WRITE) {
-            lane.mark(bytes, posted);
+            qp.writeSequenceByte(bytes, posted);
         }
-        completionDue = posted % moderation == 0 || posted == schedule.messagesPerQp();
-        lane.describe(request, 0, bytes, completionDue);
-        lane.post(request);
+        completionDue = posted % cqModeration == 0 || posted == schedule.messagesPerQp();
+        qp.buildRequest(request, 0, bytes, completionDue);
+        qp.post(request);
     }
 
     @Override
@@ -85,7 +86,7 @@ final class RoundTrips implements Measurement {
     }
 
     @Override
-    public Latency result() {
-        return new Latency(bytes, verb, schedule, roundTripNanos);
+    public LatencyResult result() {
+        return new LatencyResult(bytes, verb, schedule, roundTripNanos);
     }
 }

@@ -55,18 +55,18 @@ public final class Jrxe {
             return USAGE_STATUS;
         }
         Tool tool = subcommand.get().instantiate();
-        CommandLine syntax = Syntax.of(subcommand.get(), tool);
+        CommandLine commandLine = CommandLineFactory.of(subcommand.get(), tool);
         try {
-            if (syntax.parseArgs(args.toArray(String[]::new)).isUsageHelpRequested()) {
-                syntax.setSeparator(" ").usage(streams.out(), Ansi.OFF);
+            if (commandLine.parseArgs(args.toArray(String[]::new)).isUsageHelpRequested()) {
+                commandLine.setSeparator(" ").usage(streams.out(), Ansi.OFF);
                 return 0;
             }
-            return tool.execute(syntax.getCommandSpec(), streams);
+            return tool.execute(commandLine.getCommandSpec(), streams);
         } catch (ParameterException wrong) {
             streams.err().printf("jrxe %s: %s%nSee 'jrxe %1$s --help' for its options.%n", name, wrong.getMessage());
             return tool.usageStatus();
         } catch (Exception | OutOfMemoryError thrown) {
-            streams.reportFailure(name, Failures.describe(thrown));
+            streams.reportFailure(name, FailureMessages.describe(thrown));
             if (Boolean.getBoolean("jrxe.stackTrace")) {
                 thrown.printStackTrace(streams.err());
             }
@@ -77,7 +77,7 @@ public final class Jrxe {
     private static void printHelp(PrintWriter to) {
         to.println("Usage: jrxe SUBCOMMAND [OPTIONS]");
         to.println("RDMA over ordinary UDP (RoCEv2), with no kernel module, root or RDMA hardware.");
-        printGroup(to, "Subcommands:", Subcommand.OWN);
+        printGroup(to, "Subcommands:", Subcommand.JRXE_ONLY);
         printGroup(to, "Twins of the stock programs, with their flags, output and wire protocols:", Subcommand.TWINS);
         to.println();
         to.println("'jrxe SUBCOMMAND --help' lists a subcommand's options; 'jrxe --version' prints the version.");

@@ -11,7 +11,7 @@ record Subcommand(String name, String className, String summary) {
     private static final String PERFTEST = "perftest.PerftestCommand";
 
     /** Those that only jrxe has. */
-    static final List<Subcommand> OWN = List.of(
+    static final List<Subcommand> JRXE_ONLY = List.of(
             new Subcommand("demo", "demo.DemoCommand", "Connect two devices, move data and show the packets"),
             new Subcommand("run", "run.RunCommand", "Run an unmodified libibverbs or librdmacm program on jrxe"),
             new Subcommand(
@@ -41,7 +41,7 @@ record Subcommand(String name, String className, String summary) {
             new Subcommand("ib_atomic_lat", PERFTEST, "Measure the latency of atomics"));
 
     static List<Subcommand> all() {
-        var all = new ArrayList<>(OWN);
+        var all = new ArrayList<>(JRXE_ONLY);
         all.addAll(TWINS);
         return all;
     }

@@ -25,7 +25,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One run of the jrxe command, in this process or in a child JVM. Closing it stops what still runs. */
 public final class Invocation implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private final StringWriter out = new StringWriter();
     private final StringWriter err = new StringWriter();
@@ -93,7 +93,7 @@ public final class Invocation implements AutoCloseable {
     /** Waits for the end and returns the exit status. */
     public int status() {
         try {
-            return status.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return status.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
             return fail("The command did not end well. " + this, e);
         }
@@ -113,7 +113,7 @@ public final class Invocation implements AutoCloseable {
     public Invocation awaitOutput(String text) {
         long start = System.nanoTime();
         while (true) {
-            boolean tooLate = status.isDone() || System.nanoTime() - start > PATIENCE.toNanos();
+            boolean tooLate = status.isDone() || System.nanoTime() - start > TIMEOUT.toNanos();
             if (out().contains(text) || err().contains(text)) {
                 return this;
             }

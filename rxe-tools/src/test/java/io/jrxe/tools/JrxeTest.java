@@ -42,7 +42,7 @@ class JrxeTest {
     }
 
     @Test
-    void aStockFlagThatWeLackIsRefusedAsSuch() {
+    void anUnsupportedStockFlagIsRefusedAsSuch() {
         var run = Invocation.run("ib_write_bw", "--use_hugepages");
 
         assertThat(run.status()).isNotZero();
@@ -84,10 +84,11 @@ class JrxeTest {
     }
 
     @Test
-    void exceptionsWithoutWordsAreGivenSome() {
-        assertThat(Failures.describe(new UncheckedIOException(new NoSuchFileException("a.pcap"))))
+    void exceptionsWithoutAUsefulMessageAreGivenOne() {
+        assertThat(FailureMessages.describe(new UncheckedIOException(new NoSuchFileException("a.pcap"))))
                 .startsWith("a.pcap does not exist");
-        assertThat(Failures.describe(new OutOfMemoryError("Java heap space"))).contains("-Xmx");
-        assertThat(Failures.describe(new NullPointerException())).contains("bug in jrxe", "jrxe.stackTrace");
+        assertThat(FailureMessages.describe(new OutOfMemoryError("Java heap space")))
+                .contains("-Xmx");
+        assertThat(FailureMessages.describe(new NullPointerException())).contains("bug in jrxe", "jrxe.stackTrace");
     }
 }

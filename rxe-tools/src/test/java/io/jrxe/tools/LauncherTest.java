@@ -47,7 +47,7 @@ class LauncherTest {
     private Path bin;
     private final Map<String, String> environment = new HashMap<>();
 
-    private record Outcome(long pid, int status, String output) {}
+    private record LauncherRun(long pid, int status, String output) {}
 
     @BeforeEach
     void makeCheckoutAndJdk() throws IOException {
@@ -65,7 +65,7 @@ class LauncherTest {
 
     @Test
     void becomesTheJvmSoThatSignalsAndStatusPassThrough() throws Exception {
-        Outcome run = run(launcher, "explain", "two words", "*", "");
+        LauncherRun run = run(launcher, "explain", "two words", "*", "");
 
         assertThat(run.output()).contains("pid " + run.pid()).endsWith("<explain>\n<two words>\n<*>\n<>\n");
         assertThat(run.status()).isEqualTo(7);
@@ -95,7 +95,7 @@ class LauncherTest {
     void showsTheErrorsOfAFailedBuild() throws Exception {
         write(checkout.resolve("broken"), "");
 
-        Outcome run = run(launcher, "demo");
+        LauncherRun run = run(launcher, "demo");
 
         assertThat(run.output()).contains("Cannot compile", "The build failed").doesNotContain("<demo>");
         assertThat(run.status()).isEqualTo(1);
@@ -119,7 +119,7 @@ class LauncherTest {
         Path jar = write(home.resolve("opt/lib/tools.jar"), "");
         environment.put("XDG_CACHE_HOME", jar.toString());
 
-        Outcome run = run(Files.createSymbolicLink(home.resolve("link"), installed), "demo");
+        LauncherRun run = run(Files.createSymbolicLink(home.resolve("link"), installed), "demo");
 
         assertThat(run.output())
                 .startsWith("pid")
@@ -147,7 +147,7 @@ class LauncherTest {
 
     @Test
     void becomesTheProgramOfRun() throws Exception {
-        Outcome run = run(launcher, "run", "--", "sh", "-c", "echo $$ $GREETING; exit 3");
+        LauncherRun run = run(launcher, "run", "--", "sh", "-c", "echo $$ $GREETING; exit 3");
 
         assertThat(run.output()).endsWith(run.pid() + " from run\n");
         assertThat(run.status()).isEqualTo(3);
@@ -157,7 +157,7 @@ class LauncherTest {
         return Files.readAllLines(bin.resolve("calls"));
     }
 
-    private Outcome run(Path command, String... args) throws Exception {
+    private LauncherRun run(Path command, String... args) throws Exception {
         return finish(start(command, args));
     }
 
@@ -172,10 +172,10 @@ class LauncherTest {
         return builder.start();
     }
 
-    private static Outcome finish(Process process) throws Exception {
+    private static LauncherRun finish(Process process) throws Exception {
         assertThat(process.waitFor(Duration.ofMinutes(1))).isTrue();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        return new Outcome(process.pid(), process.exitValue(), output);
+        return new LauncherRun(process.pid(), process.exitValue(), output);
     }
 
     private static Path script(Path file, String lines) throws IOException {

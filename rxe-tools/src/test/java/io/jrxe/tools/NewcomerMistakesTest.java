@@ -37,15 +37,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The mistakes that every newcomer to RDMA makes, made on real sockets. One message has to name each. */
 class NewcomerMistakesTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final int BYTES = 8192;
 
     private final LogLines log = new LogLines();
-    private final Side client = new Side();
-    private final Side server = new Side();
+    private final ManualPeer client = new ManualPeer();
+    private final ManualPeer server = new ManualPeer();
 
     /** One end of a connection that is set up by hand, which leaves room for every mistake. */
-    private static final class Side {
+    private static final class ManualPeer {
         final Device device = Rxe.open();
         final Gid gid = device.gids().getFirst();
         final ProtectionDomain pd = device.allocatePd();
@@ -55,7 +55,7 @@ class NewcomerMistakesTest {
                 pd.register(new byte[BYTES], Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
         int rnrRetries = 2;
 
-        void connect(Side peer) {
+        void connect(ManualPeer peer) {
             connect(peer.gid, peer.qp.number(), Mtu.MTU_1024);
         }
 
@@ -80,10 +80,10 @@ class NewcomerMistakesTest {
 
         WorkCompletion perform(SendRequest request) {
             qp.postSend(request.add(memory.slice()));
-            return cq.take(PATIENCE);
+            return cq.take(TIMEOUT);
         }
 
-        WorkCompletion writeTo(Side peer) {
+        WorkCompletion writeTo(ManualPeer peer) {
             return perform(new SendRequest().write(peer.memory.remote()));
         }
     }
@@ -197,11 +197,11 @@ class NewcomerMistakesTest {
     void aPeerThatDiedWhileRpingWasOnlyWaiting() throws IOException {
         var anyPort = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
         // A peer whose disconnect requests never leave is as good as dead.
-        try (Device doomed = Rxe.open(Settings.builder()
+        try (Device dying = Rxe.open(Settings.builder()
                         .log()
                         .faults(FaultPlan.parse("drop=DREQ"))
                         .build());
-                var listener = Endpoint.listen(doomed, anyPort);
+                var listener = Endpoint.listen(dying, anyPort);
                 var rping = Invocation.fork(
                         Map.of(),
                         "rping",
@@ -209,7 +209,7 @@ class NewcomerMistakesTest {
                         "-d",
                         "-p",
                         "" + listener.localAddress().getPort())) {
-            try (var _ = listener.accept(PATIENCE)) {
+            try (var _ = listener.accept(TIMEOUT)) {
                 rping.awaitOutput("SEND completion");
             }
 

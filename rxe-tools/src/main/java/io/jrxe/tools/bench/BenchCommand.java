@@ -1,8 +1,8 @@
 package io.jrxe.tools.bench;
 
 import io.jrxe.config.LinkKind;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Flags;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
                 + " otherwise, targets met or not.")
 public final class BenchCommand extends Tool {
     /** The first run compiles the code, and the second what the first one's end changed. */
-    private static final int REHEARSALS = 2;
+    private static final int WARM_UP_ROUNDS = 2;
 
     @Option(names = "--only", split = ",", paramLabel = "MEASURE", description = "Some of: ${COMPLETION-CANDIDATES}.")
     private @Nullable List<Measure> only;
@@ -68,14 +68,15 @@ public final class BenchCommand extends Tool {
         Set<Measure> measures = only == null ? EnumSet.allOf(Measure.class) : new TreeSet<>(only);
         List<LinkKind> chosenLinks = Objects.requireNonNullElse(links, List.of(LinkKind.LINUX, LinkKind.NETTY));
         validate(measures, chosenLinks);
-        Host host = own(new Host(cores));
-        var catalog = new Catalog(own(new Lab(host, seconds)), new Rivals(host, seconds), chosenLinks, measures);
-        runInTurns(catalog.trials());
-        List<Figure> figures = catalog.trials().stream()
+        BenchHost host = own(new BenchHost(cores));
+        var suite = new BenchSuite(
+                own(new JrxeTrials(host, seconds)), new BaselineTrials(host, seconds), chosenLinks, measures);
+        runRounds(suite.trials());
+        List<Figure> figures = suite.trials().stream()
                 .flatMap(trial -> trial.figures().stream())
                 .filter(Figure::isMeasured)
                 .toList();
-        report(new Outcome(host.describe(), rounds, seconds, figures, catalog.targets(), catalog.sweeps(), problems));
+        report(new BenchResult(host.describe(), rounds, seconds, figures, suite.targets(), suite.sweeps(), problems));
         return failed ? 1 : 0;
     }
 
@@ -108,15 +109,15 @@ public final class BenchCommand extends Tool {
         return json != null && json.toString().equals("-");
     }
 
-    private void runInTurns(List<Trial> trials) throws InterruptedException {
+    private void runRounds(List<Trial> trials) throws InterruptedException {
         for (Trial trial : trials) {
             if (trial.missing() != null) {
                 problems.put(trial.name(), "Left out, for want of %s.".formatted(trial.missing()));
             }
         }
-        List<Trial> rehearsed = trials.stream().filter(Trial::isRehearsed).toList();
-        for (int i = 0; i < REHEARSALS; i++) {
-            runEach("Warming up", rehearsed, false);
+        List<Trial> warmUp = trials.stream().filter(Trial::needsWarmUp).toList();
+        for (int i = 0; i < WARM_UP_ROUNDS; i++) {
+            runEach("Warming up", warmUp, false);
         }
         for (int round = 1; round <= rounds; round++) {
             runEach("Round %d of %d".formatted(round, rounds), trials, true);
@@ -133,7 +134,7 @@ public final class BenchCommand extends Tool {
             try {
                 trial.run(recorded);
                 err().printf(".");
-            } catch (Failure | IOException e) {
+            } catch (ToolException | IOException e) {
                 failed = true;
                 problems.put(trial.name(), "Failed. " + e.getMessage());
                 err().printf("!");
@@ -142,17 +143,17 @@ public final class BenchCommand extends Tool {
         err().println();
     }
 
-    private void report(Outcome outcome) throws IOException {
+    private void report(BenchResult result) throws IOException {
         if (jsonOnly()) {
-            out().print(JsonReport.of(outcome));
+            out().print(BenchJsonReport.of(result));
         } else {
-            TextReport.print(outcome, out());
+            BenchTextReport.print(result, out());
             if (json != null) {
-                Files.writeString(json, JsonReport.of(outcome));
+                Files.writeString(json, BenchJsonReport.of(result));
             }
         }
         if (chart != null) {
-            Files.writeString(chart, Chart.of(outcome.sweeps()));
+            Files.writeString(chart, Chart.of(result.sweeps()));
         }
     }
 }

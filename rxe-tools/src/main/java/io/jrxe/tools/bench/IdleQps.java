@@ -76,7 +76,7 @@ final class IdleQps {
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
         return heap
                 + 1024
-                        * Long.parseLong(Host.field("/proc/self/status", "RssAnon")
+                        * Long.parseLong(BenchHost.procField("/proc/self/status", "RssAnon")
                                 .orElse("0")
                                 .replace(" kB", ""));
     }

@@ -12,7 +12,7 @@ final class Trial {
     /** The reading that the trial is named after. */
     static final String MAIN = "main";
 
-    /** How the experiment is run. It throws {@code Failure} if it cannot be. */
+    /** How the experiment is run. It throws {@code ToolException} if it cannot be. */
     interface Run {
         Map<String, Double> once() throws IOException, InterruptedException;
     }
@@ -20,7 +20,7 @@ final class Trial {
     private final String name;
     private final Run run;
     private final Map<String, Figure> figures = new LinkedHashMap<>();
-    private boolean rehearsed;
+    private boolean warmUp;
     private @Nullable String missing;
 
     Trial(String name, Run run) {
@@ -33,13 +33,13 @@ final class Trial {
     }
 
     /** Asks for unrecorded runs before the first round, so that code is compiled and counts are calibrated. */
-    Trial rehearsed() {
-        rehearsed = true;
+    Trial withWarmUp() {
+        warmUp = true;
         return this;
     }
 
-    boolean isRehearsed() {
-        return rehearsed;
+    boolean needsWarmUp() {
+        return warmUp;
     }
 
     /** Leaves the trial out unless something that it needs is there. */

@@ -56,11 +56,11 @@ final class Worker implements PerftestObserver {
     }
 
     static void main() {
-        for (String order = IO.readln(); order != null; order = IO.readln()) {
-            int split = order.indexOf(" --");
-            var worker = new Worker(pairs(order.substring(0, split)));
+        for (String request = IO.readln(); request != null; request = IO.readln()) {
+            int split = request.indexOf(" --");
+            var worker = new Worker(pairs(request.substring(0, split)));
             try {
-                worker.run(order.substring(split + " --".length()).strip());
+                worker.run(request.substring(split + " --".length()).strip());
                 IO.println(MEASURED
                         + worker.readings.entrySet().stream()
                                 .map(each -> " " + each)

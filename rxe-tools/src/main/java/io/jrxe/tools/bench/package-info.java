@@ -1,5 +1,5 @@
 /**
- * {@code jrxe bench}. A {@code Catalog} lists trials and targets. Each trial runs once a round, in processes of its
+ * {@code jrxe bench}. A {@code BenchSuite} lists trials and targets. Each trial runs once a round, in processes of its
  * own, and gives a sample of some figures. Targets compare the figures' medians.
  */
 @NullMarked

@@ -23,7 +23,7 @@ public final class DeviceLog {
 
     /** Called by the JDK when something is first logged, so that a quiet run never pays for starting the logger. */
     public DeviceLog() {
-        Logger.getLogger("").addHandler(new Printer());
+        Logger.getLogger("").addHandler(new StderrHandler());
     }
 
     /** Takes over this JVM's logging, unless the user has configured it. */
@@ -44,7 +44,7 @@ public final class DeviceLog {
         }
     }
 
-    private static final class Printer extends Handler {
+    private static final class StderrHandler extends Handler {
         private final SimpleFormatter formatter = new SimpleFormatter();
 
         @Override

@@ -14,7 +14,7 @@ import picocli.CommandLine.ParameterException;
  * A subcommand. A subclass has picocli's annotations and a public constructor without parameters, and is listed in
  * {@code Subcommand}. It is given its name, its summary and {@code --help} from there.
  *
- * <p>To fail, throw {@link Failure}, or let an exception of the verbs API or of I/O pass: the user sees its message.
+ * <p>To fail, throw {@link ToolException}, or let an exception of the verbs API or of I/O pass: the user sees its message.
  */
 public abstract class Tool {
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
@@ -25,7 +25,7 @@ public abstract class Tool {
     protected abstract int run() throws Exception;
 
     /** Returns the flags that the stock program of this name has and we lack. Each is refused by name. */
-    public List<String> lackedFlags(String name) {
+    public List<String> unsupportedFlags(String name) {
         return List.of();
     }
 

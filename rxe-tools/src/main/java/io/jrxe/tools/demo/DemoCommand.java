@@ -8,8 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jrxe.Rxe;
 import io.jrxe.config.LogTopic;
 import io.jrxe.config.Settings;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.RemoteRegion;
@@ -95,7 +95,7 @@ public final class DemoCommand extends Tool {
 
     private static void check(String operation, byte[] expected, byte @Nullable [] actual) {
         if (!Arrays.equals(expected, actual)) {
-            throw new Failure(
+            throw new ToolException(
                     "The %s delivered the wrong data. Record it with JRXE_CAPTURE=FILE, and report it as a bug."
                             .formatted(operation));
         }

@@ -29,7 +29,7 @@ public final class DoctorCommand extends Tool {
         if (!(timeoutSeconds >= 0.1 && timeoutSeconds <= 600)) {
             throw usageError("--timeout must be from 0.1 to 600 seconds, but is " + timeoutSeconds + ".");
         }
-        var report = new Report(out());
+        var report = new DoctorReport(out());
         report.ok(
                 "Java",
                 "%s (%s) on %s %s, %s"
@@ -52,7 +52,7 @@ public final class DoctorCommand extends Tool {
         return report.finish();
     }
 
-    private void checkPeer(Report report, String host) {
+    private void checkPeer(DoctorReport report, String host) {
         // The probe's device reports through the findings alone, and injected faults would be blamed on the peer.
         Settings plain = Settings.builder().log().faults(FaultPlan.none()).build();
         try {

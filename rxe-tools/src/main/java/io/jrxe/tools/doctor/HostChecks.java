@@ -27,16 +27,16 @@ import java.util.stream.Stream;
 
 /** The checks that need no peer. They send only to this host. */
 final class HostChecks {
-    private static final Duration LOOPBACK_PATIENCE = Duration.ofMillis(500);
+    private static final Duration LOOPBACK_TIMEOUT = Duration.ofMillis(500);
     /** What one packet of the largest MTU costs a socket's buffer on Linux. */
-    private static final int PACKET_COST_BYTES = 8448;
+    private static final int PACKET_TRUESIZE_BYTES = 8448;
     /** The packets that Linux's rxe sends before it waits for an acknowledgement. */
     private static final int RXE_WINDOW_PACKETS = 128;
 
-    private final Report report;
+    private final DoctorReport report;
     private final Settings settings;
 
-    HostChecks(Report report, Settings settings) {
+    HostChecks(DoctorReport report, Settings settings) {
         this.report = report;
         this.settings = settings;
     }
@@ -109,7 +109,7 @@ final class HostChecks {
     }
 
     private void checkBuffer(int countedBytes) {
-        int packets = countedBytes / PACKET_COST_BYTES;
+        int packets = countedBytes / PACKET_TRUESIZE_BYTES;
         String fact =
                 "%d KiB as the kernel counts it, about %d packets of 4 KiB".formatted(countedBytes / 1024, packets);
         if (packets >= RXE_WINDOW_PACKETS) {
@@ -194,7 +194,7 @@ final class HostChecks {
     }
 
     private boolean isBlocked(InetAddress address) {
-        UdpProbe result = UdpProbe.toSelf(new InetSocketAddress(address, settings.port()), LOOPBACK_PATIENCE);
+        UdpProbe result = UdpProbe.toSelf(new InetSocketAddress(address, settings.port()), LOOPBACK_TIMEOUT);
         return result != UdpProbe.DELIVERED && result != UdpProbe.UNKNOWN;
     }
 }

@@ -34,18 +34,18 @@ final class PeerChecks {
     /** What RoCE's longest headers and its ICRC add to a payload. */
     private static final int HEADER_BYTES = Packet.MAX_BYTES - Packet.MAX_PAYLOAD_BYTES;
 
-    private final Report report;
+    private final DoctorReport report;
     private final Settings settings;
     private final InetAddress peer;
     private final String name;
-    private final Duration patience;
+    private final Duration timeout;
 
-    PeerChecks(Report report, Settings settings, InetAddress peer, Duration patience) {
+    PeerChecks(DoctorReport report, Settings settings, InetAddress peer, Duration timeout) {
         this.report = report;
         this.settings = settings;
         this.peer = peer;
         this.name = peer.getHostAddress();
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     void run() {
@@ -82,7 +82,7 @@ final class PeerChecks {
                             + " answers without a UDP checksum, as Linux's rxe and NICs do, and over IPv6 the netty link cannot receive that.",
                     "Use the linux link, or IPv4.");
         } else {
-            explainSilence(source);
+            explainNoReply(source);
         }
     }
 
@@ -99,15 +99,15 @@ final class PeerChecks {
 
     private boolean answersCm(Device device) {
         CmChannel channel = device.createCmChannel();
-        CmId id = channel.createId(PortSpace.TCP).responseTimeout(patience.dividedBy(2 * (CM_RESENDS + 1)), CM_RESENDS);
+        CmId id = channel.createId(PortSpace.TCP).responseTimeout(timeout.dividedBy(2 * (CM_RESENDS + 1)), CM_RESENDS);
         id.resolve(new InetSocketAddress(peer, CM_PORT));
         id.createQp(device.allocatePd(), new QpSpec(QpType.RC, device.createCq(16)));
         id.connect(new ConnectionParams());
-        CmEvent event = channel.poll(patience);
+        CmEvent event = channel.poll(timeout);
         return event != null && !event.timedOut();
     }
 
-    private void explainSilence(InetAddress source) {
+    private void explainNoReply(InetAddress source) {
         int port = settings.port();
         String allow = HostChecks.firewallRemedy(port);
         switch (send(source, port, 1)) {
@@ -124,7 +124,7 @@ final class PeerChecks {
                         "Peer",
                         name + " is unreachable: it does not answer on the link, or a firewall rejects the packet.",
                         "Check the address, and that the host is up. " + allow);
-            case SILENCE, DELIVERED, TOO_BIG, UNKNOWN -> explainDrop(source, allow);
+            case NO_REPLY, DELIVERED, TOO_BIG, UNKNOWN -> explainDrop(source, allow);
         }
     }
 
@@ -147,13 +147,13 @@ final class PeerChecks {
     /** Where small datagrams draw an ICMP refusal and full ones do not, the path is narrower than the interface. */
     private void checkPathMtu(InetAddress source) {
         Mtu offered = HostAddresses.mtu(source, settings.mtu());
-        if (carries(source, offered)) {
+        if (pathCarries(source, offered)) {
             report.ok("Path MTU", "packets of RoCE MTU " + offered.bytes() + " arrive");
         } else if (send(source, CLOSED_UDP_PORT, 1) == UdpProbe.REFUSED) {
             Mtu fits = offered;
             while (fits != Mtu.MTU_256) {
                 fits = Mtu.ofCode(fits.code() - 1);
-                if (carries(source, fits)) {
+                if (pathCarries(source, fits)) {
                     break;
                 }
             }
@@ -167,11 +167,11 @@ final class PeerChecks {
         }
     }
 
-    private boolean carries(InetAddress source, Mtu mtu) {
+    private boolean pathCarries(InetAddress source, Mtu mtu) {
         return send(source, CLOSED_UDP_PORT, mtu.bytes() + HEADER_BYTES) == UdpProbe.REFUSED;
     }
 
     private UdpProbe send(InetAddress source, int udpPort, int bytes) {
-        return UdpProbe.toPeer(source, new InetSocketAddress(peer, udpPort), bytes, patience.dividedBy(2));
+        return UdpProbe.toPeer(source, new InetSocketAddress(peer, udpPort), bytes, timeout.dividedBy(2));
     }
 }

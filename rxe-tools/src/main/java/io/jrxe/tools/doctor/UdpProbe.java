@@ -23,32 +23,32 @@ enum UdpProbe {
     UNREACHABLE,
     TOO_BIG,
     /** Nothing was heard: it was delivered, or dropped. */
-    SILENCE,
+    NO_REPLY,
     /** The probe could not be made. */
     UNKNOWN;
 
     /** Sends from an address of this host to a port of a peer. */
-    static UdpProbe toPeer(InetAddress source, InetSocketAddress target, int bytes, Duration patience) {
-        return send(new InetSocketAddress(source, 0), target, bytes, patience);
+    static UdpProbe toPeer(InetAddress source, InetSocketAddress target, int bytes, Duration timeout) {
+        return send(new InetSocketAddress(source, 0), target, bytes, timeout);
     }
 
     /** Sends from a free port of this host to that same port. */
-    static UdpProbe toSelf(InetSocketAddress local, Duration patience) {
-        return send(local, local, 1, patience);
+    static UdpProbe toSelf(InetSocketAddress local, Duration timeout) {
+        return send(local, local, 1, timeout);
     }
 
-    private static UdpProbe send(InetSocketAddress from, InetSocketAddress to, int bytes, Duration patience) {
+    private static UdpProbe send(InetSocketAddress from, InetSocketAddress to, int bytes, Duration timeout) {
         try (var socket = new DatagramSocket(from)) {
             if (socket.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
                 socket.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
             }
-            socket.setSoTimeout((int) patience.toMillis());
+            socket.setSoTimeout((int) timeout.toMillis());
             socket.connect(to);
             socket.send(new DatagramPacket(new byte[bytes], bytes));
             socket.receive(new DatagramPacket(new byte[1], 1));
             return DELIVERED;
         } catch (SocketTimeoutException _) {
-            return SILENCE;
+            return NO_REPLY;
         } catch (PortUnreachableException _) {
             return REFUSED;
         } catch (NoRouteToHostException _) {

@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain;
 
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.TextFormat;
@@ -80,13 +80,15 @@ public final class ExplainCommand extends Tool {
     private void checkPage(Path target) throws IOException {
         Path directory = target.toAbsolutePath().getParent();
         if (directory == null || !Files.isDirectory(directory) || Files.isDirectory(target)) {
-            throw new Failure("Cannot write the page to %s. Name a file in a directory that exists.".formatted(target));
+            throw new ToolException(
+                    "Cannot write the page to %s. Name a file in a directory that exists.".formatted(target));
         }
         if (Files.isRegularFile(target)) {
             try (InputStream existing = Files.newInputStream(target)) {
                 if (CaptureReader.isCapture(existing)) {
-                    throw new Failure("--html would overwrite the capture %s. Name another file, such as page.html."
-                            .formatted(target));
+                    throw new ToolException(
+                            "--html would overwrite the capture %s. Name another file, such as page.html."
+                                    .formatted(target));
                 }
             }
         }
@@ -94,7 +96,7 @@ public final class ExplainCommand extends Tool {
 
     private Explanation read(String name) throws IOException {
         if (Files.isDirectory(file)) {
-            throw new Failure(name + " is a directory. Name one capture in it.");
+            throw new ToolException(name + " is a directory. Name one capture in it.");
         }
         boolean piped = file.equals(STANDARD_INPUT);
         long size = !piped && Files.isRegularFile(file) ? Files.size(file) : 0;
@@ -102,7 +104,7 @@ public final class ExplainCommand extends Tool {
         try (var input = new ProgressMeter(source, size, err(), System::nanoTime)) {
             return Analysis.explain(input, new ReadOptions(port, ignoreIcrc));
         } catch (NotACaptureException e) {
-            throw new Failure(name + " " + e.getMessage(), e);
+            throw new ToolException(name + " " + e.getMessage(), e);
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.jrxe.tools.hello;
 
 import io.jrxe.tools.cli.DeviceTool;
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.EndpointOptions;
@@ -38,7 +38,7 @@ abstract class HelloTool extends DeviceTool {
 
     static void awaitMessage(Endpoint connection) {
         if (connection.receive(TIMEOUT) == null) {
-            throw new Failure(
+            throw new ToolException(
                     "The peer disconnected without sending its message. Check that one side is rdma_server and the other rdma_client.");
         }
     }

@@ -1,8 +1,8 @@
 package io.jrxe.tools.info;
 
 import io.jrxe.tools.cli.DeviceTool;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.GidText;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.cli.Version;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.DeviceLimits;
@@ -44,11 +44,11 @@ public final class DevinfoCommand extends DeviceTool {
     protected int run() {
         Device device = openDevice();
         if (deviceName != null && !deviceName.equals(device.name())) {
-            throw new Failure("IB device '%s' wasn't found. The device is %s; JRXE_NAME=%1$s renames it."
+            throw new ToolException("IB device '%s' wasn't found. The device is %s; JRXE_NAME=%1$s renames it."
                     .formatted(deviceName, device.name()));
         }
         if (port != 1) {
-            throw new Failure("Invalid port requested for device: %s has only port 1.".formatted(device.name()));
+            throw new ToolException("Invalid port requested for device: %s has only port 1.".formatted(device.name()));
         }
         if (list) {
             out().printf("1 HCA found:%n\t%s%n", device.name());

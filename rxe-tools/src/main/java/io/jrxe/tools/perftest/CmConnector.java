@@ -1,7 +1,7 @@
 package io.jrxe.tools.perftest;
 
 import io.jrxe.tools.cli.DeviceTool;
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.SideChannel;
 import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Device;
@@ -93,7 +93,7 @@ final class CmConnector {
         ConnectedId acceptNext(Consumer<QueuePair> postReceives) {
             CmEvent request = requests.poll(Watchdog.STALL_TIMEOUT);
             if (request == null) {
-                throw new Failure(
+                throw new ToolException(
                         "The client did not connect all its QPs. See its output, and give both sides the same -q and -c.");
             }
             return accept(request, postReceives);

@@ -1,6 +1,6 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.SideChannel;
 import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Mtu;
@@ -38,7 +38,7 @@ final class ControlProtocol {
             throw SideChannel.protocolMismatch("perftest's version");
         }
         if (Double.parseDouble(version) < OLDEST_VERSION) {
-            throw new Failure(
+            throw new ToolException(
                     "The peer's perftest reports version %s. Upgrade it to 5.70 or later.".formatted(version));
         }
         int cycleBytes = Math.max(PerftestResources.CYCLE_BYTES, exchangeInt(PerftestResources.CYCLE_BYTES));

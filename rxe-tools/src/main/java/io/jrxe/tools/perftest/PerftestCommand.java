@@ -21,7 +21,7 @@ import picocli.CommandLine.Model.CommandSpec;
 /** {@code jrxe ib_send_bw} and its seven siblings. The name that it is called by selects the test. */
 @Command(description = PeerOptions.USAGE)
 public final class PerftestCommand extends Tool {
-    private static final String LACKED = """
+    private static final String UNSUPPORTED_FLAGS = """
             -C --report-cycles -g --mcg -H --report-histogram -L --hop_limit -M --MGID -O --dualport -S --sl -T --tos
             -U --report-unsorted -V --version -w --limit_bw -W --report-counters -X --vector -y --limit_msgrate
             --aes_block_size --aes_xts --burst_size --cpu_util --credentials_path --data_enc_key_app_path
@@ -41,8 +41,8 @@ public final class PerftestCommand extends Tool {
     }
 
     @Override
-    public List<String> lackedFlags(String name) {
-        return List.of(LACKED.split("\\s+"));
+    public List<String> unsupportedFlags(String name) {
+        return List.of(UNSUPPORTED_FLAGS.split("\\s+"));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Flags;
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.Watchdog;
@@ -259,7 +259,8 @@ final class PerftestOptions {
                     .toList();
         }
         if (size != null && largest < size) {
-            throw new Failure("A UD message must fit the MTU, which is %d. Use a smaller -s.".formatted(mtu.bytes()));
+            throw new ToolException(
+                    "A UD message must fit the MTU, which is %d. Use a smaller -s.".formatted(mtu.bytes()));
         }
         return List.of(largest);
     }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.ReceiveRequest;
@@ -118,7 +118,7 @@ final class PerftestQp {
 
     static WorkCompletion requireSuccess(WorkCompletion completion) {
         if (!completion.succeeded()) {
-            throw new Failure("Completion with error, status %d: %s"
+            throw new ToolException("Completion with error, status %d: %s"
                     .formatted(completion.status().code(), completion.explain()));
         }
         return completion;

@@ -1,6 +1,6 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.LocalGid;
 import io.jrxe.tools.twin.Poller;
 import io.jrxe.tools.twin.QpAddress;
@@ -67,7 +67,7 @@ final class PerftestResources {
 
     private static void atMost(long needed, long limit, String what, String flags) {
         if (needed > limit) {
-            throw new Failure(
+            throw new ToolException(
                     "The test needs %d %s, and the limit is %d. Lower %s.".formatted(needed, what, limit, flags));
         }
     }

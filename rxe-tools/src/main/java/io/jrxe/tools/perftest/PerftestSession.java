@@ -1,7 +1,7 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Streams;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.LocalGid;
 import io.jrxe.tools.twin.QpAddress;
 import io.jrxe.tools.twin.SideChannel;
@@ -123,7 +123,7 @@ final class PerftestSession {
         long distinct =
                 peer.stream().map(each -> each.qp().qpNumber()).distinct().count();
         if (distinct < peer.size()) {
-            throw new Failure(
+            throw new ToolException(
                     "The peer has %d QPs, and this side %d. Give both the same -q.".formatted(distinct, peer.size()));
         }
     }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.SideChannel;
 import io.jrxe.tools.twin.Watchdog;
@@ -109,8 +109,8 @@ final class RdmaChannel implements SideChannel {
     }
 
     @Override
-    public Failure peerLeftEarly() {
-        return new Failure(PEER_LEFT + (endReason == null ? "" : " " + endReason));
+    public ToolException peerLeftEarly() {
+        return new ToolException(PEER_LEFT + (endReason == null ? "" : " " + endReason));
     }
 
     /** A peer that was killed sends no word, so this asks with an empty WRITE, and a later call has the answer. */

@@ -1,8 +1,8 @@
 package io.jrxe.tools.pingpong;
 
 import io.jrxe.Rxe;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Tool;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Flags;
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.SideChannel;
@@ -28,7 +28,7 @@ public final class PingPongCommand extends Tool {
     }
 
     @Override
-    public List<String> lackedFlags(String name) {
+    public List<String> unsupportedFlags(String name) {
         return List.of(
                 "-o", "--odp", "-O", "--iodp", "-P", "--prefetch", "-t", "--ts", "-j", "--dm", "-N", "--new_send");
     }
@@ -59,7 +59,7 @@ public final class PingPongCommand extends Tool {
         context.runTest();
         watchdog.drain();
         if (!context.dataIsValid()) {
-            throw new Failure("The client's data did not arrive as sent. Check that it has -c and the same -s.");
+            throw new ToolException("The client's data did not arrive as sent. Check that it has -c and the same -s.");
         }
     }
 }

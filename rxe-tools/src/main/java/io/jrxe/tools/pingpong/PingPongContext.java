@@ -1,6 +1,6 @@
 package io.jrxe.tools.pingpong;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.LocalGid;
 import io.jrxe.tools.twin.Poller;
 import io.jrxe.tools.twin.QpAddress;
@@ -93,7 +93,7 @@ final class PingPongContext {
         }
         List<QpAddress> peer = QpAddressFormat.decode(watchdog.await(channel, ownItem.length));
         if (peer.size() != own.size()) {
-            throw new Failure(
+            throw new ToolException(
                     "The peer has %d QPs, and this side %d. Give both the same -q.".formatted(peer.size(), own.size()));
         }
         for (int i = 0; i < qps.size(); i++) {
@@ -124,7 +124,7 @@ final class PingPongContext {
         int active = gid.activeMtu().bytes();
         int mtu = Objects.requireNonNullElse(options.mtuBytes, Math.min(1024, active));
         if (mtu > active || (options.type == QpType.UD && options.bytes > active)) {
-            throw new Failure("A packet from %s carries %d bytes at most. Use a smaller %s on both sides."
+            throw new ToolException("A packet from %s carries %d bytes at most. Use a smaller %s on both sides."
                     .formatted(gid.gid(), active, mtu > active ? "-m" : "-s"));
         }
         return Mtu.ofBytes(mtu);

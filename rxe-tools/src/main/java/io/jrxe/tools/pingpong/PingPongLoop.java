@@ -1,6 +1,6 @@
 package io.jrxe.tools.pingpong;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Poller;
 import io.jrxe.tools.twin.TestLoop;
 import io.jrxe.verbs.CompletionBatch;
@@ -56,7 +56,7 @@ final class PingPongLoop implements TestLoop {
 
     private void onCompletion(WorkCompletion completion) {
         if (!completion.succeeded()) {
-            throw new Failure("Failed status %s (%d) for wr_id %d%n%s"
+            throw new ToolException("Failed status %s (%d) for wr_id %d%n%s"
                     .formatted(
                             completion.status().description(),
                             completion.status().code(),

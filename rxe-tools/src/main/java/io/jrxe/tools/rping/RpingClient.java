@@ -5,8 +5,8 @@ import static io.jrxe.verbs.Access.REMOTE_READ;
 import static io.jrxe.verbs.Access.REMOTE_WRITE;
 
 import io.jrxe.tools.cli.DeviceTool;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Streams;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.VerbsException;
 import java.util.Arrays;
@@ -55,7 +55,7 @@ final class RpingClient {
     private void report() {
         int difference = options.validate ? Arrays.mismatch(sent, returned) : -1;
         if (difference >= 0) {
-            throw new Failure(
+            throw new ToolException(
                     "data mismatch! Byte %d of ping %d left as 0x%02x and came back as 0x%02x. To see where it changed, record the packets with JRXE_CAPTURE=FILE."
                             .formatted(difference, pings, sent[difference], returned[difference]));
         }
@@ -63,7 +63,7 @@ final class RpingClient {
             streams.out().println("ping data: " + PingText.read(returned, returned.length));
             // The JVM ignores SIGPIPE, which is what ends the stock program in "rping -v | head".
             if (streams.out().checkError()) {
-                throw new Failure("Standard output is closed or full, so the pings stop here.");
+                throw new ToolException("Standard output is closed or full, so the pings stop here.");
             }
         }
     }
@@ -72,12 +72,12 @@ final class RpingClient {
         streams.err().println("client DISCONNECT EVENT...");
         // The stock program exits 0 here, which lets a broken run pass for a good one.
         if (pings == 0) {
-            throw new Failure(
+            throw new ToolException(
                     "The server disconnected before the first ping came back. Check that its -S is at least %d."
                             .formatted(sent.length));
         }
         if (options.count > 0) {
-            throw new Failure("The server disconnected after %d of %d pings. Its output may say why."
+            throw new ToolException("The server disconnected after %d of %d pings. Its output may say why."
                     .formatted(pings, options.count));
         }
     }

@@ -1,8 +1,8 @@
 package io.jrxe.tools.rping;
 
 import io.jrxe.tools.cli.DeviceTool;
-import io.jrxe.tools.cli.Failure;
 import io.jrxe.tools.cli.Streams;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.RemoteRegion;
@@ -67,7 +67,7 @@ final class RpingServer implements AutoCloseable {
             try (session) {
                 session.accept();
                 answer(session);
-            } catch (Failure | VerbsException | IllegalStateException e) {
+            } catch (ToolException | VerbsException | IllegalStateException e) {
                 if (!closed) {
                     streams.reportFailure("rping", String.valueOf(e.getMessage()));
                 }
@@ -93,7 +93,7 @@ final class RpingServer implements AutoCloseable {
     private void answerOnePing(RpingSession session, MemoryRegion buffer, byte[] data) {
         RemoteRegion source = session.receive();
         if (source.length() > data.length) {
-            throw new Failure(
+            throw new ToolException(
                     "The client's pings have %d bytes, but this server has room for %d. Start it with -S %1$d."
                             .formatted(source.length(), data.length));
         }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.rping;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.CompletionQueue;
@@ -166,7 +166,7 @@ final class RpingSession implements AutoCloseable {
         trace(event);
         if (event.type() != expected) {
             int status = event.timedOut() ? -Reason.TIMED_OUT.errno() : event.rejectReason();
-            throw new Failure(
+            throw new ToolException(
                     "cma event RDMA_CM_EVENT_%s, error %d: %s".formatted(event.type(), status, event.explain()));
         }
     }
@@ -195,7 +195,7 @@ final class RpingSession implements AutoCloseable {
         WorkCompletion completion = batch.get(0);
         if (!completion.succeeded()) {
             checkConnected();
-            throw new Failure("cq completion failed status %d: %s"
+            throw new ToolException("cq completion failed status %d: %s"
                     .formatted(completion.status().code(), completion.explain()));
         }
         debug.accept(completion.operation() + " completion");
@@ -208,7 +208,7 @@ final class RpingSession implements AutoCloseable {
 
     private RemoteRegion decode(long length) {
         if (length != MESSAGE_BYTES) {
-            throw new Failure(
+            throw new ToolException(
                     "Received bogus data, size %d: every rping message has %d bytes. Check that the peer is rping."
                             .formatted(length, MESSAGE_BYTES));
         }

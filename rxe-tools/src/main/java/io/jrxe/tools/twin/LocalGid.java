@@ -1,7 +1,7 @@
 package io.jrxe.tools.twin;
 
 import io.jrxe.link.host.HostAddresses;
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
@@ -20,11 +20,11 @@ public record LocalGid(int index, Gid gid, Mtu activeMtu) {
         }
         String remedy = "Leave out %s, or use %1$s %d (%s).".formatted(flag, working.index, working.gid);
         if (named < 0 || named >= device.gids().size()) {
-            throw new Failure("%s has no GID %d. %s".formatted(device.name(), named, remedy));
+            throw new ToolException("%s has no GID %d. %s".formatted(device.name(), named, remedy));
         }
         LocalGid chosen = at(device, named);
         if (chosen.isLoopback() && !working.isLoopback()) {
-            throw new Failure("GID %d (%s) is a loopback address, which %s cannot reach. %s"
+            throw new ToolException("GID %d (%s) is a loopback address, which %s cannot reach. %s"
                     .formatted(named, chosen.gid, peer.getHostAddress(), remedy));
         }
         return chosen;
@@ -42,10 +42,10 @@ public record LocalGid(int index, Gid gid, Mtu activeMtu) {
     public AddressVector routeTo(Gid peer) {
         String remedy = "Choose the peer's GID with -g (pingpong) or -x (perftest); 'ibv_devinfo -v' there lists them.";
         if (peer.address().isAnyLocalAddress()) {
-            throw new Failure("The peer announced no GID, which RoCE needs. " + remedy);
+            throw new ToolException("The peer announced no GID, which RoCE needs. " + remedy);
         }
         if (peer.isIpv4() != gid.isIpv4()) {
-            throw new Failure(
+            throw new ToolException(
                     "The peer's GID %s and ours, %s, are of different IP versions. %s".formatted(peer, gid, remedy));
         }
         return new AddressVector(peer).sourceGidIndex(index);

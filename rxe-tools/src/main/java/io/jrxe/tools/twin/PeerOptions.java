@@ -1,6 +1,6 @@
 package io.jrxe.tools.twin;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Device;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -66,7 +66,7 @@ public final class PeerOptions {
 
     public void checkName(Device device) {
         if (deviceName != null && !deviceName.equals(device.name())) {
-            throw new Failure("There is no device %s: this one is %s. Leave out -d, or set JRXE_NAME=%1$s."
+            throw new ToolException("There is no device %s: this one is %s. Leave out -d, or set JRXE_NAME=%1$s."
                     .formatted(deviceName, device.name()));
         }
     }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.twin;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.net.InetAddress;
 import java.time.Duration;
 
@@ -35,12 +35,12 @@ public interface SideChannel extends AutoCloseable {
     @Override
     void close();
 
-    default Failure peerLeftEarly() {
-        return new Failure(PEER_LEFT);
+    default ToolException peerLeftEarly() {
+        return new ToolException(PEER_LEFT);
     }
 
-    static Failure protocolMismatch(String expected) {
-        return new Failure(
+    static ToolException protocolMismatch(String expected) {
+        return new ToolException(
                 "Expected %s from the peer, but it sent something else. Run the same program with the same options on both sides."
                         .formatted(expected));
     }

@@ -1,6 +1,6 @@
 package io.jrxe.tools.twin;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
@@ -42,7 +42,7 @@ public final class TcpChannel implements SideChannel {
             try {
                 listener.bind(local);
             } catch (IOException e) {
-                throw new Failure(
+                throw new ToolException(
                         "Cannot listen on TCP port %d: %s. Choose another with -p."
                                 .formatted(local.getPort(), e.getMessage()),
                         e);
@@ -62,7 +62,7 @@ public final class TcpChannel implements SideChannel {
             } catch (IOException e) {
                 socket.close();
                 if (!(e instanceof ConnectException) || System.nanoTime() - start > CONNECT_RETRY_TIMEOUT.toNanos()) {
-                    throw new Failure(
+                    throw new ToolException(
                             "Couldn't connect to %s:%d: %s. Start the server first, with the same port."
                                     .formatted(server.getHostString(), server.getPort(), e.getMessage()),
                             e);

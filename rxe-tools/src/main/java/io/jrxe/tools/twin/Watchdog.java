@@ -1,6 +1,6 @@
 package io.jrxe.tools.twin;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.VerbsException;
 import java.time.Duration;
@@ -118,18 +118,19 @@ public final class Watchdog {
         return packets > packetsBefore && rnrNaks == rnrNaksBefore;
     }
 
-    private Failure stalledFor(Duration time) {
+    private ToolException stalledFor(Duration time) {
         return stalled("The test has stood still for %d s. The peer may have died, or a UC or UD packet was lost."
                 .formatted(time.toSeconds()));
     }
 
-    private Failure stalled(String what) {
+    private ToolException stalled(String what) {
         String counters = device.counters().entrySet().stream()
                 .filter(counter ->
                         counter.getValue() > 0 && counter.getKey().matches("(sent|rcvd)_pkts|drop_.*|.*_rnr_err"))
                 .map(counter -> counter.getKey() + "=" + counter.getValue())
                 .collect(Collectors.joining(", "));
-        return new Failure("%s Check that both sides have the same options, and that UDP 4791 is open between them.%s"
-                .formatted(what, counters.isEmpty() ? "" : " Counters: " + counters + "."));
+        return new ToolException(
+                "%s Check that both sides have the same options, and that UDP 4791 is open between them.%s"
+                        .formatted(what, counters.isEmpty() ? "" : " Counters: " + counters + "."));
     }
 }

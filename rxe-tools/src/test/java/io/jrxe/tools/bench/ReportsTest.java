@@ -18,7 +18,7 @@ class ReportsTest {
     private final Figure write = figure("write", 9, 6, 30, 5);
     private final Figure tcp = figure("tcp", 10);
     private final Figure absent = figure("ucx");
-    private final Outcome outcome = new Outcome(
+    private final BenchResult result = new BenchResult(
             "a machine",
             4,
             1,
@@ -39,7 +39,7 @@ class ReportsTest {
     @Test
     void theTextGivesMediansSpreadsAndVerdicts() {
         var text = new StringWriter();
-        TextReport.print(outcome, new PrintWriter(text));
+        BenchTextReport.print(result, new PrintWriter(text));
 
         assertThat(text.toString().lines().map(line -> line.replaceAll(" +", " ")))
                 .contains(
@@ -52,7 +52,7 @@ class ReportsTest {
 
     @Test
     void theJsonLeavesOutWhatWasNotMeasured() throws IOException {
-        assertThat(JsonReport.of(outcome).replace('"', '\''))
+        assertThat(BenchJsonReport.of(result).replace('"', '\''))
                 .contains(
                         "'median':7.5,'min':5.0,'max':30.0,'samples':[9.0,6.0,30.0,5.0]",
                         "'baseline':'tcp','relation':'>','bound':0.75,'value':0.75,'met':false}",
@@ -62,23 +62,23 @@ class ReportsTest {
 
     @Test
     void theChartIsXmlWithAPointForEachMeasuredFigure() throws Exception {
-        byte[] svg = Chart.of(outcome.sweeps()).getBytes(StandardCharsets.UTF_8);
+        byte[] svg = Chart.of(result.sweeps()).getBytes(StandardCharsets.UTF_8);
         var document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new ByteArrayInputStream(svg));
 
         assertThat(document.getElementsByTagName("circle").getLength()).isEqualTo(2);
     }
 
     @Test
-    void theRivalsResultsAreReadFromTheRightPlace() {
-        assertThat(Rivals.tcpGigabits("""
+    void theBaselinesResultsAreParsed() {
+        assertThat(BaselineTrials.tcpGigabits("""
                         "sum_sent": { "bytes": 1, "bits_per_second": 30000000000.5 },
                         "sum_received": { "bytes": 1, "bits_per_second": 2.5e+10 }""")).isEqualTo(25);
-        assertThat(Rivals.udpMicros("percentile 75.000 =    3.800\npercentile 50.000 =    3.675"))
+        assertThat(BaselineTrials.udpMicros("percentile 75.000 =    3.800\npercentile 50.000 =    3.675"))
                 .isEqualTo(3.675);
-        assertThat(Rivals.ucxMessagesPerSecond(
+        assertThat(BaselineTrials.ucxMessagesPerSecond(
                         "| Test |\n   200   4.500   558.4   558.4   111.9   111.9   1790   1791\n"))
                 .isEqualTo(1791);
-        assertThatThrownBy(() -> Rivals.udpMicros("No messages were received"))
+        assertThatThrownBy(() -> BaselineTrials.udpMicros("No messages were received"))
                 .hasMessageContaining("No messages were received");
     }
 }

@@ -42,7 +42,7 @@ class DoctorTest {
     }
 
     @Test
-    void aPeerWithoutADeviceIsToldFromOneBehindAFirewall() throws Exception {
+    void aPeerWithoutADeviceIsDistinguishedFromOneBehindAFirewall() throws Exception {
         try (var here = Namespace.create();
                 var there = here.neighbour(1500, 1500)) {
             assertFinds(here.jrxe(BRIEF_PROBE), 1, "no RoCE device", "rdma link add");
@@ -55,7 +55,7 @@ class DoctorTest {
     }
 
     @Test
-    void aNarrowPathIsFoundWithTheMtuThatFits() throws Exception {
+    void aSmallPathMtuIsFoundWithTheMtuThatFits() throws Exception {
         try (var here = Namespace.create();
                 var there = here.neighbour(9000, 2200);
                 var _ = there.jrxe(SERVER)) {

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** All that one benchmark found. {@code problems} says, by trial, why a figure is missing. */
-record Outcome(
+record BenchResult(
         String machine,
         int rounds,
         double seconds,

@@ -3,14 +3,14 @@ package io.jrxe.tools.doctor;
 import java.io.PrintWriter;
 
 /** Prints findings as they are made, each problem with its remedy. */
-final class Report {
+final class DoctorReport {
     private static final String ROW = "%-5s %-14s %s%n";
 
     private final PrintWriter out;
     private int warnings;
     private int failures;
 
-    Report(PrintWriter out) {
+    DoctorReport(PrintWriter out) {
         this.out = out;
     }
 

@@ -1,6 +1,6 @@
 package io.jrxe.tools.bench;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -11,40 +11,42 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 
 /** A process that the benchmark started. No wait for it is without a limit. */
-record Child(String name, Process process) implements AutoCloseable {
-    void tell(String line) throws IOException {
+record ChildProcess(String name, Process process) implements AutoCloseable {
+    void writeLine(String line) throws IOException {
         process.outputWriter().write(line + "\n");
         process.outputWriter().flush();
     }
 
     /** Returns the next line of output that is wanted. */
-    String nextLine(Predicate<String> wanted, Duration limit) throws InterruptedException {
-        return within(limit, () -> process.inputReader().lines().filter(wanted).findFirst())
-                .orElseThrow(() -> new Failure(name + " ended without an answer."));
+    String nextLine(Predicate<String> wanted, Duration timeout) throws InterruptedException {
+        return within(
+                        timeout,
+                        () -> process.inputReader().lines().filter(wanted).findFirst())
+                .orElseThrow(() -> new ToolException(name + " ended without an answer."));
     }
 
     /** Waits for a successful end, and returns all output. */
-    String output(Duration limit) throws InterruptedException {
-        String output = within(limit, () -> {
+    String output(Duration timeout) throws InterruptedException {
+        String output = within(timeout, () -> {
             String all = process.inputReader().readAllAsString();
             process.waitFor();
             return all;
         });
         if (process.exitValue() != 0) {
-            throw new Failure("%s ended with status %d: %s".formatted(name, process.exitValue(), output.strip()));
+            throw new ToolException("%s ended with status %d: %s".formatted(name, process.exitValue(), output.strip()));
         }
         return output;
     }
 
-    private <T> T within(Duration limit, Callable<T> read) throws InterruptedException {
+    private <T> T within(Duration timeout, Callable<T> read) throws InterruptedException {
         var task = new FutureTask<>(read);
         Thread.ofPlatform().daemon().start(task);
         try {
-            return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
-            throw new Failure("Cannot read from %s: %s".formatted(name, e.getCause()), e);
+            throw new ToolException("Cannot read from %s: %s".formatted(name, e.getCause()), e);
         } catch (TimeoutException e) {
-            throw new Failure("%s did not finish within %d s.".formatted(name, limit.toSeconds()), e);
+            throw new ToolException("%s did not finish within %d s.".formatted(name, timeout.toSeconds()), e);
         }
     }
 

@@ -7,14 +7,14 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
 /** Gives every subcommand the same manners on the command line. */
-final class Syntax {
+final class CommandLineFactory {
     static {
         // Spares picocli the time of looking for Groovy and loading JDBC.
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java.sql.*");
     }
 
-    private Syntax() {}
+    private CommandLineFactory() {}
 
     static CommandLine of(Subcommand subcommand, Tool tool) {
         var spec = CommandSpec.forAnnotatedObjectLenient(tool).name(subcommand.name());
@@ -28,8 +28,8 @@ final class Syntax {
         // As with getopt, the last of a repeated flag wins, and "@name" is an argument like any other.
         spec.parser().overwrittenOptionsAllowed(true).expandAtFiles(false).caseInsensitiveEnumValuesAllowed(true);
         tool.configure(spec);
-        for (String flag : tool.lackedFlags(subcommand.name())) {
-            spec.addOption(refusal(flag));
+        for (String flag : tool.unsupportedFlags(subcommand.name())) {
+            spec.addOption(unsupportedOption(flag));
         }
         String[] help = spec.optionsMap().containsKey("-h") ? new String[] {"--help"} : new String[] {"-h", "--help"};
         spec.addOption(OptionSpec.builder(help)
@@ -39,7 +39,7 @@ final class Syntax {
         return new CommandLine(spec);
     }
 
-    private static OptionSpec refusal(String flag) {
+    private static OptionSpec unsupportedOption(String flag) {
         return OptionSpec.builder(flag)
                 .hidden(true)
                 .parameterConsumer((_, _, command) -> {

@@ -4,8 +4,8 @@ import io.jrxe.tools.cli.Streams;
 import java.util.List;
 
 /** What the launcher runs once after each build, so that the JVM can cache the classes that commands load. */
-public final class Rehearsal {
-    private Rehearsal() {}
+public final class AotTraining {
+    private AotTraining() {}
 
     public static void main(String[] args) {
         var jrxe = new Jrxe(Streams.system());

@@ -1,7 +1,7 @@
 package io.jrxe.tools.bench;
 
 import io.jrxe.config.LinkKind;
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -17,24 +17,24 @@ import java.util.concurrent.ConcurrentHashMap;
  * Runs jrxe's trials. Each link has two {@link Worker} processes that live as long as the benchmark, so that every
  * round measures compiled code. Each trial opens fresh devices in them.
  */
-final class Lab implements AutoCloseable {
+final class JrxeTrials implements AutoCloseable {
     static final String RESENT = "resent";
     static final String ALLOCATED = "allocated";
 
     /** A heap that is resident from the start leaves all growth of the process to memory outside it. */
     private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
-    private record Pair(Child server, Child client) {}
+    private record WorkerPair(ChildProcess server, ChildProcess client) {}
 
-    private final Host host;
+    private final BenchHost host;
     private final double seconds;
-    private final Duration limit;
-    private final Map<LinkKind, Pair> pairs = new ConcurrentHashMap<>();
+    private final Duration timeout;
+    private final Map<LinkKind, WorkerPair> pairs = new ConcurrentHashMap<>();
 
-    Lab(Host host, double seconds) {
+    JrxeTrials(BenchHost host, double seconds) {
         this.host = host;
         this.seconds = seconds;
-        limit = Duration.ofSeconds(90 + (long) (2 * seconds));
+        timeout = Duration.ofSeconds(90 + (long) (2 * seconds));
     }
 
     static String label(LinkKind link) {
@@ -44,19 +44,21 @@ final class Lab implements AutoCloseable {
     /** Runs a perftest command line between two devices, with a quarter of the time unmeasured at each end. */
     Map<String, Double> perftest(LinkKind link, String setUp, String command, Unit unit)
             throws IOException, InterruptedException {
-        Pair pair = pairs.get(link);
+        WorkerPair pair = pairs.get(link);
         if (pair == null) {
-            pair = new Pair(worker(Host.Side.SERVER, List.of()), worker(Host.Side.CLIENT, List.of()));
+            pair = new WorkerPair(
+                    worker(BenchHost.PeerRole.SERVER, List.of()), worker(BenchHost.PeerRole.CLIENT, List.of()));
             pairs.put(link, pair);
         }
-        String order = "link=%s seconds=%s %s -- %s -p %d".formatted(link, seconds, setUp, command, Host.freePort());
+        String request =
+                "link=%s seconds=%s %s -- %s -p %d".formatted(link, seconds, setUp, command, BenchHost.freePort());
         try {
-            pair.server.tell(order);
-            pair.client.tell(order + " 127.0.0.1");
-            return combine(answer(pair.client), answer(pair.server), unit);
-        } catch (Failure | IOException e) {
+            pair.server.writeLine(request);
+            pair.client.writeLine(request + " 127.0.0.1");
+            return combine(awaitReadings(pair.client), awaitReadings(pair.server), unit);
+        } catch (ToolException | IOException e) {
             // One of them may still be waiting for the other.
-            dismiss(link);
+            stopWorkers(link);
             throw e;
         }
     }
@@ -67,7 +69,7 @@ final class Lab implements AutoCloseable {
             both.merge(total, reading(server, total), Double::sum);
         }
         if (reading(both, Worker.MESSAGES) == 0) {
-            throw new Failure("No message completed in the time measured. Raise --seconds.");
+            throw new ToolException("No message completed in the time measured. Raise --seconds.");
         }
         both.put(Trial.MAIN, reading(both, unit.name()));
         both.put(RESENT, 100 * reading(both, Worker.RESENT_PACKETS) / reading(both, Worker.SENT_PACKETS));
@@ -81,36 +83,36 @@ final class Lab implements AutoCloseable {
 
     /** Measures what idle QPs cost, in a new process, where no memory is left over from other trials. */
     Map<String, Double> idleQps(LinkKind link, int qps) throws IOException, InterruptedException {
-        try (Child worker = worker(Host.Side.SERVER, FIXED_HEAP)) {
-            worker.tell("link=%s seconds=%s idle=%d --".formatted(link, seconds, qps));
-            return answer(worker);
+        try (ChildProcess worker = worker(BenchHost.PeerRole.SERVER, FIXED_HEAP)) {
+            worker.writeLine("link=%s seconds=%s idle=%d --".formatted(link, seconds, qps));
+            return awaitReadings(worker);
         }
     }
 
     /** Starts a worker with this JVM's flags, which are the launcher's and the user's. */
-    private Child worker(Host.Side side, List<String> flags) throws IOException {
-        var command = new ArrayList<>(List.of(Host.JAVA, "--enable-native-access=ALL-UNNAMED"));
+    private ChildProcess worker(BenchHost.PeerRole role, List<String> flags) throws IOException {
+        var command = new ArrayList<>(List.of(BenchHost.JAVA, "--enable-native-access=ALL-UNNAMED"));
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
-        String name = "jrxe's " + side.name().toLowerCase(Locale.ROOT);
-        return host.start(name, host.pinned(side, command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        String name = "jrxe's " + role.name().toLowerCase(Locale.ROOT);
+        return host.start(name, host.pinned(role, command).redirectError(ProcessBuilder.Redirect.INHERIT));
     }
 
-    private Map<String, Double> answer(Child worker) throws InterruptedException {
+    private Map<String, Double> awaitReadings(ChildProcess worker) throws InterruptedException {
         // The JVM and its agents may print too.
         String line =
-                worker.nextLine(each -> each.startsWith(Worker.MEASURED) || each.startsWith(Worker.FAILED), limit);
+                worker.nextLine(each -> each.startsWith(Worker.MEASURED) || each.startsWith(Worker.FAILED), timeout);
         if (line.startsWith(Worker.FAILED)) {
-            throw new Failure(worker.name() + " " + line);
+            throw new ToolException(worker.name() + " " + line);
         }
         Map<String, Double> readings = new HashMap<>();
         Worker.pairs(line).forEach((name, value) -> readings.put(name, Double.valueOf(value)));
         return readings;
     }
 
-    private void dismiss(LinkKind link) {
-        Pair pair = pairs.remove(link);
+    private void stopWorkers(LinkKind link) {
+        WorkerPair pair = pairs.remove(link);
         if (pair != null) {
             pair.client.close();
             pair.server.close();
@@ -119,6 +121,6 @@ final class Lab implements AutoCloseable {
 
     @Override
     public void close() {
-        pairs.keySet().forEach(this::dismiss);
+        pairs.keySet().forEach(this::stopWorkers);
     }
 }

@@ -5,15 +5,19 @@ import java.io.IOException;
 import java.util.Map;
 
 /** Writes an outcome for scripts. */
-final class JsonReport {
-    private JsonReport() {}
+final class BenchJsonReport {
+    private BenchJsonReport() {}
 
-    static String of(Outcome outcome) throws IOException {
+    static String of(BenchResult result) throws IOException {
         Map<String, Object> report =
-                Json.object("machine", outcome.machine(), "rounds", outcome.rounds(), "seconds", outcome.seconds());
-        report.put("figures", outcome.figures().stream().map(JsonReport::figure).toList());
-        report.put("targets", outcome.targets().stream().map(JsonReport::target).toList());
-        report.put("problems", outcome.problems());
+                Json.object("machine", result.machine(), "rounds", result.rounds(), "seconds", result.seconds());
+        report.put(
+                "figures",
+                result.figures().stream().map(BenchJsonReport::figure).toList());
+        report.put(
+                "targets",
+                result.targets().stream().map(BenchJsonReport::target).toList());
+        report.put("problems", result.problems());
         var text = new StringBuilder();
         Json.write(report, text);
         return text.append('\n').toString();

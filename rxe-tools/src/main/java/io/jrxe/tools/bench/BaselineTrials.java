@@ -1,6 +1,6 @@
 package io.jrxe.tools.bench;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,20 +14,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The trials of other programs, which say what this machine's sockets can do, and of start-up times. */
-final class Rivals {
+final class BaselineTrials {
     private static final String LOOPBACK = "127.0.0.1";
     private static final Map<String, String> UCX_OVER_TCP = Map.of("UCX_TLS", "tcp", "UCX_NET_DEVICES", "lo");
-    private static final Duration STARTING = Duration.ofSeconds(10);
+    private static final Duration SERVER_START_TIMEOUT = Duration.ofSeconds(10);
     private static final int STARTS_PER_SAMPLE = 5;
 
-    private final Host host;
+    private final BenchHost host;
     private final double seconds;
-    private final Duration limit;
+    private final Duration timeout;
 
-    Rivals(Host host, double seconds) {
+    BaselineTrials(BenchHost host, double seconds) {
         this.host = host;
         this.seconds = seconds;
-        limit = Duration.ofSeconds(60 + (long) (10 * seconds));
+        timeout = Duration.ofSeconds(60 + (long) (10 * seconds));
     }
 
     /** One TCP stream, written in pieces of some size, or of iperf3's own choice. */
@@ -40,7 +40,7 @@ final class Rivals {
                             Map.of());
                     return Map.of(Trial.MAIN, tcpGigabits(output));
                 })
-                .needs("iperf3", Host.has("iperf3"));
+                .needs("iperf3", BenchHost.isOnPath("iperf3"));
     }
 
     static double tcpGigabits(String iperfJson) {
@@ -57,7 +57,7 @@ final class Rivals {
                             Map.of());
                     return Map.of(Trial.MAIN, udpMicros(output));
                 })
-                .needs("sockperf", Host.has("sockperf"));
+                .needs("sockperf", BenchHost.isOnPath("sockperf"));
     }
 
     static double udpMicros(String sockperfOutput) {
@@ -82,8 +82,8 @@ final class Rivals {
                     messages.set(Math.max(100, (long) (rate * seconds)));
                     return Map.of(Trial.MAIN, rate * unitsPerMessage);
                 })
-                .rehearsed()
-                .needs("ucx_perftest", Host.has("ucx_perftest"));
+                .withWarmUp()
+                .needs("ucx_perftest", BenchHost.isOnPath("ucx_perftest"));
     }
 
     /** Reads the last of the eight columns: the message rate over the whole run. */
@@ -97,7 +97,7 @@ final class Rivals {
     }
 
     Trial javaStartup() {
-        return startup("startup.java", Host.JAVA, "-version");
+        return startup("startup.java", BenchHost.JAVA, "-version");
     }
 
     private Trial startup(String name, String... command) {
@@ -107,8 +107,8 @@ final class Rivals {
             var millis = new ArrayList<Double>();
             for (int i = 0; i < STARTS_PER_SAMPLE; i++) {
                 long startNanos = System.nanoTime();
-                try (Child child = host.start(command[0], builder)) {
-                    child.output(limit);
+                try (ChildProcess child = host.start(command[0], builder)) {
+                    child.output(timeout);
                     millis.add((System.nanoTime() - startNanos) / 1e6);
                 }
             }
@@ -123,34 +123,37 @@ final class Rivals {
     /** Runs a server and its client on a free port, and returns the client's output. */
     private String run(String serverLine, String clientLine, Map<String, String> environment)
             throws IOException, InterruptedException {
-        int port = Host.freePort();
-        try (Child server = start(Host.Side.SERVER, serverLine, port, environment)) {
+        int port = BenchHost.freePort();
+        try (ChildProcess server = start(BenchHost.PeerRole.SERVER, serverLine, port, environment)) {
             awaitBinding(server, port);
-            try (Child client = start(Host.Side.CLIENT, clientLine, port, environment)) {
-                return client.output(limit);
+            try (ChildProcess client = start(BenchHost.PeerRole.CLIENT, clientLine, port, environment)) {
+                return client.output(timeout);
             }
         }
     }
 
-    private Child start(Host.Side side, String line, int port, Map<String, String> environment) throws IOException {
+    private ChildProcess start(BenchHost.PeerRole role, String line, int port, Map<String, String> environment)
+            throws IOException {
         List<String> words = List.of((line + " -p " + port).split(" "));
-        ProcessBuilder builder = host.pinned(side, words).redirectErrorStream(true);
+        ProcessBuilder builder = host.pinned(role, words).redirectErrorStream(true);
         builder.environment().putAll(environment);
         return host.start(words.getFirst(), builder);
     }
 
     /** Looks the port up rather than trying it, since these servers would take any connection for their client. */
-    private static void awaitBinding(Child server, int port) throws IOException, InterruptedException {
+    private static void awaitBinding(ChildProcess server, int port) throws IOException, InterruptedException {
         String entry = ":%04X 00000000:0000 ".formatted(port);
         long start = System.nanoTime();
-        while (System.nanoTime() - start < STARTING.toNanos()) {
-            if (Stream.concat(Host.lines("/proc/net/tcp").stream(), Host.lines("/proc/net/udp").stream())
+        while (System.nanoTime() - start < SERVER_START_TIMEOUT.toNanos()) {
+            if (Stream.concat(BenchHost.lines("/proc/net/tcp").stream(), BenchHost.lines("/proc/net/udp").stream())
                     .anyMatch(line -> line.contains(entry))) {
                 return;
             }
             if (server.process().waitFor(10, TimeUnit.MILLISECONDS)) {
-                throw new Failure("%s ended before its client came: %s"
-                        .formatted(server.name(), server.output(STARTING).strip()));
+                throw new ToolException("%s ended before its client came: %s"
+                        .formatted(
+                                server.name(),
+                                server.output(SERVER_START_TIMEOUT).strip()));
             }
         }
     }
@@ -158,7 +161,7 @@ final class Rivals {
     private static double find(String output, String pattern) {
         Matcher matcher = Pattern.compile(pattern).matcher(output);
         if (!matcher.find()) {
-            throw new Failure("There is no result in this output: " + output.strip());
+            throw new ToolException("There is no result in this output: " + output.strip());
         }
         return Double.parseDouble(matcher.group(1));
     }

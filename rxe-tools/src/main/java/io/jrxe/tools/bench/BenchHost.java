@@ -1,6 +1,6 @@
 package io.jrxe.tools.bench;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This machine: the two cores that the benchmark uses, and the processes that it starts there. */
-final class Host implements AutoCloseable {
-    enum Side {
+final class BenchHost implements AutoCloseable {
+    enum PeerRole {
         SERVER,
         CLIENT
     }
@@ -33,10 +33,10 @@ final class Host implements AutoCloseable {
     private boolean closed;
 
     /** Uses the cores named, or else the first two that this process may run on. */
-    Host(@Nullable List<Integer> named) throws IOException {
-        List<Integer> allowed = has("taskset") ? allowedCores() : List.of();
+    BenchHost(@Nullable List<Integer> named) throws IOException {
+        List<Integer> allowed = isOnPath("taskset") ? allowedCores() : List.of();
         if (named != null && !allowed.containsAll(named)) {
-            throw new Failure(
+            throw new ToolException(
                     "Cannot pin to cores %s: taskset offers %s here. Choose among those, or leave out --cores."
                             .formatted(named, allowed));
         }
@@ -45,7 +45,7 @@ final class Host implements AutoCloseable {
 
     private static List<Integer> allowedCores() throws IOException {
         var allowed = new ArrayList<Integer>();
-        field("/proc/self/status", "Cpus_allowed_list").stream()
+        procField("/proc/self/status", "Cpus_allowed_list").stream()
                 .flatMap(list -> Stream.of(list.split(",")))
                 .forEach(range -> {
                     String[] ends = range.split("-", -1);
@@ -56,7 +56,7 @@ final class Host implements AutoCloseable {
     }
 
     /** Returns the first value of a "name: value" line in a file of /proc, if this system has one. */
-    static Optional<String> field(String file, String name) throws IOException {
+    static Optional<String> procField(String file, String name) throws IOException {
         return lines(file).stream()
                 .filter(line -> line.startsWith(name))
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())
@@ -69,7 +69,7 @@ final class Host implements AutoCloseable {
                 : List.of();
     }
 
-    static boolean has(String program) {
+    static boolean isOnPath(String program) {
         return Stream.of(Objects.requireNonNullElse(System.getenv("PATH"), "").split(File.pathSeparator))
                 .anyMatch(directory -> Files.isExecutable(Path.of(directory, program)));
     }
@@ -83,7 +83,7 @@ final class Host implements AutoCloseable {
     String describe() throws IOException {
         return "%s, %d cores, %s %s, Java %s; %s"
                 .formatted(
-                        field("/proc/cpuinfo", "model name").orElse(System.getProperty("os.arch")),
+                        procField("/proc/cpuinfo", "model name").orElse(System.getProperty("os.arch")),
                         Runtime.getRuntime().availableProcessors(),
                         System.getProperty("os.name"),
                         System.getProperty("os.version"),
@@ -94,24 +94,24 @@ final class Host implements AutoCloseable {
     }
 
     /** Prepares a command for one side's core. */
-    ProcessBuilder pinned(Side side, List<String> command) {
+    ProcessBuilder pinned(PeerRole role, List<String> command) {
         var line = new ArrayList<String>();
         if (!cores.isEmpty()) {
-            line.addAll(List.of("taskset", "-c", cores.get(side.ordinal()).toString()));
+            line.addAll(List.of("taskset", "-c", cores.get(role.ordinal()).toString()));
         }
         line.addAll(command);
         return new ProcessBuilder(line);
     }
 
     /** Starts a process that does not outlive the benchmark. */
-    synchronized Child start(String name, ProcessBuilder command) throws IOException {
+    synchronized ChildProcess start(String name, ProcessBuilder command) throws IOException {
         if (closed) {
             throw new IllegalStateException("The benchmark is stopping.");
         }
         started.removeIf(process -> !process.isAlive());
         Process process = command.start();
         started.add(process);
-        return new Child(name, process);
+        return new ChildProcess(name, process);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.jrxe.tools;
 
-import io.jrxe.tools.cli.Failure;
+import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,14 +10,15 @@ import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
 /** Turns whatever ended a subcommand into words for its user. */
-final class Failures {
-    private Failures() {}
+final class FailureMessages {
+    private FailureMessages() {}
 
     static String describe(Throwable thrown) {
         return switch (thrown) {
-            case Failure _, VerbsException _, IllegalArgumentException _, IllegalStateException _ -> message(thrown);
+            case ToolException _, VerbsException _, IllegalArgumentException _, IllegalStateException _ ->
+                message(thrown);
             case UncheckedIOException wrapper
-            when wrapper.getCause() != null && isBare(wrapper) -> describe(wrapper.getCause());
+            when wrapper.getCause() != null && hasNoOwnMessage(wrapper) -> describe(wrapper.getCause());
             case UnknownHostException _ ->
                 "Cannot resolve %s. Check the name, or give an IP address.".formatted(message(thrown));
             case NoSuchFileException missing -> "%s does not exist. Check the path.".formatted(missing.getFile());
@@ -35,7 +36,7 @@ final class Failures {
     }
 
     /** Tells whether a wrapper has no words of its own. */
-    private static boolean isBare(Throwable wrapper) {
+    private static boolean hasNoOwnMessage(Throwable wrapper) {
         return String.valueOf(wrapper.getCause()).equals(wrapper.getMessage());
     }
 

@@ -4,39 +4,39 @@ import java.io.PrintWriter;
 import java.math.BigDecimal;
 
 /** Writes an outcome for people. */
-final class TextReport {
-    private TextReport() {}
+final class BenchTextReport {
+    private BenchTextReport() {}
 
-    static void print(Outcome outcome, PrintWriter out) {
-        out.println(outcome.machine());
-        out.printf("Medians of %d rounds, each measuring for %s s.%n%n", outcome.rounds(), plain(outcome.seconds()));
+    static void print(BenchResult result, PrintWriter out) {
+        out.println(result.machine());
+        out.printf("Medians of %d rounds, each measuring for %s s.%n%n", result.rounds(), plain(result.seconds()));
         out.printf("%-44s %9s %-8s %s%n", "Figure", "Median", "", "Spread");
-        for (Figure figure : outcome.figures()) {
+        for (Figure figure : result.figures()) {
             out.printf(
                     "%-44s %9s %-8s %s to %s%n",
                     figure.name(),
-                    Outcome.number(figure.median()),
+                    BenchResult.number(figure.median()),
                     figure.unit().symbol(),
-                    Outcome.number(figure.min()),
-                    Outcome.number(figure.max()));
+                    BenchResult.number(figure.min()),
+                    BenchResult.number(figure.max()));
         }
-        if (!outcome.targets().isEmpty()) {
+        if (!result.targets().isEmpty()) {
             out.printf("%n%-54s %9s  %-12s %s%n", "Target", "Reached", "Wanted", "Verdict");
         }
-        for (Target target : outcome.targets()) {
+        for (Target target : result.targets()) {
             String unit =
                     target.baseline() == null ? " " + target.figure().unit().symbol() : "";
             out.printf(
                     "%-54s %9s  %-12s %s%n",
                     target.name(),
-                    target.isMeasured() ? Outcome.number(target.value()) : "-",
+                    target.isMeasured() ? BenchResult.number(target.value()) : "-",
                     target.relation().symbol() + " " + plain(target.bound()) + unit,
                     target.isMet() ? "met" : target.isMeasured() ? "MISSED" : "not measured");
         }
-        if (!outcome.problems().isEmpty()) {
+        if (!result.problems().isEmpty()) {
             out.println();
         }
-        outcome.problems().forEach((trial, problem) -> out.println(trial + ": " + problem));
+        result.problems().forEach((trial, problem) -> out.println(trial + ": " + problem));
     }
 
     private static String plain(double value) {

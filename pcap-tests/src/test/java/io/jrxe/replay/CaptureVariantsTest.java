@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import io.jrxe.replay.Recording.Frame;
+import io.jrxe.tools.capture.CaptureCounter;
+import io.jrxe.tools.capture.NotACaptureException;
 import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
 import io.jrxe.tools.explain.analysis.RequestType;
-import io.jrxe.tools.explain.capture.CaptureCounter;
-import io.jrxe.tools.explain.capture.NotACaptureException;
 import io.jrxe.wire.Packet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.jrxe.replay;
 
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.capture.ReadOptions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package io.jrxe.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.tools.explain.capture.CaptureListener;
-import io.jrxe.tools.explain.capture.CaptureReader;
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.ReadOptions;
+import io.jrxe.tools.capture.CaptureListener;
+import io.jrxe.tools.capture.CaptureReader;
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;

@@ -1,8 +1,8 @@
 package io.jrxe.tools.demo;
 
-import io.jrxe.tools.explain.capture.CaptureReader;
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.ReadOptions;
+import io.jrxe.tools.capture.CaptureReader;
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.CmMessage;

@@ -1,13 +1,13 @@
 package io.jrxe.tools.explain;
 
+import io.jrxe.tools.capture.CaptureReader;
+import io.jrxe.tools.capture.NotACaptureException;
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.tools.cli.Tool;
 import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.TextFormat;
-import io.jrxe.tools.explain.capture.CaptureReader;
-import io.jrxe.tools.explain.capture.NotACaptureException;
-import io.jrxe.tools.explain.capture.ReadOptions;
 import io.jrxe.tools.explain.report.HtmlReport;
 import io.jrxe.tools.explain.report.Json;
 import io.jrxe.tools.explain.report.JsonReport;

@@ -1,8 +1,8 @@
 package io.jrxe.tools.explain;
 
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
-import io.jrxe.tools.explain.capture.ReadOptions;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.cm.PortSpace;

@@ -1,13 +1,13 @@
 package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.link.host.Rendezvous;
-import io.jrxe.tools.explain.capture.CaptureInfo;
-import io.jrxe.tools.explain.capture.CaptureListener;
-import io.jrxe.tools.explain.capture.CaptureReader;
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.FrameTime;
-import io.jrxe.tools.explain.capture.IcmpError;
-import io.jrxe.tools.explain.capture.ReadOptions;
+import io.jrxe.tools.capture.CaptureInfo;
+import io.jrxe.tools.capture.CaptureListener;
+import io.jrxe.tools.capture.CaptureReader;
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.FrameTime;
+import io.jrxe.tools.capture.IcmpError;
+import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Packet;

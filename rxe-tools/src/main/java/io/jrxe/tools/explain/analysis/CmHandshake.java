@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.capture.FrameTime;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import io.jrxe.wire.cm.Req;

@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.capture.FrameTime;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -1,8 +1,8 @@
 package io.jrxe.tools.explain.analysis;
 
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.FrameTime;
 import io.jrxe.tools.explain.analysis.ConnectionReport.Transport;
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.FrameTime;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Header;

@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.CaptureInfo;
+import io.jrxe.tools.capture.CaptureInfo;
 import java.util.List;
 import java.util.Map;
 

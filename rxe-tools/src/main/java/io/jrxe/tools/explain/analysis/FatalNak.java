@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.capture.FrameTime;
 import io.jrxe.wire.Psn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

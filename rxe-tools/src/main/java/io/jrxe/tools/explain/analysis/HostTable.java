@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.IcmpError;
+import io.jrxe.tools.capture.IcmpError;
 import io.jrxe.verbs.Gid;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.FrameTime;
-import io.jrxe.tools.explain.capture.IcmpError;
+import io.jrxe.tools.capture.FrameTime;
+import io.jrxe.tools.capture.IcmpError;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import java.util.Optional;

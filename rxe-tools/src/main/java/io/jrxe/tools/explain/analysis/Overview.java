@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.CaptureCounter;
-import io.jrxe.tools.explain.capture.CaptureInfo;
+import io.jrxe.tools.capture.CaptureCounter;
+import io.jrxe.tools.capture.CaptureInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

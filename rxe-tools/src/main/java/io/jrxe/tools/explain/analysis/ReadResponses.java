@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.CapturedPacket;
+import io.jrxe.tools.capture.CapturedPacket;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Psn;
 

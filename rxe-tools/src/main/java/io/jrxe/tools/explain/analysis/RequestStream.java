@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.FrameTime;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Header;

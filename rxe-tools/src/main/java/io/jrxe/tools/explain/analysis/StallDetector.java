@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.explain.capture.CapturedPacket;
-import io.jrxe.tools.explain.capture.FrameTime;
+import io.jrxe.tools.capture.CapturedPacket;
+import io.jrxe.tools.capture.FrameTime;
 
 /** Notices when a stream of requests stands still. */
 final class StallDetector {

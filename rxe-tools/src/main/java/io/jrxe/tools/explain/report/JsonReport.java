@@ -2,11 +2,11 @@ package io.jrxe.tools.explain.report;
 
 import static io.jrxe.tools.explain.report.Json.object;
 
+import io.jrxe.tools.capture.CaptureCounter;
+import io.jrxe.tools.capture.CaptureInfo;
 import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Verdict;
-import io.jrxe.tools.explain.capture.CaptureCounter;
-import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package io.jrxe.tools.explain.report;
 
+import io.jrxe.tools.capture.CaptureCounter;
+import io.jrxe.tools.capture.CaptureInfo;
 import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.Explanation;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
 import io.jrxe.tools.explain.analysis.TextFormat;
-import io.jrxe.tools.explain.capture.CaptureCounter;
-import io.jrxe.tools.explain.capture.CaptureInfo;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;

@@ -1,4 +1,4 @@
-package io.jrxe.tools.explain.capture;
+package io.jrxe.tools.capture;
 
 import io.jrxe.verbs.Gid;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package io.jrxe.tools.explain.capture;
+package io.jrxe.tools.capture;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
-package io.jrxe.tools.explain.capture;
+package io.jrxe.tools.capture;
 
-import io.jrxe.tools.explain.capture.CapturedPacket.Condition;
+import io.jrxe.tools.capture.CapturedPacket.Condition;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.IpHeader;

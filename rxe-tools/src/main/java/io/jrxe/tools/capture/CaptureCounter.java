@@ -1,4 +1,4 @@
-package io.jrxe.tools.explain.capture;
+package io.jrxe.tools.capture;
 
 /** What a capture holds besides its story, counted. */
 public enum CaptureCounter {

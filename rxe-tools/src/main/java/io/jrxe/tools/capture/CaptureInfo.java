@@ -1,4 +1,4 @@
-package io.jrxe.tools.explain.capture;
+package io.jrxe.tools.capture;
 
 import java.util.EnumSet;
 import java.util.List;

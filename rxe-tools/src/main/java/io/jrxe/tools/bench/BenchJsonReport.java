@@ -1,6 +1,6 @@
 package io.jrxe.tools.bench;
 
-import io.jrxe.tools.explain.report.Json;
+import io.jrxe.tools.json.Json;
 import java.io.IOException;
 import java.util.Map;
 

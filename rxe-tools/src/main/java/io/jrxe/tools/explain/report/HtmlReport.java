@@ -1,10 +1,11 @@
 package io.jrxe.tools.explain.report;
 
-import static io.jrxe.tools.explain.report.Json.object;
+import static io.jrxe.tools.json.Json.object;
 
 import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.EventKind;
 import io.jrxe.tools.explain.analysis.Explanation;
+import io.jrxe.tools.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;

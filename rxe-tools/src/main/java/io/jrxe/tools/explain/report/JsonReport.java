@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.report;
 
-import static io.jrxe.tools.explain.report.Json.object;
+import static io.jrxe.tools.json.Json.object;
 
 import io.jrxe.tools.capture.CaptureCounter;
 import io.jrxe.tools.capture.CaptureInfo;

@@ -1,4 +1,4 @@
-package io.jrxe.tools.explain.report;
+package io.jrxe.tools.json;
 
 import java.io.IOException;
 import java.util.Collection;

@@ -1,0 +1,5 @@
+/** The JSON writer that the subcommands share. */
+@NullMarked
+package io.jrxe.tools.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,6 @@
 package io.jrxe.tools.perftest;
 
+import io.jrxe.tools.cli.AckTimeout;
 import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Flags;
 import io.jrxe.tools.twin.PeerOptions;
@@ -300,7 +301,7 @@ final class PerftestOptions {
 
     /** Returns how long the test may stand still: longer than usual if -u lets its retries take longer. */
     Duration stallTimeout() {
-        Duration allRetries = Duration.ofNanos(4096L << Objects.requireNonNullElse(ackTimeout, 0))
+        Duration allRetries = Duration.ofNanos(AckTimeout.nanos(Objects.requireNonNullElse(ackTimeout, 0)))
                 .multipliedBy(10);
         return allRetries.compareTo(Watchdog.STALL_TIMEOUT) > 0 ? allRetries : Watchdog.STALL_TIMEOUT;
     }

@@ -1,6 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.tools.capture.FrameTime;
+import io.jrxe.tools.cli.AckTimeout;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import io.jrxe.wire.cm.Req;
@@ -10,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** What the connection managers of a connection said to each other. */
 final class CmHandshake {
     private static final int KINDS = Kind.values().length;
-    private static final long TIMEOUT_UNIT_NANOS = 4096;
 
     /** How often the first side, and then the second, sent each kind of message. */
     private final int[] sent = new int[2 * KINDS];
@@ -57,7 +57,7 @@ final class CmHandshake {
         }
         Req.Route route = packet.route();
         if (route != null) {
-            ackTimeoutNanos = route.ackTimeout() == 0 ? 0 : TIMEOUT_UNIT_NANOS << route.ackTimeout();
+            ackTimeoutNanos = AckTimeout.nanos(route.ackTimeout());
             if (route.mtuCode() >= Mtu.MTU_256.code() && route.mtuCode() <= Mtu.MTU_4096.code()) {
                 sender.mtu = Mtu.ofCode(route.mtuCode()).bytes();
                 sender.peer().mtu = sender.mtu;

@@ -3,7 +3,10 @@ package io.jrxe.tools;
 import io.jrxe.tools.cli.Streams;
 import java.util.List;
 
-/** What the launcher runs once after each build, so that the JVM can cache the classes that commands load. */
+/**
+ * The training run for the JVM's AOT cache. The launcher runs it once after each build, to record the classes that
+ * commands load.
+ */
 public final class AotTraining {
     private AotTraining() {}
 

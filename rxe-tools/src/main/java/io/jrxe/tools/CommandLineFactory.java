@@ -6,7 +6,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
-/** Gives every subcommand the same manners on the command line. */
+/** Builds a subcommand's picocli parser, so that all share the same help layout and parsing rules. */
 final class CommandLineFactory {
     static {
         // Spares picocli the time of looking for Groovy and loading JDBC.

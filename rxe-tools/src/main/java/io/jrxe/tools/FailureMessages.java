@@ -9,7 +9,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
-/** Turns whatever ended a subcommand into words for its user. */
+/** Turns the exception that ended a subcommand into a message for the user. */
 final class FailureMessages {
     private FailureMessages() {}
 
@@ -35,7 +35,6 @@ final class FailureMessages {
         };
     }
 
-    /** Tells whether a wrapper has no words of its own. */
     private static boolean hasNoOwnMessage(Throwable wrapper) {
         return String.valueOf(wrapper.getCause()).equals(wrapper.getMessage());
     }

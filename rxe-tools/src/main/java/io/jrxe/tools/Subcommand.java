@@ -10,7 +10,7 @@ record Subcommand(String name, String className, String summary) {
     private static final String PINGPONG = "pingpong.PingPongCommand";
     private static final String PERFTEST = "perftest.PerftestCommand";
 
-    /** Those that only jrxe has. */
+    /** The subcommands that have no stock counterpart. */
     static final List<Subcommand> JRXE_ONLY = List.of(
             new Subcommand("demo", "demo.DemoCommand", "Connect two devices, move data and show the packets"),
             new Subcommand("run", "run.RunCommand", "Run an unmodified libibverbs or librdmacm program on jrxe"),
@@ -20,7 +20,7 @@ record Subcommand(String name, String className, String summary) {
             new Subcommand("doctor", "doctor.DoctorCommand", "Check this host, and the way to a peer"),
             new Subcommand("bench", "bench.BenchCommand", "Measure jrxe beside TCP, UDP and UCX"));
 
-    /** Those with the name, flags, output and wire protocol of a program of rdma-core or perftest. */
+    /** The subcommands with the name, flags, output and wire protocol of a program of rdma-core or perftest. */
     static final List<Subcommand> TWINS = List.of(
             new Subcommand("ibv_devices", "info.DevicesCommand", "List the device"),
             new Subcommand("ibv_devinfo", "info.DevinfoCommand", "Describe the device"),

@@ -10,7 +10,7 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Takes what the devices log, which is where the side that posted nothing learns of a mistake. */
+/** Collects the devices' log. A side that posted no request gets no completion, so its errors appear only there. */
 final class LogLines extends Handler {
     private final Logger logger = Logger.getLogger("io.jrxe");
     private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The trials of other programs, which say what this machine's sockets can do, and of start-up times. */
+/** The trials that jrxe is compared with: iperf3, sockperf and ucx_perftest. Also the trials of start-up time. */
 final class BaselineTrials {
     private static final String LOOPBACK = "127.0.0.1";
     private static final Map<String, String> UCX_OVER_TCP = Map.of("UCX_TLS", "tcp", "UCX_NET_DEVICES", "lo");
@@ -30,7 +30,7 @@ final class BaselineTrials {
         timeout = Duration.ofSeconds(60 + (long) (10 * seconds));
     }
 
-    /** One TCP stream, written in pieces of some size, or of iperf3's own choice. */
+    /** One TCP stream. {@code bytes} is the size of each write, or null for iperf3's default. */
     Trial tcp(String name, @Nullable Integer bytes) {
         return new Trial(name, () -> {
                     String output = run(
@@ -72,7 +72,7 @@ final class BaselineTrials {
         return ucx("ucx-put-rate", "ucp_put_bw", 8, 1e-6);
     }
 
-    /** ucx_perftest runs a count rather than a time, so each run's rate sets the next one's count. */
+    /** ucx_perftest takes a message count, not a duration. Each run's rate therefore sets the next run's count. */
     private Trial ucx(String name, String test, int bytes, double unitsPerMessage) {
         var messages = new AtomicLong(2000);
         return new Trial(name, () -> {
@@ -140,7 +140,7 @@ final class BaselineTrials {
         return host.start(words.getFirst(), builder);
     }
 
-    /** Looks the port up rather than trying it, since these servers would take any connection for their client. */
+    /** Polls /proc/net for the port. A test connection would not do: these servers would take it for their client. */
     private static void awaitBinding(ChildProcess server, int port) throws IOException, InterruptedException {
         String entry = ":%04X 00000000:0000 ".formatted(port);
         long start = System.nanoTime();

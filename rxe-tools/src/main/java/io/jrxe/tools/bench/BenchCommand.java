@@ -19,13 +19,16 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code jrxe bench}: measures jrxe and its rivals in turns, so that a machine's moods affect them alike. */
+/**
+ * {@code jrxe bench}: measures jrxe and the baseline programs. Each round runs every trial, so that changes in the
+ * machine's load affect all of them alike.
+ */
 @Command(
         description = "Runs jrxe beside iperf3, sockperf and ucx_perftest, whichever are installed: two processes on"
                 + " loopback, one core each. The whole takes about five minutes. The status is 1 if a trial failed, and 0"
                 + " otherwise, targets met or not.")
 public final class BenchCommand extends Tool {
-    /** The first run compiles the code, and the second what the first one's end changed. */
+    /** The first round triggers JIT compilation. The second recompiles what the end of the first one deoptimised. */
     private static final int WARM_UP_ROUNDS = 2;
 
     @Option(names = "--only", split = ",", paramLabel = "MEASURE", description = "Some of: ${COMPLETION-CANDIDATES}.")
@@ -89,7 +92,7 @@ public final class BenchCommand extends Tool {
         flags.require(
                 chart == null || measures.contains(Measure.SIZE_SWEEP) || measures.contains(Measure.LOSS_SWEEP),
                 "--chart draws the sweeps. Add size-sweep or loss-sweep to --only.");
-        // Now rather than after minutes of measuring.
+        // Check the output files now, rather than after minutes of measuring.
         Stream.of(jsonOnly() ? null : json, chart)
                 .filter(Objects::nonNull)
                 .forEach(file -> flags.require(
@@ -124,7 +127,7 @@ public final class BenchCommand extends Tool {
         }
     }
 
-    /** A trial that fails is reported and left out from then on, and the others go on. */
+    /** A trial that fails is reported, and skipped in later rounds. The other trials continue. */
     private void runEach(String heading, List<Trial> trials, boolean recorded) throws InterruptedException {
         err().printf("%s ", heading);
         for (Trial trial : trials) {

@@ -4,7 +4,7 @@ import io.jrxe.tools.json.Json;
 import java.io.IOException;
 import java.util.Map;
 
-/** Writes an outcome for scripts. */
+/** Writes the benchmark's result as JSON. */
 final class BenchJsonReport {
     private BenchJsonReport() {}
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** All that one benchmark found. {@code problems} says, by trial, why a figure is missing. */
+/** The result of one benchmark run. {@code problems} maps a trial's name to the reason that its figures are missing. */
 record BenchResult(
         String machine,
         int rounds,

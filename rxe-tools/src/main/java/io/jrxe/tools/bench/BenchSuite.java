@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What the benchmark measures, and what it holds jrxe to. Targets apply to the first link; the others stand beside it. */
+/**
+ * The benchmark's trials, targets and sweeps. Targets apply to the first link. Other links are measured for comparison.
+ */
 final class BenchSuite {
     private static final int DEFAULT_BYTES = 65536;
     private static final List<Integer> SIZES =
@@ -147,13 +149,13 @@ final class BenchSuite {
         addLimitTarget(idle.figure(IdleQps.CPU, Unit.PERCENT), BELOW, 1);
         Figure alone = defaultFigure(PerftestCase.WRITE, link);
         Trial beside = perftestTrial(PerftestCase.WRITE, link, ".beside-idle-qps", "", "idle=" + IDLE_QPS);
-        // "No slower", less the difference between two runs of the same test.
+        // The target is "no slower". The 5% allows for the variation between two runs of the same test.
         addRatioTarget(mainFigure(beside, Unit.GIGABITS), alone, AT_LEAST, 0.95);
     }
 
     private void addAllocation() {
         for (PerftestCase test : PerftestCase.values()) {
-            // The smallest object has 16 bytes, so this leaves room only for what the JVM does now and then.
+            // The smallest object has 16 bytes, so this limit allows only the JVM's occasional allocations.
             addLimitTarget(
                     perftestTrial(test, link, "", "", "")
                             .withWarmUp()
@@ -236,7 +238,10 @@ final class BenchSuite {
         return register(trial).figure(Trial.MAIN, unit);
     }
 
-    /** Returns the one trial of this name, so that measures share what they have in common. */
+    /**
+     * Returns the trial already registered under this name, if any, so that a trial that several measures need runs
+     * only once.
+     */
     private Trial register(Trial trial) {
         return trials.computeIfAbsent(trial.name(), _ -> trial);
     }

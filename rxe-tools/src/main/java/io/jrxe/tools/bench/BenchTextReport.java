@@ -3,7 +3,7 @@ package io.jrxe.tools.bench;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 
-/** Writes an outcome for people. */
+/** Writes the benchmark's result as text tables. */
 final class BenchTextReport {
     private BenchTextReport() {}
 

@@ -10,14 +10,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 
-/** A process that the benchmark started. No wait for it is without a limit. */
+/** A process that the benchmark started. Every wait for it has a timeout. */
 record ChildProcess(String name, Process process) implements AutoCloseable {
     void writeLine(String line) throws IOException {
         process.outputWriter().write(line + "\n");
         process.outputWriter().flush();
     }
 
-    /** Returns the next line of output that is wanted. */
+    /** Returns the next line of output that matches. */
     String nextLine(Predicate<String> wanted, Duration timeout) throws InterruptedException {
         return within(
                         timeout,
@@ -25,7 +25,7 @@ record ChildProcess(String name, Process process) implements AutoCloseable {
                 .orElseThrow(() -> new ToolException(name + " ended without an answer."));
     }
 
-    /** Waits for a successful end, and returns all output. */
+    /** Waits for the process to exit with status 0, and returns all its output. */
     String output(Duration timeout) throws InterruptedException {
         String output = within(timeout, () -> {
             String all = process.inputReader().readAllAsString();
@@ -50,7 +50,7 @@ record ChildProcess(String name, Process process) implements AutoCloseable {
         }
     }
 
-    /** Asks first, so that a JVM can write what a profiler recorded. */
+    /** Sends SIGTERM before SIGKILL, so that a JVM can write its profiler's recording. */
     @Override
     public void close() {
         process.destroy();

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
-/** Many connected queue pairs with nothing to do, and what they cost. */
+/** Measures the memory and CPU time that idle, connected QPs cost. */
 final class IdleQps {
     static final String MEMORY = "memory-each";
     static final String CPU = "cpu";
@@ -54,7 +54,10 @@ final class IdleQps {
         }
     }
 
-    /** Returns the kilobytes that each adds to the process, and the percentage of a core that its Java threads then use. */
+    /**
+     * Returns the memory per QP in kilobytes, and the percentage of a core that the Java threads use while the QPs are
+     * idle.
+     */
     static Map<String, Double> measure(Device device, int count, double seconds)
             throws IOException, InterruptedException {
         long bytesBefore = bytesInUse();
@@ -70,7 +73,10 @@ final class IdleQps {
         return Map.of(MEMORY, bytes / 1000.0 / count, CPU, 100 * cores);
     }
 
-    /** Adds live objects to resident memory. The heap is resident throughout, so a difference counts nothing twice. */
+    /**
+     * Returns the live heap plus the resident anonymous memory. The whole heap is resident from the start, so the
+     * difference between two readings counts nothing twice.
+     */
     private static long bytesInUse() throws IOException {
         System.gc();
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

@@ -21,7 +21,7 @@ final class JrxeTrials implements AutoCloseable {
     static final String RESENT = "resent";
     static final String ALLOCATED = "allocated";
 
-    /** A heap that is resident from the start leaves all growth of the process to memory outside it. */
+    /** The heap is resident from the start, so any growth of the process is off-heap memory. */
     private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
     private record WorkerPair(ChildProcess server, ChildProcess client) {}
@@ -57,7 +57,7 @@ final class JrxeTrials implements AutoCloseable {
             pair.client.writeLine(request + " 127.0.0.1");
             return combine(awaitReadings(pair.client), awaitReadings(pair.server), unit);
         } catch (ToolException | IOException e) {
-            // One of them may still be waiting for the other.
+            // One worker may still be waiting for the other.
             stopWorkers(link);
             throw e;
         }

@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One experiment, which is run once a round. A run gives several readings; those that were asked for become figures. */
+/**
+ * One experiment, which is run once a round. A run gives several readings. Those requested with {@link #figure} are
+ * recorded.
+ */
 final class Trial {
     /** The reading that the trial is named after. */
     static final String MAIN = "main";
@@ -42,7 +45,7 @@ final class Trial {
         return warmUp;
     }
 
-    /** Leaves the trial out unless something that it needs is there. */
+    /** Skips the trial unless its prerequisite is present. */
     Trial needs(String what, boolean present) {
         missing = present ? missing : what;
         return this;

@@ -27,9 +27,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A process that runs one side of jrxe's trials, until its input ends. An order is a line: the set-up as
- * {@code name=value} pairs, {@code --}, and a perftest command line, or nothing for the cost of idle QPs. The answer is
- * a line of readings in the same form.
+ * A process that runs one side of jrxe's trials, until its input ends.
+ *
+ * <p>A request is one line: the set-up as {@code name=value} pairs, {@code --}, and a perftest command line. An empty
+ * command line measures the cost of idle QPs. The reply is one line of {@code name=value} readings.
  */
 final class Worker implements PerftestObserver {
     static final String MEASURED = "measured:";
@@ -90,7 +91,7 @@ final class Worker implements PerftestObserver {
                 return;
             }
             IdleQps.create(device, idleQps);
-            // Earlier trials' garbage is not this one's to collect.
+            // Collect earlier trials' garbage now, so that it is not collected during the measurement.
             System.gc();
             String timed = "%s --warm-up 0 -D %s -f %s".formatted(command, seconds + 2 * marginSeconds, marginSeconds);
             var discard = new PrintWriter(Writer.nullWriter());

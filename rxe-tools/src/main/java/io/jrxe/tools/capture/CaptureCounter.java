@@ -1,9 +1,9 @@
 package io.jrxe.tools.capture;
 
-/** What a capture holds besides its story, counted. */
+/** The counters of a capture file. */
 public enum CaptureCounter {
     FRAMES,
-    /** After merged datagrams are split, and without copies. */
+    /** After merged datagrams are split, and without duplicate frames. */
     ROCE_PACKETS,
     /** Frames of any other kind, those below included. */
     OTHER_FRAMES,
@@ -24,6 +24,6 @@ public enum CaptureCounter {
     MERGED_AND_TRUNCATED_FRAMES,
     /** Packets whose ICRC was not recorded. */
     TRUNCATED_PACKETS,
-    /** What the capturing host could not keep up with, by its own account. */
+    /** Frames that the capturing host reports as dropped. */
     DROPPED_BY_CAPTURE
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Facts about a capture as a file. The reader fills them in. */
+/** The format, duration and counters of a capture file. {@link CaptureReader} fills them in. */
 public final class CaptureInfo {
     private final long[] counts = new long[CaptureCounter.values().length];
     private final Set<LinkType> links = EnumSet.noneOf(LinkType.class);

@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.GZIPInputStream;
 
-/** The bytes of a capture file, unpacked if need be. An end in the wrong place is an {@link EOFException}. */
+/** The bytes of a capture file, decompressed if it is gzipped. A premature end throws {@link EOFException}. */
 final class CaptureInput {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final int GZIP_MAGIC = 0x1F8B;

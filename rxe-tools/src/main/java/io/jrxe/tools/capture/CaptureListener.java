@@ -2,7 +2,7 @@ package io.jrxe.tools.capture;
 
 import io.jrxe.verbs.Gid;
 
-/** Receives what a capture holds, in the order of its frames. */
+/** Receives a capture's packets, in frame order. */
 public interface CaptureListener {
     void onRoce(CapturedPacket captured);
 

@@ -18,7 +18,7 @@ public final class CaptureReader {
     }
 
     /**
-     * Hands the capture's traffic over. A file that is truncated or damaged is read as far as it goes.
+     * Passes the capture's packets to a listener. A file that is truncated or damaged is read as far as it goes.
      *
      * @throws NotACaptureException if the input is something else, or cannot carry RoCEv2
      */

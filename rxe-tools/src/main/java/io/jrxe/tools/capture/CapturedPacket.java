@@ -5,9 +5,10 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
 
 /**
- * One RoCEv2 packet in a capture. The packet is a view that is valid only during the call that hands it over.
+ * One RoCEv2 packet in a capture. The packet is a view that is valid only during the listener's call.
  *
- * @param capturedBytes how much of the packet the capture holds; the rest reads as zeros, as far as a CM message reaches
+ * @param capturedBytes how much of the packet the capture holds; the rest reads as zeros, as far as a CM message
+ *     reaches
  * @param hiddenBytes the length of further packets that were merged into this one's frame, beyond the snap length
  * @param ecnMarked whether a switch set the ECN mark
  */
@@ -20,7 +21,7 @@ public record CapturedPacket(
         int hiddenBytes,
         boolean ecnMarked) {
 
-    /** What the packet's receiver would make of it. */
+    /** The result of checking the packet's ICRC, opcode and length. */
     public enum Condition {
         INTACT,
         /** The ICRC is not in the capture. */
@@ -56,12 +57,12 @@ public record CapturedPacket(
         return hiddenBytes > 0;
     }
 
-    /** With hidden packets, whose headers cannot be told from their payload. */
+    /** Includes hidden packets and their headers, which cannot be separated from their payload. */
     public int payloadBytes() {
         return packet.payloadBytes() + hiddenBytes;
     }
 
-    /** Whether the capture holds the first so many bytes after the BTH. */
+    /** Whether the capture holds at least this many bytes after the BTH. */
     public boolean hasBytesAfterBth(int bytesAfterBth) {
         return capturedBytes >= Packet.BTH_BYTES + bytesAfterBth;
     }

@@ -4,7 +4,7 @@ import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a frame through its link, IP and UDP headers, and hands on what concerns RoCEv2. */
+/** Parses a frame's link, IP and UDP headers, and passes RoCEv2 packets and related ICMP errors to the listener. */
 final class Dissector {
     static final int IPV4 = 0x0800;
     static final int IPV6 = 0x86DD;

@@ -4,14 +4,17 @@ import io.jrxe.wire.IpHeader;
 
 /**
  * Recognises a packet that was recorded twice: on a bridge and its port under {@code tcpdump -i any}, by a mirror port,
- * or in captures of both ends that were merged. Left in, every such packet would look like a resend.
+ * or in captures of both ends that were merged. Unfiltered, every such packet would look like a resend.
  */
 final class DuplicateFrameFilter {
     private static final int SLOTS = 1 << 14;
     private static final long WINDOW_NANOS = 100_000_000;
-    /** Cooked v1 headers name no interface. A packet passes from one to the next faster than anyone resends it. */
+    /**
+     * Linux cooked v1 headers have no interface index. A packet crosses two interfaces within this time, which is
+     * shorter than any resend delay.
+     */
     private static final long SAME_HOST_NANOS = 20_000;
-    /** Senders that use a socket number their packets from 0 in each batch, so a resend may repeat a lower ID. */
+    /** A sender that uses a UDP socket starts the IP ID at 0 in each batch, so a resend may repeat an ID below this. */
     private static final int FIRST_UNIQUE_ID = 128;
 
     private final long[] fingerprints = new long[SLOTS];
@@ -35,7 +38,10 @@ final class DuplicateFrameFilter {
         return false;
     }
 
-    /** Of what routers leave alone: the addresses, the ID, the length, the BTH and the last word captured. */
+    /**
+     * Hashes fields that routers do not change: the addresses, the IP ID, the length, the BTH and the last word
+     * captured.
+     */
     private static long fingerprint(CapturedFrame frame, IpPacket ip) {
         int bth = ip.start() + IpHeader.UDP_BYTES;
         long hash = mix(mix(ip.source().hashCode(), ip.destination().hashCode()), ip.id() << 16 | ip.end() - bth);

@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Names what people mistake for a capture, and says what to do about it. */
+/** Identifies files that are mistaken for a capture, and gives a remedy for each. */
 final class ForeignFormats {
-    /** Enough to see the mark of a tar archive. */
+    /** Enough to see the magic number of a tar archive. */
     static final int SNIFFED_BYTES = 512;
 
     private static final String CONVERT = "Convert it: editcap -F pcapng FILE out.pcapng";

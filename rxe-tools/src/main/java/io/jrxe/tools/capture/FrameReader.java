@@ -2,7 +2,7 @@ package io.jrxe.tools.capture;
 
 import java.io.IOException;
 
-/** A file format that holds frames. */
+/** Reads the frames of one capture file format. */
 interface FrameReader {
     String name();
 

@@ -1,4 +1,4 @@
 package io.jrxe.tools.capture;
 
-/** A place in a capture as Wireshark shows it: the frame's number, and the time since the first frame. */
+/** A frame's number and its time since the first frame, as Wireshark shows them. */
 public record FrameTime(long frame, long nanos) {}

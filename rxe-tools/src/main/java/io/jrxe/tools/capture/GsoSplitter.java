@@ -8,8 +8,10 @@ import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 
 /**
- * Finds the packets in a UDP datagram and checks each. A capture taken above segmentation offload (GSO, GRO) shows many
- * packets as one datagram. All but the last have one size, which the capture does not record, so it is searched for.
+ * Splits a UDP datagram into RoCEv2 packets, and checks the ICRC of each.
+ *
+ * <p>A capture taken above GSO or GRO shows many packets as one datagram. All but the last have the same size. The
+ * capture does not record that size, so this class searches for it.
  */
 final class GsoSplitter {
     private static final int MIN_PACKET_BYTES = Packet.BTH_BYTES + Packet.ICRC_BYTES;
@@ -46,7 +48,7 @@ final class GsoSplitter {
             captureInfo.add(CaptureCounter.MERGED_FRAMES, 1);
             emitAll(frame, at, ip, start, size);
         } else if (ip.end() > frame.capturedBytes && isOverlong(frame, start, length)) {
-            // Where the first packet ends is unknown, so it is handed on with a token payload.
+            // The end of the first packet is unknown, so it is passed on with a placeholder payload.
             int placeholderBytes = packet.opcode().headerBytes() + Integer.BYTES + Packet.ICRC_BYTES;
             emit(frame, at, ip, start, placeholderBytes, Condition.UNCHECKED, Math.max(length - placeholderBytes, 1));
         } else {
@@ -59,7 +61,7 @@ final class GsoSplitter {
             int length = Math.min(size, ip.end() - start);
             boolean hasHiddenPackets = start + size < ip.end() && start + size + Packet.BTH_BYTES > frame.capturedBytes;
             int hidden = hasHiddenPackets ? ip.end() - start - size : 0;
-            // Merging kept only one of the IDs, so any will do.
+            // The merged datagram has only one of its packets' IP IDs, so an ICRC for any ID is accepted.
             emit(frame, at, ip, start, length, check(frame, ip, start, length, Condition.INTACT), hidden);
             if (hasHiddenPackets) {
                 return;
@@ -67,7 +69,10 @@ final class GsoSplitter {
         }
     }
 
-    /** The distance to a second BTH that an ICRC vouches for, before or after it. Otherwise the whole length. */
+    /**
+     * Returns the offset of a second BTH, confirmed by a valid ICRC on the packet before or after it. Without one,
+     * returns the whole length.
+     */
     private int segmentSize(CapturedFrame frame, IpPacket ip, int start, int length) {
         int longest = Math.min(
                 Math.min(length - MIN_PACKET_BYTES, Packet.MAX_BYTES), frame.capturedBytes - start - Packet.BTH_BYTES);
@@ -106,7 +111,7 @@ final class GsoSplitter {
         return ipIdMatchingIcrc(frame, ip, start, length) == Icrc.MISMATCH ? Condition.BAD_ICRC : ifValidForAnyIpId;
     }
 
-    /** The IP ID for which these bytes are a packet with the right ICRC. */
+    /** Returns the IP ID for which these bytes have a valid ICRC, or {@code Icrc.MISMATCH}. */
     private int ipIdMatchingIcrc(CapturedFrame frame, IpPacket ip, int start, int length) {
         if (length < MIN_PACKET_BYTES || length > Packet.MAX_BYTES || start + length > frame.capturedBytes) {
             return Icrc.MISMATCH;

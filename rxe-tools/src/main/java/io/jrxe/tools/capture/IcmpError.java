@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An ICMP error that quotes a RoCEv2 packet from {@code source} to {@code destination}. */
 public record IcmpError(FrameTime at, Gid reporter, Gid source, Gid destination, Reason reason) {
-    /** What the reporter says. */
+    /** The meaning of the ICMP type and code. */
     public enum Reason {
         PORT_CLOSED,
         PROHIBITED,

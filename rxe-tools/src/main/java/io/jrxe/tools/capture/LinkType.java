@@ -2,7 +2,7 @@ package io.jrxe.tools.capture;
 
 import org.jspecify.annotations.Nullable;
 
-/** The link layers that can carry IP to us, by their numbers in the capture formats. */
+/** The supported link-layer types. */
 enum LinkType {
     ETHERNET("Ethernet", 14, 12),
     LOOPBACK("loopback", 4, -1),
@@ -57,7 +57,10 @@ enum LinkType {
         return headerBytes;
     }
 
-    /** The protocol after the link header. A link that names none, or names it in its host's own way, carries IP. */
+    /**
+     * Returns the EtherType. Raw IP has none and loopback has a host-specific address family, so there the IP version
+     * decides.
+     */
     int etherType(CapturedFrame frame) {
         if (etherTypeOffset >= 0) {
             return frame.u16(etherTypeOffset);
@@ -65,7 +68,7 @@ enum LinkType {
         return frame.u8(headerBytes) >>> 4 == 6 ? Dissector.IPV6 : Dissector.IPV4;
     }
 
-    /** Tells apart the places where one packet may be recorded: the interface and the direction, as far as known. */
+    /** Identifies where a frame was recorded: the interface and the direction, as far as the capture has them. */
     long capturePoint(CapturedFrame frame) {
         long place = switch (this) {
             case SLL -> frame.u16(0);

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** The classic format of libpcap, in either byte order. */
+/** Reads the classic pcap format, in either byte order. */
 final class PcapReader implements FrameReader {
     private static final int MICROSECONDS = 0xA1B2_C3D4;
     private static final int NANOSECONDS = 0xA1B2_3C4D;

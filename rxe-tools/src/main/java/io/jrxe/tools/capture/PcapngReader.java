@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The format of Wireshark: sections, each with its byte order, and interfaces, each with its link type and clock. */
+/** Reads pcapng. Each section has its own byte order, and each interface its own link type and timestamp resolution. */
 final class PcapngReader implements FrameReader {
     static final int SECTION = 0x0A0D_0D0A;
 
@@ -150,7 +150,7 @@ final class PcapngReader implements FrameReader {
         input.skip(body - 20 - captured);
     }
 
-    /** Such a packet has no time of its own, and keeps that of the one before. */
+    /** A Simple Packet Block has no timestamp, so the frame keeps that of the previous one. */
     private void readSimplePacket(CapturedFrame frame, int body) throws IOException {
         Interface source = interfaceAt(0);
         int onWire = input.read(4).getInt();

@@ -5,8 +5,7 @@ import io.jrxe.wire.Packet;
 /**
  * How to read a capture.
  *
- * @param ignoreIcrc takes a packet with a wrong ICRC for one whose ICRC is unknown, as is right for a file whose
- *     addresses were changed afterwards
+ * @param ignoreIcrc treats a wrong ICRC as unchecked, for a file whose addresses were rewritten after it was captured
  */
 public record ReadOptions(int rocePort, boolean ignoreIcrc) {
     public static final ReadOptions DEFAULT = new ReadOptions(Packet.UDP_PORT, false);

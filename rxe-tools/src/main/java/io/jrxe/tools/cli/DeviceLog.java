@@ -11,12 +11,16 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /**
- * Shows the device's log on standard error, one plain line for each record. A tool usually fails with the error that
- * the device has just logged, so errors are held back for a moment, and those that the tool reports are left out.
+ * Prints the device's log on standard error, one line for each record.
+ *
+ * <p>A tool usually fails with the error that the device has just logged. To avoid printing it twice, errors are
+ * delayed briefly, and dropped if the tool reports them.
  */
 public final class DeviceLog {
     private static final long HOLD_MILLIS = 1000;
-    /** The log and the tool introduce an error differently, but end with the same cause. */
+    /**
+     * The log line and the tool's message start differently but end with the same cause, so only the end is compared.
+     */
     private static final int COMPARED_CHARACTERS = 80;
 
     private static final Queue<String> held = new ConcurrentLinkedQueue<>();
@@ -33,7 +37,7 @@ public final class DeviceLog {
         }
     }
 
-    /** Leaves out the errors that a tool's own message tells of. */
+    /** Drops the delayed errors that a tool's own message repeats. */
     public static void omitCausesOf(String message) {
         held.removeIf(line -> message.contains(line.substring(Math.max(0, line.length() - COMPARED_CHARACTERS))));
     }

@@ -23,7 +23,7 @@ public abstract class DeviceTool extends Tool {
         return 1;
     }
 
-    /** Lets the end of a connection pass, and throws any other failure again. */
+    /** Rethrows the failure unless it is a disconnect. */
     public static void requireDisconnect(VerbsException failure) {
         if (failure.reason() != VerbsException.Reason.DISCONNECTED) {
             throw failure;

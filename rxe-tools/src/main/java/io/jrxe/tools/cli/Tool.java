@@ -14,7 +14,8 @@ import picocli.CommandLine.ParameterException;
  * A subcommand. A subclass has picocli's annotations and a public constructor without parameters, and is listed in
  * {@code Subcommand}. It is given its name, its summary and {@code --help} from there.
  *
- * <p>To fail, throw {@link ToolException}, or let an exception of the verbs API or of I/O pass: the user sees its message.
+ * <p>To fail, throw {@link ToolException}, or let an exception of the verbs API or of I/O pass: the user sees its
+ * message.
  */
 public abstract class Tool {
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
@@ -24,7 +25,7 @@ public abstract class Tool {
     /** Does the work, once the options are filled in, and returns the exit status. */
     protected abstract int run() throws Exception;
 
-    /** Returns the flags that the stock program of this name has and we lack. Each is refused by name. */
+    /** Returns the stock program's flags that this tool does not support. Each is refused by name. */
     public List<String> unsupportedFlags(String name) {
         return List.of();
     }
@@ -55,13 +56,17 @@ public abstract class Tool {
             try {
                 Runtime.getRuntime().removeShutdownHook(onSignal);
             } catch (IllegalStateException _) {
-                // The signal's hook closed the device under us. What that broke is no news, and the JVM is ending.
+                // The JVM is shutting down, and the hook has closed the device. Do not report the errors that this
+                // caused.
                 awaitExit();
             }
         }
     }
 
-    /** Has a resource closed when the run ends or the process is told to stop. A device then disconnects its peers. */
+    /**
+     * Registers a resource to be closed when the run ends or the process is signalled. Closing a device disconnects its
+     * peers.
+     */
     protected final <T extends AutoCloseable> T own(T resource) {
         synchronized (owned) {
             owned.push(resource);

@@ -1,4 +1,4 @@
-/** What every subcommand is built from. */
+/** The base classes and helpers that the subcommands share. */
 @NullMarked
 package io.jrxe.tools.cli;
 

@@ -27,7 +27,7 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
-/** Plays both ends of a connection, on two devices with real sockets, and then lists the packets that they sent. */
+/** Runs both ends of a connection, on two devices with real sockets, and then lists the packets that they sent. */
 @Command(footer = {"", "JRXE_CAPTURE=FILE keeps the packets, and JRXE_FAULTS=loss=20%% shows how they are recovered."})
 public final class DemoCommand extends Tool {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Checks this host, and the way to a peer. */
+/** Checks this host, and the path to a peer. */
 @Command(footer = "%nThe exit status is 1 if a check fails, and 0 if there are at most warnings.")
 public final class DoctorCommand extends Tool {
     @Parameters(paramLabel = "PEER", arity = "0..1", description = "A host to probe, by name or address.")

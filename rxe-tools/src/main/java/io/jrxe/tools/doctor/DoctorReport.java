@@ -29,7 +29,7 @@ final class DoctorReport {
         problem("FAIL", subject, fact, remedy);
     }
 
-    /** For an exception of ours, whose message is a sentence of cause and then the remedy. */
+    /** Reports a jrxe exception. The first sentence of its message is the cause, and the rest is the remedy. */
     void fail(String subject, RuntimeException explained) {
         String[] parts = String.valueOf(explained.getMessage()).split("(?<=\\.) ", 2);
         fail(subject, parts[0], parts.length > 1 ? parts[1] : "See docs/troubleshooting.md.");

@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 /** The checks that need no peer. They send only to this host. */
 final class HostChecks {
     private static final Duration LOOPBACK_TIMEOUT = Duration.ofMillis(500);
-    /** What one packet of the largest MTU costs a socket's buffer on Linux. */
+    /** The skb truesize of a packet of the largest MTU: what Linux charges to the socket's receive buffer. */
     private static final int PACKET_TRUESIZE_BYTES = 8448;
-    /** The packets that Linux's rxe sends before it waits for an acknowledgement. */
+    /** How many packets Linux's rxe sends before it waits for an ACK (rxe: RXE_MAX_UNACKED_PSNS). */
     private static final int RXE_WINDOW_PACKETS = 128;
 
     private final DoctorReport report;
@@ -171,7 +171,10 @@ final class HostChecks {
         return owners.stream().filter(owner -> owner.address().equals(address)).findFirst();
     }
 
-    /** A rule for one interface shows only when a peer is probed, since what a host sends itself goes by loopback. */
+    /**
+     * Packets to this host's own addresses go over loopback. A rule for another interface therefore shows only when a
+     * peer is probed.
+     */
     private void checkFirewall(InetAddress own, List<PortOwner> owners) {
         List<InetAddress> blocked = Stream.concat(Stream.of(own), HostAddresses.external().stream())
                 .distinct()

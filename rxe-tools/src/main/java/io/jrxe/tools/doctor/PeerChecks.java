@@ -23,11 +23,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
 
-/** Asks a peer for a connection that it will refuse, and if it stays silent, works out where the request was lost. */
+/** Sends a peer a CM REQ that it will reject. If there is no reply, UDP probes find out where the REQ was lost. */
 final class PeerChecks {
-    /** Discard. Nothing should listen there, so a RoCE device answers by itself and no program is disturbed. */
+    /** The discard port. Nothing should listen there, so the peer's CM sends a REJ and no program is disturbed. */
     private static final int CM_PORT = 9;
-    /** Traceroute's, which is closed on a host that is up. */
+    /** Traceroute's base port, which is normally closed. */
     private static final int CLOSED_UDP_PORT = 33_434;
 
     private static final int CM_RESENDS = 3;
@@ -144,7 +144,10 @@ final class PeerChecks {
                         + " If there is none, look for NAT on the way, and for this address in the peer's GID table.");
     }
 
-    /** Where small datagrams draw an ICMP refusal and full ones do not, the path is narrower than the interface. */
+    /**
+     * If small datagrams cause an ICMP port unreachable and full-sized ones do not, the path MTU is below the
+     * interface's.
+     */
     private void checkPathMtu(InetAddress source) {
         Mtu offered = HostAddresses.mtu(source, settings.mtu());
         if (pathCarries(source, offered)) {

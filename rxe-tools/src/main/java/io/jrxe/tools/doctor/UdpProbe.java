@@ -11,18 +11,21 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import jdk.net.ExtendedSocketOptions;
 
-/** What becomes of a plain datagram. Linux reports ICMP errors, and its own firewall's verdict, to a connected socket. */
+/**
+ * The result of sending a plain UDP datagram. Linux reports ICMP errors and drops by the local firewall to a connected
+ * socket.
+ */
 enum UdpProbe {
     /** It came back, or something answered. */
     DELIVERED,
-    /** It reached a host on which nothing has the port. */
+    /** ICMP port unreachable: the host is up, and the port is closed. */
     REFUSED,
-    /** This host's firewall would not let it out. */
+    /** This host's firewall dropped it. */
     BLOCKED_HERE,
-    /** The neighbour never answered, or a router or firewall said that there is no way. */
+    /** Neighbour resolution failed, or a router or firewall reported the host as unreachable. */
     UNREACHABLE,
     TOO_BIG,
-    /** Nothing was heard: it was delivered, or dropped. */
+    /** Neither a reply nor an ICMP error came. The datagram may have been delivered or dropped. */
     NO_REPLY,
     /** The probe could not be made. */
     UNKNOWN;

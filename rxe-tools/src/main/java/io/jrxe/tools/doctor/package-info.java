@@ -1,4 +1,4 @@
-/** {@code jrxe doctor}: what on this host, or on the way to a peer, keeps RoCE from working. */
+/** {@code jrxe doctor}: finds problems that keep RoCE from working, on this host or on the path to a peer. */
 @NullMarked
 package io.jrxe.tools.doctor;
 

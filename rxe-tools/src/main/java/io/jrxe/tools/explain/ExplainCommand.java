@@ -76,7 +76,7 @@ public final class ExplainCommand extends Tool {
         return 0;
     }
 
-    /** Fails before the capture is read, which can take long, and spares a capture named here by mistake. */
+    /** Checks the output path before the capture is read, which can take long. Refuses to overwrite a capture. */
     private void checkPage(Path target) throws IOException {
         Path directory = target.toAbsolutePath().getParent();
         if (directory == null || !Files.isDirectory(directory) || Files.isDirectory(target)) {

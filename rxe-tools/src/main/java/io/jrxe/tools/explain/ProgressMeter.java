@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.function.LongSupplier;
 
-/** Says every few seconds how much of a stream has been read. A short read says nothing. */
+/** Prints every few seconds how much of a stream has been read. A stream that ends sooner prints nothing. */
 final class ProgressMeter extends InputStream {
     private static final long INTERVAL_NANOS = 2_000_000_000;
 

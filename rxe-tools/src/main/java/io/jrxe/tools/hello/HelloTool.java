@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 /** What the server and the client share. */
 abstract class HelloTool extends DeviceTool {
     static final int MESSAGE_BYTES = 16;
-    /** Longer than the device tries, so that a failure comes with its explanation. */
+    /** Longer than the device's retries, so that a failure is reported with its cause rather than as a timeout. */
     static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     @Option(names = "-p", paramLabel = "PORT", description = "The server's port. The default is 7471.")

@@ -1,4 +1,4 @@
-/** The twins of {@code rdma_server} and {@code rdma_client}, which swap one message of 16 zeros. */
+/** The twins of {@code rdma_server} and {@code rdma_client}, which exchange one message of 16 zeros. */
 @NullMarked
 package io.jrxe.tools.hello;
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A bandwidth test: keeps every send queue full, and in SEND tests every receive queue. */
 final class BandwidthMeasurement implements Measurement {
-    /** After this silence, UC and UD messages that have not arrived are taken as lost. */
+    /** After this long without a completion, UC and UD messages that have not arrived are taken as lost. */
     private static final long LOSS_TIMEOUT_NANOS = 2_000_000_000L;
 
     private final PerftestResources resources;

@@ -7,7 +7,7 @@ package io.jrxe.tools.perftest;
  */
 public record BandwidthResult(long bytes, long messages, double peakRate, double rate, double leastShare)
         implements PerftestResult {
-    /** What a side that only serves has to report. */
+    /** The result of a passive server, which measures nothing. */
     static final BandwidthResult NONE = new BandwidthResult(0, 0, 0, 0, 1);
 
     /** Converts a rate to what perftest prints: Gb/s, or MiB/s. */
@@ -29,7 +29,7 @@ public record BandwidthResult(long bytes, long messages, double peakRate, double
         };
     }
 
-    /** Goes by the message rate, because the peer does not say which unit its bandwidths have. */
+    /** Derives the result from the message rate, because the peer does not send the unit of its bandwidths. */
     static BandwidthResult fromFields(long[] fields) {
         double peak = Double.longBitsToDouble(fields[2]);
         double average = Double.longBitsToDouble(fields[3]);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes connections through the connection manager, one at a time, in either role. */
 final class CmConnector {
 
-    /** Longer than the connection manager's own retries, whose failure says more. */
+    /** Longer than the CM's retries, so that a failure is reported with its cause rather than as a timeout. */
     private static final Duration CM_EVENT_TIMEOUT = Duration.ofSeconds(60);
 
     /** A connection that is up. {@code target} is set on a UD client only. */
@@ -50,7 +50,7 @@ final class CmConnector {
         params = new ConnectionParams().initiatorDepth(readDepth).responderResources(readDepth);
     }
 
-    /** Connects, trying again while it is refused. Post receives only afterwards: a refusal would flush them. */
+    /** Connects, and retries if it is rejected. Post receives only afterwards, because a REJ would flush them. */
     ConnectedId connect() throws InterruptedException {
         long start = System.nanoTime();
         CmChannel events = device.createCmChannel();
@@ -74,7 +74,7 @@ final class CmConnector {
         return new Acceptor(backlog);
     }
 
-    /** Takes connections until it is closed. They outlive it. */
+    /** Accepts connections until it is closed. Closing it leaves them open. */
     final class Acceptor implements AutoCloseable {
         private final CmChannel requests = device.createCmChannel();
         private final CmId listener = requests.createId(space);

@@ -63,7 +63,10 @@ final class CmQpSetup {
         return id.createQp(resources.pd(), resources.spec());
     }
 
-    /** A UD look-up tells the server nothing. If it is to send too, it needs our QP's number, as an immediate. */
+    /**
+     * SIDR does not tell the server the client's QPN. If the server is to send too, the client sends its QPN as
+     * immediate data.
+     */
     private void sendQpnToServer(PerftestQp testQp, DatagramTarget server) {
         AddressHandle handle = resources.pd().createAddressHandle(server.addressVector());
         testQp.setUdDestination(handle, server.qpNumber(), server.qKey());

@@ -8,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** perftest's conversation on the side channel. Each step swaps two items of one size, the client's first. */
+/**
+ * perftest's protocol on the side channel. Each step exchanges two items of the same size, and the client writes first.
+ */
 final class ControlProtocol {
     /** The newest release that exchanges no parameters. Later ones fall back to its protocol. */
     private static final String VERSION = "6.06";
@@ -17,7 +19,7 @@ final class ControlProtocol {
     private static final int VERSION_BYTES = 16;
     private static final int MAX_CYCLE_BYTES = 1 << 20;
 
-    /** What both sides settle on. Small messages take turns through the first {@code cycleBytes} of a buffer. */
+    /** The values that both sides agree on. Small messages cycle through the first {@code cycleBytes} of a buffer. */
     record ExchangedParams(Mtu mtu, int cycleBytes) {}
 
     private final SideChannel channel;
@@ -50,12 +52,12 @@ final class ControlProtocol {
         return new ExchangedParams(Mtu.ofCode(Math.min(ownMtu.code(), Integer.parseInt(mtuCode))), cycleBytes);
     }
 
-    /** Swaps a QP's record. Repeating one is also how each side waits for the other. */
+    /** Exchanges a QP's record. perftest also repeats this exchange as a barrier. */
     QpRecord exchange(QpRecord own) {
         return binary ? QpRecord.fromBinary(exchange(own.toBinary())) : QpRecord.fromText(exchange(own.toText()));
     }
 
-    /** Tells a passive server the result. Its answer means nothing. */
+    /** Sends the result to a passive server, and ignores its reply. */
     void sendResult(BandwidthResult own, boolean gigabits) {
         for (long field : own.toFields(gigabits)) {
             exchangeLong(field);

@@ -17,7 +17,7 @@ final class LatencyMeasurement implements Measurement {
     private final Schedule schedule;
     private final long bytes;
     private final int cqModeration;
-    /** How many messages this side may be ahead of those that have arrived: 1 if it begins, and otherwise 0. */
+    /** How many more messages this side may have posted than received: 1 if it sends first, and otherwise 0. */
     private final int lead;
 
     private final Histogram roundTripNanos = new Histogram(MAX_RECORDED_NANOS, 3);
@@ -45,7 +45,7 @@ final class LatencyMeasurement implements Measurement {
             return true;
         }
         if (verb == Verb.WRITE && !completionDue) {
-            // Like the original, this watches memory and leaves the receiving to the device.
+            // Like perftest, poll the buffer rather than the CQ. The device receives the WRITE by itself.
             boolean seen = qp.hasSequenceByte(bytes, arrived + 1);
             arrived += seen ? 1 : 0;
             return seen;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** What a test is to do: perftest's flags, with its defaults. Both sides must have the same, as none are exchanged. */
+/** perftest's flags, with its defaults. They are not exchanged, so both sides must be given the same. */
 final class PerftestOptions {
     enum AtomicType {
         FETCH_AND_ADD,
@@ -175,7 +175,7 @@ final class PerftestOptions {
     final Verb verb;
     final boolean latency;
 
-    /** Starts the plan of a program, such as {@code ib_write_bw}. */
+    /** Starts with the defaults of a program, such as {@code ib_write_bw}. */
     PerftestOptions(String program) {
         verb = Verb.of(program);
         latency = program.endsWith("_lat");
@@ -280,7 +280,7 @@ final class PerftestOptions {
         return timed() ? depth : Math.min(depth, iterations());
     }
 
-    /** Returns how many requests one completion stands for. */
+    /** Returns the number of requests per signaled completion. */
     int cqModeration() {
         boolean large = size() > MAX_MODERATED_BYTES && type != QpType.UD && !allSizes && !peer.events();
         int usual = postList > 1 ? postList : large || (latency && verb != Verb.SEND) ? 1 : 100;
@@ -299,7 +299,10 @@ final class PerftestOptions {
         return verb == Verb.SEND && sends(!client);
     }
 
-    /** Returns how long the test may stand still: longer than usual if -u lets its retries take longer. */
+    /**
+     * Returns how long the test may make no progress. It is longer than the default if -u makes the retries take
+     * longer.
+     */
     Duration stallTimeout() {
         Duration allRetries = Duration.ofNanos(AckTimeout.nanos(Objects.requireNonNullElse(ackTimeout, 0)))
                 .multipliedBy(10);

@@ -13,7 +13,7 @@ import java.lang.invoke.VarHandle;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One queue pair of a test, with its buffers and its peer's. Its requests carry its index as their ID. */
+/** One QP of a test, with its local and remote buffers. Its work requests have its index as their ID. */
 final class PerftestQp {
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle().withInvokeExactBehavior();
 
@@ -55,14 +55,13 @@ final class PerftestQp {
         remoteKey = key;
     }
 
-    /** Names the peer of a UD queue pair. */
     void setUdDestination(AddressHandle handle, int qpNumber, int remoteQKey) {
         destination = handle;
         remoteQpNumber = qpNumber;
         qKey = remoteQKey;
     }
 
-    /** Makes a request the test's operation, at the same offset into the local and the remote buffer. */
+    /** Fills in a request for the test's verb, with the same offset into the local and the remote buffer. */
     void buildRequest(SendRequest request, long offset, long bytes, boolean signaled) {
         request.clear().id(index).signaled(signaled);
         long remote = remoteAddress + offset;
@@ -107,7 +106,7 @@ final class PerftestQp {
         }
     }
 
-    /** Numbers the next WRITE in its last byte, which is how ib_write_lat's peer sees it arrive. */
+    /** Puts a sequence number in the last byte of the next WRITE. ib_write_lat's peer polls that byte. */
     void writeSequenceByte(long bytes, long number) {
         source.set(ValueLayout.JAVA_BYTE, bytes - 1, (byte) number);
     }

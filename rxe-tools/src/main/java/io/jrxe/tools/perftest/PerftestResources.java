@@ -25,7 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One side's queue pairs and memory. Each QP has a buffer to send from, and one for the peer to reach. */
+/** One side's PD, CQ, QPs and memory. Each QP has a source buffer, and a target buffer for the peer's requests. */
 final class PerftestResources {
     static final int CYCLE_BYTES = 4096;
     static final int CACHE_LINE_BYTES = 64;
@@ -115,7 +115,7 @@ final class PerftestResources {
         qps[index] = testQp;
     }
 
-    /** Makes the queue pairs, for a test that connects them by hand. */
+    /** Creates the QPs, for a test that does not use the connection manager. */
     void createQps() {
         for (int i = 0; i < qps.length; i++) {
             addQp(i, QpSetup.create(pd, spec(), options.verb.remoteAccess()));
@@ -129,7 +129,7 @@ final class PerftestResources {
                 .toList();
     }
 
-    /** Connects the queue pairs by hand. */
+    /** Moves the QPs to RTS, without the connection manager. */
     void connect(LocalGid from, Mtu mtu, List<QpRecord> own, List<QpRecord> peer) {
         int ackTimeout = Objects.requireNonNullElse(options.ackTimeout, QpSetup.ACK_TIMEOUT_CODE);
         int maxReadDepth = pd.device().limits().maxReadDepth();

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * One side of a test, from the opening to the close. The barriers differ between the programs for no reason that
- * matters here, but a stock peer counts them, so each is where it expects one.
+ * One side of a test, from the version exchange to the last barrier. Each perftest program has its barriers in
+ * different places. A stock peer counts them, so they must be in the same places here.
  */
 final class PerftestSession {
     private final PerftestOptions options;
@@ -38,7 +38,7 @@ final class PerftestSession {
     /** The record that is repeated as a barrier: the first QP's, once there is one. */
     private QpRecord barrierRecord;
 
-    /** Opens the conversation, and sets memory aside for what it settles on. */
+    /** Exchanges the version and MTU with the peer, and allocates the buffers. */
     PerftestSession(
             PerftestOptions options,
             Device device,
@@ -118,7 +118,7 @@ final class PerftestSession {
         return own.stream().map(control::exchange).toList();
     }
 
-    /** A peer with fewer QPs repeats itself. */
+    /** A peer with fewer QPs has gone on to a barrier, which repeats its first record. */
     private static void requireDistinct(List<QpRecord> peer) {
         long distinct =
                 peer.stream().map(each -> each.qp().qpNumber()).distinct().count();

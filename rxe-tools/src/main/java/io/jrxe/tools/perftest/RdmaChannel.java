@@ -31,7 +31,10 @@ final class RdmaChannel implements SideChannel {
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(1);
     private static final int DEPTH = 4;
 
-    /** Room for the longer record of later releases, so that it is reported as such rather than as a QP's failure. */
+    /**
+     * Fits the longer record of later perftest releases. That is then reported as a protocol mismatch rather than as a
+     * QP error.
+     */
     private static final int MAX_ITEM_BYTES = 256;
 
     private final CompletionQueue cq;
@@ -113,7 +116,10 @@ final class RdmaChannel implements SideChannel {
         return new ToolException(PEER_LEFT + (endReason == null ? "" : " " + endReason));
     }
 
-    /** A peer that was killed sends no word, so this asks with an empty WRITE, and a later call has the answer. */
+    /**
+     * A peer that was killed sends no DREQ, so this probes it with a zero-length WRITE. A later call sees the
+     * completion.
+     */
     private void probePeer() {
         CmEvent event = connection.events().poll();
         if (event != null && endReason == null) {

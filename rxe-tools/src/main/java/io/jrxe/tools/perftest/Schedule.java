@@ -1,6 +1,9 @@
 package io.jrxe.tools.perftest;
 
-/** When one run ends, and which part of it is measured: all of a number of messages, or the middle of a time. */
+/**
+ * The length of one run, and which part of it is measured. A counted run is measured whole, and a timed run between its
+ * margins.
+ */
 final class Schedule {
     private final long messages;
     private final long durationNanos;
@@ -33,7 +36,7 @@ final class Schedule {
         return durationNanos > 0;
     }
 
-    /** Starts the clock, unless it runs. */
+    /** Starts the clock. Later calls do nothing. */
     void start(long nowNanos) {
         if (!started) {
             started = true;
@@ -41,7 +44,7 @@ final class Schedule {
         }
     }
 
-    /** Counts messages that ended now, and tells whether they are part of the measure. */
+    /** Records messages that completed now. Returns false, and ignores them, outside the measured period. */
     boolean sample(long count, long nowNanos) {
         long elapsed = nowNanos - startNanos;
         if (isTimed() && (elapsed < marginNanos || elapsed >= durationNanos - marginNanos)) {

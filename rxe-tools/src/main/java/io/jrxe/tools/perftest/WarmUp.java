@@ -16,7 +16,7 @@ import java.util.Objects;
  * counters, its capture and its faults see nothing of this.
  */
 final class WarmUp {
-    /** Many short runs teach the compiler how a run starts and ends, too. */
+    /** Short runs make the JIT compiler compile the start and the end of a run too. */
     private static final int MESSAGES_PER_RUN = 200;
 
     private static final long LARGEST_BYTES = 65536;
@@ -70,7 +70,7 @@ final class WarmUp {
         server.setRemoteBuffer(clientRecords);
     }
 
-    /** One thread plays both sides, as two that spin would starve each other and the compiler. */
+    /** One thread runs both sides, because two spinning threads would starve each other and the compiler. */
     @SuppressWarnings("ThreadPriorityCheck") // Yielding only hands the core to the devices and the compiler sooner.
     private static void runBoth(
             PerftestOptions options, PerftestResources client, PerftestResources server, long bytes, long endNanos) {

@@ -79,7 +79,10 @@ final class PingPongContext {
         }
     }
 
-    /** Swaps addresses and connects. The server answers only once it is ready, so the client may then send. */
+    /**
+     * Exchanges addresses and connects the QPs. The server replies only once its QPs are ready, so the client may then
+     * send.
+     */
     void connect(SideChannel channel) {
         LocalGid gid = LocalGid.toward(pd.device(), channel.peer(), "-g", options.gidIndex);
         Mtu mtu = pathMtu(gid);

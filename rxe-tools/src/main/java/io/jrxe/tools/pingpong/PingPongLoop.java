@@ -9,7 +9,7 @@ import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
 import java.util.List;
 
-/** The ping-pong itself. A queue pair sends again once its last send has completed and a message has arrived. */
+/** The send and receive loop. A queue pair sends again once its last send has completed and a message has arrived. */
 final class PingPongLoop implements TestLoop {
     static final int RECEIVE_ID = 1;
     static final int SEND_ID = 2;
@@ -20,7 +20,7 @@ final class PingPongLoop implements TestLoop {
     private final Runnable postReceive;
     private final int iterations;
     private final int[] qpNumbers;
-    /** For each queue pair, the IDs of what it waits for, as bits. */
+    /** For each QP, a bit mask of the work request IDs that it waits for. */
     private final int[] awaited;
 
     private int posted;

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** The flags of the pingpong programs, with their defaults. Both sides must have the same, as none are exchanged. */
 final class PingPongOptions {
-    /** The SRQ program always swaps this many addresses. */
+    /** The SRQ program always exchanges this many addresses. */
     private static final int SRQ_RECORDS = 256;
 
     @Mixin

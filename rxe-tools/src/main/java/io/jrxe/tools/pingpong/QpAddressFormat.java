@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How the programs write the addresses of their queue pairs, to each other and to the user. */
+/** Formats QP addresses as the stock pingpong programs do, for the peer and for the terminal. */
 final class QpAddressFormat {
     static final int RECORD_BYTES = 52;
 

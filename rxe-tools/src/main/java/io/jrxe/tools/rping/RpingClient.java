@@ -11,7 +11,7 @@ import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.VerbsException;
 import java.util.Arrays;
 
-/** Offers the server a buffer to READ, then another to WRITE the same data back into. */
+/** Advertises a buffer for the server to READ, then another for it to WRITE the same data back into. */
 final class RpingClient {
     private final RpingCommand options;
     private final RpingSession session;

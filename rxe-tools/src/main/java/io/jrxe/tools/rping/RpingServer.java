@@ -13,7 +13,7 @@ import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
 import java.util.concurrent.Semaphore;
 
-/** READs the buffer that a client offers, and WRITEs the data back into the next. */
+/** READs the buffer that a client advertises, and WRITEs the data back into the next. */
 final class RpingServer implements AutoCloseable {
     private static final int MAX_CLIENTS = 256;
     private static final RemoteRegion GO_AHEAD = RemoteRegion.of(0, 0, 0);
@@ -42,7 +42,7 @@ final class RpingServer implements AutoCloseable {
         }
     }
 
-    /** Quiets the clients' threads, which end when the device is closed under them. */
+    /** Suppresses the errors of the client threads, which fail when the device is closed. */
     @Override
     public void close() {
         closed = true;

@@ -37,9 +37,9 @@ import java.util.function.Consumer;
 final class RpingSession implements AutoCloseable {
     private static final int MESSAGE_BYTES = 16;
     private static final int QUEUE_DEPTH = 16;
-    /** Longer than the connection manager tries, so that a failure comes with its explanation. */
+    /** Longer than the CM's retries, so that a failure is reported with its cause rather than as a timeout. */
     private static final Duration HANDSHAKE_TIMEOUT = Duration.ofMinutes(10);
-    /** Enough to repeat a lost disconnect request a few times. */
+    /** Long enough to resend a lost DREQ a few times. */
     private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration EVENT_CHECK_INTERVAL = Duration.ofMillis(50);
@@ -130,7 +130,7 @@ final class RpingSession implements AutoCloseable {
         }
     }
 
-    /** Disconnects, and stays until the peer has heard. */
+    /** Disconnects, and waits for the peer to confirm it. */
     void disconnect() {
         id.disconnect();
         CmEvent event = events.poll(DISCONNECT_TIMEOUT);
@@ -188,7 +188,7 @@ final class RpingSession implements AutoCloseable {
         while (cq.poll(batch, EVENT_CHECK_INTERVAL) == 0) {
             checkConnected();
             if (sendsOutstanding == 0 && id.device().nanoTime() - start > IDLE_BEFORE_PROBE.toNanos()) {
-                // Only a request finds out that a peer has died, and the peer's program never sees an empty WRITE.
+                // Only a request can detect a dead peer. A zero-length WRITE is invisible to the peer's program.
                 post(new SendRequest().write(0, 0));
             }
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record LocalGid(int index, Gid gid, Mtu activeMtu) {
     /** Picks a GID that reaches the peer, or checks that the one named by {@code flag} can. */
     public static LocalGid toward(Device device, InetAddress peer, String flag, @Nullable Integer named) {
-        // Two processes on one host cannot both own the address that they met on, but each has a GID 0 of its own.
+        // Two processes on one host cannot both bind the side channel's address, but each has its own GID 0.
         LocalGid working = at(device, HostAddresses.isLocal(peer) ? 0 : device.gidIndexToward(peer));
         if (named == null) {
             return working;
@@ -38,7 +38,7 @@ public record LocalGid(int index, Gid gid, Mtu activeMtu) {
         return gid.address().isLoopbackAddress();
     }
 
-    /** Returns the way to the GID that a peer announced. */
+    /** Returns the address vector for the GID that a peer announced. */
     public AddressVector routeTo(Gid peer) {
         String remedy = "Choose the peer's GID with -g (pingpong) or -x (perftest); 'ibv_devinfo -v' there lists them.";
         if (peer.address().isAnyLocalAddress()) {

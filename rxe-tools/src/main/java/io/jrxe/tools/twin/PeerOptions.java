@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The flags with which both families of programs name their peer and their device. */
+/** The flags that perftest and the pingpong programs share, which select the peer and the device. */
 public final class PeerOptions {
     public static final String USAGE =
             "Start it without HOST on one side, then with HOST and the same options on the other. Either side may be the stock program.";

@@ -18,7 +18,7 @@ public final class QpSetup {
     private static final int MIN_RNR_TIMER = 12;
     private static final int RETRIES = 7;
 
-    /** What a connection has besides its addresses. UD uses none of it, and UC only the MTU. */
+    /** The attributes of a connection other than its addresses. UD uses none of them, and UC only the MTU. */
     public record ConnectAttributes(Mtu mtu, int ackTimeout, int ownReadDepth, int peerReadDepth) {}
 
     private QpSetup() {}

@@ -4,7 +4,10 @@ import io.jrxe.tools.cli.ToolException;
 import java.net.InetAddress;
 import java.time.Duration;
 
-/** The connection on which two programs swap their addresses and keep in step. They take turns to write an item. */
+/**
+ * The out-of-band connection on which two programs exchange QP addresses and synchronise. They take turns to write an
+ * item.
+ */
 public interface SideChannel extends AutoCloseable {
     /** How long a client keeps trying, so that both programs can be started at the same moment. */
     Duration CONNECT_RETRY_TIMEOUT = Duration.ofSeconds(2);

@@ -13,11 +13,14 @@ import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 
-/** The usual side channel. */
+/** The default side channel, over TCP. */
 public final class TcpChannel implements SideChannel {
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
     private static final int WAIT_MILLIS = 1000;
-    /** An item is written at once, so one that stays incomplete for this many waits has another length. */
+    /**
+     * An item is written in one piece. If it is still incomplete after this many waits, the peer sent one of another
+     * length.
+     */
     private static final int MAX_WAITS = 5;
 
     private final SocketChannel socket;
@@ -131,7 +134,7 @@ public final class TcpChannel implements SideChannel {
         return 0;
     }
 
-    /** Waits briefly for the peer to close too. Some releases of perftest fail if they cannot write a last word. */
+    /** Waits briefly for the peer to close too. Some releases of perftest fail if their final write does. */
     public void finish() {
         try {
             socket.shutdownOutput();
@@ -164,7 +167,7 @@ public final class TcpChannel implements SideChannel {
             } while (bytes > 0);
             ended |= bytes < 0;
         } catch (IOException _) {
-            // A reset is how a peer that died with unread input ends.
+            // A peer that dies with unread input resets the connection.
             ended = true;
         }
         return ended || receiveBuffer.position() > before;

@@ -9,11 +9,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a wait for a peer that has died, or that expects something else. The stock programs wait for ever. A slow peer
- * is not mistaken for a dead one, because arriving packets count as signs of life.
+ * Fails a test whose peer has died or runs another protocol. The stock programs wait for ever in these cases. Arriving
+ * packets count as progress, so a slow peer is not taken for a dead one.
  */
 public final class Watchdog {
-    /** How long a running test may stand still. */
+    /** How long a running test may make no progress. */
     public static final Duration STALL_TIMEOUT = Duration.ofSeconds(10);
 
     /** Between runs perftest computes its report, in time that grows with the square of the iterations. */
@@ -32,7 +32,10 @@ public final class Watchdog {
 
     private boolean progressed = true;
     private long checkedAtNanos;
-    /** Counts checks rather than the clock, so that a pause of our own process is not held against the peer. */
+    /**
+     * Grows by one interval for each check, not by the clock, so that a pause of this process does not count as a
+     * stall.
+     */
     private long stalledNanos;
 
     private long packets;
@@ -52,12 +55,15 @@ public final class Watchdog {
         }
     }
 
-    /** Notes that the test moved on. */
+    /** Records that the test made progress. */
     void progress() {
         progressed = true;
     }
 
-    /** Notes that the test waits, and fails it if that is hopeless. Allocates nothing while the test moves. */
+    /**
+     * Records that the test made no progress, and throws if it has stalled or the peer has left. Allocates nothing
+     * while the test progresses.
+     */
     void idle() {
         long nowNanos = System.nanoTime();
         if (progressed) {
@@ -99,7 +105,7 @@ public final class Watchdog {
         return item;
     }
 
-    /** Stays until the peer falls quiet. If our last ACK was lost, it needs us to answer once more. */
+    /** Waits until packets stop arriving. If our last ACK was lost, the peer resends and needs another. */
     public void drain() throws InterruptedException {
         packetsArrived();
         int intervals = 0;
@@ -108,7 +114,7 @@ public final class Watchdog {
         } while (packetsArrived() && ++intervals < MAX_DRAIN_INTERVALS);
     }
 
-    /** Tells whether packets came since the last call. Retries for want of a receive go on for ever, so they do not count. */
+    /** Returns whether packets arrived since the last call. RNR retries can go on for ever, so they do not count. */
     private boolean packetsArrived() {
         Map<String, Long> counters = device.counters();
         long packetsBefore = packets;

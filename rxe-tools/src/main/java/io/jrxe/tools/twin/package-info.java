@@ -1,4 +1,6 @@
-/** What the twins of perftest and the pingpong programs share: meeting a peer, connecting to it, and waiting for it. */
+/**
+ * What the twins of perftest and the pingpong programs share: the side channel, QP set-up, polling and stall detection.
+ */
 @NullMarked
 package io.jrxe.tools.twin;
 

@@ -73,7 +73,7 @@ final class CaptureBuilder {
         return this;
     }
 
-    /** Changes every IP packet from now on, after it is sealed. */
+    /** Changes every IP packet from now on, after its ICRC is computed. */
     CaptureBuilder tamper(Consumer<ByteBuffer> change) {
         tampering = change;
         return this;
@@ -164,7 +164,7 @@ final class CaptureBuilder {
                         .array());
     }
 
-    /** A asks, with one byte, whether anyone owns the port. */
+    /** A sends a one-byte UDP datagram, to find out whether the port is bound. */
     CaptureBuilder probe(Gid destination) {
         return other(
                 A,

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WatchdogTest {
-    /** A side channel whose peer is there, and says nothing more. */
+    /** A side channel on which the peer writes nothing. */
     private record IdleChannel(boolean peerLeft, boolean hasUnreadItem) implements SideChannel {
         @Override
         public InetAddress peer() {

@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 
-/** Takes a capture's traffic packet by packet, and at the end explains it. */
+/** Tracks a capture's connections packet by packet, and builds the {@link Explanation} at the end. */
 public final class Analysis implements CaptureListener {
-    /** The most connections that are told. The rest are only counted. */
+    /** Connections beyond this number are counted, but not reported in detail. */
     public static final int MAX_REPORTED_CONNECTIONS = 1000;
 
     private static final Comparator<ConnectionVerdict> WORST_FIRST = Comparator.comparing(
@@ -105,7 +105,7 @@ public final class Analysis implements CaptureListener {
     public void onIcmpError(IcmpError icmpError) {
         hosts.get(icmpError.destination()).icmpError = icmpError;
         if (icmpError.reason() == IcmpError.Reason.PORT_CLOSED) {
-            // On one host, jrxe sends no request at all when the port's rendezvous address is vacant.
+            // On one host, jrxe sends no REQ if no socket is bound to the port's rendezvous address.
             Rendezvous.port(icmpError.destination().address()).ifPresent(port -> portWithoutListener = port);
         }
     }

@@ -8,17 +8,17 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.SidrRep;
 import org.jspecify.annotations.Nullable;
 
-/** What the connection managers of a connection said to each other. */
+/** The CM messages of one connection, from REQ to DREP. */
 final class CmHandshake {
     private static final int KINDS = Kind.values().length;
 
     /** How often the first side, and then the second, sent each kind of message. */
     private final int[] sent = new int[2 * KINDS];
 
-    /** Repeats of the request. */
+    /** Resends of the REQ or SIDR_REQ. */
     final RetrySeries requests = new RetrySeries();
 
-    /** The REJ, or the SIDR_REP that said no. */
+    /** The REJ, or a SIDR_REP with an error status. */
     @Nullable
     Rejection rejection;
 
@@ -65,7 +65,7 @@ final class CmHandshake {
         }
     }
 
-    /** Whether this request is a new one that happens to use the ID of ours. */
+    /** Whether the packet is a new request that reuses this connection's communication ID. */
     boolean isSupersededBy(CmPacket packet) {
         return packet.isRequest() && wasRequested() && packet.message().transactionId() != transactionId;
     }

@@ -20,14 +20,14 @@ import io.jrxe.wire.cm.Subject;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message of the connection manager, of which a short snap length may have left only the start.
+ * A CM message, which the snap length may have truncated.
  *
- * @param bodyBytes how much the capture holds after the management header; the rest reads as zeros
+ * @param bodyBytes how much the capture holds after the MAD header; the rest reads as zeros
  */
 record CmPacket(CmMessage message, int bodyBytes) {
     private static final int HEADER_BYTES = Header.DETH.bytes() + 24;
 
-    // Where fields end in the body.
+    // End offsets of fields, counted from the end of the MAD header.
     private static final int IDS_END = 8;
     private static final int DREQ_QP_END = 11;
     private static final int REJ_REASON_END = 12;
@@ -38,7 +38,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
     private static final int REQ_PSN_END = 47;
     private static final int REQ_PATH_END = 96;
 
-    /** Null if the packet is something else, or too little of it is left to tell whose it is. */
+    /** Returns null if the packet is not a CM message, or is truncated before its communication IDs. */
     static @Nullable CmPacket of(CapturedPacket captured) {
         CmMessage message =
                 captured.hasBytesAfterBth(HEADER_BYTES + IDS_END) ? CmMessage.parse(captured.packet()) : null;
@@ -51,7 +51,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
         return message.kind();
     }
 
-    /** The ID by which the sender knows the connection, or 0. */
+    /** The sender's communication ID or SIDR request ID, or 0. */
     int senderId() {
         return switch (message) {
             case Req req -> req.localId();
@@ -66,7 +66,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
         };
     }
 
-    /** The ID by which the receiver knows the connection, or 0. */
+    /** The receiver's communication ID or SIDR request ID, or 0. */
     int receiverId() {
         return switch (message) {
             case Req _, SidrReq _ -> 0;
@@ -88,7 +88,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
         return kind() == Kind.SIDR_REQ || kind() == Kind.SIDR_REP;
     }
 
-    /** Whether only the side that listens sends such a message. */
+    /** Whether only the passive side sends such a message. */
     boolean isFromListener() {
         return switch (message) {
             case Rep _, SidrRep _ -> true;
@@ -134,7 +134,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
         };
     }
 
-    /** Whether the fields that the message's own description quotes were captured. */
+    /** Whether the capture holds the fields that the message's {@code toString} prints. */
     boolean hasKeyFields() {
         return bodyBytes
                 >= switch (kind()) {
@@ -147,7 +147,7 @@ record CmPacket(CmMessage message, int bodyBytes) {
                 };
     }
 
-    /** The application's part, in words, or empty. */
+    /** The application's private data, formatted for a report, or empty. */
     String privateData() {
         Bytes data = message.privateData();
         boolean addressed = isRequest() && AddressHeader.parse(data) != null;

@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /**
- * One connection, told.
+ * The result of analysing one connection.
  *
  * @param number counts connections in order of appearance, from 1
  * @param service the port or service that the connection manager was asked for, or empty
- * @param sides the end that connected, or else the first to send, and then the other
+ * @param sides the side that connected, or else the first to send, and then the other
  */
 public record ConnectionReport(
         long number,
@@ -33,7 +33,7 @@ public record ConnectionReport(
         UNKNOWN
     }
 
-    /** One end. A number that the capture does not show is absent. */
+    /** One side. A number that the capture does not show is absent. */
     public record SideReport(
             String address,
             OptionalInt qp,
@@ -47,16 +47,16 @@ public record ConnectionReport(
         }
     }
 
-    /** The progress of one end's requests and of their answers, counted in PSNs from {@code firstPsn}. */
+    /** The progress of one side's requests and of their responses, counted in PSNs from {@code firstPsn}. */
     public record Plot(int firstPsn, List<Point> requests, List<Point> responses) {}
 
-    /** One packet or, in a long connection, several: then it has the most telling of their marks. */
+    /** One packet or, in a long connection, several. It then has the most severe of their kinds. */
     public record Point(long nanos, long offset, EventKind kind) {}
 
     /**
-     * A packet, a run of packets, or something that failed to happen.
+     * A packet, a run of packets, a PSN gap or a stall.
      *
-     * @param from the index of the end that sent or waited
+     * @param from the index of the side that sent or waited
      * @param omittedBefore how many packets since the last event were not kept
      */
     public record TimelineEvent(FrameTime at, int from, EventKind kind, String text, long omittedBefore) {}

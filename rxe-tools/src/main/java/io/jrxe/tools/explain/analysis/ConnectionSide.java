@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a connection: who it is, and what it sent. */
+/** One side of a connection: its address, QP and counters. */
 final class ConnectionSide {
     static final int UNKNOWN = -1;
 
@@ -25,7 +25,7 @@ final class ConnectionSide {
     int qp = UNKNOWN;
     int mtu = UNKNOWN;
     int sourcePort = UNKNOWN;
-    /** The requests that this side sends, and their answers. */
+    /** The requests that this side sends, and their responses. */
     RequestStream stream;
 
     @Nullable
@@ -82,7 +82,7 @@ final class ConnectionSide {
         }
     }
 
-    /** Takes over what was known of this same end under another connection. */
+    /** Merges in the state that another connection holds for this same side. */
     void merge(ConnectionSide other) {
         qp = qp == UNKNOWN ? other.qp : qp;
         mtu = other.mtu == UNKNOWN ? mtu : other.mtu;

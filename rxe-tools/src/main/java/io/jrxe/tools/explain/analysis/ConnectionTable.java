@@ -14,9 +14,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the connection that a packet belongs to, among a bounded number. */
+/** Maps each packet to its connection. The number of connections is bounded. */
 final class ConnectionTable {
-    /** Beyond this many, the connection that was quiet longest is judged and forgotten. */
+    /** Beyond this many, the least recently active connection gets its verdict and is evicted. */
     static final int MAX_LIVE = 16_384;
 
     private static final int MAX_NEIGHBOURS = 32;
@@ -24,11 +24,11 @@ final class ConnectionTable {
     private final MemoryQuotas quotas = new MemoryQuotas();
     private final Consumer<TrackedConnection> onFinished;
 
-    /** The quietest first. */
+    /** The least recently active first. */
     private final LinkedHashSet<TrackedConnection> live = new LinkedHashSet<>();
-    /** Each key leads to the side that it names: the receiver of a packet, or the owner of a CM ID. */
+    /** A packet's key maps to its receiver, and a CM ID's key to its owner. */
     private final Map<Object, ConnectionSide> sides = new HashMap<>();
-    /** Receivers whose QP number is not known yet, and the connections of each host. */
+    /** Receivers whose QP number is not known yet. */
     private final LinkedMultimap<AddressPair, ConnectionSide> unknownQpReceivers = new LinkedMultimap<>();
 
     private final LinkedMultimap<Gid, TrackedConnection> byHost = new LinkedMultimap<>();
@@ -93,7 +93,10 @@ final class ConnectionTable {
         return touch(receiver.peer());
     }
 
-    /** The sender of a packet whose headers cannot be trusted to start a connection. */
+    /**
+     * The sender of a CNP, a malformed packet or one with a wrong ICRC. Such a packet never starts an RC, UC or UD
+     * connection.
+     */
     ConnectionSide senderOfUntrackedPacket(CapturedPacket captured) {
         var path = AddressPair.of(captured);
         ConnectionSide receiver = sides.getOrDefault(qpKey(captured), sides.get(path));
@@ -117,7 +120,8 @@ final class ConnectionTable {
             sender = packet.isFromListener() ? fresh.second : fresh.first;
         }
         unindex(sender.connection);
-        // On one host, jrxe sends the request to an address made from the port, and the listener answers from its own.
+        // On one host, jrxe sends the REQ to the port's rendezvous address, and the listener replies from its own
+        // address.
         sender.address = captured.source();
         sender.connection.handshake.onMessage(captured.at(), sender, packet);
         if (packet.senderId() != 0 || packet.isRequest()) {
@@ -149,7 +153,7 @@ final class ConnectionTable {
         return packet.message() instanceof Req req && req.transport() == 1 ? Transport.UC : Transport.RC;
     }
 
-    /** Joins two connections, given the same end in each, and returns that end. */
+    /** Merges two connections, given the same side in each, and returns that side. */
     private ConnectionSide merge(ConnectionSide one, ConnectionSide other) {
         boolean keepOther = other.connection.handshake.wasSeen()
                 || (!one.connection.handshake.wasSeen() && other.connection.number < one.connection.number);
@@ -199,7 +203,10 @@ final class ConnectionTable {
         sides.computeIfPresent(key, (_, side) -> side.connection == connection ? null : side);
     }
 
-    /** Files a connection under its addresses and QP numbers. They change only between {@link #unindex} and this. */
+    /**
+     * Indexes a connection by its addresses and QP numbers. They may change only between {@link #unindex} and this
+     * call.
+     */
     private void index(TrackedConnection connection) {
         CmHandshake handshake = connection.handshake;
         boolean connected = connection.transport == Transport.RC || connection.transport == Transport.UC;
@@ -245,12 +252,14 @@ final class ConnectionTable {
                 .toList();
     }
 
-    /** Retires all. They stay filed, so that each is judged with its neighbours in view. */
+    /**
+     * Finishes all connections. They stay indexed, because a verdict may depend on other connections of the same hosts.
+     */
     void finishAll() {
         live.forEach(onFinished);
     }
 
-    /** How many connections had to be judged before they were over. */
+    /** How many connections were evicted before they had ended. */
     long evicted() {
         return evicted;
     }

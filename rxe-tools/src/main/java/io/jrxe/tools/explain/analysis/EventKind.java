@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-/** What kind of event it is, from the ordinary to the most telling. */
+/** The kinds of event, in rising order of severity. The names appear in the JSON and HTML reports. */
 public enum EventKind {
     REQUEST,
     RESPONSE,

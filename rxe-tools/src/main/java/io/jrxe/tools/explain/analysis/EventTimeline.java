@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The rows of one connection that are worth keeping: its start, its end, and what surrounds each trouble. */
+/** A bounded selection of one connection's rows: the first, the last, and those around each CM message or problem. */
 final class EventTimeline {
     private static final int OPENING_ROWS = 300;
     private static final int MAX_ROWS = 2000;
-    /** The latest rows are always there. They are the end of the story, or the lead-up to the next trouble. */
+    /** The latest rows are always held. They are either the connection's last, or the context for the next problem. */
     private static final int RECENT_ROWS = 10;
 
     private static final int ROWS_AFTER_PROBLEM = 6;
@@ -51,7 +51,7 @@ final class EventTimeline {
         }
     }
 
-    /** Takes over the rows of a timeline that turns out to be the same connection's. */
+    /** Merges in the rows of a timeline that turns out to be the same connection's. */
     void merge(EventTimeline other) {
         List<TimelineRow> all = drain();
         all.addAll(other.drain());
@@ -69,7 +69,7 @@ final class EventTimeline {
         return rows;
     }
 
-    /** Empties this timeline, and gives its share of the budget back. */
+    /** Empties this timeline, and returns its rows to the quota. */
     List<TimelineRow> drain() {
         List<TimelineRow> rows = rows();
         quota.release(kept.size());

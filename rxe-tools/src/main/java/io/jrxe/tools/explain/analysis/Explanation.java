@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All that there is to say about a capture.
+ * The result of analysing a capture.
  *
- * @param notes what limits the capture, as sentences
- * @param findings how many connections had each finding, those not listed too
+ * @param notes the capture's limitations, as sentences
+ * @param findings how many connections had each finding, including those not in {@code connections}
  * @param connections the worst first, and otherwise in order of appearance
  */
 public record Explanation(

@@ -33,7 +33,7 @@ record FatalNak(
             if (earlier.position() < position) {
                 fullPacketAccepted |= !earlier.opcode().endsMessage();
                 RequestRecord.RemoteRange target = earlier.target();
-                // The key of an empty request is never checked.
+                // The rkey of a zero-length request is not checked (rxe: check_rkey).
                 if (target != null
                         && target.length() > 0
                         && (accepted == null || (sameKey(asked, target) && !sameKey(asked, accepted)))) {

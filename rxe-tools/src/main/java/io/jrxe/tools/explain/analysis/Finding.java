@@ -2,7 +2,7 @@ package io.jrxe.tools.explain.analysis;
 
 import java.util.Locale;
 
-/** The kinds of verdict. Scripts match on {@link #code}, so a name here is kept for ever. */
+/** The kinds of verdict. Scripts match on {@link #code}, so never rename a constant. */
 public enum Finding {
     CLEAN(Severity.OK),
     NO_ROCE(Severity.WARNING),

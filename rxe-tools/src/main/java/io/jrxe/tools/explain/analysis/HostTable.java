@@ -5,7 +5,7 @@ import io.jrxe.verbs.Gid;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the capture shows of each address, across connections. It tells a dead host from a deaf QP. */
+/** The activity of each address, across connections. It distinguishes a dead host from a QP that does not respond. */
 final class HostTable {
     private static final int MAX_HOSTS = 32_768;
     private static final long NEVER = Long.MIN_VALUE;
@@ -16,7 +16,7 @@ final class HostTable {
         long lastRoceNanos = NEVER;
         long lastOtherNanos = NEVER;
         boolean sentIntactPacket;
-        /** Whom it last exchanged something other than RoCEv2 with. */
+        /** The destination of its latest unicast packet that was not RoCEv2. */
         @Nullable
         Gid lastOtherDestination;
         /** The latest ICMP error about a packet for this address. */

@@ -6,7 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.SequencedSet;
 
-/** Values grouped by key, each group in the order of its arrivals. An empty group takes no room. */
+/** Maps each key to a set of values, in insertion order. Empty sets are removed. */
 final class LinkedMultimap<K, V> {
     private final Map<K, SequencedSet<V>> groups = new HashMap<>();
 

@@ -1,6 +1,8 @@
 package io.jrxe.tools.explain.analysis;
 
-/** An allowance that all connections share, so that a few get full detail and a million still fit. */
+/**
+ * A number of entries that all connections share. A few connections get full detail, and a million still fit in memory.
+ */
 final class MemoryQuota {
     private final int total;
     private int left;
@@ -18,7 +20,7 @@ final class MemoryQuota {
         return true;
     }
 
-    /** The second half is kept for what matters. */
+    /** The second half is reserved for the rows around notable events. */
     boolean isLessThanHalfUsed() {
         return left > total / 2;
     }

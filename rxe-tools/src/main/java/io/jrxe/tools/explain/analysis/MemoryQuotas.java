@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-/** The detail that all connections may keep between them, beyond the little that each is sure of. */
+/** The quotas for timeline rows, plot points and PSN ranges. Each connection has a few of each outside the quota. */
 final class MemoryQuotas {
     final MemoryQuota rows = new MemoryQuota(60_000);
     final MemoryQuota points = new MemoryQuota(200_000);

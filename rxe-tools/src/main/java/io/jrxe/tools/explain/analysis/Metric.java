@@ -1,13 +1,16 @@
 package io.jrxe.tools.explain.analysis;
 
-/** What is counted for each end of a connection. Each counts that end's own packets, or its own waiting. */
+/**
+ * The counters of one side of a connection. Each counts that side's own packets or waiting time. The names appear in
+ * the JSON report.
+ */
 public enum Metric {
     PACKETS,
     ACKS,
     RESENT,
-    /** PSNs that were skipped where the capture was taken, and really lost. */
+    /** PSNs that were skipped at the capture point, and did not reach the peer either. */
     MISSING,
-    /** Packets that came late, without anyone asking for them. */
+    /** Packets that arrived out of order without being resent. */
     REORDERED,
     /** PSNs that the peer acknowledged although the capture lacks them. */
     NOT_CAPTURED,

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The verdicts for a peer that says nothing. A receiver drops what it cannot place without a word, so many mistakes look
- * alike on their own connection. What else the capture shows of the two hosts tells them apart.
+ * The verdicts for a peer that does not respond. A receiver silently drops a packet with a wrong QPN, GID or ICRC, so
+ * these mistakes look alike within one connection. The two hosts' other traffic distinguishes them.
  */
 final class NoResponseVerdicts {
     static final String IP_ID_REMEDY =
@@ -24,7 +24,7 @@ final class NoResponseVerdicts {
     private final ConnectionTable table;
     private final HostTable hosts;
 
-    /** Who got no answer to what, since when. */
+    /** A sender whose packets have had no response from its peer since {@code sinceNanos}. */
     private record Unanswered(ConnectionSide sender, ConnectionSide peer, String evidence, long sinceNanos) {
         Optional<Verdict> verdict(Finding finding, String headline, String moreEvidence, String remedy) {
             return Optional.of(new Verdict(finding, headline, (evidence + " " + moreEvidence).strip(), remedy));
@@ -63,7 +63,7 @@ final class NoResponseVerdicts {
         return unansweredRequest(connection, handshake.requests.rounds() > 0);
     }
 
-    /** The verdict for a request to connect that nothing answered. Unless it was {@code repeated}, only ICMP convicts. */
+    /** The verdict for a REQ without a reply. Unless it was {@code repeated}, only an ICMP error gives a verdict. */
     Optional<Verdict> unansweredRequest(TrackedConnection connection, boolean repeated) {
         RetrySeries repeats = connection.handshake.requests;
         String evidence = "%s asked to connect%s, and got no reply."
@@ -249,7 +249,7 @@ final class NoResponseVerdicts {
                         wrongQpn(unanswered, "", "The handshake named " + TextFormat.qp(other.peer().qp) + "."));
     }
 
-    /** The peer's packets arrive and are answered, but it acts as if it heard nothing. */
+    /** The peer's requests arrive and are acknowledged, but it keeps resending them. */
     private static Optional<Verdict> acksIgnored(Unanswered unanswered) {
         if (unanswered.sender.connection.handshake.wasAccepted()
                 || unanswered.sender.stream.hasProgressed()
@@ -281,8 +281,7 @@ final class NoResponseVerdicts {
     private Optional<Verdict> wrongGid(Unanswered unanswered) {
         HostTable.HostActivity target = hosts.get(unanswered.peer.address);
         if (target.sentRoce() || target.sentOther()) {
-            // The peer may be the one that is mistaken, and drop our packets for coming from another address than it
-            // expects.
+            // The peer may have the wrong GID instead. It then drops these packets because of their source address.
             return sidesOn(unanswered.peer)
                     .filter(other -> other.stream.isResendingWithoutResponse()
                             && !hosts.get(other.peer().address).sentRoce())
@@ -347,7 +346,7 @@ final class NoResponseVerdicts {
                 .anyMatch(other -> other.stream.hasProgressed() || other.connection.handshake.wasAccepted());
     }
 
-    /** The ends of other connections that are on the same host as this one. */
+    /** The sides of other connections that are on the same host as this one. */
     private Stream<ConnectionSide> sidesOn(ConnectionSide side) {
         return table.neighbours(side).stream()
                 .flatMap(other -> other.sides().stream())

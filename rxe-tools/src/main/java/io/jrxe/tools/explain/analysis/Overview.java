@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Speaks of the capture as a whole. */
+/** The verdict and the notes for the capture as a whole. */
 final class Overview {
     private final CaptureInfo captureInfo;
     private final int rocePort;
@@ -20,7 +20,9 @@ final class Overview {
         this.rocePort = rocePort;
     }
 
-    /** The verdict of the worst connection. Of several failures, one that names its cause beats one that cannot. */
+    /**
+     * The verdict of the worst connection. Among failures, one with a known cause is preferred to {@code NO_ANSWER}.
+     */
     Verdict verdict(List<ConnectionReport> worstFirst, Map<Finding, Long> findings) {
         if (worstFirst.isEmpty()) {
             return portWithoutListener == 0

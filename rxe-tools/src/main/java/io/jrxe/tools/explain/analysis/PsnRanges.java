@@ -2,7 +2,7 @@ package io.jrxe.tools.explain.analysis;
 
 import java.util.Arrays;
 
-/** A bounded set of positions. When it has too many ranges it forgets the lowest. */
+/** A bounded set of unwrapped PSNs. When it has too many ranges, it evicts the lowest. */
 final class PsnRanges {
     private static final int INITIAL_RANGES = 4;
     private static final int MAX_RANGES = 512;
@@ -20,7 +20,7 @@ final class PsnRanges {
         this.quota = quota;
     }
 
-    /** Adds positions above all that are here. */
+    /** Adds positions above all that the set holds. */
     void append(long from, long to) {
         if (from >= to) {
             return;
@@ -32,7 +32,7 @@ final class PsnRanges {
         }
     }
 
-    /** Returns how many of these positions were here. */
+    /** Returns how many of these positions the set held. */
     long remove(long from, long to) {
         long removed = 0;
         for (int i = used - 2; i >= 0; i -= 2) {
@@ -69,7 +69,7 @@ final class PsnRanges {
         return removeBelow(end);
     }
 
-    /** How many positions were dropped for want of room. */
+    /** How many positions were evicted. */
     long evicted() {
         return evicted;
     }

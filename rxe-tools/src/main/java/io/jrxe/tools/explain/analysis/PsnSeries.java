@@ -3,7 +3,9 @@ package io.jrxe.tools.explain.analysis;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Positions against time, for the plot. When it is full, neighbouring points merge, so it covers any length. */
+/**
+ * PSNs against time, for the plot. When the series is full, neighbouring points are merged, so it covers any duration.
+ */
 final class PsnSeries {
     private static final int INITIAL_POINTS = 4;
     private static final int MAX_POINTS = 2048;

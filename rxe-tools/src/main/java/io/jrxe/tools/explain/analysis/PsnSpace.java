@@ -7,13 +7,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which PSNs of one direction's requests the capture has shown. PSNs are unwrapped to positions, which can be compared.
+ * Tracks which request PSNs of one direction the capture has shown. A position is a PSN unwrapped to 64 bits.
  *
- * <p>A READ takes a PSN for each of its responses, so until the MTU is known, where it ends is open. So is the end of a
- * frame whose later packets the snap length cut off.
+ * <p>A READ takes one PSN for each response packet (rxe: read_reply). Until the MTU is known, its last PSN is unknown:
+ * it has an open end. So has a GSO frame whose later packets the snap length cut off.
  */
 final class PsnSpace {
-    /** An open end that may lie anywhere. */
+    /** The length of an open-ended request whose size is unknown too. */
     static final long ANY_LENGTH = Long.MAX_VALUE;
 
     private static final long CLOSED = -1;
@@ -24,7 +24,7 @@ final class PsnSpace {
     private long openLength = CLOSED;
     private @Nullable ReadPsnSpan firstReadSpan;
 
-    /** How many PSNs the requester left for a READ. That shows its MTU, as the responses show the responder's. */
+    /** How many PSNs the requester reserved for a READ. This reveals the requester's MTU. */
     record ReadPsnSpan(long messageBytes, long packets) {
         Optional<Mtu> mtu() {
             return Stream.of(Mtu.values())
@@ -70,7 +70,7 @@ final class PsnSpace {
         }
     }
 
-    /** Takes new positions, from {@link #next} on. Returns how many were skipped. */
+    /** Records positions at or after {@link #next}. Returns how many were skipped before them. */
     long advance(long from, long to) {
         ReadPsnSpan span = isOpen() && openLength != ANY_LENGTH ? new ReadPsnSpan(openLength, from - openStart) : null;
         boolean endsRead = span != null && span.mtu().isPresent();
@@ -89,7 +89,7 @@ final class PsnSpace {
         openLength = messageBytes;
     }
 
-    /** Takes positions that start below {@link #next}. Returns how many of them had been skipped. */
+    /** Records positions that start below {@link #next}. Returns how many of them had been skipped. */
     long fill(long from, long to) {
         next = Math.max(next, to);
         return holes.remove(from, to);

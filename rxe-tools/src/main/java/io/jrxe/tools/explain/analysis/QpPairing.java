@@ -5,12 +5,16 @@ import io.jrxe.verbs.QpType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which two directions are one connection. An RC packet names only its receiver's QP, so without the handshake
- * they are separate halves, until a response carries a PSN that the other half has used.
+ * Pairs the two directions of a connection. A BTH has only the destination QPN, so without the CM handshake each
+ * direction starts as a separate half. Two halves are paired when a response in one carries a PSN that the other has
+ * used.
  */
 final class QpPairing {
     private static final int MAX_CANDIDATES = 2048;
-    /** How far from a half's PSNs a packet may lie and still join it: a capture can start or drop anywhere. */
+    /**
+     * How far a packet's PSN may be from a half's and still match. The capture may have missed the packets between
+     * them.
+     */
     private static final int MAX_PSN_DISTANCE = 256;
 
     private static final long GUESS_COST = 4L * MAX_PSN_DISTANCE;
@@ -18,16 +22,20 @@ final class QpPairing {
 
     private QpPairing() {}
 
-    /** A half looks for its other half when it shows a new kind of packet, and otherwise ever more rarely. */
+    /**
+     * Whether to search for the other half. That is done at a half's first request and first response, and whenever its
+     * packet count is a power of two.
+     */
     static boolean shouldSearch(ConnectionSide receiver, CapturedPacket captured) {
         return !streamOf(receiver, captured).hasStarted()
                 || Long.bitCount(receiver.connection.total(Metric.PACKETS)) == 1;
     }
 
     /**
-     * The one that the packet fits best, of the receivers on its path whose QP number is unknown.
+     * Returns the candidate that best matches the packet, or null.
      *
-     * @param known the packet's receiver in the half that it already belongs to, if it does
+     * @param candidates the receivers between the packet's addresses whose QP number is unknown
+     * @param known the packet's receiver, if the packet already belongs to a half
      */
     static @Nullable ConnectionSide bestMatch(
             Iterable<ConnectionSide> candidates, CapturedPacket captured, @Nullable ConnectionSide known) {
@@ -59,7 +67,10 @@ final class QpPairing {
                         && !(known.connection.handshake.wasSeen() && candidate.handshake.wasSeen()));
     }
 
-    /** 0 for a sure match. PSNs count most, then the source port, which rxe makes the same in both directions. */
+    /**
+     * Returns 0 for a certain match. The PSN distance counts most. An equal UDP source port in both directions breaks a
+     * tie.
+     */
     private static long matchCost(ConnectionSide candidate, CapturedPacket captured, @Nullable ConnectionSide known) {
         int portCost = candidate.sourcePort == captured.datagram().sourcePort() ? 0 : 1;
         RequestStream stream = streamOf(candidate, captured);
@@ -69,12 +80,12 @@ final class QpPairing {
         }
         boolean plausible = known == null
                 ? !stream.hasStarted() && hasNoKnownPsn(candidate.connection)
-                // Requests without answers, and answers without requests: the two disagree on the starting PSN.
+                // One half has only requests and the other only responses: they disagree on the starting PSN.
                 : streamOf(known, captured).isResendingWithoutResponse() && stream.hasOnlyResponses();
         return plausible ? GUESS_COST + portCost : NO_MATCH;
     }
 
-    /** Nothing answers on UC, and the part of a handshake that announces the PSN may be missing. */
+    /** UC has no responses, and the capture may lack the CM message that announces the starting PSN. */
     private static boolean hasNoKnownPsn(TrackedConnection connection) {
         CmHandshake handshake = connection.handshake;
         return connection.transport == ConnectionReport.Transport.UC

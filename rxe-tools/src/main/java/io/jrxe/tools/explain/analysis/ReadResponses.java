@@ -4,7 +4,9 @@ import io.jrxe.tools.capture.CapturedPacket;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Psn;
 
-/** Follows the responses to one side's READs and atomics. They carry the PSNs of the requests, and can go missing too. */
+/**
+ * Tracks the responses to one side's READs and atomics, and detects missing ones. They use the PSNs of the requests.
+ */
 final class ReadResponses {
     private final PsnRanges expected;
     private final PsnRanges holes;
@@ -22,7 +24,7 @@ final class ReadResponses {
         expected.append(from, to);
     }
 
-    /** Returns the packet's mark on the plot, where one that follows a gap stands for the gap too. */
+    /** Returns the packet's kind for the plot. The first packet after a gap is plotted as {@code MISSING}. */
     EventKind onResponse(CapturedPacket captured, long position, ConnectionSide responder) {
         Opcode opcode = captured.packet().opcode();
         boolean again = position < next;
@@ -63,7 +65,7 @@ final class ReadResponses {
         return missing > 0;
     }
 
-    /** Responses that were never asked for again did arrive. */
+    /** A missing response that was never requested again did arrive, so only the capture lacks it. */
     void countHolesAsNotCaptured(long end, ConnectionSide responder) {
         long arrived = holes.removeBelow(end) + holes.evicted();
         responder.add(Metric.MISSING, -arrived);

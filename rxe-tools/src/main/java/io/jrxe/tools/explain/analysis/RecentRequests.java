@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The latest requests of all connections. A NAK names only a PSN, and this says what stood behind it. */
+/** A ring of the latest requests of all connections. A NAK has only a PSN, so its request is looked up here. */
 final class RecentRequests {
     private static final int SIZE = 1 << 15;
 
@@ -15,7 +15,10 @@ final class RecentRequests {
         ring[(int) (added++ % SIZE)] = request;
     }
 
-    /** Those of one stream up to a position, the latest first. The stream has sent no more than {@code packets}. */
+    /**
+     * Returns one stream's requests up to a position, the latest first. {@code packets} is how many the stream has
+     * sent, which bounds the search.
+     */
     List<RequestRecord> upTo(Object stream, long position, long packets) {
         var found = new ArrayList<RequestRecord>();
         long left = packets;

@@ -7,7 +7,7 @@ import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.SidrRep;
 import java.util.Optional;
 
-/** The verdicts for a peer that said no. */
+/** The verdicts for a REJ, a fatal NAK, unresolved RNR NAKs and mismatched MTUs. */
 final class RejAndNakVerdicts {
     private static final String MTU_REMEDY =
             "Give both QPs the same path MTU when they move to RTR (-m in the stock programs).";

@@ -7,7 +7,7 @@ import io.jrxe.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request packet, remembered in case it is refused.
+ * A request packet, kept in case it is refused.
  *
  * @param target null for a SEND, for the later packets of a WRITE, and where the snap length cut it off
  */

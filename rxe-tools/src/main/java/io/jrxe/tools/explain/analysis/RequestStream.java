@@ -11,14 +11,14 @@ import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
 import org.jspecify.annotations.Nullable;
 
-/** One direction of an RC or UC connection: one side's requests, and what the other side answers to them. */
+/** One direction of an RC or UC connection: one side's requests, and the other side's responses to them. */
 final class RequestStream {
     /** No window is this large: a PSN further away belongs to another sequence. */
     private static final int MAX_WINDOW_PSNS = 1 << 16;
 
     /** A request this far from the last means that the QP was reset and is used again. */
     private static final int RESTART_DISTANCE_PSNS = 1 << 20;
-    /** A packet this late, which nobody asked for, was overtaken rather than resent. */
+    /** A packet that fills a gap within this time, before any NAK, was reordered rather than resent. */
     private static final long REORDER_WINDOW_NANOS = 1_000_000;
 
     final ResendTracker resends = new ResendTracker();
@@ -29,13 +29,15 @@ final class RequestStream {
 
     @Nullable
     FrameTime lastResponse;
-    /** The PSN of an answer that fits none of the requests. */
+    /** The PSN of a response that matches none of the requests. */
     int strayPsn = ConnectionSide.UNKNOWN;
     /** RNR NAKs since the last progress, and the syndrome of the latest. */
     int rnrNaks;
 
     int rnrSyndrome;
-    /** Whether a sequence NAK has come since the last progress, so that later packets must have arrived. */
+    /**
+     * Whether a sequence NAK has come since the last progress. It shows that a later packet arrived (rxe: check_psn).
+     */
     boolean gapReported;
     /** The longest packet that was acknowledged, and the longest since. */
     int longestAcknowledged;
@@ -68,7 +70,10 @@ final class RequestStream {
         requester = newRequester;
     }
 
-    /** Keeps, of another view of this same stream, that its answers fit none of our requests. */
+    /**
+     * Merges another half's view of this stream. If its responses match none of our requests, their PSN is kept as
+     * stray.
+     */
     void merge(RequestStream other) {
         if (other.hasOnlyResponses() && isResendingWithoutResponse()) {
             strayPsn = other.firstPsn();
@@ -256,7 +261,10 @@ final class RequestStream {
         return EventKind.FATAL;
     }
 
-    /** Decides about the PSNs that never turned up. A reliable sender that went on was not told of any loss. */
+    /**
+     * Classifies the PSNs that never appeared, as missing or as not captured. If an RC requester continued past one,
+     * the packet arrived.
+     */
     void finish(boolean reliable) {
         inferMtu();
         if (requestPackets > 0 && requester.count(Metric.RESENT) == 0) {
@@ -270,7 +278,10 @@ final class RequestStream {
         requester.add(Metric.MISSING, space.takeHolesBelow(Long.MAX_VALUE) + (reliable ? 0 : space.evictedHoles()));
     }
 
-    /** A READ that got too many PSNs looks like one followed by a loss, but then the NAK is never obeyed. */
+    /**
+     * Infers the requester's MTU from the PSNs that it reserved for a READ. Too many look like a READ followed by a
+     * loss, except that the sequence NAK causes no resend.
+     */
     private void inferMtu() {
         PsnSpace.ReadPsnSpan span = space.firstReadSpan();
         if (span != null && requester.mtu == ConnectionSide.UNKNOWN && requester.peer().mtu != ConnectionSide.UNKNOWN) {
@@ -303,7 +314,6 @@ final class RequestStream {
         return requestPackets == 0 && lastResponse != null;
     }
 
-    /** Whether it has been resending, and has never had an answer. */
     boolean isResendingWithoutResponse() {
         return lastResponse == null && resends.arePending();
     }
@@ -312,7 +322,7 @@ final class RequestStream {
         return requestPackets;
     }
 
-    /** How many PSNs wait for an answer. */
+    /** How many PSNs are unacknowledged. */
     long outstanding() {
         return Math.max(space.next() - acknowledged, 0);
     }
@@ -325,7 +335,7 @@ final class RequestStream {
         return Psn.of(acknowledged);
     }
 
-    /** Whether the latest resend began beyond the first packet, so that some answer must have got through. */
+    /** Whether the latest resend began after the first PSN, which shows that a response reached the requester. */
     boolean hasReceivedResponses() {
         return resends.from() > first;
     }

@@ -2,7 +2,7 @@ package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.wire.Opcode;
 
-/** What a request asks for. */
+/** The operation of a request packet. The names appear in the reports. */
 public enum RequestType {
     SEND,
     WRITE,

@@ -1,17 +1,19 @@
 package io.jrxe.tools.explain.analysis;
 
-/** The rounds in which a requester goes back to send something again, and whether they lead anywhere. */
+/** Counts a requester's resend rounds, and decides whether they have failed. A round starts when its PSN goes back. */
 final class ResendTracker {
-    /** A requester that has sent this far past a packet was answered for it, even if the capture shows no answers. */
+    /** A requester that has sent this far past a PSN has had an ACK for it, even if the capture shows no responses. */
     private static final int MAX_OUTSTANDING_PSNS = 1024;
 
-    /** Rounds for requests that have no answer. */
+    /** Rounds for requests that have no response. */
     final RetrySeries unanswered = new RetrySeries();
-    /** Rounds for requests whose answer the capture shows. */
+    /** Rounds for requests whose response the capture shows. */
     final RetrySeries alreadyAcked = new RetrySeries();
 
     private long from = Long.MIN_VALUE;
-    /** Whether new requests have followed the resends. In a capture of one direction, that is how success looks. */
+    /**
+     * Whether new requests have followed the resends. In a capture of one direction, that is the only sign of success.
+     */
     private boolean newRequestsFollowed;
 
     void onRound(long position, boolean wasAnswered, long previousNanos, long nanos) {
@@ -53,7 +55,7 @@ final class ResendTracker {
         return unanswered.indicateFailure(newRequestsFollowed ? 4 : 2);
     }
 
-    /** An answer can be lost twice by chance, and then the capture looks just like this. So it takes more rounds. */
+    /** Needs four rounds rather than two, because two ACKs lost by chance look the same as ACKs that are ignored. */
     boolean areAcksIgnored() {
         return alreadyAcked.indicateFailure(4);
     }

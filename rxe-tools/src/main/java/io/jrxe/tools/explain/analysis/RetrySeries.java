@@ -1,10 +1,10 @@
 package io.jrxe.tools.explain.analysis;
 
-/** A series of attempts at the same thing. */
+/** The number and duration of consecutive retries of one request. */
 final class RetrySeries {
     /** The most retries that a QP can be given. */
     private static final int MAX_RETRY_COUNT = 7;
-    /** Probes come within a round trip, so a few quick attempts say nothing. */
+    /** Tail-loss probes follow within a round trip, so a few quick retries do not indicate a failure. */
     private static final long MIN_FAILURE_SPAN_NANOS = 50_000_000;
 
     private int rounds;

@@ -3,7 +3,7 @@ package io.jrxe.tools.explain.analysis;
 import io.jrxe.tools.capture.CapturedPacket;
 import io.jrxe.tools.capture.FrameTime;
 
-/** Notices when a stream of requests stands still. */
+/** Detects and records the periods in which a request stream makes no progress. */
 final class StallDetector {
     /** A resend after this long was caused by a timer, not by a NAK. */
     private static final long TIMEOUT_NANOS = 10_000_000;
@@ -14,7 +14,7 @@ final class StallDetector {
     private boolean insideMessage;
     private boolean responseDue;
 
-    /** When the stream last moved. */
+    /** The time of the latest request or response. */
     long lastNanos() {
         return lastNanos;
     }
@@ -39,7 +39,7 @@ final class StallDetector {
                 && idle >= timeout
                 && idle <= timeout * 11 / 10
                 && connection.total(Metric.RESENT) > 0) {
-            // On a lossy path, this is how a packet looks whose first copy never reached the capture point.
+            // On a lossy path, this is probably a resend whose first copy was lost before the capture point.
             recordStall(at, requester, idle, "for one ACK timeout: a first copy was probably lost");
         }
     }

@@ -5,7 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** How numbers and names are spelled in every report. */
+/** Formats numbers, addresses and private data for all reports. */
 public final class TextFormat {
     private static final String[] BYTE_UNITS = {"KiB", "MiB", "GiB", "TiB"};
 
@@ -16,7 +16,10 @@ public final class TextFormat {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
-    /** With commas between the thousands. It runs for every connection, for which a format string is too slow. */
+    /**
+     * Puts commas between the thousands. This runs for every connection, and {@code String.format} is too slow for
+     * that.
+     */
     public static String number(long number) {
         var digits = new StringBuilder().append(number);
         for (int at = digits.length() - 3; at > 0; at -= 3) {
@@ -46,7 +49,7 @@ public final class TextFormat {
         return "QP 0x" + HexFormat.of().toHexDigits(number, 6);
     }
 
-    /** An IPv6 address has its longest run of zeros left out, as people write it. */
+    /** Compresses the longest run of zeros in an IPv6 address to {@code ::}. */
     public static String address(Gid gid) {
         String full = gid.toString();
         for (int groups = 8; groups > 1 && !gid.isIpv4(); groups--) {
@@ -60,7 +63,7 @@ public final class TextFormat {
         return full;
     }
 
-    /** Text from outside, without the characters that steer a terminal. */
+    /** Replaces control characters in untrusted text, so that it cannot send escape sequences to a terminal. */
     public static String printable(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
     }

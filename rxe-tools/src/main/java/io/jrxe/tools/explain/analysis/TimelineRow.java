@@ -51,7 +51,7 @@ final class TimelineRow {
         return new TimelineRow(at, from, kind, null, text, 1);
     }
 
-    /** Something that is no packet, such as a wait. */
+    /** An event that is not a packet, such as a stall. */
     static TimelineRow annotation(FrameTime at, ConnectionSide from, EventKind kind, String text) {
         return new TimelineRow(at, from, kind, null, text, 0);
     }
@@ -60,7 +60,9 @@ final class TimelineRow {
         return packets;
     }
 
-    /** Takes in the next packet of the same message, or of the same run of resends. */
+    /**
+     * Extends this row with the next packet of the same message, or of the same run of resends. Returns whether it did.
+     */
     boolean tryExtend(TimelineRow next) {
         if (last == null || next.first == null || next.from != from || next.kind != kind) {
             return false;

@@ -7,13 +7,13 @@ import io.jrxe.verbs.Gid;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Two ends and what passed between them. */
+/** The state of one connection while the capture is read. */
 final class TrackedConnection {
     final ConnectionSide first;
     final ConnectionSide second;
     final EventTimeline timeline;
     final CmHandshake handshake = new CmHandshake();
-    /** The names under which the table finds this connection. */
+    /** The keys under which {@link ConnectionTable} holds this connection. */
     final List<Object> keys = new ArrayList<>(2);
 
     long number;
@@ -39,7 +39,10 @@ final class TrackedConnection {
         return first.count(metric) + second.count(metric);
     }
 
-    /** Books a packet, once it has been followed: until then {@link #latest} tells how long the connection was quiet. */
+    /**
+     * Counts a packet. Call this after tracking it, because stall detection needs the previous value of
+     * {@link #latest}.
+     */
     void countPacket(CapturedPacket captured, ConnectionSide sender) {
         sender.add(Metric.PACKETS, 1);
         sender.add(Metric.ECN_MARKED, captured.ecnMarked() ? 1 : 0);
@@ -48,7 +51,7 @@ final class TrackedConnection {
         latest = captured.at();
     }
 
-    /** Takes over another connection that turns out to be this one. {@code theirs} is the same end as {@code ours}. */
+    /** Merges in another connection that turns out to be this one. {@code theirs} is the same side as {@code ours}. */
     void merge(ConnectionSide ours, ConnectionSide theirs) {
         TrackedConnection other = theirs.connection;
         ours.merge(theirs);
@@ -74,7 +77,7 @@ final class TrackedConnection {
                 reportNumber, transport, handshake.service(), began, latest, sides, verdict, events);
     }
 
-    /** Gives the detail's share of the budgets back. */
+    /** Returns this connection's entries to the memory quotas. */
     void release() {
         timeline.drain();
         first.stream.release();

@@ -1,7 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
 /**
- * What became of a connection, or of a whole capture.
+ * The diagnosis of a connection, or of a whole capture.
  *
  * @param headline one line
  * @param evidence what in the capture shows it; may be empty

@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Gives one connection its verdict: the first that applies, from what ended it down to what merely slowed it. */
+/** Selects a connection's verdict: the first rule that applies. Failures are tried before warnings. */
 final class VerdictSelector {
     private static final long OVERDUE_NANOS = 1_000_000_000;
 
@@ -48,7 +48,7 @@ final class VerdictSelector {
             return Optional.of(
                     new Verdict(Finding.CLEAN, "clean: the MTU was refused, and a smaller one accepted", "", ""));
         }
-        // A client that gives up sends a REJ too. Then the news is that the server never answered.
+        // A client that times out sends a REJ too. The cause to report is then that the server never replied.
         boolean gaveUp = rejection.by() == connection.first && handshake.wasRequested() && !connection.second.hasSent();
         return gaveUp
                 ? noResponse.unansweredRequest(connection, true)

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** The verdicts for a connection that worked, but not as well as it should. */
+/** The verdicts for a connection that worked, but had loss, stalls, damaged packets or congestion. */
 final class WarningVerdicts {
     private static final String LOSS_REMEDY =
             "Look for drops on the way: the receivers' socket buffers (nstat UdpRcvbufErrors),"

@@ -1,4 +1,7 @@
-/** Follows the connections of a capture and judges each. Every structure here has a bound, whatever the input. */
+/**
+ * Tracks the connections of a capture and gives each a verdict. Every data structure here is bounded, whatever the
+ * input.
+ */
 @NullMarked
 package io.jrxe.tools.explain.analysis;
 

@@ -51,7 +51,7 @@ final class Summaries {
                 : title.append(", ").append(report.service()).toString();
     }
 
-    /** What one end sent. */
+    /** What one side sent. */
     static String traffic(ConnectionReport.SideReport side) {
         long packets = side.counts().getOrDefault(Metric.PACKETS, 0L);
         if (packets == 0) {
@@ -67,7 +67,7 @@ final class Summaries {
         return parts.toString();
     }
 
-    /** What went wrong for one end, or empty. */
+    /** What went wrong for one side, or empty. */
     static String problems(ConnectionReport.SideReport side) {
         return side.counts().entrySet().stream()
                 .filter(entry -> entry.getValue() > 0)

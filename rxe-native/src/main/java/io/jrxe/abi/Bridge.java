@@ -4,10 +4,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jrxe.abi.c.C;
 import io.jrxe.abi.c.Call;
-import io.jrxe.abi.c.Failure;
-import io.jrxe.abi.c.Frame;
-import io.jrxe.abi.c.MustWait;
-import io.jrxe.abi.c.Trace;
+import io.jrxe.abi.c.CallFrame;
+import io.jrxe.abi.c.CallTrace;
+import io.jrxe.abi.c.ErrnoException;
+import io.jrxe.abi.c.WouldBlockException;
 import io.jrxe.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -22,7 +22,7 @@ final class Bridge {
     /** Called through JNI by {@code jvm.c}. Returns the address of a C function that runs {@link #call}. */
     @SuppressWarnings("restricted")
     static long start(long wrappers) throws ReflectiveOperationException {
-        Call.wrappersAreAt(wrappers);
+        Call.setWrapperTable(wrappers);
         FunctionDescriptor signature = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG);
         MethodHandle target = MethodHandles.lookup().findStatic(Bridge.class, "call", signature.toMethodType());
         return Linker.nativeLinker()
@@ -35,16 +35,16 @@ final class Bridge {
         Call call = Call.of(frame);
         try {
             long result = Dispatcher.dispatch(call, frame);
-            if (Trace.ENABLED) {
-                Trace.returned(call, frame, result);
+            if (CallTrace.ENABLED) {
+                CallTrace.returned(call, frame, result);
             }
             return result;
-        } catch (MustWait wait) {
-            Frame.ERROR.set(frame, Frame.MUST_WAIT);
-            if (Trace.ENABLED) {
-                Trace.waits(call, frame, wait);
+        } catch (WouldBlockException wouldBlock) {
+            CallFrame.ERROR.set(frame, CallFrame.MUST_WAIT);
+            if (CallTrace.ENABLED) {
+                CallTrace.waits(call, frame, wouldBlock);
             }
-            return wait.descriptor();
+            return wouldBlock.descriptor();
         } catch (Throwable thrown) {
             fail(call, frame, thrown);
             return 0;
@@ -52,13 +52,13 @@ final class Bridge {
     }
 
     private static void fail(Call call, long frame, Throwable thrown) {
-        int errno = Failure.errnoOf(thrown);
-        Frame.ERROR.set(frame, errno);
+        int errno = ErrnoException.errnoOf(thrown);
+        CallFrame.ERROR.set(frame, errno);
         if (errno == C.EIO && !(thrown instanceof VerbsException)) {
             System.err.println("jrxe: " + call.cName() + " failed through a fault in jrxe. Please report this:");
             thrown.printStackTrace(System.err);
-        } else if (Trace.ENABLED) {
-            Trace.failed(call, frame, thrown);
+        } else if (CallTrace.ENABLED) {
+            CallTrace.failed(call, frame, thrown);
         }
     }
 }

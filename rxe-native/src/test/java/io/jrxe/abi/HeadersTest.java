@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jrxe.abi.c.C;
+import io.jrxe.abi.c.CName;
 import io.jrxe.abi.c.Call;
 import io.jrxe.abi.c.Field;
 import io.jrxe.abi.c.Ibv;
-import io.jrxe.abi.c.Named;
 import io.jrxe.abi.c.Posix;
 import io.jrxe.abi.c.Rdma;
 import java.lang.reflect.AnnotatedElement;
@@ -68,7 +68,7 @@ class HeadersTest {
     }
 
     @Test
-    void functionPointersLieWhereTheHeadersCallThem() throws Exception {
+    void functionPointersHaveTheHeadersOffsets() throws Exception {
         for (Call call : Call.values()) {
             if (call.entry() instanceof Call.Slot(Call.Table table, int offset) && call != Call.IBV_WR_FLUSH) {
                 String member = call.cName().replaceFirst("ibv_(wc_)?", table == Call.Table.IBV_CONTEXT ? "ops." : "");
@@ -110,8 +110,8 @@ class HeadersTest {
     }
 
     private static String cName(AnnotatedElement element, String otherwise) {
-        Named named = element.getAnnotation(Named.class);
-        return named == null ? otherwise.toLowerCase(Locale.ROOT) : named.value();
+        CName annotation = element.getAnnotation(CName.class);
+        return annotation == null ? otherwise.toLowerCase(Locale.ROOT) : annotation.value();
     }
 
     private static int bytes(Field field) {
@@ -120,7 +120,7 @@ class HeadersTest {
             case Field.U16 _, Field.Be16 _ -> 2;
             case Field.I32 _ -> 4;
             case Field.I64 _, Field.Be64 _ -> 8;
-            case Field.Part part -> part.bytes();
+            case Field.Embedded part -> part.bytes();
         };
     }
 

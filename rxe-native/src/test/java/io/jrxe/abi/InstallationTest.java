@@ -77,7 +77,7 @@ class InstallationTest {
     }
 
     @Test
-    void saysWhatToDoWhenNoDirectoryServes() {
+    void saysWhatToDoWhenNoDirectoryIsUsable() {
         assertThatThrownBy(() -> install(Map.of("XDG_CACHE_HOME", cache + "/a b", "TMPDIR", "/dev/null")))
                 .hasMessageContainingAll("Set XDG_CACHE_HOME", "LD_PRELOAD cannot hold such a name");
     }

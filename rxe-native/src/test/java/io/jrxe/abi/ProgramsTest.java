@@ -37,7 +37,7 @@ class ProgramsTest {
         "cm, synchronous_calls_fail_with_an_errno",
         "cm, a_process_that_exits_disconnects_its_peers"
     })
-    void holdsAndPrintsNothing(String program, String scenario) throws Exception {
+    void scenarioPassesAndPrintsNothing(String program, String scenario) throws Exception {
         assertThat(Toolchain.scenario(program, scenario, Map.of())).isEqualTo(new Toolchain.Outcome(0, "", ""));
     }
 

@@ -41,15 +41,15 @@ public final class LibraryBuild {
         if (isUpToDate()) {
             return;
         }
-        Path obstacleFile = output.resolve(Libraries.OBSTACLE);
-        Files.deleteIfExists(obstacleFile);
-        String obstacle = obstacle();
-        if (obstacle == null) {
+        Path problemFile = output.resolve(Libraries.BUILD_PROBLEM_FILE);
+        Files.deleteIfExists(problemFile);
+        String problem = findBuildProblem();
+        if (problem == null) {
             compile();
         } else {
             Files.deleteIfExists(output.resolve(Libraries.VERBS));
-            Files.writeString(obstacleFile, obstacle);
-            System.out.println("[WARNING] `jrxe run` will not work: " + obstacle);
+            Files.writeString(problemFile, problem);
+            System.out.println("[WARNING] `jrxe run` will not work: " + problem);
         }
     }
 
@@ -68,7 +68,7 @@ public final class LibraryBuild {
         }
     }
 
-    private @Nullable String obstacle() throws IOException, InterruptedException {
+    private @Nullable String findBuildProblem() throws IOException, InterruptedException {
         if (!Libraries.PLATFORMS.contains(Libraries.platform())) {
             return "they exist only for " + String.join(" and ", Libraries.PLATFORMS) + ".";
         }

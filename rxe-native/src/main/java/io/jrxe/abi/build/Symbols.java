@@ -28,47 +28,47 @@ final class Symbols {
             """;
 
     static final List<Group> ALL = List.of(
-            plain("IBVERBS_1.0", "ibv_get_sysfs_path ibv_read_sysfs_file ibv_rate_to_mult mult_to_ibv_rate"),
-            plain("IBVERBS_1.1", "ibv_wc_status_str ibv_event_type_str ibv_node_type_str ibv_port_state_str"),
-            plain("IBVERBS_1.1", "ibv_rate_to_mbps mbps_to_ibv_rate"),
-            plain("IBVERBS_1.13", "ibv_is_fork_initialized"),
-            plain(PRIVATE, "verbs_allow_disassociate_destroy ibv_wr_opcode_str"),
-            plain("RDMACM_1.0", "rdma_event_str rpoll rselect"),
-            needless("IBVERBS_1.1", "ibv_fork_init ibv_dontfork_range ibv_dofork_range ibv_register_driver"),
-            needless(PRIVATE, "verbs_register_driver_34 __verbs_log"),
-            refused("IBVERBS_1.0", WITH_ZERO, "ibv_copy_path_rec_from_kern ibv_copy_path_rec_to_kern"),
-            refused("IBVERBS_1.0", WITH_ZERO, "ibv_copy_qp_attr_from_kern"),
-            refused("IBVERBS_1.1", WITH_ZERO, "ibv_copy_ah_attr_from_kern"),
-            refused("IBVERBS_1.1", WITH_ERRNO, "ibv_resolve_eth_l2_from_gid"),
-            refused("IBVERBS_1.9", WITH_MINUS_ONE, "ibv_get_device_index"),
-            refused("IBVERBS_1.10", WITH_ZERO, "ibv_import_device ibv_import_pd ibv_import_mr"),
-            refused("IBVERBS_1.10", WITH_ZERO, "ibv_unimport_pd ibv_unimport_mr"),
-            refused("IBVERBS_1.10", WITH_ERRNO, "ibv_query_ece ibv_set_ece"),
-            refused("IBVERBS_1.12", WITH_ZERO, "ibv_reg_dmabuf_mr"),
-            refused("IBVERBS_1.13", WITH_ZERO, "ibv_import_dm ibv_unimport_dm"),
-            refused(PRIVATE, WITH_ZERO, "_verbs_init_and_alloc_context verbs_uninit_context verbs_open_device"),
-            refused(PRIVATE, WITH_ZERO, "verbs_set_ops verbs_init_cq __ioctl_final_num_attrs"),
-            refused(PRIVATE, WITH_MINUS_ONE, "ibv_read_ibdev_sysfs_file"),
-            refused(PRIVATE, WITH_ERRNO, "execute_ioctl " + KERNEL_COMMANDS.replaceAll("\\w+", "ibv_cmd_$0")),
-            refused("RDMACM_1.0", WITH_MINUS_ONE, """
+            definedInC("IBVERBS_1.0", "ibv_get_sysfs_path ibv_read_sysfs_file ibv_rate_to_mult mult_to_ibv_rate"),
+            definedInC("IBVERBS_1.1", "ibv_wc_status_str ibv_event_type_str ibv_node_type_str ibv_port_state_str"),
+            definedInC("IBVERBS_1.1", "ibv_rate_to_mbps mbps_to_ibv_rate"),
+            definedInC("IBVERBS_1.13", "ibv_is_fork_initialized"),
+            definedInC(PRIVATE, "verbs_allow_disassociate_destroy ibv_wr_opcode_str"),
+            definedInC("RDMACM_1.0", "rdma_event_str rpoll rselect"),
+            noOp("IBVERBS_1.1", "ibv_fork_init ibv_dontfork_range ibv_dofork_range ibv_register_driver"),
+            noOp(PRIVATE, "verbs_register_driver_34 __verbs_log"),
+            unsupported("IBVERBS_1.0", WITH_ZERO, "ibv_copy_path_rec_from_kern ibv_copy_path_rec_to_kern"),
+            unsupported("IBVERBS_1.0", WITH_ZERO, "ibv_copy_qp_attr_from_kern"),
+            unsupported("IBVERBS_1.1", WITH_ZERO, "ibv_copy_ah_attr_from_kern"),
+            unsupported("IBVERBS_1.1", WITH_ERRNO, "ibv_resolve_eth_l2_from_gid"),
+            unsupported("IBVERBS_1.9", WITH_MINUS_ONE, "ibv_get_device_index"),
+            unsupported("IBVERBS_1.10", WITH_ZERO, "ibv_import_device ibv_import_pd ibv_import_mr"),
+            unsupported("IBVERBS_1.10", WITH_ZERO, "ibv_unimport_pd ibv_unimport_mr"),
+            unsupported("IBVERBS_1.10", WITH_ERRNO, "ibv_query_ece ibv_set_ece"),
+            unsupported("IBVERBS_1.12", WITH_ZERO, "ibv_reg_dmabuf_mr"),
+            unsupported("IBVERBS_1.13", WITH_ZERO, "ibv_import_dm ibv_unimport_dm"),
+            unsupported(PRIVATE, WITH_ZERO, "_verbs_init_and_alloc_context verbs_uninit_context verbs_open_device"),
+            unsupported(PRIVATE, WITH_ZERO, "verbs_set_ops verbs_init_cq __ioctl_final_num_attrs"),
+            unsupported(PRIVATE, WITH_MINUS_ONE, "ibv_read_ibdev_sysfs_file"),
+            unsupported(PRIVATE, WITH_ERRNO, "execute_ioctl " + KERNEL_COMMANDS.replaceAll("\\w+", "ibv_cmd_$0")),
+            unsupported("RDMACM_1.0", WITH_MINUS_ONE, """
                     rsocket rbind rlisten raccept rconnect rshutdown rclose rrecv rrecvfrom rrecvmsg rsend rsendto
                     rsendmsg rread rreadv rwrite rwritev rgetpeername rgetsockname rsetsockopt rgetsockopt rfcntl
                     riomap riounmap riowrite
                     """),
-            refused("RDMACM_1.3", WITH_MINUS_ONE, "rdma_set_local_ece rdma_get_remote_ece"));
+            unsupported("RDMACM_1.3", WITH_MINUS_ONE, "rdma_set_local_ece rdma_get_remote_ece"));
 
     private Symbols() {}
 
-    private static Group plain(String version, String names) {
+    private static Group definedInC(String version, String names) {
         return group(version, null, names);
     }
 
     /** Functions that succeed by doing nothing. */
-    private static Group needless(String version, String names) {
+    private static Group noOp(String version, String names) {
         return group(version, "0", names);
     }
 
-    private static Group refused(String version, Call.Fails fails, String names) {
+    private static Group unsupported(String version, Call.Fails fails, String names) {
         return group(version, "jrxe_fail(FAILS_" + fails + ", EOPNOTSUPP)", names);
     }
 

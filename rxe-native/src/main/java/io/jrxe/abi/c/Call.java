@@ -205,11 +205,11 @@ public enum Call {
     }
 
     public static Call of(long frame) {
-        return BY_ORDINAL[Frame.CALL.get(frame)];
+        return BY_ORDINAL[CallFrame.CALL.get(frame)];
     }
 
     /** Takes the address of C's array of wrappers. */
-    public static void wrappersAreAt(long address) {
+    public static void setWrapperTable(long address) {
         wrappers = address;
     }
 
@@ -238,7 +238,7 @@ public enum Call {
         return entry instanceof Slot || this == IBV_GET_CQ_EVENT || this == IBV_ACK_CQ_EVENTS;
     }
 
-    boolean foundNothing(long result) {
+    boolean isEmptyPoll(long result) {
         return this == IBV_POLL_CQ ? result == 0 : this == IBV_START_POLL && result == C.ENOENT;
     }
 

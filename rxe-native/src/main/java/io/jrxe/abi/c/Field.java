@@ -79,7 +79,7 @@ public sealed interface Field {
     }
 
     /** An array or struct inside a struct. */
-    record Part(int offset, int bytes) implements Field {
+    record Embedded(int offset, int bytes) implements Field {
         /** Returns its address. */
         public long in(long struct) {
             return checked(struct) + offset;

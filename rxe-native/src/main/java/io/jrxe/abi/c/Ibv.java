@@ -2,9 +2,9 @@ package io.jrxe.abi.c;
 
 import io.jrxe.abi.c.Field.Be16;
 import io.jrxe.abi.c.Field.Be64;
+import io.jrxe.abi.c.Field.Embedded;
 import io.jrxe.abi.c.Field.I32;
 import io.jrxe.abi.c.Field.I64;
-import io.jrxe.abi.c.Field.Part;
 import io.jrxe.abi.c.Field.U16;
 import io.jrxe.abi.c.Field.U8;
 
@@ -22,10 +22,10 @@ public final class Ibv {
         int BYTES = 664;
         I32 NODE_TYPE = new I32(16);
         I32 TRANSPORT_TYPE = new I32(20);
-        Part NAME = new Part(24, 64);
-        Part DEV_NAME = new Part(88, 64);
-        Part DEV_PATH = new Part(152, 256);
-        Part IBDEV_PATH = new Part(408, 256);
+        Embedded NAME = new Embedded(24, 64);
+        Embedded DEV_NAME = new Embedded(88, 64);
+        Embedded DEV_PATH = new Embedded(152, 256);
+        Embedded IBDEV_PATH = new Embedded(408, 256);
     }
 
     public interface Context {
@@ -39,7 +39,7 @@ public final class Ibv {
 
     public interface DeviceAttr {
         int BYTES = 232;
-        Part FW_VER = new Part(0, 64);
+        Embedded FW_VER = new Embedded(0, 64);
         Be64 NODE_GUID = new Be64(64);
         Be64 SYS_IMAGE_GUID = new Be64(72);
         I64 MAX_MR_SIZE = new I64(80);
@@ -96,7 +96,7 @@ public final class Ibv {
 
     public interface GidEntry {
         int BYTES = 32;
-        Part GID = new Part(0, 16);
+        Embedded GID = new Embedded(0, 16);
         I32 GID_INDEX = new I32(16);
         I32 PORT_NUM = new I32(20);
         I32 GID_TYPE = new I32(24);
@@ -106,7 +106,7 @@ public final class Ibv {
     public interface AsyncEvent {
         int BYTES = 16;
 
-        @Named("element.qp")
+        @CName("element.qp")
         I64 ELEMENT = new I64(0);
 
         I32 EVENT_TYPE = new I32(8);
@@ -139,7 +139,7 @@ public final class Ibv {
         int BYTES = 48;
         I64 WR_ID = new I64(0);
         I32 SEND_FLAGS = new I32(8);
-        Part BIND_INFO = new Part(16, 32);
+        Embedded BIND_INFO = new Embedded(16, 32);
     }
 
     public interface MwBindInfo {
@@ -159,19 +159,19 @@ public final class Ibv {
     public interface AhAttr {
         int BYTES = 32;
 
-        @Named("grh.dgid")
-        Part DGID = new Part(0, 16);
+        @CName("grh.dgid")
+        Embedded DGID = new Embedded(0, 16);
 
-        @Named("grh.flow_label")
+        @CName("grh.flow_label")
         I32 FLOW_LABEL = new I32(16);
 
-        @Named("grh.sgid_index")
+        @CName("grh.sgid_index")
         U8 SGID_INDEX = new U8(20);
 
-        @Named("grh.hop_limit")
+        @CName("grh.hop_limit")
         U8 HOP_LIMIT = new U8(21);
 
-        @Named("grh.traffic_class")
+        @CName("grh.traffic_class")
         U8 TRAFFIC_CLASS = new U8(22);
 
         U8 IS_GLOBAL = new U8(29);
@@ -244,7 +244,7 @@ public final class Ibv {
     public interface SrqInitAttr {
         int BYTES = 24;
         I64 SRQ_CONTEXT = new I64(0);
-        Part ATTR = new Part(8, 12);
+        Embedded ATTR = new Embedded(8, 12);
     }
 
     public interface SrqInitAttrEx {
@@ -288,7 +288,7 @@ public final class Ibv {
         I64 SEND_CQ = new I64(8);
         I64 RECV_CQ = new I64(16);
         I64 SRQ = new I64(24);
-        Part CAP = new Part(32, 20);
+        Embedded CAP = new Embedded(32, 20);
         I32 QP_TYPE = new I32(52);
         I32 SQ_SIG_ALL = new I32(56);
     }
@@ -311,8 +311,8 @@ public final class Ibv {
         I32 SQ_PSN = new I32(24);
         I32 DEST_QP_NUM = new I32(28);
         I32 QP_ACCESS_FLAGS = new I32(32);
-        Part CAP = new Part(36, 20);
-        Part AH_ATTR = new Part(56, 32);
+        Embedded CAP = new Embedded(36, 20);
+        Embedded AH_ATTR = new Embedded(56, 32);
         U16 PKEY_INDEX = new U16(120);
         U8 EN_SQD_ASYNC_NOTIFY = new U8(124);
         U8 SQ_DRAINING = new U8(125);
@@ -349,38 +349,38 @@ public final class Ibv {
         I32 IMM_DATA = new I32(36);
         I32 INVALIDATE_RKEY = new I32(36);
 
-        @Named("wr.rdma.remote_addr")
+        @CName("wr.rdma.remote_addr")
         I64 REMOTE_ADDR = new I64(40);
 
-        @Named("wr.rdma.rkey")
+        @CName("wr.rdma.rkey")
         I32 RKEY = new I32(48);
 
-        @Named("wr.atomic.compare_add")
+        @CName("wr.atomic.compare_add")
         I64 COMPARE_ADD = new I64(48);
 
-        @Named("wr.atomic.swap")
+        @CName("wr.atomic.swap")
         I64 SWAP = new I64(56);
 
-        @Named("wr.atomic.rkey")
+        @CName("wr.atomic.rkey")
         I32 ATOMIC_RKEY = new I32(64);
 
-        @Named("wr.ud.ah")
+        @CName("wr.ud.ah")
         I64 AH = new I64(40);
 
-        @Named("wr.ud.remote_qpn")
+        @CName("wr.ud.remote_qpn")
         I32 REMOTE_QPN = new I32(48);
 
-        @Named("wr.ud.remote_qkey")
+        @CName("wr.ud.remote_qkey")
         I32 REMOTE_QKEY = new I32(52);
 
-        @Named("bind_mw.mw")
+        @CName("bind_mw.mw")
         I64 MW = new I64(80);
 
-        @Named("bind_mw.rkey")
+        @CName("bind_mw.rkey")
         I32 BIND_RKEY = new I32(88);
 
-        @Named("bind_mw.bind_info")
-        Part BIND_INFO = new Part(96, 32);
+        @CName("bind_mw.bind_info")
+        Embedded BIND_INFO = new Embedded(96, 32);
     }
 
     public interface RecvWr {
@@ -393,8 +393,8 @@ public final class Ibv {
 
     public interface SaPathRec {
         int BYTES = 64;
-        Part DGID = new Part(0, 16);
-        Part SGID = new Part(16, 16);
+        Embedded DGID = new Embedded(0, 16);
+        Embedded SGID = new Embedded(16, 16);
         U8 HOP_LIMIT = new U8(44);
         U8 TRAFFIC_CLASS = new U8(45);
         I32 REVERSIBLE = new I32(48);
@@ -403,10 +403,10 @@ public final class Ibv {
         U8 MTU = new U8(58);
     }
 
-    @Named("verbs_context")
+    @CName("verbs_context")
     public interface VerbsContext {
         int BYTES = 648 + MUTEX_EXTRA;
         I64 SZ = new I64(312);
-        Part CONTEXT = new Part(320, 328 + MUTEX_EXTRA);
+        Embedded CONTEXT = new Embedded(320, 328 + MUTEX_EXTRA);
     }
 }

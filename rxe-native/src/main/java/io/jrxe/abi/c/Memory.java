@@ -18,7 +18,7 @@ public final class Memory {
     /** Returns the pointer, unless it is null. */
     public static long checked(long pointer) {
         if (pointer < LOWEST_ADDRESS) {
-            throw Failure.invalid("A pointer that the call needs is NULL.");
+            throw ErrnoException.invalid("A pointer that the call needs is NULL.");
         }
         return pointer;
     }
@@ -29,15 +29,15 @@ public final class Memory {
 
     /** Returns zeroed memory from the C heap. */
     public static long allocate(long bytes) {
-        long pointer = Libc.CALLOC.call(1, bytes);
+        long pointer = LibcFunction.CALLOC.call(1, bytes);
         if (pointer == 0) {
-            throw new Failure(C.ENOMEM, "The C heap is exhausted.");
+            throw new ErrnoException(C.ENOMEM, "The C heap is exhausted.");
         }
         return pointer;
     }
 
     public static void free(long pointer) {
-        Libc.FREE.call(pointer);
+        LibcFunction.FREE.call(pointer);
     }
 
     public static void clear(long pointer, long bytes) {

@@ -1,9 +1,9 @@
 package io.jrxe.abi.c;
 
 import io.jrxe.abi.c.Field.Be16;
+import io.jrxe.abi.c.Field.Embedded;
 import io.jrxe.abi.c.Field.I32;
 import io.jrxe.abi.c.Field.I64;
-import io.jrxe.abi.c.Field.Part;
 import io.jrxe.abi.c.Field.U8;
 
 /** The structs of librdmacm, named as in {@link Ibv}. */
@@ -22,25 +22,25 @@ public final class Rdma {
         I64 CONTEXT = new I64(16);
         I64 QP = new I64(24);
 
-        @Named("route.addr.src_storage")
-        Part SRC_STORAGE = new Part(32, 128);
+        @CName("route.addr.src_storage")
+        Embedded SRC_STORAGE = new Embedded(32, 128);
 
-        @Named("route.addr.dst_storage")
-        Part DST_STORAGE = new Part(160, 128);
+        @CName("route.addr.dst_storage")
+        Embedded DST_STORAGE = new Embedded(160, 128);
 
-        @Named("route.addr.addr.ibaddr.sgid")
-        Part SGID = new Part(288, 16);
+        @CName("route.addr.addr.ibaddr.sgid")
+        Embedded SGID = new Embedded(288, 16);
 
-        @Named("route.addr.addr.ibaddr.dgid")
-        Part DGID = new Part(304, 16);
+        @CName("route.addr.addr.ibaddr.dgid")
+        Embedded DGID = new Embedded(304, 16);
 
-        @Named("route.addr.addr.ibaddr.pkey")
+        @CName("route.addr.addr.ibaddr.pkey")
         Be16 PKEY = new Be16(320);
 
-        @Named("route.path_rec")
+        @CName("route.path_rec")
         I64 PATH_REC = new I64(328);
 
-        @Named("route.num_paths")
+        @CName("route.num_paths")
         I32 NUM_PATHS = new I32(336);
 
         I32 PS = new I32(344);
@@ -61,7 +61,7 @@ public final class Rdma {
         I64 LISTEN_ID = new I64(8);
         I32 EVENT = new I32(16);
         I32 STATUS = new I32(20);
-        Part PARAM = new Part(24, 56);
+        Embedded PARAM = new Embedded(24, 56);
     }
 
     public interface ConnParam {
@@ -81,7 +81,7 @@ public final class Rdma {
         int BYTES = 56;
         I64 PRIVATE_DATA = new I64(0);
         U8 PRIVATE_DATA_LEN = new U8(8);
-        Part AH_ATTR = new Part(16, 32);
+        Embedded AH_ATTR = new Embedded(16, 32);
         I32 QP_NUM = new I32(48);
         I32 QKEY = new I32(52);
     }

@@ -120,48 +120,48 @@ public final class Installation {
     private Path install() throws IOException {
         String name = "run-" + fingerprint();
         StringJoiner problems = new StringJoiner("; ");
-        for (Path home : homes()) {
+        for (Path cacheRoot : cacheRoots()) {
             try {
-                return installIn(home, name);
+                return installIn(cacheRoot, name);
             } catch (IOException e) {
-                problems.add(home + " (" + e.getClass().getSimpleName() + ": " + e.getMessage() + ")");
+                problems.add(cacheRoot + " (" + e.getClass().getSimpleName() + ": " + e.getMessage() + ")");
             }
         }
         throw new IOException("There is no place for the libraries. Set XDG_CACHE_HOME to a directory of yours from"
                 + " which programs may run. Tried: " + problems);
     }
 
-    private List<Path> homes() throws IOException {
-        List<Path> homes = new ArrayList<>();
+    private List<Path> cacheRoots() throws IOException {
+        List<Path> cacheRoots = new ArrayList<>();
         String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
         if (cache.isEmpty() && environment.containsKey("HOME")) {
             cache = environment.get("HOME") + "/.cache";
         }
         if (!cache.isEmpty()) {
-            homes.add(Path.of(cache, "jrxe-run").toAbsolutePath());
+            cacheRoots.add(Path.of(cache, "jrxe-run").toAbsolutePath());
         }
-        homes.add(Path.of(environment.getOrDefault("TMPDIR", "/tmp"), "jrxe-run-" + userId())
+        cacheRoots.add(Path.of(environment.getOrDefault("TMPDIR", "/tmp"), "jrxe-run-" + userId())
                 .toAbsolutePath());
-        return homes;
+        return cacheRoots;
     }
 
     private static Object userId() throws IOException {
         return Files.getAttribute(Path.of("/proc/self"), "unix:uid");
     }
 
-    private Path installIn(Path home, String name) throws IOException {
-        if (home.toString().matches("(?s).*[\\s:;$].*")) {
+    private Path installIn(Path cacheRoot, String name) throws IOException {
+        if (cacheRoot.toString().matches("(?s).*[\\s:;$].*")) {
             throw new IOException("LD_PRELOAD cannot hold such a name");
         }
-        Files.createDirectories(home.getParent());
+        Files.createDirectories(cacheRoot.getParent());
         Files.createDirectories(
-                home, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+                cacheRoot, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         // Every program loads code from here, so nobody else may have a hand in it.
-        Map<String, Object> owner = Files.readAttributes(home, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
+        Map<String, Object> owner = Files.readAttributes(cacheRoot, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
         if (!userId().equals(owner.get("uid")) || (owner.get("mode") instanceof Integer mode && (mode & 0022) != 0)) {
             throw new IOException("others can write to it");
         }
-        Path directory = home.resolve(name);
+        Path directory = cacheRoot.resolve(name);
         if (!isComplete(directory)) {
             write(directory);
         }
@@ -185,22 +185,23 @@ public final class Installation {
 
     /** Each file appears whole, so commands that start together need no lock. */
     private void write(Path directory) throws IOException {
-        Path draft = Files.createTempFile(Files.createDirectories(directory), "draft", null);
+        Path temporary = Files.createTempFile(Files.createDirectories(directory), "draft", null);
         for (Map.Entry<String, byte[]> file : files.entrySet()) {
-            Files.write(draft, file.getValue());
+            Files.write(temporary, file.getValue());
             Files.setPosixFilePermissions(
-                    draft, PosixFilePermissions.fromString(file.getKey().contains(".so") ? "rwxr-xr-x" : "rw-r--r--"));
-            move(draft, directory.resolve(file.getKey()));
+                    temporary,
+                    PosixFilePermissions.fromString(file.getKey().contains(".so") ? "rwxr-xr-x" : "rw-r--r--"));
+            move(temporary, directory.resolve(file.getKey()));
         }
         for (Map.Entry<String, Path> link : links.entrySet()) {
-            Files.createSymbolicLink(draft, link.getValue());
-            move(draft, directory.resolve(link.getKey()));
+            Files.createSymbolicLink(temporary, link.getValue());
+            move(temporary, directory.resolve(link.getKey()));
         }
     }
 
-    private static void move(Path draft, Path target) throws IOException {
+    private static void move(Path temporary, Path target) throws IOException {
         Files.createDirectories(target.getParent());
-        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Two checksums give 64 bits, without the start-up cost of a message digest. */

@@ -20,7 +20,7 @@ public final class Libraries {
     public static final String JVM_DIRECTORY = "jvm";
 
     /** The build leaves this in their place, with the reason why it could not make them. */
-    public static final String OBSTACLE = "obstacle.txt";
+    public static final String BUILD_PROBLEM_FILE = "obstacle.txt";
 
     private Libraries() {}
 
@@ -38,11 +38,11 @@ public final class Libraries {
         if (content != null) {
             return content;
         }
-        byte[] obstacle = resource(OBSTACLE);
+        byte[] problem = resource(BUILD_PROBLEM_FILE);
         throw new IOException("This jrxe has no libraries for C programs on " + platform() + ": "
-                + (obstacle == null
+                + (problem == null
                         ? "it was built for another platform. Build it here, with a C compiler installed."
-                        : new String(obstacle, StandardCharsets.UTF_8)));
+                        : new String(problem, StandardCharsets.UTF_8)));
     }
 
     private static byte @Nullable [] resource(String name) throws IOException {

@@ -1,8 +1,8 @@
 package io.jrxe.abi.verbs;
 
 import io.jrxe.abi.c.C;
-import io.jrxe.abi.c.Failure;
-import io.jrxe.abi.c.Libc;
+import io.jrxe.abi.c.ErrnoException;
+import io.jrxe.abi.c.LibcFunction;
 import io.jrxe.abi.c.Memory;
 import io.jrxe.verbs.Access;
 import java.io.IOException;
@@ -22,14 +22,14 @@ final class Mappings {
 
     private Mappings() {}
 
-    static MemorySegment accessible(long address, long length, Set<Access> rights) {
+    static MemorySegment requireAccessible(long address, long length, Set<Access> rights) {
         boolean writable = rights.contains(Access.LOCAL_WRITE) || rights.contains(Access.WINDOW_BIND);
         long end = address + length;
         if (address < 0
                 || length < 0
                 || end < 0
-                || !(populates(address, end, writable) || isListed(address, end, writable))) {
-            throw new Failure(
+                || !(tryPopulate(address, end, writable) || isInProcMaps(address, end, writable))) {
+            throw new ErrnoException(
                     C.EFAULT,
                     "Not all of the %s bytes at 0x%x are mapped and %s."
                             .formatted(Long.toUnsignedString(length), address, writable ? "writable" : "readable"));
@@ -38,13 +38,13 @@ final class Mappings {
     }
 
     /** The quick way, from Linux 5.14 on. Like the kernel's pinning, it also spares the data path the page faults. */
-    private static boolean populates(long start, long end, boolean writable) {
+    private static boolean tryPopulate(long start, long end, boolean writable) {
         long page = start & -PAGE_BYTES;
         int advice = writable ? C.MADV_POPULATE_WRITE : C.MADV_POPULATE_READ;
-        return end - start <= MAX_POPULATED_BYTES && (int) Libc.MADVISE.call(page, end - page, advice) == 0;
+        return end - start <= MAX_POPULATED_BYTES && (int) LibcFunction.MADVISE.call(page, end - page, advice) == 0;
     }
 
-    private static boolean isListed(long start, long end, boolean writable) {
+    private static boolean isInProcMaps(long start, long end, boolean writable) {
         long covered = start;
         for (String line : memoryMap()) {
             String[] words = line.split("[- ]", 4);
@@ -60,7 +60,7 @@ final class Mappings {
         try {
             return Files.readAllLines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
-            throw new Failure(C.EFAULT, "The memory cannot be checked without /proc: " + e.getMessage());
+            throw new ErrnoException(C.EFAULT, "The memory cannot be checked without /proc: " + e.getMessage());
         }
     }
 }

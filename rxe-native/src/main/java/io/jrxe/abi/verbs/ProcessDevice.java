@@ -2,7 +2,7 @@ package io.jrxe.abi.verbs;
 
 import io.jrxe.Rxe;
 import io.jrxe.abi.c.C;
-import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.ErrnoException;
 import io.jrxe.abi.c.Field;
 import io.jrxe.abi.c.Ibv;
 import io.jrxe.abi.c.Memory;
@@ -31,7 +31,7 @@ public final class ProcessDevice {
         Ibv.Device.DEV_NAME.setText(struct, DeviceFiles.NODE);
         Ibv.Device.DEV_PATH.setText(struct, "/".concat(DeviceFiles.NODE_DIRECTORY));
         Ibv.Device.IBDEV_PATH.setText(struct, "/".concat(DeviceFiles.directory(device.name())));
-        Relay.start(device.asyncEvents(), Resource::onAsyncEvent);
+        EventForwarder.start(device.asyncEvents(), IbvObject::onAsyncEvent);
     }
 
     private static synchronized ProcessDevice instance() {
@@ -76,7 +76,7 @@ public final class ProcessDevice {
     /** Returns the device that a {@code struct ibv_device *} stands for. */
     public static Device at(long pointer) {
         if (pointer == 0 || pointer != struct()) {
-            throw Failure.invalid("The device must come from ibv_get_device_list.");
+            throw ErrnoException.invalid("The device must come from ibv_get_device_list.");
         }
         return get();
     }

@@ -1,7 +1,7 @@
 package io.jrxe.abi.verbs;
 
 import io.jrxe.abi.c.C;
-import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.ErrnoException;
 import io.jrxe.abi.c.Ibv;
 import io.jrxe.verbs.ReceiveRequest;
 import java.util.function.Predicate;
@@ -22,13 +22,13 @@ public final class ReceivePoster {
         try {
             for (; wr != 0; wr = Ibv.RecvWr.NEXT.get(wr)) {
                 request.clear().id(Ibv.RecvWr.WR_ID.get(wr));
-                Buffers.add(request, Ibv.RecvWr.SG_LIST.get(wr), Ibv.RecvWr.NUM_SGE.get(wr), maxEntries);
+                IbvSge.add(request, Ibv.RecvWr.SG_LIST.get(wr), Ibv.RecvWr.NUM_SGE.get(wr), maxEntries);
                 if (!queue.test(request)) {
-                    throw new Failure(C.ENOMEM, "The receive queue is full.");
+                    throw new ErrnoException(C.ENOMEM, "The receive queue is full.");
                 }
             }
         } catch (RuntimeException e) {
-            Buffers.blame(wr, badOut);
+            IbvSge.setBadWr(wr, badOut);
             throw e;
         }
     }

@@ -1,7 +1,7 @@
 package io.jrxe.abi.verbs;
 
 import io.jrxe.abi.c.C;
-import io.jrxe.abi.c.Failure;
+import io.jrxe.abi.c.ErrnoException;
 import io.jrxe.abi.c.Field;
 import io.jrxe.abi.c.Ibv;
 import io.jrxe.verbs.QpType;
@@ -31,13 +31,13 @@ public final class SendPoster {
                 postRequest();
             }
         } catch (RuntimeException e) {
-            Buffers.blame(wr, badOut);
+            IbvSge.setBadWr(wr, badOut);
             throw e;
         }
     }
 
     /** {@code ibv_bind_mw}, which chooses the new key itself. */
-    public synchronized void bindWindow(Mw window, long bind) {
+    public synchronized void bindWindow(IbvMw window, long bind) {
         int key = window.nextKey();
         start(request, Ibv.MwBind.WR_ID.get(bind), Ibv.MwBind.SEND_FLAGS.get(bind));
         window.bind(request, key, Ibv.MwBind.BIND_INFO.in(bind));
@@ -51,8 +51,8 @@ public final class SendPoster {
         }
     }
 
-    static Failure queueIsFull() {
-        return new Failure(C.ENOMEM, "The send queue is full.");
+    static ErrnoException queueIsFull() {
+        return new ErrnoException(C.ENOMEM, "The send queue is full.");
     }
 
     static SendRequest start(SendRequest request, long id, int flags) {
@@ -64,7 +64,7 @@ public final class SendPoster {
     }
 
     static void address(SendRequest request, long ah, int qpNumber, int qKey) {
-        request.to(Ah.at(ah).handle, qpNumber & QP_NUMBER_MASK, qKey);
+        request.to(IbvAh.at(ah).handle, qpNumber & QP_NUMBER_MASK, qKey);
     }
 
     private void read(long wr) {
@@ -76,12 +76,12 @@ public final class SendPoster {
         switch (request.operation()) {
             case SEND, WRITE -> {
                 if ((flags & C.IBV_SEND_INLINE) != 0) {
-                    Buffers.addInline(request, list, count, maxEntries);
+                    IbvSge.addInline(request, list, count, maxEntries);
                 } else {
-                    Buffers.add(request, list, count, maxEntries);
+                    IbvSge.add(request, list, count, maxEntries);
                 }
             }
-            case READ, COMPARE_AND_SWAP, FETCH_AND_ADD -> Buffers.add(request, list, count, maxEntries);
+            case READ, COMPARE_AND_SWAP, FETCH_AND_ADD -> IbvSge.add(request, list, count, maxEntries);
             default -> {}
         }
         if (isDatagram) {
@@ -92,7 +92,7 @@ public final class SendPoster {
     private void readOperation(long wr) {
         int opcode = Ibv.SendWr.OPCODE.get(wr);
         if (isDatagram && opcode != C.IBV_WR_SEND && opcode != C.IBV_WR_SEND_WITH_IMM) {
-            throw Failure.invalid("A UD queue pair can only send, but the opcode is " + opcode + ".");
+            throw ErrnoException.invalid("A UD queue pair can only send, but the opcode is " + opcode + ".");
         }
         long remote = Ibv.SendWr.REMOTE_ADDR.get(wr);
         int key = Ibv.SendWr.RKEY.get(wr);
@@ -111,11 +111,12 @@ public final class SendPoster {
                         Ibv.SendWr.SWAP.get(wr));
             case C.IBV_WR_ATOMIC_FETCH_AND_ADD ->
                 request.fetchAndAdd(remote, Ibv.SendWr.ATOMIC_RKEY.get(wr), Ibv.SendWr.COMPARE_ADD.get(wr));
-            case C.IBV_WR_ATOMIC_WRITE -> request.atomicWrite(remote, key, eightBytes(wr));
+            case C.IBV_WR_ATOMIC_WRITE -> request.atomicWrite(remote, key, atomicWriteValue(wr));
             case C.IBV_WR_LOCAL_INV -> request.invalidate(Ibv.SendWr.INVALIDATE_RKEY.get(wr));
             case C.IBV_WR_BIND_MW ->
-                Mw.at(Ibv.SendWr.MW.get(wr)).bind(request, Ibv.SendWr.BIND_RKEY.get(wr), Ibv.SendWr.BIND_INFO.in(wr));
-            default -> throw Failure.invalid("The opcode " + opcode + " cannot be posted with ibv_post_send.");
+                IbvMw.at(Ibv.SendWr.MW.get(wr))
+                        .bind(request, Ibv.SendWr.BIND_RKEY.get(wr), Ibv.SendWr.BIND_INFO.in(wr));
+            default -> throw ErrnoException.invalid("The opcode " + opcode + " cannot be posted with ibv_post_send.");
         }
     }
 
@@ -123,10 +124,10 @@ public final class SendPoster {
         return Integer.reverseBytes(Ibv.SendWr.IMM_DATA.get(wr));
     }
 
-    private static long eightBytes(long wr) {
+    private static long atomicWriteValue(long wr) {
         long entry = Ibv.SendWr.SG_LIST.get(wr);
         if (Ibv.SendWr.NUM_SGE.get(wr) != 1 || Ibv.Sge.LENGTH.get(entry) != Long.BYTES) {
-            throw Failure.invalid("An atomic write takes one buffer of 8 bytes.");
+            throw ErrnoException.invalid("An atomic write takes one buffer of 8 bytes.");
         }
         return Field.LONG.get(Ibv.Sge.ADDR.get(entry));
     }

@@ -1,0 +1,41 @@
+package io.jrxe.abi.c;
+
+import io.jrxe.verbs.VerbsException;
+
+/** A call fails with an errno. The message is for {@code JRXE_LOG=calls}. */
+public final class ErrnoException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int errno;
+
+    public ErrnoException(int errno, String message) {
+        super(message, null, false, false);
+        this.errno = errno;
+    }
+
+    public static ErrnoException invalid(String message) {
+        return new ErrnoException(C.EINVAL, message);
+    }
+
+    public static ErrnoException unsupported(String what) {
+        return new ErrnoException(C.EOPNOTSUPP, "jrxe does not support " + what + ".");
+    }
+
+    /** Refuses the bits of {@code flags} that are not {@code supported}. */
+    public static void requireOnly(long flags, long supported, String what) {
+        if ((flags & ~supported) != 0) {
+            throw unsupported("0x" + Long.toHexString(flags & ~supported) + " in " + what);
+        }
+    }
+
+    /** Returns the errno that stands for anything thrown under a call; EIO if it is a fault of ours. */
+    public static int errnoOf(Throwable thrown) {
+        return switch (thrown) {
+            case ErrnoException failure -> failure.errno;
+            case VerbsException failure -> failure.reason().errno();
+            case IllegalArgumentException _, IllegalStateException _ -> C.EINVAL;
+            case OutOfMemoryError _ -> C.ENOMEM;
+            default -> C.EIO;
+        };
+    }
+}

@@ -53,18 +53,18 @@ public final class SendRequest extends WorkRequest<SendRequest> {
 
     /** Sends the buffers to the peer's next receive. */
     public SendRequest send() {
-        return become(Operation.SEND, 0, 0);
+        return setOperation(Operation.SEND, 0, 0);
     }
 
     /** Sends the buffers, and invalidates the peer's type 2 window with this key. RC only. */
     public SendRequest sendAndInvalidate(int remoteKey) {
-        become(Operation.SEND, 0, remoteKey).invalidates = true;
+        setOperation(Operation.SEND, 0, remoteKey).invalidates = true;
         return this;
     }
 
     /** Stores the buffers in the peer's memory. The last byte becomes visible last. */
     public SendRequest write(long remoteAddress, int remoteKey) {
-        return become(Operation.WRITE, remoteAddress, remoteKey);
+        return setOperation(Operation.WRITE, remoteAddress, remoteKey);
     }
 
     /** Stores the buffers at the start of {@code target}. */
@@ -74,7 +74,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
 
     /** Fills the buffers from the peer's memory. RC only. */
     public SendRequest read(long remoteAddress, int remoteKey) {
-        return become(Operation.READ, remoteAddress, remoteKey);
+        return setOperation(Operation.READ, remoteAddress, remoteKey);
     }
 
     /** Fills the buffers from the start of {@code source}. */
@@ -84,20 +84,20 @@ public final class SendRequest extends WorkRequest<SendRequest> {
 
     /** Replaces an aligned remote number if it equals {@code expected}. An 8-byte buffer gets the old one. RC only. */
     public SendRequest compareAndSwap(long remoteAddress, int remoteKey, long expected, long replacement) {
-        become(Operation.COMPARE_AND_SWAP, remoteAddress, remoteKey).operand = replacement;
+        setOperation(Operation.COMPARE_AND_SWAP, remoteAddress, remoteKey).operand = replacement;
         compare = expected;
         return this;
     }
 
     /** Adds to an aligned remote number. An 8-byte buffer gets the old one. RC only. */
     public SendRequest fetchAndAdd(long remoteAddress, int remoteKey, long addend) {
-        become(Operation.FETCH_AND_ADD, remoteAddress, remoteKey).operand = addend;
+        setOperation(Operation.FETCH_AND_ADD, remoteAddress, remoteKey).operand = addend;
         return this;
     }
 
     /** Stores the eight bytes of {@code value}, in this host's order, at an aligned remote address at once. RC only. */
     public SendRequest atomicWrite(long remoteAddress, int remoteKey, long value) {
-        become(Operation.ATOMIC_WRITE, remoteAddress, remoteKey).operand = value;
+        setOperation(Operation.ATOMIC_WRITE, remoteAddress, remoteKey).operand = value;
         return this;
     }
 
@@ -107,7 +107,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
      * @param placement {@link Access#FLUSH_GLOBAL}, {@link Access#FLUSH_PERSISTENT} or both
      */
     public SendRequest flush(long remoteAddress, int remoteKey, long length, Set<Access> placement) {
-        become(Operation.FLUSH, remoteAddress, remoteKey).operand = length;
+        setOperation(Operation.FLUSH, remoteAddress, remoteKey).operand = length;
         access = placement;
         return this;
     }
@@ -124,17 +124,17 @@ public final class SendRequest extends WorkRequest<SendRequest> {
      * @param newKey the window's key from then on, of which only the low byte is free; see {@link MemoryWindow#nextKey}
      */
     public SendRequest bindWindow(MemoryWindow target, int newKey, Set<Access> rights) {
-        become(Operation.BIND_WINDOW, 0, newKey).window = target;
+        setOperation(Operation.BIND_WINDOW, 0, newKey).window = target;
         access = rights;
         return this;
     }
 
     /** Invalidates the local type 2 window with this key, once all earlier requests have finished. RC and UC only. */
     public SendRequest invalidate(int windowKey) {
-        return become(Operation.LOCAL_INVALIDATE, 0, windowKey);
+        return setOperation(Operation.LOCAL_INVALIDATE, 0, windowKey);
     }
 
-    private SendRequest become(Operation newOperation, long address, int newKey) {
+    private SendRequest setOperation(Operation newOperation, long address, int newKey) {
         operation = newOperation;
         remoteAddress = address;
         key = newKey;

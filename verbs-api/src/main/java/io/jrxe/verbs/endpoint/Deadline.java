@@ -26,7 +26,7 @@ final class Deadline {
     }
 
     /** The failure to throw. {@code what} is completed by "within" and the timeout. */
-    VerbsException missed(String what, String remedy) {
+    VerbsException timedOut(String what, String remedy) {
         return new VerbsException(
                 VerbsException.Reason.TIMED_OUT, (what + " within " + timeout.toMillis() + " ms. " + remedy).strip());
     }

@@ -44,20 +44,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Endpoint implements AutoCloseable {
     private static final int MAX_INLINE_BYTES = 256;
-    private static final Duration CLOSE_STEP = Duration.ofMillis(10);
+    private static final Duration CLOSE_POLL_INTERVAL = Duration.ofMillis(10);
 
-    private final Resources resources;
+    private final OwnedResources resources;
     private final CmId id;
     private final EndpointOptions options;
-    private final Lifecycle lifecycle;
+    private final EndpointState state;
     private final ProtectionDomain pd;
-    private final Sends sends;
-    private final Receives receives;
+    private final EndpointSender sender;
+    private final EndpointReceiver receiver;
 
-    private Endpoint(Resources resources, CmId id, Lifecycle lifecycle, EndpointOptions options) {
+    private Endpoint(OwnedResources resources, CmId id, EndpointState state, EndpointOptions options) {
         this.resources = resources;
         this.id = id;
-        this.lifecycle = lifecycle;
+        this.state = state;
         this.options = options;
         Device device = id.device();
         ProtectionDomain shared = options.protectionDomain();
@@ -82,9 +82,9 @@ public final class Endpoint implements AutoCloseable {
                         .maxReceiveEntries(1)
                         .maxInlineBytes(MAX_INLINE_BYTES));
         resources.add(qp::close);
-        sends = new Sends(device, qp, lifecycle, options);
-        resources.add(sends::abandon);
-        receives = new Receives(qp, buffers, lifecycle, sends);
+        sender = new EndpointSender(device, qp, state, options);
+        resources.add(sender::failOutstanding);
+        receiver = new EndpointReceiver(qp, buffers, state, sender);
     }
 
     /** Listens with the default options. */
@@ -99,7 +99,7 @@ public final class Endpoint implements AutoCloseable {
      * @throws VerbsException if the address is not local or the port is taken
      */
     public static Listener listen(Device device, InetSocketAddress local, EndpointOptions options) {
-        var resources = new Resources();
+        var resources = new OwnedResources();
         return resources.setUp(() -> new Listener(resources, device, local, options.copy()));
     }
 
@@ -128,21 +128,21 @@ public final class Endpoint implements AutoCloseable {
      * first call that needs the connection waits for it.
      */
     public static Endpoint beginConnect(Device device, InetSocketAddress remote, EndpointOptions options) {
-        var resources = new Resources();
+        var resources = new OwnedResources();
         return resources.setUp(() -> {
             CmChannel channel = device.createCmChannel();
             resources.add(channel::close);
             CmId id = channel.createId(PortSpace.TCP);
             resources.add(id::close);
             id.resolve(remote);
-            var endpoint = new Endpoint(resources, id, new Lifecycle(channel, id, new byte[0]), options.copy());
+            var endpoint = new Endpoint(resources, id, new EndpointState(channel, id, new byte[0]), options.copy());
             id.connect(new ConnectionParams().privateData(options.privateData()));
             return endpoint;
         });
     }
 
     static Endpoint forRequest(CmEvent request, EndpointOptions options) {
-        var resources = new Resources();
+        var resources = new OwnedResources();
         CmId id = request.id();
         resources.add(id::close);
         return resources.setUp(() -> {
@@ -153,7 +153,10 @@ public final class Endpoint implements AutoCloseable {
             });
             id.migrate(channel);
             return new Endpoint(
-                    resources, id, new Lifecycle(channel, id, request.params().privateData()), options);
+                    resources,
+                    id,
+                    new EndpointState(channel, id, request.params().privateData()),
+                    options);
         });
     }
 
@@ -164,8 +167,8 @@ public final class Endpoint implements AutoCloseable {
      */
     public Endpoint awaitConnected(Duration timeout) {
         var deadline = new Deadline(id.device(), timeout);
-        if (!lifecycle.awaitEstablished(deadline)) {
-            throw deadline.missed("Could not connect", lifecycle.giveUp());
+        if (!state.awaitEstablished(deadline)) {
+            throw deadline.timedOut("Could not connect", state.abortHandshake());
         }
         return this;
     }
@@ -186,7 +189,7 @@ public final class Endpoint implements AutoCloseable {
      * client has none until {@link #awaitConnected} has returned or thrown.
      */
     public byte[] privateData() {
-        return lifecycle.privateData();
+        return state.privateData();
     }
 
     /** Returns the peer's address and port. */
@@ -196,11 +199,11 @@ public final class Endpoint implements AutoCloseable {
 
     /** Tells, without waiting, whether the connection is up and neither side has ended it. */
     public boolean isConnected() {
-        return !lifecycle.hasEnded() && lifecycle.isEstablished();
+        return !state.hasEnded() && state.isEstablished();
     }
 
     boolean hasEnded() {
-        return lifecycle.hasEnded();
+        return state.hasEnded();
     }
 
     /** Registers memory as {@link ProtectionDomain#register} does. Closing the endpoint closes the region too. */
@@ -217,16 +220,16 @@ public final class Endpoint implements AutoCloseable {
     public Transfer send(byte[] message) {
         checkLength(message.length);
         if (message.length <= MAX_INLINE_BYTES) {
-            return sends.post(new SendRequest().addInline(message), null);
+            return sender.post(new SendRequest().addInline(message), null);
         }
         MemoryRegion copy = register(message.clone());
-        return sends.post(new SendRequest().add(copy.slice()), copy);
+        return sender.post(new SendRequest().add(copy.slice()), copy);
     }
 
     /** Begins to send a message straight from registered memory, which must stay as it is until the transfer ends. */
     public Transfer send(Slice message) {
         checkLength(message.length());
-        return sends.post(new SendRequest().add(message), null);
+        return sender.post(new SendRequest().add(message), null);
     }
 
     /**
@@ -236,30 +239,30 @@ public final class Endpoint implements AutoCloseable {
      *     cause if the connection broke
      */
     public byte @Nullable [] receive(Duration timeout) {
-        return receives.take(new Deadline(id.device(), timeout));
+        return receiver.take(new Deadline(id.device(), timeout));
     }
 
     /** Begins to store {@code source} at the start of {@code target}. The peer's program takes no part. */
     public Transfer write(Slice source, RemoteRegion target) {
-        return sends.post(
-                new SendRequest().write(holding(target, source.length())).add(source), null);
+        return sender.post(
+                new SendRequest().write(requireFits(target, source.length())).add(source), null);
     }
 
     /** Begins to fill {@code target}, whose region needs {@link Access#LOCAL_WRITE}, from the start of {@code source}. */
     public Transfer read(RemoteRegion source, Slice target) {
-        return sends.post(
-                new SendRequest().read(holding(source, target.length())).add(target), null);
+        return sender.post(
+                new SendRequest().read(requireFits(source, target.length())).add(target), null);
     }
 
     /** Replaces the aligned 64-bit number at {@code target} if it equals {@code expected}, and returns what it was. */
     public long compareAndSwap(RemoteRegion target, long expected, long replacement, Duration timeout) {
-        holding(target, Long.BYTES);
+        requireFits(target, Long.BYTES);
         return atomic(new SendRequest().compareAndSwap(target.address(), target.key(), expected, replacement), timeout);
     }
 
     /** Adds to the aligned 64-bit number at {@code target}, and returns what it was. */
     public long fetchAndAdd(RemoteRegion target, long addend, Duration timeout) {
-        holding(target, Long.BYTES);
+        requireFits(target, Long.BYTES);
         return atomic(new SendRequest().fetchAndAdd(target.address(), target.key(), addend), timeout);
     }
 
@@ -270,31 +273,32 @@ public final class Endpoint implements AutoCloseable {
     @Override
     public void close() {
         try {
-            if (!lifecycle.isClosed()) {
-                linger();
+            if (!state.isClosed()) {
+                drainSends();
             }
         } catch (IllegalStateException | VerbsException _) {
             // The device is closed or the thread interrupted, so there is no waiting.
         } finally {
-            lifecycle.onClose();
+            state.onClose();
             // The peer hears first, or its operations would fail on regions that are gone.
             id.close();
             resources.close();
         }
     }
 
-    private void linger() {
+    private void drainSends() {
         var deadline = new Deadline(id.device(), options.sendTimeout());
-        while (!sends.drain(Collections.min(List.of(CLOSE_STEP, deadline.remaining()))) && !deadline.hasPassed()) {
+        while (!sender.drain(Collections.min(List.of(CLOSE_POLL_INTERVAL, deadline.remaining())))
+                && !deadline.hasPassed()) {
             // The peer may be closing too, with its own messages waiting for our buffers.
-            receives.discard();
+            receiver.discard();
         }
     }
 
     private long atomic(SendRequest request, Duration timeout) {
         byte[] original = new byte[Long.BYTES];
         MemoryRegion result = register(original, Access.LOCAL_WRITE);
-        sends.post(request.add(result.slice()), result).await(timeout);
+        sender.post(request.add(result.slice()), result).await(timeout);
         return ByteBuffer.wrap(original).order(ByteOrder.nativeOrder()).getLong();
     }
 
@@ -308,7 +312,7 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /** The peer would refuse a range that is too long by breaking the connection. */
-    private static RemoteRegion holding(RemoteRegion remote, long bytes) {
+    private static RemoteRegion requireFits(RemoteRegion remote, long bytes) {
         if (bytes > remote.length()) {
             throw new IllegalArgumentException(
                     bytes + " bytes do not fit in the remote region, which is " + remote + ".");

@@ -14,12 +14,12 @@ import java.util.Objects;
 public final class Listener implements AutoCloseable {
     private static final int BACKLOG = 128;
 
-    private final Resources resources;
+    private final OwnedResources resources;
     private final EndpointOptions options;
     private final CmChannel channel;
     private final CmId id;
 
-    Listener(Resources resources, Device device, InetSocketAddress local, EndpointOptions options) {
+    Listener(OwnedResources resources, Device device, InetSocketAddress local, EndpointOptions options) {
         this.resources = resources;
         this.options = options;
         channel = device.createCmChannel();
@@ -62,7 +62,7 @@ public final class Listener implements AutoCloseable {
         while (true) {
             CmEvent event = channel.poll(deadline.remaining());
             if (event == null) {
-                throw deadline.missed(
+                throw deadline.timedOut(
                         "No client connected to port " + localAddress().getPort(), "");
             }
             if (event.type() == CmEvent.Type.CONNECT_REQUEST) {

@@ -9,10 +9,10 @@ import java.util.Set;
 /** A region that is closed with its endpoint, unless the program closes it sooner. */
 final class OwnedRegion implements MemoryRegion {
     private final MemoryRegion region;
-    private final Resources owner;
+    private final OwnedResources owner;
     private final Runnable closer;
 
-    OwnedRegion(MemoryRegion region, Resources owner) {
+    OwnedRegion(MemoryRegion region, OwnedResources owner) {
         this.region = region;
         this.owner = owner;
         this.closer = region::close;

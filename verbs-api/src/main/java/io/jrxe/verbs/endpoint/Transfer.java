@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A send, write or read that is under way. Transfers of one endpoint finish in the order in which they began. */
 public final class Transfer {
-    private final Sends sends;
+    private final EndpointSender sender;
     private final @Nullable MemoryRegion temporary;
     private volatile boolean done;
     private @Nullable Supplier<VerbsException> failure;
 
-    Transfer(Sends sends, @Nullable MemoryRegion temporary) {
-        this.sends = sends;
+    Transfer(EndpointSender sender, @Nullable MemoryRegion temporary) {
+        this.sender = sender;
         this.temporary = temporary;
     }
 
@@ -25,7 +25,7 @@ public final class Transfer {
      *     DISCONNECTED} if the connection ended first; or with {@code IO} and the cause if it failed
      */
     public void await(Duration timeout) {
-        sends.await(this, timeout);
+        sender.await(this, timeout);
         if (failure != null) {
             throw failure.get();
         }
@@ -33,7 +33,7 @@ public final class Transfer {
 
     /** Tells, without waiting, whether the transfer has finished or failed. */
     public boolean isDone() {
-        sends.reap();
+        sender.pollCompletions();
         return done;
     }
 

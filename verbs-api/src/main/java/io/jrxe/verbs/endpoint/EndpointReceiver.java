@@ -14,19 +14,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half of an endpoint: buffers that stay posted, but for the moment in which a message is copied out. */
-final class Receives {
+final class EndpointReceiver {
     private final QueuePair qp;
     private final CompletionQueue cq;
     private final List<MemoryRegion> buffers;
-    private final Lifecycle lifecycle;
-    private final Sends sends;
+    private final EndpointState state;
+    private final EndpointSender sender;
 
-    Receives(QueuePair qp, List<MemoryRegion> buffers, Lifecycle lifecycle, Sends sends) {
+    EndpointReceiver(QueuePair qp, List<MemoryRegion> buffers, EndpointState state, EndpointSender sender) {
         this.qp = qp;
         this.cq = qp.spec().receiveCq();
         this.buffers = buffers;
-        this.lifecycle = lifecycle;
-        this.sends = sends;
+        this.state = state;
+        this.sender = sender;
         for (int index = 0; index < buffers.size(); index++) {
             post(index);
         }
@@ -35,14 +35,14 @@ final class Receives {
     byte @Nullable [] take(Deadline deadline) {
         try {
             CompletionBatch batch = cq.newBatch(1);
-            if (!lifecycle.awaitEstablished(deadline) || cq.poll(batch, deadline.remaining()) == 0) {
-                throw deadline.missed(
-                        "No message came from " + lifecycle.peer(),
-                        lifecycle.isEstablished() ? "" : "The connection is not up yet.");
+            if (!state.awaitEstablished(deadline) || cq.poll(batch, deadline.remaining()) == 0) {
+                throw deadline.timedOut(
+                        "No message came from " + state.peer(),
+                        state.isEstablished() ? "" : "The connection is not up yet.");
             }
             return messageOf(batch.get(0));
         } catch (IllegalStateException e) {
-            if (lifecycle.isClosed()) {
+            if (state.isClosed()) {
                 return null;
             }
             throw e;
@@ -66,9 +66,9 @@ final class Receives {
         if (completion.succeeded()) {
             return message;
         }
-        sends.reap();
-        sends.throwIfBroken();
-        if (completion.status() == CompletionStatus.WR_FLUSH_ERR && lifecycle.hasEnded()) {
+        sender.pollCompletions();
+        sender.throwIfBroken();
+        if (completion.status() == CompletionStatus.WR_FLUSH_ERR && state.hasEnded()) {
             return null;
         }
         String remedy = completion.status() == CompletionStatus.LOC_LEN_ERR

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What an endpoint or a listener has to close, newest first. */
-final class Resources {
+final class OwnedResources {
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     private boolean closing;
@@ -20,11 +20,11 @@ final class Resources {
     }
 
     /** Makes something that adds itself to these. A close on another thread either refuses it or takes it along. */
-    synchronized <T> T whileOpen(Supplier<T> maker) {
+    synchronized <T> T whileOpen(Supplier<T> factory) {
         if (closing) {
             throw new IllegalStateException("The endpoint is closed.");
         }
-        return maker.get();
+        return factory.get();
     }
 
     /** Runs a set-up that adds to these, and leaves nothing behind if it fails. */

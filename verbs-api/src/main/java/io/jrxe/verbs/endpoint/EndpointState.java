@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * Follows an endpoint's CM events. Until the connection is up, whoever needs it waits for them. From then on a callback
  * takes them, and answers a disconnection by flushing the queue pair, which wakes every thread that waits on it.
  */
-final class Lifecycle {
+final class EndpointState {
     private final CmChannel channel;
     private final CmId id;
-    private final SharedWait handshake = new SharedWait(this::pollHandshake);
+    private final SharedPoller handshake = new SharedPoller(this::pollHandshake);
     private volatile byte[] privateData;
     private volatile boolean established;
     /** The event that ended the connection or its handshake. */
-    private volatile @Nullable CmEvent ending;
+    private volatile @Nullable CmEvent finalEvent;
 
     private volatile boolean closed;
 
-    Lifecycle(CmChannel channel, CmId id, byte[] privateData) {
+    EndpointState(CmChannel channel, CmId id, byte[] privateData) {
         this.channel = channel;
         this.id = id;
         this.privateData = privateData;
@@ -32,25 +32,25 @@ final class Lifecycle {
 
     /** Returns whether the connection came up in time, though it may have ended since. Throws if it never will. */
     boolean awaitEstablished(Deadline deadline) {
-        if (!established && handshake.until(() -> established || ending != null, deadline) && !established) {
-            Objects.requireNonNull(ending).expect(CmEvent.Type.ESTABLISHED);
+        if (!established && handshake.pollUntil(() -> established || finalEvent != null, deadline) && !established) {
+            Objects.requireNonNull(finalEvent).expect(CmEvent.Type.ESTABLISHED);
         }
         return established;
     }
 
     /** Ends a handshake that takes too long, and returns the CM's account of it. */
-    String giveUp() {
+    String abortHandshake() {
         id.disconnect();
-        CmEvent account = hasEnded() ? ending : null;
-        return account == null ? "" : account.explain();
+        CmEvent event = hasEnded() ? finalEvent : null;
+        return event == null ? "" : event.explain();
     }
 
     /** Whether either side has ended the connection, or it could not be made. */
     boolean hasEnded() {
         if (!established && !closed) {
-            handshake.until(() -> established || ending != null, new Deadline(id.device(), Duration.ZERO));
+            handshake.pollUntil(() -> established || finalEvent != null, new Deadline(id.device(), Duration.ZERO));
         }
-        return closed || ending != null;
+        return closed || finalEvent != null;
     }
 
     boolean isEstablished() {
@@ -71,7 +71,7 @@ final class Lifecycle {
 
     /** The failure of work that the end of the connection cut short. */
     VerbsException disconnected() {
-        CmEvent event = ending;
+        CmEvent event = finalEvent;
         return new VerbsException(
                 VerbsException.Reason.DISCONNECTED, event == null ? "The endpoint was closed." : event.explain());
     }
@@ -94,7 +94,7 @@ final class Lifecycle {
             channel.onReady(this::onLaterEvents);
             established = true;
         } else {
-            ending = event;
+            finalEvent = event;
         }
     }
 
@@ -102,7 +102,7 @@ final class Lifecycle {
         try {
             for (CmEvent event = channel.poll(); event != null; event = channel.poll()) {
                 if (event.type() == CmEvent.Type.DISCONNECTED) {
-                    ending = event;
+                    finalEvent = event;
                     id.disconnect();
                 }
             }

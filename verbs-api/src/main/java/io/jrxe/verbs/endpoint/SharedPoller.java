@@ -10,30 +10,30 @@ import java.util.function.Consumer;
  * Lets several threads wait for what comes from one queue. One of them polls it, and the others wait for that one, so
  * that none sleeps on a queue from which its own answer has been taken already.
  */
-final class SharedWait {
+final class SharedPoller {
     private final Consumer<Duration> poll;
     private boolean polling;
 
     /** {@code poll} waits for the queue at most that long, and acts on what it finds. */
-    SharedWait(Consumer<Duration> poll) {
+    SharedPoller(Consumer<Duration> poll) {
         this.poll = poll;
     }
 
     /** Polls until {@code done}, at least once if it is not, and returns whether that came in time. */
-    boolean until(BooleanSupplier done, Deadline deadline) {
+    boolean pollUntil(BooleanSupplier done, Deadline deadline) {
         do {
-            if (takeTurn(done, deadline.remaining())) {
+            if (tryBecomePoller(done, deadline.remaining())) {
                 try {
                     poll.accept(deadline.remaining());
                 } finally {
-                    endTurn();
+                    stopPolling();
                 }
             }
         } while (!done.getAsBoolean() && !deadline.hasPassed());
         return done.getAsBoolean();
     }
 
-    private synchronized boolean takeTurn(BooleanSupplier done, Duration patience) {
+    private synchronized boolean tryBecomePoller(BooleanSupplier done, Duration timeout) {
         if (done.getAsBoolean()) {
             return false;
         }
@@ -42,7 +42,7 @@ final class SharedWait {
             return true;
         }
         try {
-            TimeUnit.NANOSECONDS.timedWait(this, TimeUnit.NANOSECONDS.convert(patience));
+            TimeUnit.NANOSECONDS.timedWait(this, TimeUnit.NANOSECONDS.convert(timeout));
             return false;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -50,7 +50,7 @@ final class SharedWait {
         }
     }
 
-    private synchronized void endTurn() {
+    private synchronized void stopPolling() {
         polling = false;
         notifyAll();
     }

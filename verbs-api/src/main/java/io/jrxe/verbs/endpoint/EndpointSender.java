@@ -19,28 +19,28 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The sending half of an endpoint. Every request is signalled, so completions match transfers one to one. */
-final class Sends {
+final class EndpointSender {
     private final Device device;
     private final QueuePair qp;
     private final CompletionQueue cq;
     private final CompletionBatch batch;
-    private final Lifecycle lifecycle;
+    private final EndpointState state;
     private final EndpointOptions options;
-    private final SharedWait completions = new SharedWait(this::poll);
-    private final Map<Long, Transfer> underWay = new ConcurrentHashMap<>();
+    private final SharedPoller completions = new SharedPoller(this::poll);
+    private final Map<Long, Transfer> outstanding = new ConcurrentHashMap<>();
     private final AtomicLong lastId = new AtomicLong();
-    private final Semaphore room;
+    private final Semaphore freeSlots;
     /** What broke the queue pair. Later requests are only flushed, and so are given this as their cause. */
     private volatile @Nullable String firstError;
 
-    Sends(Device device, QueuePair qp, Lifecycle lifecycle, EndpointOptions options) {
+    EndpointSender(Device device, QueuePair qp, EndpointState state, EndpointOptions options) {
         this.device = device;
         this.qp = qp;
         this.cq = qp.spec().sendCq();
         this.batch = cq.newBatch(options.depth());
-        this.lifecycle = lifecycle;
+        this.state = state;
         this.options = options;
-        this.room = new Semaphore(options.depth());
+        this.freeSlots = new Semaphore(options.depth());
     }
 
     /** Begins a transfer. {@code temporary} is closed when it ends, or if it cannot begin. */
@@ -48,38 +48,37 @@ final class Sends {
         var transfer = new Transfer(this, temporary);
         long id = lastId.incrementAndGet();
         try {
-            takeRoom(new Deadline(device, options.sendTimeout()));
-            underWay.put(id, transfer);
+            acquireSlot(new Deadline(device, options.sendTimeout()));
+            outstanding.put(id, transfer);
             if (!qp.postSend(request.id(id).signaled(true))) {
                 throw new AssertionError("The send queue is as deep as the endpoint");
             }
             return transfer;
         } catch (RuntimeException e) {
-            if (underWay.remove(id) != null) {
-                room.release();
+            if (outstanding.remove(id) != null) {
+                freeSlots.release();
             }
             transfer.finish(null);
             throw e;
         }
     }
 
-    private void takeRoom(Deadline deadline) {
-        if (!lifecycle.awaitEstablished(deadline)) {
-            throw deadline.missed(
-                    "The connection to " + lifecycle.peer() + " did not come up", "Has the server accepted it?");
+    private void acquireSlot(Deadline deadline) {
+        if (!state.awaitEstablished(deadline)) {
+            throw deadline.timedOut(
+                    "The connection to " + state.peer() + " did not come up", "Has the server accepted it?");
         }
         while (true) {
             throwIfBroken();
-            if (lifecycle.hasEnded()) {
-                throw lifecycle.disconnected();
+            if (state.hasEnded()) {
+                throw state.disconnected();
             }
-            if (room.tryAcquire()) {
+            if (freeSlots.tryAcquire()) {
                 return;
             }
-            if (!completions.until(() -> room.availablePermits() > 0, deadline)) {
-                throw deadline.missed(
-                        "None of the %d transfers under way to %s finished"
-                                .formatted(options.depth(), lifecycle.peer()),
+            if (!completions.pollUntil(() -> freeSlots.availablePermits() > 0, deadline)) {
+                throw deadline.timedOut(
+                        "None of the %d transfers under way to %s finished".formatted(options.depth(), state.peer()),
                         "The peer may have stopped receiving. If it is only slow, raise the depth or the send timeout.");
             }
         }
@@ -87,20 +86,20 @@ final class Sends {
 
     void await(Transfer transfer, Duration timeout) {
         var deadline = new Deadline(device, timeout);
-        if (!completions.until(transfer::isFinished, deadline)) {
-            throw deadline.missed(
-                    "A transfer to " + lifecycle.peer() + " did not finish",
+        if (!completions.pollUntil(transfer::isFinished, deadline)) {
+            throw deadline.timedOut(
+                    "A transfer to " + state.peer() + " did not finish",
                     "The peer may be gone or, if this is a message, may have stopped receiving.");
         }
     }
 
     /** Waits for every transfer under way, and returns whether all have ended. */
     boolean drain(Duration timeout) {
-        return completions.until(underWay::isEmpty, new Deadline(device, timeout));
+        return completions.pollUntil(outstanding::isEmpty, new Deadline(device, timeout));
     }
 
     /** Takes the completions that are waiting. */
-    void reap() {
+    void pollCompletions() {
         drain(Duration.ZERO);
     }
 
@@ -111,18 +110,18 @@ final class Sends {
     }
 
     /** Fails what is still under way, once the queue pair is closed. */
-    void abandon() {
-        underWay.keySet().forEach(id -> finish(id, lifecycle::disconnected));
+    void failOutstanding() {
+        outstanding.keySet().forEach(id -> finish(id, state::disconnected));
     }
 
     private void poll(Duration timeout) {
         try {
             cq.poll(batch, timeout);
         } catch (IllegalStateException e) {
-            if (!lifecycle.isClosed()) {
+            if (!state.isClosed()) {
                 throw e;
             }
-            abandon();
+            failOutstanding();
             return;
         }
         for (WorkCompletion completion : batch) {
@@ -132,8 +131,8 @@ final class Sends {
 
     private Supplier<VerbsException> failureOf(WorkCompletion completion) {
         if (firstError == null) {
-            if (completion.status() == CompletionStatus.WR_FLUSH_ERR && lifecycle.hasEnded()) {
-                return lifecycle::disconnected;
+            if (completion.status() == CompletionStatus.WR_FLUSH_ERR && state.hasEnded()) {
+                return state::disconnected;
             }
             firstError = completion.explain();
         }
@@ -142,10 +141,10 @@ final class Sends {
     }
 
     private void finish(long id, @Nullable Supplier<VerbsException> failure) {
-        Transfer transfer = underWay.remove(id);
+        Transfer transfer = outstanding.remove(id);
         if (transfer != null) {
             transfer.finish(failure);
-            room.release();
+            freeSlots.release();
         }
     }
 }

@@ -2,11 +2,11 @@ package io.jrxe.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.WireCapture.Frame;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.WireCapture.IpPacket;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.interop.lab.Roles;
-import io.jrxe.interop.lab.Side;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,19 +22,19 @@ class CaptureIT {
     private static final List<String> RPING_OPCODES = List.of("4", "6", "7", "8", "12", "13", "14", "15", "17", "100");
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @ParameterizedTest(name = "{0}, gso={1}, ipv6={2}")
     @CsvSource({
         "NETTY_LINK, false, false",
-        "TUNED_LINK, false, false",
-        "TUNED_LINK, true, false",
-        "TUNED_LINK, true, true"
+        "LINUX_LINK, false, false",
+        "LINUX_LINK, true, false",
+        "LINUX_LINK, true, true"
     })
     void theIcrcIsRightForTheIpHeaderOnTheWireAndTsharkReadsOurCapture(
-            Side jrxe, boolean gso, boolean ipv6, @TempDir Path directory) {
+            RdmaStack jrxe, boolean gso, boolean ipv6, @TempDir Path directory) {
         lab.set("gso", gso);
-        List<Frame> recordedByJrxe = new ArrayList<>();
+        List<IpPacket> recordedByJrxe = new ArrayList<>();
         for (Roles roles : Roles.bothWays(jrxe)) {
             Path file = directory.resolve(roles.client() + ".pcap");
             lab.set("capture", file);
@@ -44,30 +44,30 @@ class CaptureIT {
             recordedByJrxe.addAll(WireCapture.read(file));
         }
 
-        List<Frame> wire = WireCapture.read(lab.wireCapture());
-        List<Frame> sent = wire.stream()
-                .filter(frame -> frame.isFrom(ipv6 ? Host.IP6 : Host.IP))
+        List<IpPacket> wire = WireCapture.read(lab.wireCapture());
+        List<IpPacket> sent = wire.stream()
+                .filter(frame -> frame.isFrom(ipv6 ? HostNamespace.IP6 : HostNamespace.IP))
                 .toList();
         // The kernel's packets are checked too, which proves the checker.
-        assertThat(wire).hasSizeGreaterThan(sent.size()).allMatch(Frame::hasRightIcrc);
+        assertThat(wire).hasSizeGreaterThan(sent.size()).allMatch(IpPacket::hasRightIcrc);
         assertThat(sent).hasSizeGreaterThan(40);
         if (!ipv6) {
-            assertThat(sent).allMatch(Frame::forbidsFragments);
+            assertThat(sent).allMatch(IpPacket::forbidsFragments);
             assertThat(sent.stream().anyMatch(frame -> frame.identification() > 0))
                     .as("some packets were numbered as the segments of a GSO send")
                     .isEqualTo(gso);
         }
-        assertThat(recordedByJrxe).allMatch(Frame::hasRightIcrc);
+        assertThat(recordedByJrxe).allMatch(IpPacket::hasRightIcrc);
         assertThat(recordedByJrxe)
-                .extracting(Frame::icrc)
+                .extracting(IpPacket::icrc)
                 .as("jrxe's capture has every packet that it sent")
-                .containsAll(sent.stream().map(Frame::icrc).toList());
+                .containsAll(sent.stream().map(IpPacket::icrc).toList());
     }
 
     private void tsharkDecodesAsRping(Path file) {
         String fields = "-T fields -e frame.number -e infiniband.bth.opcode -e _ws.malformed -e _ws.expert.message";
         List<String> command =
-                Host.prefixed("tshark -o ip.check_checksum:TRUE " + fields, List.of("-r", file.toString()));
+                HostNamespace.prefixed("tshark -o ip.check_checksum:TRUE " + fields, List.of("-r", file.toString()));
         List<String[]> packets = lab.host(Map.of(), command)
                 .succeeds()
                 .lines()

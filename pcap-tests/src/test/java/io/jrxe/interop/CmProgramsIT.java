@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Await;
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.TestProgram;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Grh;
@@ -22,52 +22,52 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Programs on jrxe's CM API against the stock ucmatose, udaddy and mckey. */
-class CmProgramsIT extends CmCase {
+class CmProgramsIT extends CmTestBase {
     private static final int UDADDY_PORT = 7174;
     private static final int CM_Q_KEY = 0x0123_4567;
 
     @Test
     void aClientTalksToUcmatose() {
-        int port = Lab.nextPort();
-        Program server = lab.guest("ucmatose -S 5000 -p " + port);
+        int port = KernelLab.nextPort();
+        TestProgram server = lab.guest("ucmatose -S 5000 -p " + port);
         Guest.awaitCmListener(server, port);
         CmId id = resolved(PortSpace.TCP, port).trafficClass(0x48);
-        var mailbox = new Mailbox(id, 5000);
+        var testQp = new CmTestQp(id, 5000);
 
         id.connect(new ConnectionParams().initiatorDepth(1).responderResources(1));
         next(CmEvent.Type.ESTABLISHED);
-        mailbox.receiveAll();
-        mailbox.sendAll();
+        testQp.receiveAll();
+        testQp.sendAll();
         next(CmEvent.Type.DISCONNECTED);
         id.disconnect();
 
         passes(server);
         assertThat(WireCapture.read(lab.wireCapture()))
                 .filteredOn(frame -> frame.isFrom(Guest.IP) && frame.udpPayloadBytes() > 4096)
-                .extracting(WireCapture.Frame::typeOfService)
+                .extracting(WireCapture.IpPacket::typeOfService)
                 .as("the kernel took the traffic class from our request")
                 .containsOnly(0x48);
     }
 
     @Test
     void aServerTalksToUcmatoseOverTwoConnections() {
-        int port = listen(PortSpace.TCP, Lab.nextPort());
-        Program client = lab.guest("ucmatose -S 5000 -c 2 -s %s -p %d".formatted(Host.IP, port));
-        Map<CmId, Mailbox> connections = new LinkedHashMap<>();
+        int port = listen(PortSpace.TCP, KernelLab.nextPort());
+        TestProgram client = lab.guest("ucmatose -S 5000 -c 2 -s %s -p %d".formatted(HostNamespace.IP, port));
+        Map<CmId, CmTestQp> connections = new LinkedHashMap<>();
 
         for (int established = 0; established < 2; ) {
-            CmEvent event = channel.take(Await.DEADLINE);
+            CmEvent event = channel.take(Await.TIMEOUT);
             if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
                 assertThat(event.params().retryCount()).isEqualTo(5);
-                connections.put(event.id(), new Mailbox(event.id(), 5000));
+                connections.put(event.id(), new CmTestQp(event.id(), 5000));
                 event.id().accept(new ConnectionParams());
             } else {
                 event.expect(CmEvent.Type.ESTABLISHED);
                 established++;
             }
         }
-        connections.values().forEach(Mailbox::sendAll);
-        connections.values().forEach(Mailbox::receiveAll);
+        connections.values().forEach(CmTestQp::sendAll);
+        connections.values().forEach(CmTestQp::receiveAll);
         connections.keySet().forEach(CmId::disconnect);
         next(CmEvent.Type.DISCONNECTED);
         next(CmEvent.Type.DISCONNECTED);
@@ -77,37 +77,37 @@ class CmProgramsIT extends CmCase {
 
     @Test
     void aClientTalksToUdaddy() {
-        Program server = lab.guest("udaddy");
+        TestProgram server = lab.guest("udaddy");
         Guest.awaitCmListener(server, UDADDY_PORT);
         CmId id = resolved(PortSpace.UDP, UDADDY_PORT);
-        var mailbox = new Mailbox(id, 100);
+        var testQp = new CmTestQp(id, 100);
 
         id.connect(new ConnectionParams());
         DatagramTarget target = next(CmEvent.Type.ESTABLISHED).datagramTarget();
-        mailbox.sendAllTo(target);
+        testQp.sendAllTo(target);
 
-        assertThat(mailbox.receiveAll().sourceQpNumber()).isEqualTo(target.qpNumber());
+        assertThat(testQp.receiveAll().sourceQpNumber()).isEqualTo(target.qpNumber());
         passes(server);
     }
 
     @Test
     void aServerTalksToUdaddy() {
         listen(PortSpace.UDP, UDADDY_PORT);
-        Program client = lab.guest("udaddy -s " + Host.IP);
+        TestProgram client = lab.guest("udaddy -s " + HostNamespace.IP);
 
         CmId id = next(CmEvent.Type.CONNECT_REQUEST).id();
-        var mailbox = new Mailbox(id, 100);
+        var testQp = new CmTestQp(id, 100);
         id.accept(new ConnectionParams());
-        WorkCompletion last = mailbox.receiveAll();
+        WorkCompletion last = testQp.receiveAll();
         assertThat(last.immediate()).isEqualTo(last.sourceQpNumber());
-        mailbox.sendAllTo(new AddressVector(Grh.source(mailbox.firstMessage())), last.immediate(), CM_Q_KEY);
+        testQp.sendAllTo(new AddressVector(Grh.source(testQp.firstMessage())), last.immediate(), CM_Q_KEY);
 
         passes(client);
     }
 
     @Test
-    void aLookUpOfAKernelPortWithNoListenerIsRefused() {
-        CmId id = resolved(PortSpace.UDP, Lab.nextPort());
+    void aSidrRequestToAKernelPortWithNoListenerIsRefused() {
+        CmId id = resolved(PortSpace.UDP, KernelLab.nextPort());
 
         id.connect(new ConnectionParams());
 
@@ -120,13 +120,13 @@ class CmProgramsIT extends CmCase {
         InetAddress toUs = InetAddress.ofLiteral("239.47.91.1");
         InetAddress toKernel = InetAddress.ofLiteral("239.47.91.2");
         CmId receiver = bound(PortSpace.UDP, 0);
-        var inbox = new Mailbox(receiver, 100);
+        var inbox = new CmTestQp(receiver, 100);
         receiver.joinMulticast(toUs, false);
         CmId sender = bound(PortSpace.UDP, 0);
-        var outbox = new Mailbox(sender, 100);
-        Program stockSender =
+        var outbox = new CmTestQp(sender, 100);
+        TestProgram stockSender =
                 lab.guest(Guest.yieldingToRxe("mckey -s -b %s -m %s".formatted(Guest.IP, toUs.getHostAddress())));
-        Program stockReceiver = lab.guest("mckey -b %s -m %s".formatted(Guest.IP, toKernel.getHostAddress()));
+        TestProgram stockReceiver = lab.guest("mckey -b %s -m %s".formatted(Guest.IP, toKernel.getHostAddress()));
         stockReceiver.awaitOutput("receiving data transfers");
 
         outbox.sendAllTo(sender.joinMulticast(toKernel, true));
@@ -137,7 +137,7 @@ class CmProgramsIT extends CmCase {
         passes(stockReceiver);
     }
 
-    private static void passes(Program stock) {
+    private static void passes(TestProgram stock) {
         assertThat(stock.succeeds()).contains("data transfers complete", "return status 0");
     }
 }

@@ -3,9 +3,9 @@ package io.jrxe.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.TestProgram;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag(Guest.EVERY_KERNEL)
 class LabIT {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Test
     void theGuestRunsTheKernelAskedForWithAnActiveRxe() {
@@ -26,8 +26,8 @@ class LabIT {
 
     @Test
     void closingAGuestProgramEndsIt() {
-        int port = Lab.nextPort();
-        Program server = lab.guest("rping -s -p " + port);
+        int port = KernelLab.nextPort();
+        TestProgram server = lab.guest("rping -s -p " + port);
         Guest.awaitCmListener(server, port);
 
         server.close();
@@ -40,9 +40,9 @@ class LabIT {
     void theImpairedWireDropsRocePacketsBothWaysAndSparesOthers() {
         lab.impairWire(100);
 
-        Host.run("bash", "-c", "echo > /dev/udp/%s/4791".formatted(Guest.IP));
+        HostNamespace.run("bash", "-c", "echo > /dev/udp/%s/4791".formatted(Guest.IP));
         long inbound = lab.packetsLost();
-        Guest.run("echo > /dev/udp/%s/4791".formatted(Host.IP));
+        Guest.run("echo > /dev/udp/%s/4791".formatted(HostNamespace.IP));
 
         assertThat(inbound).isPositive();
         assertThat(lab.packetsLost()).isGreaterThan(inbound);
@@ -50,10 +50,10 @@ class LabIT {
 
     @Test
     void anOrdinaryUserHasNoCapabilitiesAndCanRunJrxe() {
-        assertThat(lab.host(Map.of(), Host.asOrdinaryUser(List.of("cat", "/proc/self/status")))
+        assertThat(lab.host(Map.of(), HostNamespace.asOrdinaryUser(List.of("cat", "/proc/self/status")))
                         .succeeds())
                 .contains("CapEff:\t0000000000000000", "CapBnd:\t0000000000000000");
-        assertThat(lab.host(Map.of(), Host.asOrdinaryUser(Host.jrxe("--version")))
+        assertThat(lab.host(Map.of(), HostNamespace.asOrdinaryUser(HostNamespace.jrxe("--version")))
                         .succeeds())
                 .startsWith("jrxe ");
     }

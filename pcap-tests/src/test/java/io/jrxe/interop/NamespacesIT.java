@@ -3,11 +3,11 @@ package io.jrxe.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Await;
-import io.jrxe.interop.lab.Host;
+import io.jrxe.interop.lab.HostNamespace;
 import io.jrxe.interop.lab.HostProcess;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
+import io.jrxe.interop.lab.TestProgram;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,18 +21,18 @@ class NamespacesIT {
     private static final int COUNT = 3;
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Test
     void twoPairsWithNoCapabilitiesRunAtOnceThroughLoopback() {
         var host = new Namespace(lab);
-        Program first = startServer(host, Side.NETTY_LINK, "127.0.0.1", 7174);
-        Program second = startServer(host, Side.TUNED_LINK, "127.0.0.1", 7175);
+        TestProgram first = startServer(host, RdmaStack.NETTY_LINK, "127.0.0.1", 7174);
+        TestProgram second = startServer(host, RdmaStack.LINUX_LINK, "127.0.0.1", 7175);
         // This pair has far to go, so it is still busy when the other has come and gone.
-        Program busy = host.jrxe(Side.TUNED_LINK, Rping.clientCommand("127.0.0.1", 7174, 64, 1_000_000));
+        TestProgram busy = host.jrxe(RdmaStack.LINUX_LINK, Rping.clientCommand("127.0.0.1", 7174, 64, 1_000_000));
         busy.awaitOutput("rdma-ping-1:");
 
-        new Rping(startClient(host, Side.NETTY_LINK, "127.0.0.1", 7175), second, SIZE, COUNT).passes();
+        new Rping(startClient(host, RdmaStack.NETTY_LINK, "127.0.0.1", 7175), second, SIZE, COUNT).passes();
 
         int printed = busy.output().length();
         busy.awaitThat("it went on pinging", () -> busy.output().length() > printed);
@@ -41,25 +41,25 @@ class NamespacesIT {
 
     @ParameterizedTest(name = "{0} to {1} on {2}")
     @CsvSource({
-        "NETTY_LINK, TUNED_LINK, 192.0.2.2",
-        "TUNED_LINK, NETTY_LINK, 192.0.2.2",
-        "NETTY_LINK, TUNED_LINK, 2001:db8::2",
-        "TUNED_LINK, NETTY_LINK, 2001:db8::2"
+        "NETTY_LINK, LINUX_LINK, 192.0.2.2",
+        "LINUX_LINK, NETTY_LINK, 192.0.2.2",
+        "NETTY_LINK, LINUX_LINK, 2001:db8::2",
+        "LINUX_LINK, NETTY_LINK, 2001:db8::2"
     })
-    void rpingCrossesAVethPair(Side client, Side server, String serverAddress) {
+    void rpingCrossesAVethPair(RdmaStack client, RdmaStack server, String serverAddress) {
         var near = new Namespace(lab);
         var far = new Namespace(lab);
         join(near, far);
         near.run("ip address add 2001:db8::1/64 dev odd-name_7 nodad");
         far.run("ip address add 2001:db8::2/64 dev x nodad");
 
-        Program listening = startServer(far, server, serverAddress, 7174);
+        TestProgram listening = startServer(far, server, serverAddress, 7174);
         new Rping(startClient(near, client, serverAddress, 7174), listening, SIZE, COUNT).passes();
     }
 
     @ParameterizedTest(name = "{0} to {1}")
-    @CsvSource({"NETTY_LINK, TUNED_LINK", "TUNED_LINK, NETTY_LINK"})
-    void ipv4WorksWithIpv6SwitchedOff(Side client, Side server) {
+    @CsvSource({"NETTY_LINK, LINUX_LINK", "LINUX_LINK, NETTY_LINK"})
+    void ipv4WorksWithIpv6SwitchedOff(RdmaStack client, RdmaStack server) {
         var near = new Namespace(lab);
         var far = new Namespace(lab);
         for (Namespace each : List.of(near, far)) {
@@ -69,7 +69,7 @@ class NamespacesIT {
         join(near, far);
         assertThat(far.run("ip address")).doesNotContain("inet6");
 
-        Program listening = startServer(far, server, "0.0.0.0", 7174);
+        TestProgram listening = startServer(far, server, "0.0.0.0", 7174);
         new Rping(startClient(near, client, "192.0.2.2", 7174), listening, SIZE, COUNT).passes();
     }
 
@@ -83,22 +83,22 @@ class NamespacesIT {
                         && far.run("ip link").contains("state UP"));
     }
 
-    private static Program startServer(Namespace namespace, Side link, String address, int port) {
-        Program server = namespace.jrxe(link, Rping.serverCommand(address, port, SIZE) + " -d");
+    private static TestProgram startServer(Namespace namespace, RdmaStack link, String address, int port) {
+        TestProgram server = namespace.jrxe(link, Rping.serverCommand(address, port, SIZE) + " -d");
         server.awaitOutput("rdma_listen");
         return server;
     }
 
-    private static Program startClient(Namespace namespace, Side link, String address, int port) {
+    private static TestProgram startClient(Namespace namespace, RdmaStack link, String address, int port) {
         return namespace.jrxe(link, Rping.clientCommand(address, port, SIZE, COUNT));
     }
 
     /** A network namespace, kept alive by a process that waits for input. */
     private static final class Namespace {
-        private final Lab lab;
+        private final KernelLab lab;
         private final HostProcess holder;
 
-        Namespace(Lab lab) {
+        Namespace(KernelLab lab) {
             this.lab = lab;
             holder = lab.host("unshare", "--net", "sh", "-c", "ip link set lo up && echo ready && read line");
             holder.awaitOutput("ready");
@@ -109,16 +109,17 @@ class NamespacesIT {
         }
 
         String run(String line) {
-            return Host.run(enter(List.of("sh", "-ec", line)).toArray(String[]::new));
+            return HostNamespace.run(enter(List.of("sh", "-ec", line)).toArray(String[]::new));
         }
 
-        Program jrxe(Side link, String line) {
+        TestProgram jrxe(RdmaStack link, String line) {
             return lab.host(
-                    Map.of("JRXE_LINK", link.link()), enter(Host.asOrdinaryUser(Host.jrxe(line.split(" ", -1)))));
+                    Map.of("JRXE_LINK", link.link()),
+                    enter(HostNamespace.asOrdinaryUser(HostNamespace.jrxe(line.split(" ", -1)))));
         }
 
         private List<String> enter(List<String> command) {
-            return Host.prefixed("nsenter --net --target " + pid(), command);
+            return HostNamespace.prefixed("nsenter --net --target " + pid(), command);
         }
     }
 }

@@ -3,9 +3,9 @@ package io.jrxe.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.TestProgram;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.cm.CmEvent;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Private data and READ depths in requests, replies and refusals, against {@code kernel/cm-echo.c}. */
-class PrivateDataIT extends CmCase {
+class PrivateDataIT extends CmTestBase {
     /** As long as a request's private data can be. */
     private static final String GREETING = "yes, " + "0123456789".repeat(5) + "!";
 
@@ -30,9 +30,9 @@ class PrivateDataIT extends CmCase {
         echo = Guest.build("cm-echo", "-lrdmacm");
     }
 
-    private Program connectToKernel(String text) {
-        int port = Lab.nextPort();
-        Program server = lab.guest("%s %s %d".formatted(echo, Guest.IP, port));
+    private TestProgram connectToKernel(String text) {
+        int port = KernelLab.nextPort();
+        TestProgram server = lab.guest("%s %s %d".formatted(echo, Guest.IP, port));
         Guest.awaitCmListener(server, port);
         CmId id = resolved(PortSpace.TCP, port);
         createQp(id);
@@ -43,13 +43,14 @@ class PrivateDataIT extends CmCase {
         return server;
     }
 
-    private Program startKernelClient() {
-        return lab.guest("%s %s %d '%s'".formatted(echo, Host.IP, listen(PortSpace.TCP, Lab.nextPort()), GREETING));
+    private TestProgram startKernelClient() {
+        return lab.guest("%s %s %d '%s'"
+                .formatted(echo, HostNamespace.IP, listen(PortSpace.TCP, KernelLab.nextPort()), GREETING));
     }
 
     @Test
     void theKernelAcceptsWithPrivateData() {
-        Program server = connectToKernel(GREETING);
+        TestProgram server = connectToKernel(GREETING);
 
         ConnectionParams reply = next(CmEvent.Type.ESTABLISHED).params();
 
@@ -71,7 +72,7 @@ class PrivateDataIT extends CmCase {
 
     @Test
     void weAcceptWithPrivateData() {
-        Program client = startKernelClient();
+        TestProgram client = startKernelClient();
         CmEvent request = next(CmEvent.Type.CONNECT_REQUEST);
         assertThat(request.params().privateData()).isEqualTo(bytes(GREETING));
         createQp(request.id());
@@ -84,7 +85,7 @@ class PrivateDataIT extends CmCase {
 
     @Test
     void weRefuseWithPrivateData() {
-        Program client = startKernelClient();
+        TestProgram client = startKernelClient();
         String answer = "b".repeat(147) + "z";
 
         next(CmEvent.Type.CONNECT_REQUEST).id().reject(bytes(answer));

@@ -2,15 +2,15 @@ package io.jrxe.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.KernelLab;
 import io.jrxe.interop.lab.Roles;
+import io.jrxe.interop.lab.TestProgram;
 
 /** One rping client and its server. rping exits 0 after an early disconnect too, so the pings are counted. */
-record Rping(Program client, Program server, int size, int count) {
-    static Rping start(Lab lab, Roles roles, String serverAddress, int size, int count) {
-        int port = Lab.nextPort();
-        Program server = roles.server().start(lab, serverCommand(serverAddress, port, size));
+record Rping(TestProgram client, TestProgram server, int size, int count) {
+    static Rping start(KernelLab lab, Roles roles, String serverAddress, int size, int count) {
+        int port = KernelLab.nextPort();
+        TestProgram server = roles.server().start(lab, serverCommand(serverAddress, port, size));
         roles.server().awaitCmListener(server, port);
         return new Rping(
                 roles.client().start(lab, clientCommand(serverAddress, port, size, count)), server, size, count);

@@ -3,12 +3,12 @@ package io.jrxe.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
+import io.jrxe.interop.lab.HostNamespace;
 import io.jrxe.interop.lab.HostProcess;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.interop.lab.Roles;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.TestProgram;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code jrxe rping} against the stock one. */
 class RpingIT {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Tag(Guest.EVERY_KERNEL)
     @ParameterizedTest(name = "link MTU {0}")
@@ -35,14 +35,14 @@ class RpingIT {
             }
         }
         assertThat(WireCapture.read(lab.wireCapture()))
-                .filteredOn(packet -> packet.isFrom(Host.IP))
-                .extracting(WireCapture.Frame::udpPayloadBytes)
+                .filteredOn(packet -> packet.isFrom(HostNamespace.IP))
+                .extracting(WireCapture.IpPacket::udpPayloadBytes)
                 .as("the packets are as large as the link allows")
                 .contains((linkMtu == 1500 ? 1024 : 4096) + WireCapture.BTH_AND_ICRC_BYTES);
     }
 
     @ParameterizedTest
-    @MethodSource("io.jrxe.interop.lab.Roles#onTunedLink")
+    @MethodSource("io.jrxe.interop.lab.Roles#onLinuxLink")
     void passesOverIpv6(Roles roles) {
         Rping.start(lab, roles, roles.server().ip6(), 9000, 3).passes();
     }
@@ -52,7 +52,7 @@ class RpingIT {
     @MethodSource("io.jrxe.interop.lab.Roles#all")
     void passesUnderLossReorderingAndDuplication(Roles roles) {
         lab.setLinkMtu(1500);
-        lab.impairWire(Lab.LOSS_PERCENT);
+        lab.impairWire(KernelLab.LOSS_PERCENT);
 
         // An exiting client does not resend its DREQ, so the server may rightly never hear of the end.
         Rping.start(lab, roles, roles.server().ip(), 65_535, 5).clientPasses();
@@ -62,22 +62,22 @@ class RpingIT {
 
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
-    void aPersistentServerOnTheWildcardServesOneKernelClientAfterAnother(Side jrxe) {
-        int port = Lab.nextPort();
-        Program server = jrxe.start(lab, "rping -s -P -p " + port);
-        Host.awaitCmListener(server, port);
+    void aPersistentServerOnTheWildcardServesOneKernelClientAfterAnother(RdmaStack jrxe) {
+        int port = KernelLab.nextPort();
+        TestProgram server = jrxe.start(lab, "rping -s -P -p " + port);
+        HostNamespace.awaitCmListener(server, port);
 
         for (int i = 0; i < 2; i++) {
-            new Rping(lab.guest(Rping.clientCommand(Host.IP, port, 64, 2)), server, 64, 2).clientPasses();
+            new Rping(lab.guest(Rping.clientCommand(HostNamespace.IP, port, 64, 2)), server, 64, 2).clientPasses();
         }
     }
 
     @Tag(Guest.EVERY_KERNEL)
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
-    void aKernelPortWithNoListenerIsReportedAsRefused(Side jrxe) {
-        int port = Lab.nextPort();
-        Program client = jrxe.start(lab, Rping.clientCommand(Guest.IP, port, 64, 1));
+    void aKernelPortWithNoListenerIsReportedAsRefused(RdmaStack jrxe) {
+        int port = KernelLab.nextPort();
+        TestProgram client = jrxe.start(lab, Rping.clientCommand(Guest.IP, port, 64, 1));
 
         assertThat(client.awaitExit()).isEqualTo(255);
         assertThat(client.output())
@@ -89,9 +89,9 @@ class RpingIT {
     @Tag(Guest.EVERY_KERNEL)
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
-    void aKernelClientIsRefusedWhenNothingListens(Side jrxe) {
-        jrxe.openDevice(lab, Host.IP);
-        Program client = lab.guest(Rping.clientCommand(Host.IP, Lab.nextPort(), 64, 1));
+    void aKernelClientIsRefusedWhenNothingListens(RdmaStack jrxe) {
+        jrxe.openDevice(lab, HostNamespace.IP);
+        TestProgram client = lab.guest(Rping.clientCommand(HostNamespace.IP, KernelLab.nextPort(), 64, 1));
 
         assertThat(client.awaitExit()).isEqualTo(255);
         assertThat(client.output()).contains("RDMA_CM_EVENT_REJECTED, error 8");
@@ -99,13 +99,13 @@ class RpingIT {
 
     @Test
     void ctrlCDisconnectsTheKernelServer() {
-        int port = Lab.nextPort();
-        Program server = lab.guest("rping -s -p " + port);
+        int port = KernelLab.nextPort();
+        TestProgram server = lab.guest("rping -s -p " + port);
         Guest.awaitCmListener(server, port);
         // A shell's background jobs, which this JVM may be one of, inherit an ignored SIGINT.
-        List<String> command =
-                Host.jrxe(Rping.clientCommand(Guest.IP, port, 64, 1_000_000).split(" ", -1));
-        HostProcess client = lab.host(Map.of(), Host.prefixed("env --default-signal=INT", command));
+        List<String> command = HostNamespace.jrxe(
+                Rping.clientCommand(Guest.IP, port, 64, 1_000_000).split(" ", -1));
+        HostProcess client = lab.host(Map.of(), HostNamespace.prefixed("env --default-signal=INT", command));
         client.awaitOutput("rdma-ping-3");
 
         client.signal("INT");

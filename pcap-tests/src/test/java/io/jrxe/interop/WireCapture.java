@@ -26,7 +26,7 @@ final class WireCapture {
     private WireCapture() {}
 
     /** Returns the RoCEv2 packets in a capture of UDP over Ethernet or raw IP. */
-    static List<Frame> read(Path file) {
+    static List<IpPacket> read(Path file) {
         ByteBuffer pcap;
         try {
             pcap = ByteBuffer.wrap(Files.readAllBytes(file));
@@ -35,13 +35,13 @@ final class WireCapture {
         }
         pcap.order(pcap.get(0) == FIRST_MAGIC_BYTE ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
         int linkBytes = pcap.getInt(20) == ETHERNET ? ETHERNET_BYTES : 0;
-        List<Frame> frames = new ArrayList<>();
+        List<IpPacket> frames = new ArrayList<>();
         int at = FILE_HEADER_BYTES;
         while (at + RECORD_HEADER_BYTES <= pcap.limit()) {
             int start = at + RECORD_HEADER_BYTES;
             at = start + pcap.getInt(at + 8);
             if (at <= pcap.limit()) { // The recorder may be in the middle of a later packet.
-                frames.add(new Frame(pcap.slice(start + linkBytes, at - start - linkBytes)));
+                frames.add(new IpPacket(pcap.slice(start + linkBytes, at - start - linkBytes)));
             }
         }
         frames.removeIf(frame -> !frame.isRoce());
@@ -49,7 +49,7 @@ final class WireCapture {
     }
 
     /** A packet, from its IP header on. */
-    record Frame(ByteBuffer bytes) {
+    record IpPacket(ByteBuffer bytes) {
         private boolean isIpv4() {
             return bytes.get(0) >> 4 == 4;
         }

@@ -72,7 +72,7 @@ class CaptureVariantsTest {
 
     @ParameterizedTest
     @MethodSource("formats")
-    void everyFormatAndLinkGivesTheSameReport(Function<Recording, byte[]> save) throws IOException {
+    void everyFormatAndLinkTypeGivesTheSameExplanation(Function<Recording, byte[]> save) throws IOException {
         for (Recording recording : List.of(LOSSY, Recording.named("rping-ipv6-9000"))) {
             Explanation explanation = Recording.explain(save.apply(recording));
 
@@ -90,7 +90,7 @@ class CaptureVariantsTest {
     }
 
     @Test
-    void aPacketRecordedAtTwoPointsOfItsWayIsNoResend() throws IOException {
+    void aPacketCapturedAtTwoPointsIsNotARetransmission() throws IOException {
         Recording later = LOSSY.edit(all -> all.map(frame -> frame.later(3)));
 
         assertSameAnswerAsLossy(sll2(LOSSY, 2).merge(sll2(later, 5)));
@@ -232,7 +232,7 @@ class CaptureVariantsTest {
     }
 
     @Test
-    void dropsThatTheCapturingHostAdmitsAreNoted() throws IOException {
+    void dropsThatTheCapturingHostReportsAreNoted() throws IOException {
         ByteBuffer statistics = ByteBuffer.allocate(36);
         Recording.block(
                 statistics,

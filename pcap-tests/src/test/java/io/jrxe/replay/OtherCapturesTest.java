@@ -30,7 +30,7 @@ class OtherCapturesTest {
 
     @ParameterizedTest
     @MethodSource("captures")
-    void everyPacketIsReadAsTsharkReadsItAndNoFailureIsImagined(Path capture) throws Exception {
+    void everyPacketIsReadAsTsharkReadsItAndNoFailureIsReported(Path capture) throws Exception {
         assertThat(Replay.of(capture, false).packets).isNotEmpty().isEqualTo(tshark(capture));
 
         Explanation explanation = Recording.explain(Files.readAllBytes(capture));

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 
 /** Waiting for a condition, with a deadline that only a failure should reach. */
 public final class Await {
-    public static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("kernel.deadlineSeconds", 90));
+    public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("kernel.deadlineSeconds", 90));
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     private Await() {}
@@ -24,8 +24,8 @@ public final class Await {
             if (result.isPresent()) {
                 return result.get();
             }
-            if (System.nanoTime() - start > DEADLINE.toNanos()) {
-                throw new AssertionError("Waited %d s in vain for %s".formatted(DEADLINE.toSeconds(), what));
+            if (System.nanoTime() - start > TIMEOUT.toNanos()) {
+                throw new AssertionError("Waited %d s in vain for %s".formatted(TIMEOUT.toSeconds(), what));
             }
             // The pause grows, because the guest needs the processor more than we do.
             LockSupport.parkNanos(Math.min(tries, 10) * PAUSE.toNanos());

@@ -38,28 +38,29 @@ public final class Guest {
 
     /** Runs a shell line that must succeed, and returns its output. */
     public static String run(String line) {
-        return Host.run("on-peer", line);
+        return HostNamespace.run("on-peer", line);
     }
 
     /** Compiles {@code kernel/NAME.c}, and returns the word that runs it in the guest. */
     public static String build(String name, String library) {
         String program = SHARE.resolve(name).toString();
-        Host.run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", program, "kernel/" + name + ".c", library);
+        HostNamespace.run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", program, "kernel/" + name + ".c", library);
         return "'" + program + "'";
     }
 
     /** Starts a command that serves all tests, and ends with the guest. */
-    public static Program startService(String command) {
+    public static TestProgram startService(String command) {
         return new GuestProcess(command, Duration.ofHours(1));
     }
 
-    public static void awaitTcpListener(Program server, int port) {
+    public static void awaitTcpListener(TestProgram server, int port) {
         server.awaitThat(
                 "it listened on TCP port " + port,
-                () -> Host.hasTcpListener(run("echo \"$(</proc/net/tcp)\"; echo \"$(</proc/net/tcp6)\""), port));
+                () -> HostNamespace.hasTcpListener(
+                        run("echo \"$(</proc/net/tcp)\"; echo \"$(</proc/net/tcp6)\""), port));
     }
 
-    public static void awaitCmListener(Program server, int port) {
+    public static void awaitCmListener(TestProgram server, int port) {
         server.awaitThat(
                 "it listened on CM port " + port,
                 () -> run("rdma resource show cm_id")

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /** A child process of the test's JVM. */
-public class HostProcess extends Program {
+public class HostProcess extends TestProgram {
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
     private final Process process;
     private final Thread reader;
@@ -40,7 +40,7 @@ public class HostProcess extends Program {
 
     /** Sends a signal by name, such as {@code INT}. */
     public void signal(String name) {
-        Host.run("bash", "-c", "kill -" + name + " " + pid());
+        HostNamespace.run("bash", "-c", "kill -" + name + " " + pid());
     }
 
     /** Writes to its standard input. */

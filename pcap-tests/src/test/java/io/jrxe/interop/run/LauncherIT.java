@@ -2,9 +2,9 @@ package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Host;
+import io.jrxe.interop.lab.HostNamespace;
 import io.jrxe.interop.lab.HostProcess;
-import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.KernelLab;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -12,10 +12,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** {@code jrxe run} itself, as an ordinary user. */
 class LauncherIT {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     private HostProcess run(Map<String, String> settings, String... arguments) {
-        return lab.host(settings, Release.run(arguments));
+        return lab.host(settings, ReleaseLayout.run(arguments));
     }
 
     @Test
@@ -42,9 +42,9 @@ class LauncherIT {
 
     @Test
     void aSignalEndsAProgramThatWaitsForAnEvent() {
-        int port = Lab.nextPort();
+        int port = KernelLab.nextPort();
         HostProcess server = run(Map.of(), "rping", "-s", "-p", "" + port);
-        Host.awaitCmListener(server, port);
+        HostNamespace.awaitCmListener(server, port);
 
         server.signal("TERM");
 

@@ -3,9 +3,9 @@ package io.jrxe.interop.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.TestProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,12 +18,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** {@code src/test/c/lines.c}: one binary, linked against Debian's libraries, on the kernel and on jrxe. */
 class OwnProgramIT {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @BeforeAll
     static void compile() {
-        for (Path directory : List.of(Guest.SHARE, Release.HOME)) {
-            Host.run(
+        for (Path directory : List.of(Guest.SHARE, ReleaseLayout.HOME)) {
+            HostNamespace.run(
                     "cc",
                     "-Wall",
                     "-Werror",
@@ -37,9 +37,9 @@ class OwnProgramIT {
 
     @ParameterizedTest
     @EnumSource
-    void aServerMakesANewListenerForEachClient(Side side) throws IOException {
-        int port = Lab.nextPort();
-        Program server = side.start(lab, directory(side) + "/lines server " + port + " 3");
+    void aServerMakesANewListenerForEachClient(Placement side) throws IOException {
+        int port = KernelLab.nextPort();
+        TestProgram server = side.start(lab, directory(side) + "/lines server " + port + " 3");
 
         for (int number = 1; number <= 3; number++) {
             server.awaitOutput("waiting for client " + number);
@@ -57,7 +57,7 @@ class OwnProgramIT {
                 .doesNotContain("unsent");
     }
 
-    private static Path directory(Side side) {
-        return side == Side.KERNEL ? Guest.SHARE : Release.HOME;
+    private static Path directory(Placement side) {
+        return side == Placement.KERNEL ? Guest.SHARE : ReleaseLayout.HOME;
     }
 }

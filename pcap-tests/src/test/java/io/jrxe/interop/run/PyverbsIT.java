@@ -2,8 +2,8 @@ package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,16 +22,16 @@ class PyverbsIT {
             List.of("tests.test_mr.MRTest.test_mr_rereg_addr", "tests.test_mr.MRTest.test_mr_rereg_pd");
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Test
     void everyTestThatPassesOnKernelRxePasses() throws IOException {
-        Host.run("sh", "-ec", """
+        HostNamespace.run("sh", "-ec", """
                 cp -r /usr/share/doc/rdma-core/tests src/test/python/pyverbs_outcomes.py "$0"
                 gunzip "$0"/tests/*.gz
-                """, Release.HOME.toString());
+                """, ReleaseLayout.HOME.toString());
 
-        String output = lab.host(Map.of(), Release.run("/usr/bin/python3", "pyverbs_outcomes.py"))
+        String output = lab.host(Map.of(), ReleaseLayout.run("/usr/bin/python3", "pyverbs_outcomes.py"))
                 .succeeds();
 
         List<String> passed = withOutcome("pass", output);

@@ -3,8 +3,8 @@ package io.jrxe.interop.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.TestProgram;
 import io.jrxe.verbs.cm.PortSpace;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +17,14 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Debian's own binaries under {@code jrxe run}. Each test has its server on every {@link Side} in turn. */
+/** Debian's own binaries under {@code jrxe run}. Each test has its server on every {@link Placement} in turn. */
 class StockProgramsIT {
     private static final int UDADDY_PORT = 7174;
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
-    private final int port = Lab.nextPort();
+    private final int port = KernelLab.nextPort();
 
     static Stream<Arguments> pingpongs() {
         return onEverySide(Stream.of("rc", "uc", "ud", "srq").map("ibv_%s_pingpong"::formatted), " -e");
@@ -38,16 +38,16 @@ class StockProgramsIT {
 
     private static Stream<Arguments> onEverySide(Stream<String> programs, String variant) {
         return programs.flatMap(program -> Stream.of(program, program + variant))
-                .flatMap(program -> Stream.of(Side.values()).map(side -> Arguments.of(program, side)));
+                .flatMap(program -> Stream.of(Placement.values()).map(side -> Arguments.of(program, side)));
     }
 
     @ParameterizedTest
     @MethodSource("pingpongs")
-    void pingpong(String program, Side side) {
+    void pingpong(String program, Placement side) {
         String command = program + " -c -n 32 -p " + port + " -g ";
-        Program server = side.startWithGid(lab, command + side.gidIndex());
+        TestProgram server = side.startWithGid(lab, command + side.gidIndex());
         side.awaitTcpListener(server, port);
-        Program client = side.peer().startWithGid(lab, command + side.peer().gidIndex() + " " + side.address());
+        TestProgram client = side.peer().startWithGid(lab, command + side.peer().gidIndex() + " " + side.address());
 
         assertThat(client.succeeds()).contains("32 iters in");
         assertThat(server.succeeds()).contains("32 iters in").doesNotContain("invalid data");
@@ -55,10 +55,10 @@ class StockProgramsIT {
 
     @ParameterizedTest
     @MethodSource("perftests")
-    void perftest(String program, Side side) {
+    void perftest(String program, Placement side) {
         String command = program + " -F -n 20 -p " + port;
-        Program server;
-        Program client;
+        TestProgram server;
+        TestProgram client;
         if (program.endsWith("-R")) {
             server = side.start(lab, command);
             side.awaitCmListener(server, PortSpace.TCP, port);
@@ -76,8 +76,8 @@ class StockProgramsIT {
 
     @ParameterizedTest
     @EnumSource
-    void rping(Side side) {
-        Program server = startCmServer(side, "rping -s -S 5000");
+    void rping(Placement side) {
+        TestProgram server = startCmServer(side, "rping -s -S 5000");
 
         ping(side);
 
@@ -86,8 +86,8 @@ class StockProgramsIT {
 
     @ParameterizedTest
     @EnumSource
-    void persistentRpingServesOneClientAfterAnother(Side side) {
-        Program server = startCmServer(side, "rping -s -P -S 5000");
+    void persistentRpingServesOneClientAfterAnother(Placement side) {
+        TestProgram server = startCmServer(side, "rping -s -P -S 5000");
 
         ping(side);
         ping(side);
@@ -95,15 +95,15 @@ class StockProgramsIT {
         assertThat(server.exitStatus()).isEmpty();
     }
 
-    private void ping(Side server) {
+    private void ping(Placement server) {
         String output = startCmClient(server, "rping -c -v -V -C 3 -S 5000 -a").succeeds();
         assertThat(output).contains("ping data: rdma-ping-2: CDEF").doesNotContain("mismatch");
     }
 
     @ParameterizedTest
     @EnumSource
-    void rdmaServerAndClient(Side side) {
-        Program server = startCmServer(side, "rdma_server");
+    void rdmaServerAndClient(Placement side) {
+        TestProgram server = startCmServer(side, "rdma_server");
 
         assertThat(startCmClient(side, "rdma_client -s").succeeds()).contains("rdma_client: end 0");
         assertThat(server.succeeds()).contains("rdma_server: end 0");
@@ -111,16 +111,16 @@ class StockProgramsIT {
 
     @ParameterizedTest
     @EnumSource
-    void ucmatoseWithMigration(Side side) {
-        Program server = startCmServer(side, "ucmatose -m -c 3");
+    void ucmatoseWithMigration(Placement side) {
+        TestProgram server = startCmServer(side, "ucmatose -m -c 3");
 
         assertCompletes(startCmClient(side, "ucmatose -m -c 3 -t 8 -s"), server);
     }
 
     @ParameterizedTest
     @EnumSource
-    void udaddy(Side side) {
-        Program server = side.start(lab, "udaddy");
+    void udaddy(Placement side) {
+        TestProgram server = side.start(lab, "udaddy");
         side.awaitCmListener(server, PortSpace.UDP, UDADDY_PORT);
 
         assertCompletes(side.peer().start(lab, "udaddy -s " + side.address()), server);
@@ -129,27 +129,28 @@ class StockProgramsIT {
     /** Each end sleeps for three seconds after it joins, so all three pairs run at once. */
     @Test
     void mckey() {
-        List<Program> programs = new ArrayList<>();
-        for (Side side : Side.values()) {
+        List<TestProgram> programs = new ArrayList<>();
+        for (Placement side : Placement.values()) {
             String mckey = "stdbuf -oL mckey -m 239.47.91." + (side.ordinal() + 1) + " -b ";
             // One address has one owner, so the pairs that cross the wire share our end.
-            Program receiver = side.start(lab, mckey + side.address());
+            TestProgram receiver = side.start(lab, mckey + side.address());
             receiver.awaitOutput("joined dgid");
             programs.add(receiver);
             String sender = mckey + side.peer().address() + " -s";
-            programs.add(side.peer().start(lab, side.peer() == Side.KERNEL ? Guest.yieldingToRxe(sender) : sender));
-            if (side == Side.JRXE) {
+            programs.add(
+                    side.peer().start(lab, side.peer() == Placement.KERNEL ? Guest.yieldingToRxe(sender) : sender));
+            if (side == Placement.JRXE) {
                 receiver.awaitExit();
             }
         }
 
-        assertCompletes(programs.toArray(Program[]::new));
+        assertCompletes(programs.toArray(TestProgram[]::new));
     }
 
     /** Without the connection manager, qperf addresses by LID, which no RoCE device has. */
     @ParameterizedTest
     @EnumSource
-    void qperf(Side side) {
+    void qperf(Placement side) {
         List<String> tests = List.of(
                 "rc_bw",
                 "rc_bi_bw",
@@ -168,7 +169,7 @@ class StockProgramsIT {
 
         // qperf names its CM port before it listens. A warm client would overtake the emulated guest, and be refused.
         for (List<String> batch : tests.stream()
-                .gather(Gatherers.windowFixed(side == Side.KERNEL ? 1 : 4))
+                .gather(Gatherers.windowFixed(side == Placement.KERNEL ? 1 : 4))
                 .toList()) {
             String command = qperf + " -cm1 -t 1 -to 60 " + side.address() + " " + String.join(" ", batch);
             String output = side.peer().start(lab, command).succeeds();
@@ -177,18 +178,18 @@ class StockProgramsIT {
         }
     }
 
-    private Program startCmServer(Side side, String command) {
-        Program server = side.start(lab, command + " -p " + port);
+    private TestProgram startCmServer(Placement side, String command) {
+        TestProgram server = side.start(lab, command + " -p " + port);
         side.awaitCmListener(server, PortSpace.TCP, port);
         return server;
     }
 
-    private Program startCmClient(Side server, String commandUpToAddress) {
+    private TestProgram startCmClient(Placement server, String commandUpToAddress) {
         return server.peer().start(lab, commandUpToAddress + " " + server.address() + " -p " + port);
     }
 
-    private static void assertCompletes(Program... programs) {
-        for (Program program : programs) {
+    private static void assertCompletes(TestProgram... programs) {
+        for (TestProgram program : programs) {
             assertThat(program.succeeds()).contains("data transfers complete", "return status 0");
         }
     }

@@ -1,7 +1,7 @@
 package io.jrxe.interop.verbs;
 
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.MemoryWindow;
@@ -26,11 +26,11 @@ interface Adapter {
     Set<Access> REMOTE_RIGHTS =
             Set.of(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC, Access.FLUSH_GLOBAL);
 
-    static Adapter open(Lab lab, Side side, boolean ipv6, int memoryBytes) {
+    static Adapter open(KernelLab lab, RdmaStack side, boolean ipv6, int memoryBytes) {
         Set<Access> rights = EnumSet.of(Access.LOCAL_WRITE, Access.WINDOW_BIND);
         rights.addAll(REMOTE_RIGHTS);
-        return side == Side.KERNEL
-                ? lab.own(new KernelAdapter(ipv6, memoryBytes, rights))
+        return side == RdmaStack.KERNEL
+                ? lab.closeAfterTest(new KernelAdapter(ipv6, memoryBytes, rights))
                 : new JrxeAdapter(side.openDevice(lab, ipv6 ? side.ip6() : side.ip()), memoryBytes, rights);
     }
 
@@ -61,7 +61,7 @@ interface Adapter {
     /** Posts the binding of a new window, and returns its key. */
     int postBind(int qp, MemoryWindow.Type type, long offset, long length, Set<Access> rights);
 
-    Optional<Completion> poll();
+    Optional<AdapterCompletion> poll();
 
     /** Reads one of the counters that both devices have. The kernel's count from boot. */
     long counter(String name);

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The operations that the responder executes once and remembers: atomics, ATOMIC_WRITE and FLUSH. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
-class AtomicsIT extends VerbsCase {
+class AtomicsIT extends VerbsTestBase {
     // No two bytes are alike, so a wrong byte order shows.
     private static final long FIRST = 0x0102_0304_0506_07F8L;
     private static final long SECOND = 0x9112_1314_1516_1718L;

@@ -11,8 +11,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** rxe sends no UDP checksum, which on IPv6 only the tuned link can accept. */
 @ParameterizedClass(name = "{0}")
-@MethodSource("io.jrxe.interop.lab.Roles#onTunedLink")
-class Ipv6IT extends VerbsCase {
+@MethodSource("io.jrxe.interop.lab.Roles#onLinuxLink")
+class Ipv6IT extends VerbsTestBase {
     @Test
     void payloadsArriveIntact() {
         setup.ipv6 = true;

@@ -115,9 +115,9 @@ final class JrxeAdapter implements Adapter {
     }
 
     @Override
-    public Optional<Completion> poll() {
+    public Optional<AdapterCompletion> poll() {
         return Optional.ofNullable(cq.poll())
-                .map(done -> new Completion(
+                .map(done -> new AdapterCompletion(
                         done.id(),
                         done.status(),
                         done.operation(),

@@ -22,16 +22,16 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.LongStream;
 
-/** The guest's rdma_rxe, driven through a {@link Puppet}. */
+/** The guest's rdma_rxe, driven through a {@link GuestVerbsClient}. */
 final class KernelAdapter implements Adapter, AutoCloseable {
-    private final Puppet puppet = new Puppet();
+    private final GuestVerbsClient guest = new GuestVerbsClient();
     private final Gid gid;
     private final RemoteRegion memory;
     private final int localKey;
 
     KernelAdapter(boolean ipv6, int memoryBytes, Set<Access> rights) {
         gid = Gid.of(InetAddress.ofLiteral(ipv6 ? Guest.IP6 : Guest.IP));
-        long[] region = puppet.ask("open", ipv6 ? Guest.GID6 : Guest.GID, memoryBytes, Ibv.access(rights));
+        long[] region = guest.call("open", ipv6 ? Guest.GID6 : Guest.GID, memoryBytes, IbvCodes.access(rights));
         memory = RemoteRegion.of(region[0], memoryBytes, (int) region[2]);
         localKey = (int) region[1];
     }
@@ -53,29 +53,29 @@ final class KernelAdapter implements Adapter, AutoCloseable {
 
     @Override
     public void store(long offset, byte[] bytes) {
-        puppet.askWithData(bytes, "store", offset, bytes.length);
+        guest.callWithData(bytes, "store", offset, bytes.length);
     }
 
     @Override
     public byte[] load(long offset, int length) {
-        puppet.ask("load", offset, length);
-        return puppet.readData(length);
+        guest.call("load", offset, length);
+        return guest.readData(length);
     }
 
     @Override
     public int createQp(QpType type, boolean usesSrq) {
-        return (int) puppet.ask("create-qp", Ibv.qpType(type), usesSrq ? 1 : 0)[0];
+        return (int) guest.call("create-qp", IbvCodes.qpType(type), usesSrq ? 1 : 0)[0];
     }
 
     @Override
     public void modify(int qp, QpAttributes change) {
         Gid peer = change.addressVector() == null ? gid : change.addressVector().destination();
-        puppet.ask(
+        guest.call(
                 "modify",
                 qp,
-                Ibv.attributeMask(change),
+                IbvCodes.attributeMask(change),
                 change.state().ordinal(),
-                Ibv.access(change.access()),
+                IbvCodes.access(change.access()),
                 change.qKey(),
                 peer.high(),
                 peer.low(),
@@ -93,35 +93,39 @@ final class KernelAdapter implements Adapter, AutoCloseable {
 
     @Override
     public QpState state(int qp) {
-        return QpState.values()[(int) puppet.ask("state", qp)[0]];
+        return QpState.values()[(int) guest.call("state", qp)[0]];
     }
 
     @Override
     public void post(int qp, ReceiveRequest request) {
-        puppet.ask("receive", join(new long[] {qp, request.id()}, entries(request)));
+        guest.call("receive", join(new long[] {qp, request.id()}, entries(request)));
     }
 
     @Override
     public void post(int qp, SendRequest request) {
         long[] start = {
-            qp, request.id(), Ibv.sendFlags(request), request.remoteAddress(), request.key(), request.operand()
+            qp, request.id(), IbvCodes.sendFlags(request), request.remoteAddress(), request.key(), request.operand()
         };
         switch (request.operation()) {
-            case ATOMIC_WRITE -> puppet.ask("atomic-write", start);
+            case ATOMIC_WRITE -> guest.call("atomic-write", start);
             case FLUSH ->
-                puppet.ask("flush", join(start, Ibv.flushPlacement(request.access()), request.flushesRegion() ? 1 : 0));
-            default -> puppet.ask("send", classicSend(qp, request));
+                guest.call(
+                        "flush",
+                        join(start, IbvCodes.flushPlacement(request.access()), request.flushesRegion() ? 1 : 0));
+            default -> guest.call("send", classicSend(qp, request));
         }
     }
 
     @Override
     public void postDatagram(int qp, SendRequest request, Gid destination, int destinationQp, int qKey) {
-        puppet.ask("send", join(classicSend(qp, request), destination.high(), destination.low(), destinationQp, qKey));
+        guest.call("send", join(classicSend(qp, request), destination.high(), destination.low(), destinationQp, qKey));
     }
 
     private long[] classicSend(int qp, SendRequest request) {
         boolean inline = request.inlineLength() > 0;
-        long[] start = {qp, request.id(), Ibv.opcode(request), Ibv.sendFlags(request) | (inline ? Ibv.INLINE : 0)};
+        long[] start = {
+            qp, request.id(), IbvCodes.opcode(request), IbvCodes.sendFlags(request) | (inline ? IbvCodes.INLINE : 0)
+        };
         long compareOrAdd = request.operation() == Operation.COMPARE_AND_SWAP ? request.expected() : request.operand();
         return join(
                 join(start, inline ? stageInline(request) : entries(request)),
@@ -156,37 +160,37 @@ final class KernelAdapter implements Adapter, AutoCloseable {
     @Override
     public int postBind(int qp, MemoryWindow.Type type, long offset, long length, Set<Access> rights) {
         int typeNumber = type == MemoryWindow.Type.TYPE_1 ? 1 : 2;
-        return (int) puppet.ask("bind", qp, typeNumber, memory.address() + offset, length, Ibv.access(rights))[0];
+        return (int) guest.call("bind", qp, typeNumber, memory.address() + offset, length, IbvCodes.access(rights))[0];
     }
 
     @Override
-    public Optional<Completion> poll() {
-        long[] words = puppet.ask("poll");
+    public Optional<AdapterCompletion> poll() {
+        long[] words = guest.call("poll");
         if (words.length == 0) {
             return Optional.empty();
         }
-        CompletionStatus status = Ibv.status(words[1]);
+        CompletionStatus status = IbvCodes.status(words[1]);
         long flags = words[6];
         OptionalInt extra = OptionalInt.of((int) words[7]);
-        return Optional.of(new Completion(
+        return Optional.of(new AdapterCompletion(
                 words[0],
                 status,
-                status == CompletionStatus.SUCCESS ? Ibv.operation(words[2]) : null,
+                status == CompletionStatus.SUCCESS ? IbvCodes.operation(words[2]) : null,
                 words[3],
                 (int) words[4],
                 (int) words[5],
-                (flags & Ibv.WITH_IMMEDIATE) != 0 ? extra : OptionalInt.empty(),
-                (flags & Ibv.WITH_INVALIDATE) != 0 ? extra : OptionalInt.empty(),
+                (flags & IbvCodes.WITH_IMMEDIATE) != 0 ? extra : OptionalInt.empty(),
+                (flags & IbvCodes.WITH_INVALIDATE) != 0 ? extra : OptionalInt.empty(),
                 "from the kernel"));
     }
 
     @Override
     public long counter(String name) {
-        return puppet.ask("counter " + name)[0];
+        return guest.call("counter " + name)[0];
     }
 
     @Override
     public void close() throws IOException {
-        puppet.close();
+        guest.close();
     }
 }

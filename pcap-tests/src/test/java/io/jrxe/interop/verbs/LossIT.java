@@ -2,8 +2,8 @@ package io.jrxe.interop.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpType;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** RC on a wire that loses, reorders and duplicates, in jrxe's adaptive and strict modes of recovery. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#all")
-class LossIT extends VerbsCase {
+class LossIT extends VerbsTestBase {
     private static final int REQUESTS = 120;
     private static final int SLOT_BYTES = 6000;
     private static final int COUNTER = REQUESTS * SLOT_BYTES;
@@ -32,11 +32,11 @@ class LossIT extends VerbsCase {
     @ValueSource(booleans = {false, true})
     void everythingArrivesIntactOnceAndInOrder(boolean strict) {
         lab.set("strict", strict);
-        lab.impairWire(Lab.LOSS_PERCENT);
+        lab.impairWire(KernelLab.LOSS_PERCENT);
         setup.memoryBytes = 3 << 20;
         // rxe notices a lost READ response only by its timeout. A short one is safe there, since its retries never run
         // out.
-        setup.ackTimeout = roles.client() == Side.KERNEL ? 13 : 16;
+        setup.ackTimeout = roles.client() == RdmaStack.KERNEL ? 13 : 16;
         setup.requesterMtu = setup.responderMtu = Mtu.MTU_4096;
         connect(QpType.RC);
         sendWriteAndRead((2 << 20) + 1);
@@ -90,13 +90,13 @@ class LossIT extends VerbsCase {
             assertThat(requester.completes(request.operation()).id()).isEqualTo(request.id());
             if (request.operation() == Operation.SEND) {
                 assertThat(responder.completes(Operation.RECEIVE))
-                        .returns(request.id(), Completion::id)
-                        .returns(request.entryLength(0), Completion::length);
+                        .returns(request.id(), AdapterCompletion::id)
+                        .returns(request.entryLength(0), AdapterCompletion::length);
             }
         }
         assertThat(responder.adapter().poll()).isEmpty();
         assertThat(responder.number(COUNTER)).isEqualTo(additions);
-        requester.holds(0, ours);
-        responder.holds(0, theirs);
+        requester.assertContent(0, ours);
+        responder.assertContent(0, theirs);
     }
 }

@@ -3,7 +3,7 @@ package io.jrxe.interop.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Await;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Mtu;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** RNR and error NAKs: each side must understand the other's. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
-class NaksIT extends VerbsCase {
+class NaksIT extends VerbsTestBase {
     private void failsBothEndsWith(CompletionStatus status) {
         requester.completes(status);
         requester.awaitState(QpState.ERR);
@@ -42,7 +42,7 @@ class NaksIT extends VerbsCase {
 
         requester.completes(Operation.SEND);
         assertThat(responder.completes(Operation.RECEIVE).length()).isEqualTo(3000);
-        responder.holds(0, payload);
+        responder.assertContent(0, payload);
         transfer(Operation.SEND, 10);
     }
 
@@ -59,7 +59,7 @@ class NaksIT extends VerbsCase {
         requester.completes(Operation.WRITE);
         assertThat(responder.completes(Operation.RECEIVE_WRITE_IMMEDIATE).length())
                 .isEqualTo(3000);
-        responder.holds(0, payload);
+        responder.assertContent(0, payload);
     }
 
     @Test
@@ -97,8 +97,8 @@ class NaksIT extends VerbsCase {
         requester.completes(Operation.WRITE);
         failsBothEndsWith(CompletionStatus.REM_ACCESS_ERR);
         responder.completes(CompletionStatus.WR_FLUSH_ERR);
-        responder.holds(0, payload);
-        responder.holds(5000, new byte[3000]);
+        responder.assertContent(0, payload);
+        responder.assertContent(5000, new byte[3000]);
     }
 
     @Test
@@ -147,7 +147,7 @@ class NaksIT extends VerbsCase {
         requester.post(new SendRequest(), 0, 101);
 
         // Here rxe departs from the specification, and jrxe does not.
-        boolean rxeAnswers = roles.server() == Side.KERNEL;
+        boolean rxeAnswers = roles.server() == RdmaStack.KERNEL;
         responder.completes(rxeAnswers ? CompletionStatus.LOC_QP_OP_ERR : CompletionStatus.LOC_LEN_ERR);
         failsBothEndsWith(rxeAnswers ? CompletionStatus.REM_OP_ERR : CompletionStatus.REM_INV_REQ_ERR);
     }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** SEND, WRITE and READ on RC, compared byte for byte. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
-class PayloadIT extends VerbsCase {
+class PayloadIT extends VerbsTestBase {
     @Test
     void lengthsAroundEveryMtuArriveIntact() {
         for (Mtu mtu : Mtu.values()) {
@@ -62,9 +62,9 @@ class PayloadIT extends VerbsCase {
 
         requester.completes(Operation.SEND);
         assertThat(responder.completes(Operation.RECEIVE).length()).isEqualTo(5000);
-        responder.holds(30_000, Arrays.copyOfRange(payload, 0, 1023));
-        responder.holds(20_000, Arrays.copyOfRange(payload, 1023, 1025));
-        responder.holds(10_000, Arrays.copyOfRange(payload, 1025, 5000));
+        responder.assertContent(30_000, Arrays.copyOfRange(payload, 0, 1023));
+        responder.assertContent(20_000, Arrays.copyOfRange(payload, 1023, 1025));
+        responder.assertContent(10_000, Arrays.copyOfRange(payload, 1025, 5000));
     }
 
     @Test
@@ -76,7 +76,7 @@ class PayloadIT extends VerbsCase {
         requester.post(new SendRequest().addInline(greeting));
 
         assertThat(responder.completes(Operation.RECEIVE).length()).isEqualTo(greeting.length);
-        responder.holds(0, greeting);
+        responder.assertContent(0, greeting);
     }
 
     @Test
@@ -91,16 +91,16 @@ class PayloadIT extends VerbsCase {
             requester.post(new SendRequest().write(responder.at(10_000)).immediate(0x0506_07F8), 0, length);
 
             assertThat(responder.completes(Operation.RECEIVE))
-                    .returns(OptionalInt.of(0x8102_0304), Completion::immediate)
-                    .returns((long) length, Completion::length);
+                    .returns(OptionalInt.of(0x8102_0304), AdapterCompletion::immediate)
+                    .returns((long) length, AdapterCompletion::length);
             assertThat(responder.completes(Operation.RECEIVE_WRITE_IMMEDIATE))
-                    .returns(OptionalInt.of(0x0506_07F8), Completion::immediate)
-                    .returns((long) length, Completion::length);
+                    .returns(OptionalInt.of(0x0506_07F8), AdapterCompletion::immediate)
+                    .returns((long) length, AdapterCompletion::length);
             requester.completes(Operation.SEND);
             requester.completes(Operation.WRITE);
-            responder.holds(0, payload);
-            responder.holds(10_000, payload);
-            responder.holds(20_000, new byte[8]);
+            responder.assertContent(0, payload);
+            responder.assertContent(10_000, payload);
+            responder.assertContent(20_000, new byte[8]);
         }
     }
 
@@ -115,26 +115,26 @@ class PayloadIT extends VerbsCase {
 
         requester.completes(Operation.READ);
         requester.completes(Operation.WRITE);
-        requester.holds(0, old);
-        responder.holds(59_000, replacement);
+        requester.assertContent(0, old);
+        responder.assertContent(59_000, replacement);
     }
 
     @Test
     void queuePairsTakeSharedReceivesInTurn() {
         setup.responderUsesSrq = true;
-        List<Setup.Pair> pairs = List.of(setup.connect(QpType.RC), setup.connect(QpType.RC));
+        List<QpSetup.Pair> pairs = List.of(setup.connect(QpType.RC), setup.connect(QpType.RC));
         IntStream.range(0, 4).forEach(id -> pairs.getFirst().responder().postReceive(id, id * 4096L, 4096));
 
         for (int id = 0; id < 4; id++) {
-            Setup.Pair pair = pairs.get(id % 2);
+            QpSetup.Pair pair = pairs.get(id % 2);
             byte[] payload = pair.requester().fill(0, 3000, id);
             pair.requester().post(new SendRequest(), 0, 3000);
 
             pair.requester().completes(Operation.SEND);
             assertThat(pair.responder().completes(Operation.RECEIVE))
-                    .returns((long) id, Completion::id)
-                    .returns(pair.responder().qp(), Completion::qpNumber);
-            pair.responder().holds(id * 4096L, payload);
+                    .returns((long) id, AdapterCompletion::id)
+                    .returns(pair.responder().qp(), AdapterCompletion::qpNumber);
+            pair.responder().assertContent(id * 4096L, payload);
         }
     }
 }

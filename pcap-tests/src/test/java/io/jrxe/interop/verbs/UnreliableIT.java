@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** UC and UD. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
-class UnreliableIT extends VerbsCase {
+class UnreliableIT extends VerbsTestBase {
     @Test
     void ucSendsArriveIntact() {
         connect(QpType.UC);
@@ -33,7 +33,7 @@ class UnreliableIT extends VerbsCase {
 
         assertThat(responder.completes(Operation.RECEIVE_WRITE_IMMEDIATE).immediate())
                 .hasValue(77);
-        responder.holds(0, payload);
+        responder.assertContent(0, payload);
     }
 
     @Test
@@ -45,7 +45,7 @@ class UnreliableIT extends VerbsCase {
         requester.completes(Operation.WRITE);
 
         transfer(Operation.SEND, 10);
-        responder.holds(50_000, new byte[100]);
+        responder.assertContent(50_000, new byte[100]);
     }
 
     @Test
@@ -73,7 +73,7 @@ class UnreliableIT extends VerbsCase {
 
         requester
                 .adapter()
-                .postDatagram(requester.qp(), new SendRequest(), destination, responder.qp(), Setup.Q_KEY + 1);
+                .postDatagram(requester.qp(), new SendRequest(), destination, responder.qp(), QpSetup.Q_KEY + 1);
         requester.completes(Operation.SEND);
 
         transferDatagram(10);

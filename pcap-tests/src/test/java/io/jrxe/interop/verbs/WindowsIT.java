@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Memory windows and invalidation. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
-class WindowsIT extends VerbsCase {
+class WindowsIT extends VerbsTestBase {
     private static final int START = 8192;
     private static final int LENGTH = 3000;
 
@@ -36,8 +36,8 @@ class WindowsIT extends VerbsCase {
 
         requester.completes(Operation.WRITE);
         requester.completes(Operation.READ);
-        responder.holds(START, payload);
-        requester.holds(LENGTH, payload);
+        responder.assertContent(START, payload);
+        requester.assertContent(LENGTH, payload);
     }
 
     private void refusesAWriteThrough(RemoteRegion window) {
@@ -45,7 +45,7 @@ class WindowsIT extends VerbsCase {
         requester.post(new SendRequest().write(window), 0, 100);
 
         requester.completes(CompletionStatus.REM_ACCESS_ERR);
-        responder.holds(START, before);
+        responder.assertContent(START, before);
     }
 
     @Test
@@ -71,8 +71,8 @@ class WindowsIT extends VerbsCase {
 
             requester.completes(Operation.SEND);
             assertThat(responder.completes(Operation.RECEIVE))
-                    .returns(OptionalInt.of(window.key()), Completion::invalidatedKey)
-                    .returns((long) length, Completion::length);
+                    .returns(OptionalInt.of(window.key()), AdapterCompletion::invalidatedKey)
+                    .returns((long) length, AdapterCompletion::length);
             refusesAWriteThrough(window);
         }
     }

@@ -7,29 +7,29 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Who plays one end: the stock programs on the guest's rxe, or their twins on one of jrxe's two links. */
-public enum Side {
+public enum RdmaStack {
     KERNEL,
     NETTY_LINK,
-    TUNED_LINK;
+    LINUX_LINK;
 
     public String ip() {
-        return this == KERNEL ? Guest.IP : Host.IP;
+        return this == KERNEL ? Guest.IP : HostNamespace.IP;
     }
 
     public String ip6() {
-        return this == KERNEL ? Guest.IP6 : Host.IP6;
+        return this == KERNEL ? Guest.IP6 : HostNamespace.IP6;
     }
 
     /** Returns the value of jrxe's {@code link} setting. */
     public String link() {
         return switch (this) {
             case NETTY_LINK -> "netty";
-            case TUNED_LINK -> "linux";
+            case LINUX_LINK -> "linux";
             case KERNEL -> throw new IllegalStateException("The kernel has no jrxe link");
         };
     }
 
-    public Program start(Lab lab, String command) {
+    public TestProgram start(KernelLab lab, String command) {
         if (this == KERNEL) {
             return lab.guest(command);
         }
@@ -38,9 +38,9 @@ public enum Side {
     }
 
     /** Opens a jrxe device on the address that the guest can reach. */
-    public Device openDevice(Lab lab, String address) {
+    public Device openDevice(KernelLab lab, String address) {
         lab.set("link", link());
-        Device device = lab.own(Rxe.open(InetAddress.ofLiteral(address)));
+        Device device = lab.closeAfterTest(Rxe.open(InetAddress.ofLiteral(address)));
         lab.reportOnFailure(() -> "---- jrxe's counters\n" + withoutZeros(device.counters()));
         return device;
     }
@@ -51,19 +51,19 @@ public enum Side {
         return rest;
     }
 
-    public void awaitTcpListener(Program server, int port) {
+    public void awaitTcpListener(TestProgram server, int port) {
         if (this == KERNEL) {
             Guest.awaitTcpListener(server, port);
         } else {
-            Host.awaitTcpListener(server, port);
+            HostNamespace.awaitTcpListener(server, port);
         }
     }
 
-    public void awaitCmListener(Program server, int port) {
+    public void awaitCmListener(TestProgram server, int port) {
         if (this == KERNEL) {
             Guest.awaitCmListener(server, port);
         } else {
-            Host.awaitCmListener(server, port);
+            HostNamespace.awaitCmListener(server, port);
         }
     }
 }

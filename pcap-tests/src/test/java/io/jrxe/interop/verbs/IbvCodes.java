@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The numbers of libibverbs, for {@link KernelAdapter}. */
-final class Ibv {
+final class IbvCodes {
     static final int SIGNALED = 2;
     static final int INLINE = 8;
     static final int WITH_IMMEDIATE = 2;
@@ -21,7 +21,7 @@ final class Ibv {
 
     private static final int PKEY_INDEX_AND_PORT = (1 << 4) | (1 << 5);
 
-    private Ibv() {}
+    private IbvCodes() {}
 
     static int qpType(QpType type) {
         return switch (type) {

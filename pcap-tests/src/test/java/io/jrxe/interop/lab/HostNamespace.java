@@ -19,13 +19,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The network namespace in which the test's JVM runs. Its one link leads to the guest. */
-public final class Host {
+public final class HostNamespace {
     public static final String IP = Guest.variable("LOCAL_IP");
     public static final String IP6 = Guest.variable("LOCAL_IP6");
 
     private static String readableClassPath;
 
-    private Host() {}
+    private HostNamespace() {}
 
     /** Runs a command that must succeed, and returns its output. */
     public static String run(String... command) {
@@ -78,24 +78,24 @@ public final class Host {
         return readableClassPath;
     }
 
-    public static void awaitTcpListener(Program server, int port) {
+    public static void awaitTcpListener(TestProgram server, int port) {
         server.awaitThat("it listened on TCP port " + port, () -> hasTcpListener(sockets(server, "tcp"), port));
     }
 
     /** Waits until a jrxe device listens on a CM port for connections. */
-    public static void awaitCmListener(Program server, int port) {
+    public static void awaitCmListener(TestProgram server, int port) {
         awaitCmListener(server, PortSpace.TCP, port);
     }
 
     /** Waits for the socket by which a jrxe device claims a CM port. */
-    public static void awaitCmListener(Program server, PortSpace space, int port) {
+    public static void awaitCmListener(TestProgram server, PortSpace space, int port) {
         int address = ByteBuffer.wrap(Rendezvous.address(space, port).getAddress())
                 .order(ByteOrder.nativeOrder())
                 .getInt();
         String rendezvous = "%08X:%04X ".formatted(address, 4791);
         server.awaitThat(
                 "it listened on CM port " + port,
-                () -> sockets(server, "udp").contains(rendezvous) && server.isSettled());
+                () -> sockets(server, "udp").contains(rendezvous) && server.isReady());
     }
 
     static boolean hasTcpListener(String socketTable, int port) {
@@ -105,7 +105,7 @@ public final class Host {
     }
 
     /** Reads the IPv4 and IPv6 socket tables of the network namespace that a program is in. */
-    private static String sockets(Program program, String protocol) {
+    private static String sockets(TestProgram program, String protocol) {
         Path tables = Path.of("/proc", program instanceof HostProcess child ? "" + child.pid() : "self", "net");
         return readIfPresent(tables.resolve(protocol)) + readIfPresent(tables.resolve(protocol + "6"));
     }

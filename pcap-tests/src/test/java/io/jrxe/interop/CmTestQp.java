@@ -21,7 +21,7 @@ import io.jrxe.verbs.cm.PortSpace;
 import java.lang.foreign.MemorySegment;
 
 /** The queue pair of a CM ID, with all its receives posted, as ucmatose, udaddy and mckey each make one. */
-final class Mailbox {
+final class CmTestQp {
     static final int MESSAGES = 10;
 
     private final ProtectionDomain pd;
@@ -32,7 +32,7 @@ final class Mailbox {
     private final int messageBytes;
     private final int slotBytes;
 
-    Mailbox(CmId id, int messageBytes) {
+    CmTestQp(CmId id, int messageBytes) {
         boolean datagrams = id.portSpace() == PortSpace.UDP;
         this.messageBytes = messageBytes;
         slotBytes = messageBytes + (datagrams ? Grh.BYTES : 0);
@@ -67,7 +67,7 @@ final class Mailbox {
             assertThat(qp.postSend(request)).isTrue();
         }
         for (int i = 0; i < MESSAGES; i++) {
-            sent.take(Await.DEADLINE).orThrow();
+            sent.take(Await.TIMEOUT).orThrow();
         }
     }
 
@@ -75,7 +75,7 @@ final class Mailbox {
     WorkCompletion receiveAll() {
         WorkCompletion last = null;
         for (int slot = 0; slot < MESSAGES; slot++) {
-            last = received.take(Await.DEADLINE).orThrow();
+            last = received.take(Await.TIMEOUT).orThrow();
             assertThat(last.id()).isEqualTo(slot);
             assertThat(last.length()).isEqualTo(slotBytes);
         }

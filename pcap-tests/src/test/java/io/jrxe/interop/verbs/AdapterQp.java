@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /** A queue pair on either device. Offsets are into its adapter's region. */
-record End(Adapter adapter, int qp) {
+record AdapterQp(Adapter adapter, int qp) {
     /** Fills a range with bytes that depend on the seed, and returns them. */
     byte[] fill(long offset, int length, long seed) {
         byte[] bytes = new byte[length];
@@ -26,7 +26,7 @@ record End(Adapter adapter, int qp) {
     }
 
     /** Asserts what a range holds, without printing megabytes if it does not. */
-    void holds(long offset, byte[] expected) {
+    void assertContent(long offset, byte[] expected) {
         assertThat(Arrays.mismatch(adapter.load(offset, expected.length), expected))
                 .as("the first wrong byte of %d at offset %d", expected.length, offset)
                 .isEqualTo(-1);
@@ -76,15 +76,15 @@ record End(Adapter adapter, int qp) {
     }
 
     /** Takes the next completion, which must have this status. */
-    Completion completes(CompletionStatus status) {
-        Completion next = Await.value("a completion with " + status + " on " + adapter.gid(), adapter::poll);
+    AdapterCompletion completes(CompletionStatus status) {
+        AdapterCompletion next = Await.value("a completion with " + status + " on " + adapter.gid(), adapter::poll);
         assertThat(next.status()).as("the status of %s", next).isEqualTo(status);
         return next;
     }
 
     /** Takes the next completion, which must be a success of this operation. */
-    Completion completes(Operation operation) {
-        Completion next = completes(CompletionStatus.SUCCESS);
+    AdapterCompletion completes(Operation operation) {
+        AdapterCompletion next = completes(CompletionStatus.SUCCESS);
         assertThat(next.operation()).as("the operation of %s", next).isEqualTo(operation);
         return next;
     }

@@ -1,6 +1,6 @@
 package io.jrxe.interop.verbs;
 
-import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.KernelLab;
 import io.jrxe.interop.lab.Roles;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Opens a device on each side and connects queue pairs between them. A test first changes the fields it is about. */
-final class Setup {
+final class QpSetup {
     static final int Q_KEY = 0x1357_2468;
 
     /** So near the end that all but the shortest exchanges wrap around. */
@@ -31,14 +31,14 @@ final class Setup {
     /** About a second, because an emulated guest can be slow to answer. */
     int ackTimeout = 18;
 
-    private final Lab lab;
+    private final KernelLab lab;
     private final Roles roles;
     private Adapter requester;
     private Adapter responder;
 
-    record Pair(End requester, End responder) {}
+    record Pair(AdapterQp requester, AdapterQp responder) {}
 
-    Setup(Lab lab, Roles roles) {
+    QpSetup(KernelLab lab, Roles roles) {
         this.lab = lab;
         this.roles = roles;
     }
@@ -50,14 +50,14 @@ final class Setup {
             responder = Adapter.open(lab, roles.server(), ipv6, memoryBytes);
         }
         var pair = new Pair(
-                new End(requester, requester.createQp(type, false)),
-                new End(responder, responder.createQp(type, responderUsesSrq)));
+                new AdapterQp(requester, requester.createQp(type, false)),
+                new AdapterQp(responder, responder.createQp(type, responderUsesSrq)));
         bringUp(type, pair.requester(), pair.responder(), requesterMtu);
         bringUp(type, pair.responder(), pair.requester(), responderMtu);
         return pair;
     }
 
-    private void bringUp(QpType type, End end, End peer, Mtu mtu) {
+    private void bringUp(QpType type, AdapterQp end, AdapterQp peer, Mtu mtu) {
         var init = new QpAttributes().state(QpState.INIT);
         var rtr = new QpAttributes().state(QpState.RTR);
         var rts = new QpAttributes().state(QpState.RTS).sendPsn(FIRST_PSN);

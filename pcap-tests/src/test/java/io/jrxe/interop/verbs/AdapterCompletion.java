@@ -5,7 +5,7 @@ import io.jrxe.verbs.Operation;
 import java.util.OptionalInt;
 
 /** A work completion from either device. The cause is in words where the device has any. */
-record Completion(
+record AdapterCompletion(
         long id,
         CompletionStatus status,
         Operation operation,

@@ -22,15 +22,15 @@ import org.opentest4j.TestAbortedException;
  * What one live test starts and changes. All of it is ended and undone afterwards. A failure shows the output of every
  * program, and keeps a capture of the wire.
  */
-public final class Lab implements BeforeEachCallback, TestExecutionExceptionHandler, AfterEachCallback {
+public final class KernelLab implements BeforeEachCallback, TestExecutionExceptionHandler, AfterEachCallback {
     /** What the tests under loss lose each way. */
     public static final int LOSS_PERCENT = Integer.getInteger("kernel.lossPercent", 2);
 
     private static final AtomicInteger PORTS = new AtomicInteger(20_000);
 
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
-    private final List<Supplier<String>> witnesses = new ArrayList<>();
-    private Recorder recorder;
+    private final List<Supplier<String>> failureReports = new ArrayList<>();
+    private Tcpdump recorder;
 
     /** Returns a port that no other test of this run uses. */
     public static int nextPort() {
@@ -39,7 +39,7 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
 
     /** Starts one command, not a shell line, in the guest. */
     public HostProcess guest(String command) {
-        return watch(new GuestProcess(command, Await.DEADLINE.multipliedBy(2)));
+        return watch(new GuestProcess(command, Await.TIMEOUT.multipliedBy(2)));
     }
 
     public HostProcess host(String... command) {
@@ -51,32 +51,32 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
     }
 
     /** Starts a {@code jrxe} subcommand inside this JVM. */
-    public Program jrxe(String line) {
-        return watch(new Subcommand(line));
+    public TestProgram jrxe(String line) {
+        return watch(new InProcessCommand(line));
     }
 
     /** Sets a {@code jrxe.*} property for the devices that this JVM opens. */
     public void set(String setting, Object value) {
         System.setProperty("jrxe." + setting, value.toString());
-        own(() -> System.clearProperty("jrxe." + setting));
+        closeAfterTest(() -> System.clearProperty("jrxe." + setting));
     }
 
     public void setLinkMtu(int bytes) {
-        if (bytes != Wire.USUAL_MTU) {
-            own(() -> Wire.setMtu(Wire.USUAL_MTU));
-            Wire.setMtu(bytes);
+        if (bytes != GuestLink.DEFAULT_MTU) {
+            closeAfterTest(() -> GuestLink.setMtu(GuestLink.DEFAULT_MTU));
+            GuestLink.setMtu(bytes);
         }
     }
 
     /** Loses this share of RoCE packets each way, and reorders and duplicates one in a hundred. */
     public void impairWire(int lossPercent) {
-        Wire.impair("loss %d%% duplicate 1%%".formatted(lossPercent), "delay 2ms reorder 99%");
-        own(Wire::heal);
+        GuestLink.impair("loss %d%% duplicate 1%%".formatted(lossPercent), "delay 2ms reorder 99%");
+        closeAfterTest(GuestLink::removeImpairment);
     }
 
     /** Returns how many packets {@link #impairWire} has cost. */
     public long packetsLost() {
-        return Wire.packetsLost();
+        return GuestLink.packetsLost();
     }
 
     /** Returns a capture of the UDP packets that crossed the wire during this test. Call it once. */
@@ -85,25 +85,25 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
     }
 
     /** Has something closed after the test, before whatever was made earlier. */
-    public <T extends AutoCloseable> T own(T resource) {
+    public <T extends AutoCloseable> T closeAfterTest(T resource) {
         owned.push(resource);
         return resource;
     }
 
     /** Adds a text to the report of a failure. */
-    public void reportOnFailure(Supplier<String> witness) {
-        witnesses.add(witness);
+    public void reportOnFailure(Supplier<String> text) {
+        failureReports.add(text);
     }
 
-    private <T extends Program> T watch(T program) {
+    private <T extends TestProgram> T watch(T program) {
         reportOnFailure(program::transcript);
-        return own(program);
+        return closeAfterTest(program);
     }
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
         Path captures = Files.createDirectories(Guest.SHARE.resolve("captures"));
-        recorder = own(new Recorder(captures.resolve("latest.pcap")));
+        recorder = closeAfterTest(new Tcpdump(captures.resolve("latest.pcap")));
     }
 
     @Override
@@ -114,7 +114,7 @@ public final class Lab implements BeforeEachCallback, TestExecutionExceptionHand
         var report = new StringJoiner("\n");
         report.add("%s on Linux %s: %s".formatted(context.getDisplayName(), Guest.KERNEL, failure));
         try {
-            witnesses.forEach(witness -> report.add(witness.get()));
+            failureReports.forEach(text -> report.add(text.get()));
             report.add("---- The wire is recorded in " + keepCapture(context));
         } catch (IOException | RuntimeException | AssertionError whileReporting) {
             failure.addSuppressed(whileReporting);

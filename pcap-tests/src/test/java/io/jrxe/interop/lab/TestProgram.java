@@ -8,10 +8,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A program that a test has started, on either side. Its standard output and error are one text. */
-public abstract class Program implements AutoCloseable {
+public abstract class TestProgram implements AutoCloseable {
     private final String title;
 
-    Program(String title) {
+    TestProgram(String title) {
         this.title = title;
     }
 
@@ -53,7 +53,7 @@ public abstract class Program implements AutoCloseable {
     }
 
     /** Returns whether it has done its setting up, as far as can be seen from outside. */
-    boolean isSettled() {
+    boolean isReady() {
         return true;
     }
 

@@ -12,17 +12,18 @@ import java.util.List;
 import java.util.Map;
 
 /** Records the guest's port, where packets look as they do on a wire: GSO has been undone. */
-final class Recorder implements AutoCloseable {
+final class Tcpdump implements AutoCloseable {
     private static final int DISCARD_PORT = 9;
     private static final String END_MARK = "the end of this test's capture";
 
     private final Path file;
-    private final Program tcpdump;
+    private final TestProgram tcpdump;
 
-    Recorder(Path file) {
+    Tcpdump(Path file) {
         this.file = file;
         String options = "tcpdump -i tap2 -Z root -s 4300 -B 16384 --immediate-mode -U -w";
-        tcpdump = new HostProcess("tcpdump", Map.of(), Host.prefixed(options, List.of(file.toString(), "udp")));
+        tcpdump =
+                new HostProcess("tcpdump", Map.of(), HostNamespace.prefixed(options, List.of(file.toString(), "udp")));
         tcpdump.awaitOutput("listening on");
     }
 

@@ -2,7 +2,7 @@ package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Host;
+import io.jrxe.interop.lab.HostNamespace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The launcher and the jars, laid out as in the archive, in a place where an ordinary user can run them. */
-final class Release {
+final class ReleaseLayout {
     /** Anyone may write here, and it is that user's home. It goes when the JVM ends. */
     static final Path HOME = create();
 
@@ -21,14 +21,14 @@ final class Release {
 
     private static List<String> variables;
 
-    private Release() {}
+    private ReleaseLayout() {}
 
     private static Path create() {
         try {
             Path home = Files.createTempDirectory("jrxe-release");
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> Host.run("rm", "-rf", home.toString())));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> HostNamespace.run("rm", "-rf", home.toString())));
             Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxrwxrwx"));
-            Host.run("sh", "-ec", """
+            HostNamespace.run("sh", "-ec", """
                     install -D ../jrxe "$0/bin/jrxe"
                     install -D -m 644 -t "$0/lib" ../rxe-tools/target/lib/*.jar
                     install -m 644 $(ls ../rxe-tools/target/rxe-tools-*.jar | grep -v 'sources\\|javadoc') "$0/lib"
@@ -51,7 +51,7 @@ final class Release {
     static synchronized List<String> runQuickly(String command) {
         if (variables == null) {
             variables = Pattern.compile("export (\\w+)='(.*)'")
-                    .matcher(Host.run(run("--env").toArray(String[]::new)))
+                    .matcher(HostNamespace.run(run("--env").toArray(String[]::new)))
                     .results()
                     .map(match -> match.group(1) + "=" + match.group(2))
                     .toList();
@@ -62,6 +62,6 @@ final class Release {
 
     private static List<String> asUser(Stream<String> words) {
         Stream<String> clean = Stream.of("env", "-C", HOME.toString(), "-u", "XDG_CACHE_HOME", "HOME=" + HOME);
-        return Host.asOrdinaryUser(Stream.concat(clean, words).toList());
+        return HostNamespace.asOrdinaryUser(Stream.concat(clean, words).toList());
     }
 }

@@ -2,9 +2,9 @@ package io.jrxe.interop;
 
 import io.jrxe.interop.lab.Await;
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Host;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.HostNamespace;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
@@ -20,18 +20,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What the tests on jrxe's CM API share. A subclass is run once on each link. */
 @ParameterizedClass(name = "{0}")
 @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KERNEL")
-abstract class CmCase {
+abstract class CmTestBase {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Parameter
-    Side jrxe;
+    RdmaStack jrxe;
 
     CmChannel channel;
 
     @BeforeEach
     void openDevice() {
-        channel = jrxe.openDevice(lab, Host.IP).createCmChannel();
+        channel = jrxe.openDevice(lab, HostNamespace.IP).createCmChannel();
     }
 
     CmId resolved(PortSpace space, int guestPort) {
@@ -42,7 +42,7 @@ abstract class CmCase {
 
     CmId bound(PortSpace space, int port) {
         CmId id = channel.createId(space);
-        id.bind(new InetSocketAddress(InetAddress.ofLiteral(Host.IP), port));
+        id.bind(new InetSocketAddress(InetAddress.ofLiteral(HostNamespace.IP), port));
         return id;
     }
 
@@ -52,6 +52,6 @@ abstract class CmCase {
     }
 
     CmEvent next(CmEvent.Type type) {
-        return channel.take(Await.DEADLINE).expect(type);
+        return channel.take(Await.TIMEOUT).expect(type);
     }
 }

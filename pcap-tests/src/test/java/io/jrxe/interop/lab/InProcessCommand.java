@@ -10,12 +10,12 @@ import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** A {@code jrxe} subcommand on a thread of the test's JVM, which saves starting one for each case. */
-final class Subcommand extends Program {
+final class InProcessCommand extends TestProgram {
     private final StringWriter output = new StringWriter();
     private final Thread thread;
     private volatile OptionalInt status = OptionalInt.empty();
 
-    Subcommand(String line) {
+    InProcessCommand(String line) {
         super("jrxe " + line);
         var writer = new PrintWriter(output, true);
         var jrxe = new Jrxe(new Streams(InputStream.nullInputStream(), writer, writer));
@@ -41,7 +41,7 @@ final class Subcommand extends Program {
     }
 
     @Override
-    boolean isSettled() {
+    boolean isReady() {
         // Between claiming a port and listening on it, a thread waits only inside these two calls.
         return thread.getState() != Thread.State.RUNNABLE
                 && Stream.of(thread.getStackTrace())

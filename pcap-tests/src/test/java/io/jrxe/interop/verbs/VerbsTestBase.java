@@ -2,7 +2,7 @@ package io.jrxe.interop.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.interop.lab.Lab;
+import io.jrxe.interop.lab.KernelLab;
 import io.jrxe.interop.lab.Roles;
 import io.jrxe.verbs.Grh;
 import io.jrxe.verbs.Operation;
@@ -16,35 +16,35 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.Parameter;
 
 /** What the tests of single verbs share. A subclass is run once for each of the {@link Roles} that it names. */
-abstract class VerbsCase {
+abstract class VerbsTestBase {
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     @Parameter
     Roles roles;
 
-    Setup setup;
-    End requester;
-    End responder;
+    QpSetup setup;
+    AdapterQp requester;
+    AdapterQp responder;
 
     private long seed;
 
     @BeforeEach
     void prepare() {
-        setup = new Setup(lab, roles);
+        setup = new QpSetup(lab, roles);
         lab.reportOnFailure(() -> "---- roles: " + roles);
     }
 
     void connect(QpType type) {
-        Setup.Pair pair = setup.connect(type);
+        QpSetup.Pair pair = setup.connect(type);
         requester = pair.requester();
         responder = pair.responder();
     }
 
     /** Moves new bytes between odd addresses, and checks them, their neighbours and the completions. */
     void transfer(Operation operation, int length) {
-        End source = operation == Operation.READ ? responder : requester;
-        End sink = operation == Operation.READ ? requester : responder;
+        AdapterQp source = operation == Operation.READ ? responder : requester;
+        AdapterQp sink = operation == Operation.READ ? requester : responder;
         byte[] payload = source.fill(3, length, ++seed);
         byte[] expected = sink.fill(0, length + 8, ++seed);
         System.arraycopy(payload, 0, expected, 3, length);
@@ -60,11 +60,11 @@ abstract class VerbsCase {
 
         assertThat(requester.completes(operation).id()).isEqualTo(seed);
         if (operation == Operation.SEND) {
-            Completion received = responder.completes(Operation.RECEIVE);
+            AdapterCompletion received = responder.completes(Operation.RECEIVE);
             assertThat(received.id()).isEqualTo(seed);
             assertThat(received.length()).isEqualTo(length);
         }
-        sink.holds(0, expected);
+        sink.assertContent(0, expected);
     }
 
     /** Sends new bytes on UD, checks all that the receiver learns, and returns the 40 bytes before the payload. */
@@ -74,14 +74,14 @@ abstract class VerbsCase {
         SendRequest request = requester.withBuffer(new SendRequest().immediate(length), 0, length);
         requester
                 .adapter()
-                .postDatagram(requester.qp(), request, responder.adapter().gid(), responder.qp(), Setup.Q_KEY);
+                .postDatagram(requester.qp(), request, responder.adapter().gid(), responder.qp(), QpSetup.Q_KEY);
 
         requester.completes(Operation.SEND);
         assertThat(responder.completes(Operation.RECEIVE))
-                .returns((long) Grh.BYTES + length, Completion::length)
-                .returns(requester.qp(), Completion::sourceQpNumber)
-                .returns(OptionalInt.of(length), Completion::immediate);
-        responder.holds(Grh.BYTES, payload);
+                .returns((long) Grh.BYTES + length, AdapterCompletion::length)
+                .returns(requester.qp(), AdapterCompletion::sourceQpNumber)
+                .returns(OptionalInt.of(length), AdapterCompletion::immediate);
+        responder.assertContent(Grh.BYTES, payload);
         byte[] header = responder.adapter().load(0, Grh.BYTES);
         assertThat(Grh.source(MemorySegment.ofArray(header)))
                 .isEqualTo(requester.adapter().gid());

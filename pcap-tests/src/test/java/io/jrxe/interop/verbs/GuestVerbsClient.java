@@ -16,19 +16,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A connection to {@code kernel/verbs-puppet.c}, which is built and started in the guest on first use. */
-final class Puppet implements AutoCloseable {
+final class GuestVerbsClient implements AutoCloseable {
     private static final int PORT = 4001;
     private static boolean started;
 
     private final Socket socket;
     private final InputStream answers;
 
-    Puppet() {
+    GuestVerbsClient() {
         startOnce();
         try {
             socket = new Socket(InetAddress.ofLiteral(Guest.IP), PORT);
             socket.setTcpNoDelay(true);
-            socket.setSoTimeout((int) Await.DEADLINE.toMillis());
+            socket.setSoTimeout((int) Await.TIMEOUT.toMillis());
             answers = new BufferedInputStream(socket.getInputStream());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -42,11 +42,11 @@ final class Puppet implements AutoCloseable {
         }
     }
 
-    long[] ask(String command, long... arguments) {
-        return askWithData(new byte[0], command, arguments);
+    long[] call(String command, long... arguments) {
+        return callWithData(new byte[0], command, arguments);
     }
 
-    long[] askWithData(byte[] data, String command, long... arguments) {
+    long[] callWithData(byte[] data, String command, long... arguments) {
         String line =
                 command + Arrays.stream(arguments).mapToObj(" %x"::formatted).collect(Collectors.joining());
         try {

@@ -2,18 +2,18 @@ package io.jrxe.interop.lab;
 
 import java.util.regex.Pattern;
 
-/** The cable between host and guest. {@link Lab} undoes what a test does to it. */
-final class Wire {
-    static final int USUAL_MTU = 4200;
+/** The cable between host and guest. {@link KernelLab} undoes what a test does to it. */
+final class GuestLink {
+    static final int DEFAULT_MTU = 4200;
 
     private static final String MATCH_ROCE = "protocol ip u32 match ip dport 4791 0xffff";
     /** The opcode is the first byte after the IP and UDP headers. */
     private static final String MATCH_ACK = "protocol ip u32 match u8 0x11 0xff at 28";
 
-    private Wire() {}
+    private GuestLink() {}
 
     static void setMtu(int bytes) {
-        Host.run("sh", "-ec", "ip link set tap2 mtu %d; ip link set lab0 mtu %1$d".formatted(bytes));
+        HostNamespace.run("sh", "-ec", "ip link set tap2 mtu %d; ip link set lab0 mtu %1$d".formatted(bytes));
         Guest.run("ip link set eth0 mtu " + bytes);
     }
 
@@ -34,7 +34,7 @@ final class Wire {
                 qdisc add dev eth0 ingress
                 filter add dev eth0 ingress %4$s action mirred egress redirect dev ifb0
                 COMMANDS
-                """.formatted(USUAL_MTU, towardGuest(inOrder, reordered), reordered, MATCH_ROCE));
+                """.formatted(DEFAULT_MTU, towardGuest(inOrder, reordered), reordered, MATCH_ROCE));
     }
 
     /**
@@ -62,7 +62,7 @@ final class Wire {
                 .sum();
     }
 
-    static void heal() {
+    static void removeImpairment() {
         Guest.run("printf 'qdisc del dev %s\\n' 'eth0 root' 'eth0 ingress' 'ifb0 root' | tc -batch -");
     }
 }

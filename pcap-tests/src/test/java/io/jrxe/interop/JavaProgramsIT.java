@@ -3,10 +3,10 @@ package io.jrxe.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
-import io.jrxe.interop.lab.Lab;
-import io.jrxe.interop.lab.Program;
+import io.jrxe.interop.lab.KernelLab;
+import io.jrxe.interop.lab.RdmaStack;
 import io.jrxe.interop.lab.Roles;
-import io.jrxe.interop.lab.Side;
+import io.jrxe.interop.lab.TestProgram;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -16,11 +16,11 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every twin against its stock original, in both roles. */
-class TwinsIT {
+class JavaProgramsIT {
     private static final int ITERATIONS = 64;
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final KernelLab lab = new KernelLab();
 
     static Stream<Arguments> pingpongs() {
         return Stream.concat(
@@ -30,7 +30,7 @@ class TwinsIT {
                         "ibv_uc_pingpong -s 3001 -c",
                         "ibv_ud_pingpong -s 1001 -c",
                         "ibv_srq_pingpong -s 3001 -q 4"),
-                inEach(Roles.onTunedLink(), "ibv_rc_pingpong -s 9001 -m 4096 -e"));
+                inEach(Roles.onLinuxLink(), "ibv_rc_pingpong -s 9001 -m 4096 -e"));
     }
 
     static Stream<Arguments> perftests() {
@@ -47,7 +47,7 @@ class TwinsIT {
                         "ib_atomic_lat"),
                 // These flags change the programs' own protocol, which is the same on either link.
                 inEach(
-                        Roles.onTunedLink(),
+                        Roles.onLinuxLink(),
                         "ib_send_bw -s 5000 -b -q 2 -m 1024",
                         "ib_read_bw -s 5000 -R -o 2",
                         "ib_send_lat -s 64 -R -I 64",
@@ -56,8 +56,8 @@ class TwinsIT {
                         "ib_atomic_bw -A CMP_AND_SWAP -e -l 8 -Q 4"));
     }
 
-    private static Stream<Arguments> inEach(List<Roles> casts, String... commands) {
-        return Stream.of(commands).flatMap(command -> casts.stream().map(roles -> Arguments.of(command, roles)));
+    private static Stream<Arguments> inEach(List<Roles> roleChoices, String... commands) {
+        return Stream.of(commands).flatMap(command -> roleChoices.stream().map(roles -> Arguments.of(command, roles)));
     }
 
     @ParameterizedTest(name = "{0}, {1}")
@@ -88,10 +88,10 @@ class TwinsIT {
     @ParameterizedTest
     @MethodSource("io.jrxe.interop.lab.Roles#all")
     void rdmaClientAndServerPass(Roles roles) {
-        int port = Lab.nextPort();
-        Program server = roles.server().start(lab, "rdma_server -p " + port);
+        int port = KernelLab.nextPort();
+        TestProgram server = roles.server().start(lab, "rdma_server -p " + port);
         roles.server().awaitCmListener(server, port);
-        Program client = roles.client()
+        TestProgram client = roles.client()
                 .start(lab, "rdma_client -s %s -p %d".formatted(roles.server().ip(), port));
 
         assertThat(client.succeeds()).contains("rdma_client: end 0");
@@ -101,17 +101,17 @@ class TwinsIT {
     private record Outputs(String client, String server) {}
 
     /** Only the stock program is told its GID: a twin must find its own. */
-    private Outputs run(String command, Roles roles, String stockFlags, String twinFlags) {
-        int port = Lab.nextPort();
-        Function<Side, String> line = side ->
-                "%s -n %d -p %d %s".formatted(command, ITERATIONS, port, side == Side.KERNEL ? stockFlags : twinFlags);
-        Program server = roles.server().start(lab, line.apply(roles.server()));
+    private Outputs run(String command, Roles roles, String stockFlags, String jrxeFlags) {
+        int port = KernelLab.nextPort();
+        Function<RdmaStack, String> line = side -> "%s -n %d -p %d %s"
+                .formatted(command, ITERATIONS, port, side == RdmaStack.KERNEL ? stockFlags : jrxeFlags);
+        TestProgram server = roles.server().start(lab, line.apply(roles.server()));
         if (command.contains(" -R")) {
             roles.server().awaitCmListener(server, port);
         } else {
             roles.server().awaitTcpListener(server, port);
         }
-        Program client = roles.client()
+        TestProgram client = roles.client()
                 .start(lab, line.apply(roles.client()) + " " + roles.server().ip());
         return new Outputs(client.succeeds(), server.succeeds());
     }

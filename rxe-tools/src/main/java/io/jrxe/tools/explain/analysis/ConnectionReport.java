@@ -63,7 +63,7 @@ public record ConnectionReport(
 
     public long total(Metric metric) {
         return sides.stream()
-                .mapToLong(end -> end.counts.getOrDefault(metric, 0L))
+                .mapToLong(side -> side.counts.getOrDefault(metric, 0L))
                 .sum();
     }
 }

@@ -204,8 +204,9 @@ final class NoResponseVerdicts {
                     "The peer is alive, and resends too.",
                     FIREWALL_REMEDY + " Check the links between them.");
         }
-        FrameTime heard = unanswered.peer.lastSent;
-        String last = heard == null ? "" : "It was last heard on this connection in frame %d.".formatted(heard.frame());
+        FrameTime lastSent = unanswered.peer.lastSent;
+        String last =
+                lastSent == null ? "" : "It was last heard on this connection in frame %d.".formatted(lastSent.frame());
         RequestStream stream = unanswered.sender.stream;
         String jumbo = isStuckOnJumbo(stream)
                 ? " No packet this long was ever acknowledged, so check also that the path carries jumbo frames."

@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** A right over registered memory. Reading it locally needs none. */
+/** An access right for registered memory ({@code enum ibv_access_flags}). Local reads need no right. */
 public enum Access {
     /** Receives, READs and atomics may store their results here. */
     LOCAL_WRITE,
@@ -20,7 +20,7 @@ public enum Access {
     ZERO_BASED,
     /** Peers may FLUSH for global visibility. */
     FLUSH_GLOBAL,
-    /** Peers may FLUSH for persistence, which forces a mapped file to its storage. */
+    /** Peers may FLUSH for persistence, which writes a mapped file through to its storage. */
     FLUSH_PERSISTENT;
 
     static Set<Access> setOf(Access... rights) {

@@ -1,11 +1,11 @@
 package io.jrxe.verbs;
 
-/** A prepared destination for UD sends. */
+/** An address handle (AH, {@code struct ibv_ah}): the destination of UD sends. */
 public interface AddressHandle extends AutoCloseable {
-    /** Returns the peer or multicast group. */
+    /** Returns the GID of the peer or multicast group. */
     Gid destination();
 
-    /** Releases the handle. Requests already posted with it still go out. */
+    /** Destroys the handle. Requests that were already posted with it are still sent. */
     @Override
     void close();
 }

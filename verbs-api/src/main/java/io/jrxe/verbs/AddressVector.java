@@ -3,7 +3,7 @@ package io.jrxe.verbs;
 import java.util.Objects;
 import java.util.OptionalInt;
 
-/** Where packets go, and what their IP headers say. */
+/** The destination of packets, and the fields of their IP headers ({@code struct ibv_ah_attr}). */
 public final class AddressVector {
     private final Gid destination;
     private int sourceGidIndex = -1;
@@ -11,17 +11,17 @@ public final class AddressVector {
     private int hopLimit = 64;
     private int flowLabel;
 
-    /** Starts a vector that leaves the source GID to the device. */
+    /** Creates an address vector whose source GID the device chooses. */
     public AddressVector(Gid destination) {
         this.destination = Objects.requireNonNull(destination, "destination");
     }
 
-    /** Returns the peer or multicast group. */
+    /** Returns the GID of the peer or multicast group. */
     public Gid destination() {
         return destination;
     }
 
-    /** Names the entry of {@link Device#gids()} to send from. */
+    /** Sets the source GID, as an index into {@link Device#gids()}. */
     public AddressVector sourceGidIndex(int index) {
         sourceGidIndex = Arguments.inRange("A GID index", index, 0, Integer.MAX_VALUE);
         return this;
@@ -43,7 +43,10 @@ public final class AddressVector {
         return trafficClass;
     }
 
-    /** Sets the hop limit, 0 to 255; the default is 64. As with Linux's rxe, the wire carries the route's own. */
+    /**
+     * Sets the hop limit, 0 to 255. The default is 64. As with Linux's rxe, the value is only stored: packets carry the
+     * hop limit of the host's route.
+     */
     public AddressVector hopLimit(int value) {
         hopLimit = Arguments.inRange("A hop limit", value, 0, 255);
         return this;
@@ -54,7 +57,7 @@ public final class AddressVector {
         return hopLimit;
     }
 
-    /** Sets the 20-bit flow label; the default is 0. As with Linux's rxe, it is kept and not sent. */
+    /** Sets the 20-bit flow label. The default is 0. As with Linux's rxe, the value is stored but not sent. */
     public AddressVector flowLabel(int value) {
         flowLabel = Arguments.inRange("A flow label", value, 0, 0xF_FFFF);
         return this;

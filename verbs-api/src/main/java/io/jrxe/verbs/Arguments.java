@@ -1,6 +1,6 @@
 package io.jrxe.verbs;
 
-/** Range checks for the holders of this package, so that a bad value fails where it is set. */
+/** Range checks for this package's setters, so that a bad value fails where it is set. */
 final class Arguments {
     static final int MAX_24_BITS = 0xFF_FFFF;
 

@@ -1,10 +1,10 @@
 package io.jrxe.verbs;
 
-/** Reusable room for completions, from {@link CompletionQueue#newBatch}. The next poll overwrites its content. */
+/** A reusable buffer of completions, from {@link CompletionQueue#newBatch}. Each poll overwrites its content. */
 public interface CompletionBatch extends Iterable<WorkCompletion> {
-    /** Returns how many completions the last poll gave. */
+    /** Returns the number of completions from the last poll. */
     int size();
 
-    /** Returns one of them, oldest first. */
+    /** Returns the completion at {@code index}. The oldest has index 0. */
     WorkCompletion get(int index);
 }

@@ -1,6 +1,9 @@
 package io.jrxe.verbs;
 
-/** How a work request ended, under libibverbs' names. {@link WorkCompletion#explain()} gives the cause in words. */
+/**
+ * The status of a work completion, named as in {@code enum ibv_wc_status}. {@link WorkCompletion#explain()} describes
+ * the cause of an error.
+ */
 public enum CompletionStatus {
     /** The request was carried out. */
     SUCCESS(0, "success"),
@@ -8,17 +11,17 @@ public enum CompletionStatus {
     LOC_LEN_ERR(1, "local length error"),
     /** The QP could not carry out the request. */
     LOC_QP_OP_ERR(2, "local QP operation error"),
-    /** A local key, range or right is wrong, or the memory is gone. */
+    /** An lkey is wrong, a buffer exceeds its region's bounds or access rights, or the memory has been freed. */
     LOC_PROT_ERR(4, "local protection error"),
-    /** The QP was in error before the request's turn came. */
+    /** The request was flushed, because the QP entered an error state before the request completed. */
     WR_FLUSH_ERR(5, "Work Request Flushed Error"),
-    /** A window could not be bound. */
+    /** A memory window could not be bound. */
     MW_BIND_ERR(6, "memory management operation error"),
-    /** The peer's answer does not fit the request. */
+    /** The responder's packet does not match the request. */
     BAD_RESP_ERR(7, "bad response error"),
     /** The responder found the request invalid. */
     REM_INV_REQ_ERR(9, "remote invalid request error"),
-    /** The responder refused the key, range or right. */
+    /** The responder refused the rkey, the address range or the kind of access. */
     REM_ACCESS_ERR(10, "remote access error"),
     /** The responder could not carry out a valid request. */
     REM_OP_ERR(11, "remote operation error"),

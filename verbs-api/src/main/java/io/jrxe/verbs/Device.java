@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 
-/** A RoCEv2 device with one port. */
+/** A RoCEv2 device with one port. It corresponds to an open {@code struct ibv_context}. */
 public interface Device extends AutoCloseable {
     /** Returns the name, such as {@code jrxe0}. */
     String name();
@@ -16,48 +16,55 @@ public interface Device extends AutoCloseable {
     /** Returns the limits that this device enforces. */
     DeviceLimits limits();
 
-    /** Returns a snapshot of the GID table: the addresses on which the device sends and receives. Indexes never change. */
+    /**
+     * Returns a snapshot of the GID table: the addresses on which the device sends and receives. The index of an entry
+     * never changes.
+     */
     List<Gid> gids();
 
     /** Returns the largest MTU that fits the interface of a GID. */
     Mtu activeMtu(int gidIndex);
 
     /**
-     * Returns the index of an address of this host, which is opened and added to the GID table if need be.
+     * Returns the GID index of an address of this host. If the address is not in the GID table yet, the device opens
+     * its RoCE UDP port there and adds it.
      *
-     * @throws VerbsException if the address is not local, or its RoCE port has another owner
+     * @throws VerbsException if the address is not local, or its RoCE UDP port is already in use
      */
     int addGid(InetAddress localAddress);
 
     /**
-     * Returns the index of a GID that can reach a peer, opening the right local address if need be.
+     * Returns the index of a source GID that can reach a peer. If necessary, it is added as by {@link #addGid}.
      *
-     * @throws VerbsException if there is no route, or that address's RoCE port has another owner
+     * @throws VerbsException if there is no route, or the source address's RoCE UDP port is already in use
      */
     int gidIndexToward(InetAddress peer);
 
-    /** Makes a protection domain, within which regions and queue pairs may be used together. */
+    /** Allocates a protection domain. */
     ProtectionDomain allocatePd();
 
-    /** Makes a completion queue that holds {@code capacity} completions. */
+    /** Creates a completion queue that holds {@code capacity} completions. */
     CompletionQueue createCq(int capacity);
 
-    /** Makes a completion queue that announces itself on {@code channel} when it is armed and work completes. */
+    /**
+     * Creates a completion queue that reports to a completion channel. When the CQ is armed and a completion arrives,
+     * the CQ itself is queued on {@code channel} as the event.
+     */
     CompletionQueue createCq(int capacity, EventChannel<CompletionQueue> channel);
 
-    /** Makes a channel on which one thread can wait for several completion queues. */
+    /** Creates a completion channel, on which one thread can wait for several completion queues. */
     EventChannel<CompletionQueue> createCompletionChannel();
 
-    /** Makes a channel for connection management. */
+    /** Creates an event channel of the connection manager. */
     CmChannel createCmChannel();
 
-    /** Returns the events that belong to no work request. The newest 1,024 are kept. It closes with the device. */
+    /** Returns the channel of asynchronous events. It keeps the newest 1,024, and closes with the device. */
     EventChannel<AsyncEvent> asyncEvents();
 
-    /** Returns a snapshot of the counters by name. Those that Linux's rxe has carry its names. */
+    /** Returns a snapshot of the counters by name. A counter that Linux's rxe also has uses rxe's name. */
     Map<String, Long> counters();
 
-    /** Returns the device's clock, which is virtual under simulation. Only differences have meaning. */
+    /** Returns the device's clock in nanoseconds. It is virtual in the simulator. Only differences are meaningful. */
     long nanoTime();
 
     /** Disconnects every connection and releases every object and socket. Waiting threads get an exception. */

@@ -1,52 +1,52 @@
 package io.jrxe.verbs;
 
-/** The most that a device allows. Asking for more is refused at once. */
+/** The limits of a device, as in {@code struct ibv_device_attr}. A call that would exceed one fails at once. */
 public interface DeviceLimits {
-    /** Returns the most queue pairs. */
+    /** Returns the maximum number of queue pairs. */
     int maxQps();
 
-    /** Returns the most completion queues. */
+    /** Returns the maximum number of completion queues. */
     int maxCqs();
 
-    /** Returns the most protection domains. */
+    /** Returns the maximum number of protection domains. */
     int maxPds();
 
-    /** Returns the most memory regions. */
+    /** Returns the maximum number of memory regions. */
     int maxRegions();
 
-    /** Returns the most memory windows. */
+    /** Returns the maximum number of memory windows. */
     int maxWindows();
 
-    /** Returns the most shared receive queues. */
+    /** Returns the maximum number of shared receive queues. */
     int maxSrqs();
 
-    /** Returns the most address handles. */
+    /** Returns the maximum number of address handles. */
     int maxAddressHandles();
 
-    /** Returns the most requests in a send, receive or shared receive queue. */
+    /** Returns the maximum number of requests in a send, receive or shared receive queue. */
     int maxQueueDepth();
 
-    /** Returns the most completions in a completion queue. */
+    /** Returns the maximum number of completions in a completion queue. */
     int maxCqCapacity();
 
-    /** Returns the most scatter/gather entries in a request. */
+    /** Returns the maximum number of scatter/gather entries in a request. */
     int maxEntries();
 
-    /** Returns the most inline data in a request. */
+    /** Returns the maximum length of a request's inline data. */
     int maxInlineBytes();
 
-    /** Returns the most READs and atomics outstanding on a queue pair, in each direction. */
+    /** Returns the maximum number of READs and atomics outstanding on a queue pair, in each direction. */
     int maxReadDepth();
 
-    /** Returns the longest message. */
+    /** Returns the maximum length of a message. */
     long maxMessageBytes();
 
-    /** Returns the most multicast groups. */
+    /** Returns the maximum number of multicast groups. */
     int maxMulticastGroups();
 
-    /** Returns the most queue pairs attached to one multicast group. */
+    /** Returns the maximum number of queue pairs attached to one multicast group. */
     int maxQpsPerGroup();
 
-    /** Returns the most entries in the GID table. */
+    /** Returns the maximum number of entries in the GID table. */
     int maxGids();
 }

@@ -25,16 +25,18 @@ public interface EventChannel<E> extends AutoCloseable {
     E take(Duration timeout);
 
     /**
-     * Sets the callback that runs after events arrive, and at once if some are waiting; null removes it. One call may
-     * stand for several events. It runs on whichever thread drove the device, with no lock held: it may poll and
-     * post, and must not wait.
+     * Sets the callback that runs after events arrive. It also runs at once if events are already queued. Null removes
+     * it. One call may cover several events.
+     *
+     * <p>The callback runs on the device's progress thread or on a thread that has called into the device, with no lock
+     * held. It may poll and post, but must not block.
      */
     void onReady(@Nullable Runnable callback);
 
     /**
-     * Releases the channel. Threads waiting on it get an {@link IllegalStateException}.
+     * Destroys the channel. Threads waiting on it get an {@link IllegalStateException}.
      *
-     * @throws VerbsException with {@code BUSY} while objects report to it
+     * @throws VerbsException with {@code BUSY} while completion queues or CM IDs use it
      */
     @Override
     void close();

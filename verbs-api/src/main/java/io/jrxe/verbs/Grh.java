@@ -4,19 +4,19 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 
-/** Reads the global route header: the 40 bytes that precede the payload in every UD receive buffer. */
+/** Reads the global route header (GRH): the 40 bytes that precede the payload in every UD receive buffer. */
 public final class Grh {
     /** The length of the header. An IPv6 header fills it; an IPv4 header follows 20 zero bytes. */
     public static final int BYTES = 40;
 
     private Grh() {}
 
-    /** Returns the sender of the datagram in {@code buffer}. */
+    /** Returns the source GID of the datagram in {@code buffer}. */
     public static Gid source(MemorySegment buffer) {
         return address(buffer, 32, 8);
     }
 
-    /** Returns the address or group to which the datagram in {@code buffer} was sent. */
+    /** Returns the destination GID of the datagram in {@code buffer}, which may be a multicast group. */
     public static Gid destination(MemorySegment buffer) {
         return address(buffer, 36, 24);
     }

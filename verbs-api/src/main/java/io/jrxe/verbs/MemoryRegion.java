@@ -3,21 +3,21 @@ package io.jrxe.verbs;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 
-/** Memory that the device may use, with the keys that name it. */
+/** A memory region (MR, {@code struct ibv_mr}): registered memory that the device may access. */
 public interface MemoryRegion extends AutoCloseable {
     /** Returns the memory. */
     MemorySegment memory();
 
-    /** Returns the address by which work requests and peers name the first byte. */
+    /** Returns the address of the first byte, as work requests and peers use it (the IOVA). */
     long address();
 
-    /** Returns the key for local work requests. */
+    /** Returns the lkey, which local work requests use. */
     int localKey();
 
-    /** Returns the key for peers. */
+    /** Returns the rkey, which peers use. */
     int remoteKey();
 
-    /** Returns the rights granted. */
+    /** Returns the access rights. */
     Set<Access> access();
 
     /** Returns the length in bytes. */
@@ -35,21 +35,22 @@ public interface MemoryRegion extends AutoCloseable {
         return slice(0, length());
     }
 
-    /** Returns what a peer needs to reach this region. */
+    /** Returns the address, length and rkey, which a peer needs to access this region. */
     default RemoteRegion remote() {
         return RemoteRegion.of(address(), length(), remoteKey());
     }
 
     /**
-     * Changes the domain, memory and rights, and keeps the keys. The address stays if the memory is the same. A
-     * failure leaves the region as it was.
+     * Changes the protection domain, memory and access rights ({@code ibv_rereg_mr}). The keys do not change. The
+     * address does not change either if the memory is the same. A failure leaves the region as it was.
      *
      * @throws VerbsException with {@code BUSY} while windows are bound to it
      */
     void reregister(ProtectionDomain pd, MemorySegment memory, Set<Access> access);
 
     /**
-     * Deregisters. Once this returns the memory is never touched again, and requests that still name it fail.
+     * Deregisters the region. Once this returns, the device never accesses the memory again. Requests that still use
+     * the region's keys fail.
      *
      * @throws VerbsException with {@code BUSY} while windows are bound to it
      */

@@ -1,6 +1,6 @@
 package io.jrxe.verbs;
 
-/** The most payload that one packet carries. Both ends of a connection must use the same. */
+/** The path MTU: the maximum payload of one packet. Both ends of a connection must use the same value. */
 public enum Mtu {
     MTU_256,
     MTU_512,

@@ -1,18 +1,18 @@
 package io.jrxe.verbs;
 
-/** What a work request does, and so what a completion reports. */
+/** The opcode of a work request or a work completion. */
 public enum Operation {
     /** Delivers a message to the peer's next receive. */
     SEND,
-    /** Stores into the peer's memory. */
+    /** RDMA WRITE: writes to the peer's memory. */
     WRITE,
-    /** Fetches from the peer's memory. */
+    /** RDMA READ: reads from the peer's memory. */
     READ,
     /** Replaces a remote 64-bit number if it has the expected value. */
     COMPARE_AND_SWAP,
     /** Adds to a remote 64-bit number. */
     FETCH_AND_ADD,
-    /** Stores eight bytes remotely, all at once. */
+    /** Writes eight bytes to the peer's memory atomically. */
     ATOMIC_WRITE,
     /** Makes earlier WRITEs visible or persistent. */
     FLUSH,
@@ -20,8 +20,8 @@ public enum Operation {
     BIND_WINDOW,
     /** Invalidates a local type 2 window. */
     LOCAL_INVALIDATE,
-    /** A receive took a SEND. Completions only. */
+    /** A SEND consumed a receive. It occurs only in completions. */
     RECEIVE,
-    /** A receive took the immediate of a WRITE, and its buffer is untouched. Completions only. */
+    /** A WRITE with immediate data consumed a receive, whose buffers are untouched. It occurs only in completions. */
     RECEIVE_WRITE_IMMEDIATE
 }

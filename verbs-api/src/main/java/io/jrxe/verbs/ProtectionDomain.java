@@ -4,18 +4,27 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Set;
 
-/** A group of regions, windows, address handles and queues that may be used together. */
+/**
+ * A protection domain (PD, {@code struct ibv_pd}): a group of memory regions, memory windows, address handles, SRQs and
+ * queue pairs that may be used together.
+ */
 public interface ProtectionDomain extends AutoCloseable {
     /** Returns the device that this belongs to. */
     Device device();
 
     /**
-     * Registers memory. Native memory keeps its own address, and heap memory is given one. The device's thread
-     * touches it, so it cannot come from a confined arena. If its arena is closed, requests on it fail.
+     * Registers memory ({@code ibv_reg_mr}). A region of native memory has the memory's own address. For heap memory,
+     * the device assigns an address.
+     *
+     * <p>The memory must not come from a confined arena, because other threads access it. If its arena is closed,
+     * requests that use the region fail.
      */
     MemoryRegion register(MemorySegment memory, Set<Access> access);
 
-    /** Registers memory under a chosen address, by which both work requests and peers name its first byte. */
+    /**
+     * Registers memory at a chosen address ({@code ibv_reg_mr_iova}). Both work requests and peers use {@code address}
+     * for the first byte.
+     */
     MemoryRegion register(MemorySegment memory, long address, Set<Access> access);
 
     /** Registers memory, as {@link #register(MemorySegment, Set)} does. */
@@ -33,22 +42,22 @@ public interface ProtectionDomain extends AutoCloseable {
         return register(MemorySegment.ofArray(memory), access);
     }
 
-    /** Makes an unbound memory window. */
+    /** Allocates an unbound memory window. */
     MemoryWindow allocateWindow(MemoryWindow.Type type);
 
-    /** Makes a queue pair, in RESET. */
+    /** Creates a queue pair in the RESET state. */
     QueuePair createQp(QpSpec spec);
 
-    /** Makes a receive queue of {@code depth} requests, of {@code maxEntries} buffers each, for many queue pairs. */
+    /** Creates a shared receive queue for {@code depth} requests of up to {@code maxEntries} buffers each. */
     SharedReceiveQueue createSrq(int depth, int maxEntries);
 
-    /** Makes a destination for UD sends. */
+    /** Creates an address handle for UD sends. */
     AddressHandle createAddressHandle(AddressVector destination);
 
     /**
-     * Releases the domain.
+     * Deallocates the protection domain.
      *
-     * @throws VerbsException with {@code BUSY}, naming its users, while it has any
+     * @throws VerbsException with {@code BUSY} while objects belong to it; the message names them
      */
     @Override
     void close();

@@ -7,10 +7,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change to a queue pair, or a snapshot of one. Only the attributes that were set take part in a change.
+ * The attributes of a queue pair ({@code struct ibv_qp_attr}), for {@link QueuePair#modify} and from
+ * {@link QueuePair#query}. A modification applies only the attributes that were set, so there is no separate mask.
  *
  * <table>
- *   <caption>What each step up needs</caption>
+ *   <caption>The attributes that each transition requires</caption>
  *   <tr><th>To<th>UD<th>UC<th>RC, in addition to UC
  *   <tr><td>INIT<td>qKey<td>access<td>
  *   <tr><td>RTR<td><td>addressVector, pathMtu, destinationQp, receivePsn<td>responderResources, minRnrTimer
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * </table>
  */
 public final class QpAttributes {
-    /** The name of an attribute. */
+    /** Identifies an attribute, as a bit of {@code enum ibv_qp_attr_mask} does. */
     public enum Field {
         STATE,
         ACCESS,
@@ -54,7 +55,7 @@ public final class QpAttributes {
     private int rnrRetryCount;
     private boolean notifyDrained;
 
-    /** Starts a change that sets nothing. */
+    /** Creates an instance with no attribute set. */
     public QpAttributes() {}
 
     /** Returns the attributes that are set. */
@@ -95,7 +96,7 @@ public final class QpAttributes {
         return access;
     }
 
-    /** Sets the key that incoming UD packets must carry. */
+    /** Sets the Q_Key that incoming UD packets must carry. */
     public QpAttributes qKey(int value) {
         qKey = value;
         return with(Field.Q_KEY);
@@ -106,7 +107,7 @@ public final class QpAttributes {
         return qKey;
     }
 
-    /** Sets the packet size, which must equal the peer's. */
+    /** Sets the path MTU, which must equal the peer's. */
     public QpAttributes pathMtu(Mtu value) {
         pathMtu = Objects.requireNonNull(value, "pathMtu");
         return with(Field.PATH_MTU);
@@ -128,7 +129,7 @@ public final class QpAttributes {
         return destinationQp;
     }
 
-    /** Sets the first PSN expected. Only the low 24 bits count. */
+    /** Sets the first PSN expected ({@code rq_psn}). Only the low 24 bits are used. */
     public QpAttributes receivePsn(int value) {
         receivePsn = value & Arguments.MAX_24_BITS;
         return with(Field.RECEIVE_PSN);
@@ -139,7 +140,7 @@ public final class QpAttributes {
         return receivePsn;
     }
 
-    /** Sets the first PSN to send. Only the low 24 bits count. */
+    /** Sets the first PSN to send ({@code sq_psn}). Only the low 24 bits are used. */
     public QpAttributes sendPsn(int value) {
         sendPsn = value & Arguments.MAX_24_BITS;
         return with(Field.SEND_PSN);
@@ -172,7 +173,10 @@ public final class QpAttributes {
         return initiatorDepth;
     }
 
-    /** Sets the wait asked of a peer that finds no receive: code 1 is 0.01 ms, 12 is 0.64, 31 is 492, and 0 is 655. */
+    /**
+     * Sets the RNR timer code ({@code min_rnr_timer}): how long the peer must wait before it retries a message that
+     * found no receive posted. Code 1 is 0.01 ms, 12 is 0.64 ms, 31 is 492 ms, and 0 is 655 ms.
+     */
     public QpAttributes minRnrTimer(int value) {
         minRnrTimer = Arguments.inRange("The RNR timer code", value, 0, 31);
         return with(Field.MIN_RNR_TIMER);
@@ -183,7 +187,10 @@ public final class QpAttributes {
         return minRnrTimer;
     }
 
-    /** Sets the wait for an acknowledgement to 4.096 µs × 2<sup>code</sup>: 14 is 67 ms, and 0 is for ever. */
+    /**
+     * Sets the ACK timeout code ({@code timeout}). The timeout is 4.096 µs × 2<sup>code</sup>, so 14 is 67 ms. Code 0
+     * disables the timeout.
+     */
     public QpAttributes ackTimeout(int value) {
         ackTimeout = Arguments.inRange("The ACK timeout code", value, 0, 31);
         return with(Field.ACK_TIMEOUT);
@@ -194,7 +201,10 @@ public final class QpAttributes {
         return ackTimeout;
     }
 
-    /** Sets how often to resend after a timeout or sequence error without progress, 0 to 7. */
+    /**
+     * Sets how many times to retransmit after an ACK timeout or a sequence error NAK ({@code retry_cnt}), 0 to 7.
+     * Progress resets the count.
+     */
     public QpAttributes retryCount(int value) {
         retryCount = Arguments.inRange("The retry count", value, 0, 7);
         return with(Field.RETRY_COUNT);
@@ -205,7 +215,7 @@ public final class QpAttributes {
         return retryCount;
     }
 
-    /** Sets how often to resend when the peer has no receive, 0 to 6, or 7 for no limit. */
+    /** Sets how many times to retransmit after an RNR NAK ({@code rnr_retry}): 0 to 6, or 7 for no limit. */
     public QpAttributes rnrRetryCount(int value) {
         rnrRetryCount = Arguments.inRange("The RNR retry count", value, 0, 7);
         return with(Field.RNR_RETRY_COUNT);

@@ -3,7 +3,10 @@ package io.jrxe.verbs;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a queue pair is created with, and keeps for life. {@link DeviceLimits} bounds each number. */
+/**
+ * The creation attributes of a queue pair ({@code struct ibv_qp_init_attr}). They cannot be changed once the queue pair
+ * exists. {@link DeviceLimits} bounds each number.
+ */
 public final class QpSpec {
     private final QpType type;
     private final CompletionQueue sendCq;
@@ -16,12 +19,12 @@ public final class QpSpec {
     private int maxInlineBytes = 256;
     private boolean signalAll;
 
-    /** Starts a queue pair whose sends and receives complete on one queue. */
+    /** Describes a queue pair with one CQ for both sends and receives. */
     public QpSpec(QpType type, CompletionQueue cq) {
         this(type, cq, cq);
     }
 
-    /** Starts a queue pair whose sends and receives complete apart. */
+    /** Describes a queue pair with separate CQs for sends and receives. */
     public QpSpec(QpType type, CompletionQueue sendCq, CompletionQueue receiveCq) {
         this.type = Objects.requireNonNull(type, "type");
         this.sendCq = Objects.requireNonNull(sendCq, "sendCq");
@@ -45,17 +48,17 @@ public final class QpSpec {
         return type;
     }
 
-    /** Returns where sends complete. */
+    /** Returns the CQ of the send queue. */
     public CompletionQueue sendCq() {
         return sendCq;
     }
 
-    /** Returns where receives complete. */
+    /** Returns the CQ of the receive queue. */
     public CompletionQueue receiveCq() {
         return receiveCq;
     }
 
-    /** Takes receives from a shared queue instead of one of its own. */
+    /** Sets a shared receive queue, which replaces the queue pair's own receive queue. */
     public QpSpec srq(@Nullable SharedReceiveQueue value) {
         srq = value;
         return this;
@@ -66,7 +69,7 @@ public final class QpSpec {
         return srq;
     }
 
-    /** Sets how many send requests may be outstanding. The default is 128. */
+    /** Sets how many send requests may be outstanding ({@code max_send_wr}). The default is 128. */
     public QpSpec sendDepth(int value) {
         sendDepth = Arguments.inRange("The send depth", value, 0, Integer.MAX_VALUE);
         return this;
@@ -77,7 +80,7 @@ public final class QpSpec {
         return sendDepth;
     }
 
-    /** Sets how many receives may wait. The default is 128. */
+    /** Sets how many receives may be posted at a time ({@code max_recv_wr}). The default is 128. */
     public QpSpec receiveDepth(int value) {
         receiveDepth = Arguments.inRange("The receive depth", value, 0, Integer.MAX_VALUE);
         return this;
@@ -88,46 +91,46 @@ public final class QpSpec {
         return receiveDepth;
     }
 
-    /** Sets the most buffers in a send request. The default is 4. */
+    /** Sets the maximum number of buffers in a send request ({@code max_send_sge}). The default is 4. */
     public QpSpec maxSendEntries(int value) {
         maxSendEntries = Arguments.inRange("The number of send entries", value, 0, Integer.MAX_VALUE);
         return this;
     }
 
-    /** Returns the most buffers in a send request. */
+    /** Returns the maximum number of buffers in a send request. */
     public int maxSendEntries() {
         return maxSendEntries;
     }
 
-    /** Sets the most buffers in a receive. The default is 4. */
+    /** Sets the maximum number of buffers in a receive ({@code max_recv_sge}). The default is 4. */
     public QpSpec maxReceiveEntries(int value) {
         maxReceiveEntries = Arguments.inRange("The number of receive entries", value, 0, Integer.MAX_VALUE);
         return this;
     }
 
-    /** Returns the most buffers in a receive. */
+    /** Returns the maximum number of buffers in a receive. */
     public int maxReceiveEntries() {
         return maxReceiveEntries;
     }
 
-    /** Sets the most inline data in a request. The default is 256. */
+    /** Sets the maximum length of a request's inline data ({@code max_inline_data}). The default is 256. */
     public QpSpec maxInlineBytes(int value) {
         maxInlineBytes = Arguments.inRange("The inline size", value, 0, Integer.MAX_VALUE);
         return this;
     }
 
-    /** Returns the most inline data in a request. */
+    /** Returns the maximum length of a request's inline data. */
     public int maxInlineBytes() {
         return maxInlineBytes;
     }
 
-    /** Sets whether every send request completes, signalled or not. The default is false. */
+    /** Sets whether unsignalled send requests also generate completions ({@code sq_sig_all}). The default is false. */
     public QpSpec signalAll(boolean value) {
         signalAll = value;
         return this;
     }
 
-    /** Tells whether every send request completes. */
+    /** Tells whether every send request generates a completion. */
     public boolean signalAll() {
         return signalAll;
     }

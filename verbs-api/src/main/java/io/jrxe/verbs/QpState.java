@@ -1,8 +1,8 @@
 package io.jrxe.verbs;
 
-/** The state of a queue pair. The usual way is RESET, INIT, RTR, RTS. */
+/** The state of a queue pair. The usual sequence is RESET, INIT, RTR, RTS. */
 public enum QpState {
-    /** New, or emptied without completions. */
+    /** The initial state. A move to RESET discards all requests without completions. */
     RESET,
     /** Receives may be posted. */
     INIT,
@@ -10,9 +10,9 @@ public enum QpState {
     RTR,
     /** Ready to send. */
     RTS,
-    /** Send queue draining: started requests finish and the others wait. */
+    /** Send queue drain: requests that have started finish, and the others wait. */
     SQD,
-    /** Send queue error, on UC and UD: sends are flushed and receiving goes on. */
+    /** Send queue error, on UC and UD: send requests are flushed, but receiving continues. */
     SQE,
     /** Error: all requests are flushed. */
     ERR

@@ -3,12 +3,15 @@ package io.jrxe.verbs;
 import java.util.List;
 import java.util.Map;
 
-/** A send queue and a receive queue: one end of a connection, or a datagram socket. */
+/**
+ * A queue pair (QP, {@code struct ibv_qp}): a send queue and a receive queue. An RC or UC queue pair is one end of a
+ * connection. A UD queue pair is like a datagram socket.
+ */
 public interface QueuePair extends AutoCloseable {
-    /** Returns the 24-bit number by which peers address it. */
+    /** Returns the 24-bit QP number (QPN), by which peers address it. */
     int number();
 
-    /** Returns a copy of what it was created with. */
+    /** Returns a copy of its creation attributes. */
     QpSpec spec();
 
     /** Returns the state. */
@@ -21,35 +24,41 @@ public interface QueuePair extends AutoCloseable {
     QpAttributes query();
 
     /**
-     * Changes the state, attributes or both: all that is given, or nothing. The error for a missing or surplus
-     * attribute lists what the transition takes.
+     * Changes the state, attributes or both ({@code ibv_modify_qp}). If the call fails, nothing changes. If an
+     * attribute is missing or not allowed, the exception lists those that the transition accepts.
      */
     void modify(QpAttributes attributes);
 
     /**
-     * Queues a send request, from RTS on, or returns false if the queue is full. Allocates nothing. A slot is free
-     * again when its request has finished, signalled or not.
+     * Posts a send request, or returns false if the send queue is full. The queue pair must have reached RTS. Allocates
+     * nothing. A request's slot is free again once it has finished, even if it is unsignalled.
      */
     boolean postSend(SendRequest request);
 
-    /** Queues all of the requests or, if they do not all fit or one throws, none. They leave together. */
+    /**
+     * Posts a list of send requests, which are transmitted as one batch. If they do not all fit, it posts none and
+     * returns false. If one is invalid, it posts none and throws.
+     */
     boolean postSend(List<SendRequest> requests);
 
-    /** Queues a receive, from INIT on, or returns false if the queue is full. Allocates nothing. */
+    /**
+     * Posts a receive, or returns false if the receive queue is full. The queue pair must have reached INIT. Allocates
+     * nothing.
+     */
     boolean postReceive(ReceiveRequest request);
 
-    /** Makes this UD queue pair receive a multicast group's packets. Attaching twice is the same as once. */
+    /** Attaches this UD queue pair to a multicast group, to receive its packets. A second attach has no effect. */
     void attachMulticast(Gid group);
 
-    /** Ends an attachment. */
+    /** Detaches this queue pair from a multicast group. */
     void detachMulticast(Gid group);
 
     /** Returns a snapshot of this queue pair's share of {@link Device#counters()}. */
     Map<String, Long> counters();
 
     /**
-     * Releases the queue pair. Outstanding requests are discarded without completions, and type 2 windows bound
-     * through it are revoked.
+     * Destroys the queue pair. Outstanding requests are discarded without completions. Type 2 windows that were bound
+     * through it are invalidated.
      *
      * @throws VerbsException with {@code BUSY} while it is attached to a multicast group
      */

@@ -1,8 +1,11 @@
 package io.jrxe.verbs;
 
-/** Buffers for one incoming message, filled in order. They need {@link Access#LOCAL_WRITE}. */
+/**
+ * A receive work request ({@code struct ibv_recv_wr}): the buffers for one incoming message. They are filled in order,
+ * and their regions need {@link Access#LOCAL_WRITE}.
+ */
 public final class ReceiveRequest extends WorkRequest<ReceiveRequest> {
-    /** Starts a receive with no buffers. */
+    /** Creates a receive with no buffers. */
     public ReceiveRequest() {}
 
     @Override

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A peer's memory: its address, length and key. Immutable. */
+/** A range of a peer's memory: its address, length and rkey. Immutable. */
 public final class RemoteRegion {
     /** The length of the encoded form: address (8), length (8) and key (4), each big-endian. */
     public static final int BYTES = 20;
@@ -19,7 +19,7 @@ public final class RemoteRegion {
         this.key = key;
     }
 
-    /** Describes memory that a peer has told us about. */
+    /** Returns a remote region with the address, length and rkey that a peer has supplied. */
     public static RemoteRegion of(long address, long length, int key) {
         return new RemoteRegion(address, length, key);
     }
@@ -56,7 +56,7 @@ public final class RemoteRegion {
         return length;
     }
 
-    /** Returns the remote key. */
+    /** Returns the rkey. */
     public int key() {
         return key;
     }

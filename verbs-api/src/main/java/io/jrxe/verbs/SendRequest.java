@@ -5,7 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request for the send queue. It starts as an unsignalled SEND of no bytes.
+ * A send work request ({@code struct ibv_send_wr}). It starts as an unsignalled SEND of no bytes. Methods such as
+ * {@link #write} only choose the operation: nothing is sent until {@link QueuePair#postSend}.
  *
  * {@snippet :
  * qp.postSend(new SendRequest().write(remote).add(region.slice(0, 64)).signaled(true));
@@ -35,7 +36,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
     private MemorySegment inline = NO_BYTES;
     private int inlineLength;
 
-    /** Starts an unsignalled SEND of no bytes. */
+    /** Creates an unsignalled SEND of no bytes. */
     public SendRequest() {}
 
     @Override
@@ -51,58 +52,64 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return super.clear().send();
     }
 
-    /** Sends the buffers to the peer's next receive. */
+    /** Makes this a SEND, which delivers the buffers to the peer's next receive. */
     public SendRequest send() {
         return setOperation(Operation.SEND, 0, 0);
     }
 
-    /** Sends the buffers, and invalidates the peer's type 2 window with this key. RC only. */
+    /** Makes this a SEND that also invalidates the peer's type 2 window with this rkey. RC only. */
     public SendRequest sendAndInvalidate(int remoteKey) {
         setOperation(Operation.SEND, 0, remoteKey).invalidates = true;
         return this;
     }
 
-    /** Stores the buffers in the peer's memory. The last byte becomes visible last. */
+    /** Makes this an RDMA WRITE of the buffers to the peer's memory. The last byte becomes visible last. */
     public SendRequest write(long remoteAddress, int remoteKey) {
         return setOperation(Operation.WRITE, remoteAddress, remoteKey);
     }
 
-    /** Stores the buffers at the start of {@code target}. */
+    /** Makes this an RDMA WRITE of the buffers to the start of {@code target}. */
     public SendRequest write(RemoteRegion target) {
         return write(target.address(), target.key());
     }
 
-    /** Fills the buffers from the peer's memory. RC only. */
+    /** Makes this an RDMA READ from the peer's memory into the buffers. RC only. */
     public SendRequest read(long remoteAddress, int remoteKey) {
         return setOperation(Operation.READ, remoteAddress, remoteKey);
     }
 
-    /** Fills the buffers from the start of {@code source}. */
+    /** Makes this an RDMA READ from the start of {@code source} into the buffers. */
     public SendRequest read(RemoteRegion source) {
         return read(source.address(), source.key());
     }
 
-    /** Replaces an aligned remote number if it equals {@code expected}. An 8-byte buffer gets the old one. RC only. */
+    /**
+     * Makes this an atomic compare-and-swap, which replaces an aligned remote 64-bit value if it equals
+     * {@code expected}. The request needs an 8-byte buffer, which receives the original value. RC only.
+     */
     public SendRequest compareAndSwap(long remoteAddress, int remoteKey, long expected, long replacement) {
         setOperation(Operation.COMPARE_AND_SWAP, remoteAddress, remoteKey).operand = replacement;
         compare = expected;
         return this;
     }
 
-    /** Adds to an aligned remote number. An 8-byte buffer gets the old one. RC only. */
+    /**
+     * Makes this an atomic fetch-and-add on an aligned remote 64-bit value. The request needs an 8-byte buffer, which
+     * receives the original value. RC only.
+     */
     public SendRequest fetchAndAdd(long remoteAddress, int remoteKey, long addend) {
         setOperation(Operation.FETCH_AND_ADD, remoteAddress, remoteKey).operand = addend;
         return this;
     }
 
-    /** Stores the eight bytes of {@code value}, in this host's order, at an aligned remote address at once. RC only. */
+    /** Makes this an ATOMIC WRITE of {@code value}, in this host's byte order, to an aligned address. RC only. */
     public SendRequest atomicWrite(long remoteAddress, int remoteKey, long value) {
         setOperation(Operation.ATOMIC_WRITE, remoteAddress, remoteKey).operand = value;
         return this;
     }
 
     /**
-     * Flushes earlier WRITEs to a remote range. RC only.
+     * Makes this a FLUSH of earlier WRITEs to a remote range. RC only.
      *
      * @param placement {@link Access#FLUSH_GLOBAL}, {@link Access#FLUSH_PERSISTENT} or both
      */
@@ -112,16 +119,17 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return this;
     }
 
-    /** Flushes earlier WRITEs to the whole remote region with this key. */
+    /** Makes this a FLUSH of earlier WRITEs to the whole remote region with this rkey. */
     public SendRequest flushRegion(int remoteKey, Set<Access> placement) {
         flush(0, remoteKey, 0, placement).wholeRegion = true;
         return this;
     }
 
     /**
-     * Binds a window to the request's one buffer, or with no buffer unbinds a type 1 window. RC and UC only.
+     * Makes this a bind of a memory window to the request's single buffer. With no buffer, it unbinds a type 1 window.
+     * RC and UC only.
      *
-     * @param newKey the window's key from then on, of which only the low byte is free; see {@link MemoryWindow#nextKey}
+     * @param newKey the window's new rkey. Only its low byte can be chosen; see {@link MemoryWindow#nextKey}
      */
     public SendRequest bindWindow(MemoryWindow target, int newKey, Set<Access> rights) {
         setOperation(Operation.BIND_WINDOW, 0, newKey).window = target;
@@ -129,7 +137,10 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return this;
     }
 
-    /** Invalidates the local type 2 window with this key, once all earlier requests have finished. RC and UC only. */
+    /**
+     * Makes this a local invalidate of the type 2 window with this rkey. It runs once all earlier requests have
+     * finished. RC and UC only.
+     */
     public SendRequest invalidate(int windowKey) {
         return setOperation(Operation.LOCAL_INVALIDATE, 0, windowKey);
     }
@@ -144,7 +155,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return this;
     }
 
-    /** Names the destination of a UD send. A Q_Key with its top bit set stands for the sending queue pair's own. */
+    /** Sets the destination of a UD send. If the Q_Key's top bit is set, the sending QP's own Q_Key is used. */
     public SendRequest to(AddressHandle handle, int qpNumber, int remoteQKey) {
         remoteQpNumber = Arguments.inRange("A QP number", qpNumber, 0, Arguments.MAX_24_BITS);
         addressHandle = handle;
@@ -152,7 +163,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return this;
     }
 
-    /** Appends a copy of {@code bytes} to the inline data of a SEND or WRITE, which then takes no buffers. */
+    /** Appends a copy of {@code bytes} to the inline data of a SEND or WRITE. An inline request has no buffers. */
     public SendRequest addInline(byte[] bytes) {
         return addInline(MemorySegment.ofArray(bytes), 0, bytes.length);
     }
@@ -179,30 +190,33 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         MemorySegment.copy(inline, 0, target, 0, inlineLength);
     }
 
-    /** Gives a SEND or WRITE four bytes for the peer's completion. A WRITE then consumes a receive. */
+    /**
+     * Sets four bytes of immediate data on a SEND or WRITE. The peer reads them from its receive completion, so a WRITE
+     * with immediate data consumes a receive.
+     */
     public SendRequest immediate(int value) {
         hasImmediate = true;
         immediate = value;
         return this;
     }
 
-    /** Returns the immediate. */
+    /** Returns the immediate data. */
     public int immediate() {
         return immediate;
     }
 
-    /** Tells whether there is an immediate. */
+    /** Tells whether the request has immediate data. */
     public boolean hasImmediate() {
         return hasImmediate;
     }
 
-    /** Sets whether success gives a completion. A failure always does. */
+    /** Sets whether the request generates a completion when it succeeds. A failure always generates one. */
     public SendRequest signaled(boolean value) {
         signaled = value;
         return this;
     }
 
-    /** Tells whether success gives a completion. */
+    /** Tells whether the request generates a completion when it succeeds. */
     public boolean signaled() {
         return signaled;
     }
@@ -218,7 +232,10 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return solicited;
     }
 
-    /** Sets whether the request waits for all earlier READs and atomics. Without that, a READ may see a later WRITE. */
+    /**
+     * Sets whether the request waits until all earlier READs and atomics have finished. Without a fence, a READ may
+     * return the data of a later WRITE.
+     */
     public SendRequest fenced(boolean value) {
         fenced = value;
         return this;
@@ -229,7 +246,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return fenced;
     }
 
-    /** Returns what the request does. */
+    /** Returns the operation. */
     public Operation operation() {
         return operation;
     }
@@ -264,7 +281,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return wholeRegion;
     }
 
-    /** Returns the rights of a bind, or the placement of a FLUSH. */
+    /** Returns the access rights of a bind, or the placement type of a FLUSH. */
     public Set<Access> access() {
         return access;
     }
@@ -274,12 +291,12 @@ public final class SendRequest extends WorkRequest<SendRequest> {
         return window;
     }
 
-    /** Returns where a UD send goes. */
+    /** Returns the address handle of a UD send. */
     public @Nullable AddressHandle addressHandle() {
         return addressHandle;
     }
 
-    /** Returns the queue pair to which a UD send goes. */
+    /** Returns the destination QP number of a UD send. */
     public int remoteQpNumber() {
         return remoteQpNumber;
     }

@@ -2,7 +2,7 @@ package io.jrxe.verbs;
 
 import java.lang.foreign.MemorySegment;
 
-/** A range of a local region. Immutable. */
+/** A range of a local memory region, which a work request uses as a scatter/gather entry (SGE). Immutable. */
 public final class Slice {
     private final MemoryRegion region;
     private final long offset;
@@ -27,7 +27,7 @@ public final class Slice {
         return region;
     }
 
-    /** Returns where this starts in the region. */
+    /** Returns the offset from the start of the region. */
     public long offset() {
         return offset;
     }
@@ -37,7 +37,7 @@ public final class Slice {
         return length;
     }
 
-    /** Returns the bytes themselves. */
+    /** Returns a view of the slice's memory. */
     public MemorySegment memory() {
         return region.memory().asSlice(offset, length);
     }

@@ -14,21 +14,21 @@ public final class VerbsException extends RuntimeException {
         IO(5),
         /** A stated limit was reached. */
         NO_RESOURCES(12),
-        /** The object is still used by others. */
+        /** The object is still used by other objects. */
         BUSY(16),
         /** The device or its link cannot do this. */
         UNSUPPORTED(95),
-        /** Somebody else owns the address or port. */
+        /** The address or port is already in use. */
         ADDRESS_IN_USE(98),
         /** The address is not one of this host's. */
         ADDRESS_NOT_AVAILABLE(99),
         /** The connection has ended. */
         DISCONNECTED(104),
-        /** The time allowed ran out. */
+        /** The timeout expired. */
         TIMED_OUT(110),
         /** The peer refused the connection. */
         REFUSED(111),
-        /** There is no way to the peer. */
+        /** There is no route to the peer. */
         UNREACHABLE(113);
 
         private final int errno;
@@ -45,12 +45,12 @@ public final class VerbsException extends RuntimeException {
 
     private final Reason reason;
 
-    /** Makes a failure with no underlying exception. */
+    /** Creates an exception without a cause. */
     public VerbsException(Reason reason, String message) {
         this(reason, message, null);
     }
 
-    /** Makes a failure that wraps another. */
+    /** Creates an exception that wraps another. */
     public VerbsException(Reason reason, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.reason = reason;

@@ -1,17 +1,20 @@
 package io.jrxe.verbs;
 
-/** The end of a work request. After an error only the ID, status, operation, QP number and explanation have meaning. */
+/**
+ * A work completion ({@code struct ibv_wc}). If its status is an error, only the ID, status, operation, QP number and
+ * explanation are valid.
+ */
 public interface WorkCompletion {
-    /** Returns the request's ID. */
+    /** Returns the request's ID ({@code wr_id}). */
     long id();
 
-    /** Returns how the request ended. */
+    /** Returns the status. */
     CompletionStatus status();
 
-    /** Returns what the request did. */
+    /** Returns the operation. */
     Operation operation();
 
-    /** Returns the bytes transferred. A UD receive counts its {@link Grh} too. */
+    /** Returns the number of bytes transferred ({@code byte_len}). On a UD receive it includes the {@link Grh}. */
     long length();
 
     /** Returns the number of the local queue pair. */
@@ -20,22 +23,22 @@ public interface WorkCompletion {
     /** Returns the number of the queue pair that sent a received message. */
     int sourceQpNumber();
 
-    /** Tells whether the message carried an immediate. */
+    /** Tells whether the message carried immediate data. */
     boolean hasImmediate();
 
-    /** Returns the immediate, whose four bytes travel big-endian. */
+    /** Returns the immediate data. On the wire it is big-endian. */
     int immediate();
 
     /** Tells whether the message invalidated a local window. */
     boolean hasInvalidatedKey();
 
-    /** Returns the key that the message invalidated. */
+    /** Returns the rkey that the message invalidated. */
     int invalidatedKey();
 
     /** Tells whether the buffer starts with a {@link Grh}, as on UD. */
     boolean hasGrh();
 
-    /** Returns the outcome and its cause in words, for people. The text is built by this call. */
+    /** Returns a human-readable description of the outcome and its cause. The text is built by this call. */
     String explain();
 
     /** Tells whether the status is {@code SUCCESS}. */

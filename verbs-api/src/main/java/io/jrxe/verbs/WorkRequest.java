@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * What send and receive requests share: an ID and a list of local buffers. Posting copies a request, so one can be
- * changed and posted again at once.
+ * A work request: an ID and a scatter/gather list of local buffers. Posting copies the request, so the same object can
+ * be changed and posted again at once.
  *
  * @param <R> the concrete request, for chaining
  */
@@ -21,7 +21,7 @@ public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendR
 
     abstract R self();
 
-    /** Sets the number that the completion will carry. */
+    /** Sets the ID that the completion will carry ({@code wr_id}). */
     public final R id(long value) {
         id = value;
         return self();
@@ -43,7 +43,10 @@ public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendR
         return add(region.address() + offset, length, region.localKey());
     }
 
-    /** Appends a buffer as C does. A wrong key or range shows as an error completion. */
+    /**
+     * Appends a buffer by address, length and lkey, like a {@code struct ibv_sge}. A wrong lkey or range causes an
+     * error completion, not an exception.
+     */
     public final R add(long address, long length, int localKey) {
         Arguments.inRange("The length of a buffer", length, 0, MAX_ENTRY_BYTES);
         int at = entryCount * WORDS_PER_ENTRY;
@@ -57,7 +60,7 @@ public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendR
         return self();
     }
 
-    /** Makes the request as new, keeping its storage. */
+    /** Resets the request to its initial state, and keeps its storage for reuse. */
     public R clear() {
         id = 0;
         entryCount = 0;
@@ -79,7 +82,7 @@ public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendR
         return word(index, 1);
     }
 
-    /** Returns a buffer's local key. */
+    /** Returns a buffer's lkey. */
     public final int entryKey(int index) {
         return (int) word(index, 2);
     }

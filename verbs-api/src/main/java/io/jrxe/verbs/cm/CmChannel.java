@@ -2,8 +2,8 @@ package io.jrxe.verbs.cm;
 
 import io.jrxe.verbs.EventChannel;
 
-/** Where the events of some {@link CmId}s arrive. */
+/** An event channel of the connection manager ({@code struct rdma_event_channel}), for its {@link CmId}s. */
 public interface CmChannel extends EventChannel<CmEvent> {
-    /** Makes an ID, which is to RDMA what a socket is to TCP. */
+    /** Creates a CM ID whose events arrive on this channel. */
     CmId createId(PortSpace space);
 }

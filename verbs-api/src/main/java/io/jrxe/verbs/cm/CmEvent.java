@@ -3,55 +3,60 @@ package io.jrxe.verbs.cm;
 import io.jrxe.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
-/** A step in the life of a connection. */
+/** An event of the connection manager ({@code struct rdma_cm_event}). */
 public interface CmEvent {
-    /** What happened, under librdmacm's names. */
+    /** The event type, named as in {@code enum rdma_cm_event_type}. */
     enum Type {
-        /** A peer wants to connect. {@link CmEvent#id()} is new: accept or reject it, and close it in the end. */
+        /** A peer wants to connect. {@link CmEvent#id()} is a new ID. Accept or reject it, and close it after use. */
         CONNECT_REQUEST,
-        /** The peer accepted, and the application manages the queue pair: bring it to RTS, then {@link CmId#establish}. */
+        /**
+         * The peer accepted a connection whose queue pair the application manages. Move the queue pair to RTS, then
+         * call {@link CmId#establish}.
+         */
         CONNECT_RESPONSE,
         /** The peer accepted, but the queue pair could not be made ready. */
         CONNECT_ERROR,
-        /** The peer never answered, or refused a UD look-up. */
+        /** The peer never answered, or it refused a UD service look-up (SIDR). */
         UNREACHABLE,
         /** The peer refused; see {@link CmEvent#rejectReason()}. */
         REJECTED,
-        /** The connection is up, or a UD look-up has its answer. */
+        /** The connection is established, or a UD service look-up has succeeded. */
         ESTABLISHED,
         /** One side ended the connection. Call {@link CmId#disconnect()} to flush the queue pair. */
         DISCONNECTED,
-        /** Packets of the ended connection have left the network, so its queue pair may be used again. */
+        /** The timewait period is over: the old connection's packets have expired, so its QP may be reused. */
         TIMEWAIT_EXIT
     }
 
-    /** Returns what happened. */
+    /** Returns the event type. */
     Type type();
 
-    /** Returns the ID that it happened to. */
+    /** Returns the ID that the event concerns. */
     CmId id();
 
     /** Returns the listener of a {@code CONNECT_REQUEST}, and otherwise null. */
     @Nullable
     CmId listener();
 
-    /** Returns what the peer sent with its request, reply or refusal. */
+    /** Returns the parameters and private data of the peer's request, reply or rejection. */
     ConnectionParams params();
 
     /**
-     * Returns the InfiniBand reason of a rejection (8: nothing listens; 28: the application refused), the status of a
-     * refused UD look-up (1: nothing listens; 2: the application refused), and otherwise 0.
+     * Returns why the peer refused, or 0 if it did not.
+     *
+     * <p>For a connection this is the InfiniBand reject reason: 8 means that nothing listens, and 28 that the
+     * application rejected. For a UD look-up it is the SIDR status, where those are 1 and 2.
      */
     int rejectReason();
 
-    /** Tells whether the event came from giving up on an answer. */
+    /** Tells whether the event was caused by a timeout while waiting for the peer's reply. */
     boolean timedOut();
 
-    /** Returns the answer to a UD look-up, and otherwise null. */
+    /** Returns the result of a UD service look-up, and otherwise null. */
     @Nullable
     DatagramTarget datagramTarget();
 
-    /** Returns what happened and why in words, for people. */
+    /** Returns a human-readable description of the event and its cause. */
     String explain();
 
     /**

@@ -1,6 +1,6 @@
 package io.jrxe.verbs.cm;
 
-/** What one side asks for when it connects or accepts; in an event, what the peer asked for. */
+/** The parameters of a connect or an accept ({@code struct rdma_conn_param}). An event holds the peer's. */
 public final class ConnectionParams {
     private static final int MAX_DEPTH = 255;
 
@@ -12,12 +12,15 @@ public final class ConnectionParams {
     private int qpNumber;
     private boolean usesSrq;
 
-    /** Starts with no private data, both depths as high as the device and the peer allow, and both retry counts 7. */
+    /**
+     * Creates the defaults: no private data, and both retry counts 7. The responder resources and the initiator depth
+     * are as high as the device and the peer allow.
+     */
     public ConnectionParams() {}
 
     /**
-     * Sets bytes for the peer's event: at most 56 to connect and 196 to accept, or 180 and 136 on UD. No length
-     * travels, so they arrive padded with zeros to that size.
+     * Sets the private data for the peer's event. The limit is 56 bytes to connect and 196 to accept, or 180 and 136 on
+     * UD. The length is not transmitted, so the data arrives padded with zeros to that limit.
      */
     public ConnectionParams privateData(byte[] value) {
         privateData = value.clone();
@@ -29,24 +32,30 @@ public final class ConnectionParams {
         return privateData.clone();
     }
 
-    /** Sets how many READs and atomics the peer may have outstanding. It is lowered to what is possible. */
+    /** Sets how many READs and atomics the peer may have outstanding. A value that is too high is reduced. */
     public ConnectionParams responderResources(int value) {
         responderResources = atMost("The responder resources", value, MAX_DEPTH);
         return this;
     }
 
-    /** Returns the responder resources. In an event it is the peer's initiator depth, ready to accept with. */
+    /**
+     * Returns the responder resources. In an event this is the peer's initiator depth, so it can be passed to
+     * {@link CmId#accept} unchanged.
+     */
     public int responderResources() {
         return responderResources;
     }
 
-    /** Sets how many READs and atomics this side may have outstanding. It is lowered to what is possible. */
+    /** Sets how many READs and atomics this side may have outstanding. A value that is too high is reduced. */
     public ConnectionParams initiatorDepth(int value) {
         initiatorDepth = atMost("The initiator depth", value, MAX_DEPTH);
         return this;
     }
 
-    /** Returns the initiator depth. In an event it is the peer's responder resources, ready to accept with. */
+    /**
+     * Returns the initiator depth. In an event this is the peer's responder resources, so it can be passed to
+     * {@link CmId#accept} unchanged.
+     */
     public int initiatorDepth() {
         return initiatorDepth;
     }
@@ -62,7 +71,7 @@ public final class ConnectionParams {
         return retryCount;
     }
 
-    /** Sets how often the <em>peer</em> resends when this side has no receive: 0 to 6, or 7 for no limit. */
+    /** Sets how many times the <em>peer</em> retransmits after an RNR NAK from this side: 0 to 6, or 7 for no limit. */
     public ConnectionParams rnrRetryCount(int value) {
         rnrRetryCount = atMost("The RNR retry count", value, 7);
         return this;
@@ -73,7 +82,7 @@ public final class ConnectionParams {
         return rnrRetryCount;
     }
 
-    /** Names a queue pair that the application manages. It is ignored after {@link CmId#createQp}. */
+    /** Sets the number of an application-managed queue pair. It is ignored after {@link CmId#createQp}. */
     public ConnectionParams qpNumber(int value) {
         qpNumber = atMost("A QP number", value, 0xFF_FFFF);
         return this;
@@ -84,7 +93,7 @@ public final class ConnectionParams {
         return qpNumber;
     }
 
-    /** Tells the peer whether a queue pair that the application manages has a shared receive queue. */
+    /** Sets whether an application-managed queue pair uses a shared receive queue, for the peer's information. */
     public ConnectionParams usesSrq(boolean value) {
         usesSrq = value;
         return this;

@@ -8,7 +8,7 @@ public interface DatagramTarget {
     /** Returns the address, for {@link ProtectionDomain#createAddressHandle}. */
     AddressVector addressVector();
 
-    /** Returns the queue pair to send to. */
+    /** Returns the destination QP number. */
     int qpNumber();
 
     /** Returns the Q_Key to send with. */

@@ -1,9 +1,9 @@
 package io.jrxe.verbs.cm;
 
-/** A set of CM ports. They have nothing to do with the host's TCP and UDP ports. */
+/** A namespace of CM ports ({@code enum rdma_port_space}). These are unrelated to the host's TCP and UDP ports. */
 public enum PortSpace {
     /** Connections, for RC queue pairs. */
     TCP,
-    /** Look-ups and multicast, for UD queue pairs. */
+    /** Service look-ups (SIDR) and multicast, for UD queue pairs. */
     UDP
 }

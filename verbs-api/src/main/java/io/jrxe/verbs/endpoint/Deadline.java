@@ -4,7 +4,7 @@ import io.jrxe.verbs.Device;
 import io.jrxe.verbs.VerbsException;
 import java.time.Duration;
 
-/** The end of a wait, on the device's clock, so that it holds on virtual time too. */
+/** A deadline on the device's clock, so that it also works on the simulator's virtual time. */
 final class Deadline {
     private final Device device;
     private final Duration timeout;
@@ -25,7 +25,7 @@ final class Deadline {
         return remaining().isZero();
     }
 
-    /** The failure to throw. {@code what} is completed by "within" and the timeout. */
+    /** Returns a {@code TIMED_OUT} exception whose message is "{@code what} within N ms. {@code remedy}". */
     VerbsException timedOut(String what, String remedy) {
         return new VerbsException(
                 VerbsException.Reason.TIMED_OUT, (what + " within " + timeout.toMillis() + " ms. " + remedy).strip());

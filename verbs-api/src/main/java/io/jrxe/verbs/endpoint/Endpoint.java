@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a reliable connection, with its own queues and receive buffers. It carries messages, and reads and writes
- * the peer's memory. Any number of threads may use it.
+ * One end of an RC connection, with its own queue pair, CQs and receive buffers. It sends and receives messages, and
+ * reads and writes the peer's memory. It is thread-safe.
  *
  * {@snippet :
  * try (var connection = Endpoint.connect(device, new InetSocketAddress("localhost", 7471), timeout)) {
@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A transfer that fails breaks the connection, and every later call throws its cause. Only a transfer notices a
- * peer that has died without disconnecting.
+ * <p>A failed transfer breaks the connection, and every later call throws the cause of that failure. If the peer dies
+ * without disconnecting, that is detected only when a transfer fails.
  */
 public final class Endpoint implements AutoCloseable {
     private static final int MAX_INLINE_BYTES = 256;
@@ -95,7 +95,7 @@ public final class Endpoint implements AutoCloseable {
     /**
      * Listens on an address of this host or on the wildcard; port 0 picks a free one.
      *
-     * @param options for every endpoint that the listener hands out
+     * @param options the options of every endpoint that the listener returns
      * @throws VerbsException if the address is not local or the port is taken
      */
     public static Listener listen(Device device, InetSocketAddress local, EndpointOptions options) {
@@ -124,8 +124,8 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /**
-     * Begins to connect and returns at once, so that one thread can play both ends: begin here, accept there. The
-     * first call that needs the connection waits for it.
+     * Begins to connect, and returns at once. This lets one thread run both ends: it calls this, and then accepts on
+     * the listener. The first call that needs the connection waits until it is established.
      */
     public static Endpoint beginConnect(Device device, InetSocketAddress remote, EndpointOptions options) {
         var resources = new OwnedResources();
@@ -161,7 +161,7 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /**
-     * Waits until the connection is up, and returns this endpoint. If the time runs out, the attempt is given up.
+     * Waits until the connection is established, and returns this endpoint. A timeout cancels the attempt.
      *
      * @throws VerbsException with {@code REFUSED} or {@code TIMED_OUT}, and the cause
      */
@@ -173,20 +173,20 @@ public final class Endpoint implements AutoCloseable {
         return this;
     }
 
-    /** Accepts a request from {@link Listener#nextRequest}, with at most 196 bytes for the client. */
+    /** Accepts a request from {@link Listener#nextRequest}, with at most 196 bytes of private data. */
     public void accept(byte[] privateData) {
         id.accept(new ConnectionParams().privateData(privateData));
     }
 
-    /** Refuses a request from {@link Listener#nextRequest}, with at most 148 bytes for the client, and closes. */
+    /** Rejects a request from {@link Listener#nextRequest}, with at most 148 bytes of private data, and closes. */
     public void reject(byte[] privateData) {
         id.reject(privateData);
         close();
     }
 
     /**
-     * Returns what the peer sent when it connected, accepted or refused, padded with zeros to 56, 196 or 148 bytes. A
-     * client has none until {@link #awaitConnected} has returned or thrown.
+     * Returns the private data of the peer's connect, accept or reject, padded with zeros to 56, 196 or 148 bytes
+     * respectively. On a client it is empty until {@link #awaitConnected} has returned or thrown.
      */
     public byte[] privateData() {
         return state.privateData();
@@ -216,7 +216,7 @@ public final class Endpoint implements AutoCloseable {
         return register(MemorySegment.ofArray(memory), access);
     }
 
-    /** Begins to send a copy of a message. Up to 256 bytes go inline. Awaiting the transfer is optional. */
+    /** Begins to send a copy of a message. Up to 256 bytes are sent inline. Awaiting the transfer is optional. */
     public Transfer send(byte[] message) {
         checkLength(message.length);
         if (message.length <= MAX_INLINE_BYTES) {
@@ -226,49 +226,55 @@ public final class Endpoint implements AutoCloseable {
         return sender.post(new SendRequest().add(copy.slice()), copy);
     }
 
-    /** Begins to send a message straight from registered memory, which must stay as it is until the transfer ends. */
+    /** Begins to send a message from registered memory, without a copy. Do not change it until the transfer ends. */
     public Transfer send(Slice message) {
         checkLength(message.length());
         return sender.post(new SendRequest().add(message), null);
     }
 
     /**
-     * Waits for the next message. Returns null once the connection has ended and all that came before was received.
+     * Waits for the next message. Returns null once the connection has ended and all its messages have been returned.
      *
-     * @throws VerbsException with {@code TIMED_OUT} if none comes in time, which does no harm; with {@code IO} and the
-     *     cause if the connection broke
+     * @throws VerbsException with {@code TIMED_OUT} if none arrives in time, which leaves the connection usable;
+     *     with {@code IO} and the cause if the connection broke
      */
     public byte @Nullable [] receive(Duration timeout) {
         return receiver.take(new Deadline(id.device(), timeout));
     }
 
-    /** Begins to store {@code source} at the start of {@code target}. The peer's program takes no part. */
+    /** Begins an RDMA WRITE of {@code source} to the start of {@code target}. The peer's program is not involved. */
     public Transfer write(Slice source, RemoteRegion target) {
         return sender.post(
                 new SendRequest().write(requireFits(target, source.length())).add(source), null);
     }
 
-    /** Begins to fill {@code target}, whose region needs {@link Access#LOCAL_WRITE}, from the start of {@code source}. */
+    /**
+     * Begins an RDMA READ from the start of {@code source} into {@code target}. The target's region needs
+     * {@link Access#LOCAL_WRITE}.
+     */
     public Transfer read(RemoteRegion source, Slice target) {
         return sender.post(
                 new SendRequest().read(requireFits(source, target.length())).add(target), null);
     }
 
-    /** Replaces the aligned 64-bit number at {@code target} if it equals {@code expected}, and returns what it was. */
+    /**
+     * Atomically replaces the aligned 64-bit value at {@code target} if it equals {@code expected}. Returns the
+     * original value.
+     */
     public long compareAndSwap(RemoteRegion target, long expected, long replacement, Duration timeout) {
         requireFits(target, Long.BYTES);
         return atomic(new SendRequest().compareAndSwap(target.address(), target.key(), expected, replacement), timeout);
     }
 
-    /** Adds to the aligned 64-bit number at {@code target}, and returns what it was. */
+    /** Atomically adds to the aligned 64-bit value at {@code target}. Returns the original value. */
     public long fetchAndAdd(RemoteRegion target, long addend, Duration timeout) {
         requireFits(target, Long.BYTES);
         return atomic(new SendRequest().fetchAndAdd(target.address(), target.key(), addend), timeout);
     }
 
     /**
-     * Lets the transfers under way finish, for at most {@link EndpointOptions#sendTimeout()}, then disconnects and
-     * releases everything. It does not say whether they succeeded: await the last one to know.
+     * Waits up to {@link EndpointOptions#sendTimeout()} for outstanding transfers, then disconnects and releases
+     * everything. It does not report whether those transfers succeeded. To find out, await the last one first.
      */
     @Override
     public void close() {
@@ -277,10 +283,10 @@ public final class Endpoint implements AutoCloseable {
                 drainSends();
             }
         } catch (IllegalStateException | VerbsException _) {
-            // The device is closed or the thread interrupted, so there is no waiting.
+            // The device is closed or the thread was interrupted, so close without waiting.
         } finally {
             state.onClose();
-            // The peer hears first, or its operations would fail on regions that are gone.
+            // Disconnect first, or the peer's operations would fail on regions that have been deregistered.
             id.close();
             resources.close();
         }
@@ -290,7 +296,7 @@ public final class Endpoint implements AutoCloseable {
         var deadline = new Deadline(id.device(), options.sendTimeout());
         while (!sender.drain(Collections.min(List.of(CLOSE_POLL_INTERVAL, deadline.remaining())))
                 && !deadline.hasPassed()) {
-            // The peer may be closing too, with its own messages waiting for our buffers.
+            // The peer may be closing too, and waiting for us to post receives for its own messages.
             receiver.discard();
         }
     }
@@ -311,7 +317,7 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** The peer would refuse a range that is too long by breaking the connection. */
+    /** Checks the length locally, because a remote access error would break the connection. */
     private static RemoteRegion requireFits(RemoteRegion remote, long bytes) {
         if (bytes > remote.length()) {
             throw new IllegalArgumentException(

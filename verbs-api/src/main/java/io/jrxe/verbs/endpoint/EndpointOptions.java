@@ -4,7 +4,7 @@ import io.jrxe.verbs.ProtectionDomain;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** How an {@link Endpoint} is set up. The call that takes these copies them. */
+/** The options of an {@link Endpoint}. They are copied by the call that takes them. */
 public final class EndpointOptions {
     private static final int MAX_MESSAGE_BYTES = 1 << 30;
     private static final int MAX_DEPTH = 4096;
@@ -15,7 +15,7 @@ public final class EndpointOptions {
     private Duration sendTimeout = Duration.ofSeconds(30);
     private @Nullable ProtectionDomain protectionDomain;
 
-    /** Starts with the defaults. */
+    /** Creates the default options. */
     public EndpointOptions() {}
 
     EndpointOptions copy() {
@@ -27,7 +27,7 @@ public final class EndpointOptions {
                 .protectionDomain(protectionDomain);
     }
 
-    /** Sets bytes for the peer's {@link Endpoint#privateData()}: at most 56 to connect, and 196 to accept. */
+    /** Sets the private data that the peer reads: at most 56 bytes to connect, and 196 to accept. */
     public EndpointOptions privateData(byte[] value) {
         privateData = value.clone();
         return this;
@@ -39,22 +39,23 @@ public final class EndpointOptions {
     }
 
     /**
-     * Sets the longest message to send or receive, up to 1 GiB. The default is 64 KiB. Give both sides the same, since
-     * a message that is too long for its receiver ends the connection. It does not limit reads and writes.
+     * Sets the maximum length of a message, up to 1 GiB. The default is 64 KiB. Use the same value on both sides,
+     * because a message that is too long for its receiver ends the connection. READs and WRITEs are not limited by it.
      */
     public EndpointOptions maxMessageBytes(int value) {
         maxMessageBytes = fromOneTo("The longest message", value, MAX_MESSAGE_BYTES);
         return this;
     }
 
-    /** Returns the longest message. */
+    /** Returns the maximum length of a message. */
     public int maxMessageBytes() {
         return maxMessageBytes;
     }
 
     /**
-     * Sets how many transfers may be under way, and how many messages may wait to be received, up to 4,096. The
-     * default is 16. An endpoint keeps this many buffers of {@link #maxMessageBytes()} on the heap.
+     * Sets the depth of the send and receive queues, up to 4,096. The default is 16. This many transfers may be
+     * outstanding, and this many messages may wait to be received. An endpoint keeps this many buffers of
+     * {@link #maxMessageBytes()} on the heap.
      */
     public EndpointOptions depth(int value) {
         depth = fromOneTo("The depth", value, MAX_DEPTH);
@@ -67,8 +68,8 @@ public final class EndpointOptions {
     }
 
     /**
-     * Sets how long a transfer waits to begin, while the connection is not up yet or {@link #depth()} others are under
-     * way, and how long {@link Endpoint#close()} waits for those. The default is 30 seconds.
+     * Sets how long a new transfer waits for the connection to be established and for a free slot in the send queue. It
+     * is also how long {@link Endpoint#close()} waits for outstanding transfers. The default is 30 seconds.
      */
     public EndpointOptions sendTimeout(Duration value) {
         if (value.isNegative()) {
@@ -84,8 +85,8 @@ public final class EndpointOptions {
     }
 
     /**
-     * Puts the endpoint in the caller's domain, so that many connections can share regions. By default each has a
-     * domain of its own, and no peer can reach what was registered for another.
+     * Sets a protection domain of the caller's, so that several connections can share memory regions. By default each
+     * endpoint has its own, so that no peer can access memory that was registered for another.
      */
     public EndpointOptions protectionDomain(@Nullable ProtectionDomain value) {
         protectionDomain = value;

@@ -13,7 +13,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving half of an endpoint: buffers that stay posted, but for the moment in which a message is copied out. */
+/** The receive side of an endpoint. Each buffer is posted again as soon as its message has been copied out. */
 final class EndpointReceiver {
     private final QueuePair qp;
     private final CompletionQueue cq;
@@ -49,7 +49,7 @@ final class EndpointReceiver {
         }
     }
 
-    /** Throws away the messages that wait, which lets a peer that is sending go on. */
+    /** Discards the received messages and reposts their buffers, so that a sending peer can continue. */
     void discard() {
         CompletionBatch batch = cq.newBatch(buffers.size());
         cq.poll(batch);
@@ -61,7 +61,7 @@ final class EndpointReceiver {
         byte[] message = completion.operation() == Operation.RECEIVE && completion.succeeded()
                 ? buffers.get(index).memory().asSlice(0, completion.length()).toArray(ValueLayout.JAVA_BYTE)
                 : new byte[0];
-        // After an error this is flushed at once, so the next call finds the same end without waiting.
+        // After an error this receive is flushed at once, so the next call sees the error without waiting.
         post(index);
         if (completion.succeeded()) {
             return message;

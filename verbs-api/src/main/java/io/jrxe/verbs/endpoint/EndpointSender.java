@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The sending half of an endpoint. Every request is signalled, so completions match transfers one to one. */
+/** The send side of an endpoint. Every request is signalled, so each transfer has exactly one completion. */
 final class EndpointSender {
     private final Device device;
     private final QueuePair qp;
@@ -30,7 +30,7 @@ final class EndpointSender {
     private final Map<Long, Transfer> outstanding = new ConcurrentHashMap<>();
     private final AtomicLong lastId = new AtomicLong();
     private final Semaphore freeSlots;
-    /** What broke the queue pair. Later requests are only flushed, and so are given this as their cause. */
+    /** The error that broke the queue pair. Later requests are merely flushed, so they report this as their cause. */
     private volatile @Nullable String firstError;
 
     EndpointSender(Device device, QueuePair qp, EndpointState state, EndpointOptions options) {
@@ -93,12 +93,12 @@ final class EndpointSender {
         }
     }
 
-    /** Waits for every transfer under way, and returns whether all have ended. */
+    /** Waits for every outstanding transfer, and returns whether all have ended. */
     boolean drain(Duration timeout) {
         return completions.pollUntil(outstanding::isEmpty, new Deadline(device, timeout));
     }
 
-    /** Takes the completions that are waiting. */
+    /** Processes the queued completions, without waiting. */
     void pollCompletions() {
         drain(Duration.ZERO);
     }
@@ -109,7 +109,7 @@ final class EndpointSender {
         }
     }
 
-    /** Fails what is still under way, once the queue pair is closed. */
+    /** Fails the outstanding transfers. Call it once the queue pair is closed. */
     void failOutstanding() {
         outstanding.keySet().forEach(id -> finish(id, state::disconnected));
     }

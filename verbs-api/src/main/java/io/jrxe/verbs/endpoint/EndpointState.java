@@ -10,8 +10,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows an endpoint's CM events. Until the connection is up, whoever needs it waits for them. From then on a callback
- * takes them, and answers a disconnection by flushing the queue pair, which wakes every thread that waits on it.
+ * Tracks an endpoint's connection state from its CM events.
+ *
+ * <p>Until the connection is established, the threads that need it poll the CM channel. After that a callback does. On
+ * DISCONNECTED the callback flushes the queue pair, which wakes every thread that waits for a completion.
  */
 final class EndpointState {
     private final CmChannel channel;
@@ -30,7 +32,7 @@ final class EndpointState {
         this.privateData = privateData;
     }
 
-    /** Returns whether the connection came up in time, though it may have ended since. Throws if it never will. */
+    /** Returns whether the connection was established in time, even if it has ended since. Throws if it failed. */
     boolean awaitEstablished(Deadline deadline) {
         if (!established && handshake.pollUntil(() -> established || finalEvent != null, deadline) && !established) {
             Objects.requireNonNull(finalEvent).expect(CmEvent.Type.ESTABLISHED);
@@ -38,7 +40,7 @@ final class EndpointState {
         return established;
     }
 
-    /** Ends a handshake that takes too long, and returns the CM's account of it. */
+    /** Cancels a handshake that has timed out, and returns the CM's explanation. */
     String abortHandshake() {
         id.disconnect();
         CmEvent event = hasEnded() ? finalEvent : null;
@@ -69,14 +71,14 @@ final class EndpointState {
         return privateData.clone();
     }
 
-    /** The failure of work that the end of the connection cut short. */
+    /** Returns the exception for a transfer that failed because the connection ended. */
     VerbsException disconnected() {
         CmEvent event = finalEvent;
         return new VerbsException(
                 VerbsException.Reason.DISCONNECTED, event == null ? "The endpoint was closed." : event.explain());
     }
 
-    /** The peer, for messages. */
+    /** Describes the peer, for exception messages. */
     String peer() {
         InetSocketAddress address = Objects.requireNonNull(id.remoteAddress());
         return address.getHostString() + " port " + address.getPort();

@@ -30,7 +30,7 @@ public final class Listener implements AutoCloseable {
         id.listen(BACKLOG);
     }
 
-    /** Returns the address and the port, which is how to learn a free one that was asked for with 0. */
+    /** Returns the local address and port. After a listen on port 0, this is the port that was picked. */
     public InetSocketAddress localAddress() {
         return Objects.requireNonNull(id.localAddress());
     }
@@ -52,8 +52,8 @@ public final class Listener implements AutoCloseable {
     }
 
     /**
-     * Waits for a client, and leaves the answer to the caller: read the endpoint's private data, register memory, and
-     * then call {@link Endpoint#accept} or {@link Endpoint#reject}.
+     * Waits for a connection request, and returns its endpoint unanswered. The caller can read the private data and
+     * register memory, and must then call {@link Endpoint#accept} or {@link Endpoint#reject}.
      *
      * @throws VerbsException with {@code TIMED_OUT} if none comes in time
      */
@@ -70,13 +70,13 @@ public final class Listener implements AutoCloseable {
                 if (!endpoint.hasEnded()) {
                     return endpoint;
                 }
-                // This client gave up while it waited its turn.
+                // The client cancelled its request while that was in the backlog.
                 endpoint.close();
             }
         }
     }
 
-    /** Frees the port and refuses the clients that wait. Endpoints that were handed out live on. */
+    /** Frees the port and rejects the requests in the backlog. Endpoints that were already returned stay open. */
     @Override
     public void close() {
         resources.close();

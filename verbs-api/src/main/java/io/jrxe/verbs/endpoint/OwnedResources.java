@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What an endpoint or a listener has to close, newest first. */
+/** The objects that an endpoint or a listener owns. They are closed in reverse order of creation. */
 final class OwnedResources {
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -19,7 +19,7 @@ final class OwnedResources {
         closers.remove(closer);
     }
 
-    /** Makes something that adds itself to these. A close on another thread either refuses it or takes it along. */
+    /** Creates an object that adds itself here. A concurrent close either makes this throw or closes the object. */
     synchronized <T> T whileOpen(Supplier<T> factory) {
         if (closing) {
             throw new IllegalStateException("The endpoint is closed.");
@@ -27,7 +27,7 @@ final class OwnedResources {
         return factory.get();
     }
 
-    /** Runs a set-up that adds to these, and leaves nothing behind if it fails. */
+    /** Runs set-up steps that add objects here, and closes all objects if a step fails. */
     <T> T setUp(Supplier<T> steps) {
         try {
             return steps.get();

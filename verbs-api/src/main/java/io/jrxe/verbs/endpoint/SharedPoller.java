@@ -7,19 +7,19 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Lets several threads wait for what comes from one queue. One of them polls it, and the others wait for that one, so
- * that none sleeps on a queue from which its own answer has been taken already.
+ * Lets several threads wait on one queue. One thread polls the queue, and the others wait for that thread. Otherwise a
+ * thread could block on the queue after another had already taken its completion.
  */
 final class SharedPoller {
     private final Consumer<Duration> poll;
     private boolean polling;
 
-    /** {@code poll} waits for the queue at most that long, and acts on what it finds. */
+    /** {@code poll} waits on the queue for at most the given time, and processes what it finds. */
     SharedPoller(Consumer<Duration> poll) {
         this.poll = poll;
     }
 
-    /** Polls until {@code done}, at least once if it is not, and returns whether that came in time. */
+    /** Polls until {@code done} is true or the deadline passes, and returns {@code done}. It tries at least once. */
     boolean pollUntil(BooleanSupplier done, Deadline deadline) {
         do {
             if (tryBecomePoller(done, deadline.remaining())) {

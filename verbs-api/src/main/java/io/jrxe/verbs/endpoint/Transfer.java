@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A send, write or read that is under way. Transfers of one endpoint finish in the order in which they began. */
+/** A SEND, WRITE or READ that has been posted. An endpoint's transfers finish in the order in which they began. */
 public final class Transfer {
     private final EndpointSender sender;
     private final @Nullable MemoryRegion temporary;
@@ -19,10 +19,10 @@ public final class Transfer {
     }
 
     /**
-     * Waits until the transfer has finished: the peer's device has the bytes, or those that were read are here.
+     * Waits until the peer's device has acknowledged the data or, for a READ, until the data has arrived.
      *
-     * @throws VerbsException with {@code TIMED_OUT}, after which it goes on and can be awaited again; with {@code
-     *     DISCONNECTED} if the connection ended first; or with {@code IO} and the cause if it failed
+     * @throws VerbsException with {@code TIMED_OUT}, in which case the transfer continues and can be awaited again;
+     *     with {@code DISCONNECTED} if the connection ended first; or with {@code IO} and the cause if it failed
      */
     public void await(Duration timeout) {
         sender.await(this, timeout);

@@ -1,4 +1,4 @@
-/** Connections with deadlines, on top of verbs and the connection manager. */
+/** A simple API for RC connections, with timeouts, on top of verbs and the connection manager. */
 @NullMarked
 package io.jrxe.verbs.endpoint;
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What jrxe puts on the wire, and in its own captures, as others read it. */
+/** Checks jrxe's packets on the wire, and its capture files, with independent readers. */
 class CaptureIT {
     /** SEND Only, WRITE First to Last, READ, its responses First to Last, ACK, and the CM's UD SEND. */
     private static final List<String> RPING_OPCODES = List.of("4", "6", "7", "8", "12", "13", "14", "15", "17", "100");
@@ -48,7 +48,7 @@ class CaptureIT {
         List<IpPacket> sent = wire.stream()
                 .filter(frame -> frame.isFrom(ipv6 ? HostNamespace.IP6 : HostNamespace.IP))
                 .toList();
-        // The kernel's packets are checked too, which proves the checker.
+        // The kernel's packets are checked too, which validates the check itself.
         assertThat(wire).hasSizeGreaterThan(sent.size()).allMatch(IpPacket::hasRightIcrc);
         assertThat(sent).hasSizeGreaterThan(40);
         if (!ipv6) {

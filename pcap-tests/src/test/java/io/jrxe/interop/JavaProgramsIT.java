@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every twin against its stock original, in both roles. */
+/** Runs each Java version of a stock program against the original, in both roles. */
 class JavaProgramsIT {
     private static final int ITERATIONS = 64;
 
@@ -100,7 +100,7 @@ class JavaProgramsIT {
 
     private record Outputs(String client, String server) {}
 
-    /** Only the stock program is told its GID: a twin must find its own. */
+    /** Only the stock program is given its GID index. The Java version must find its own. */
     private Outputs run(String command, Roles roles, String stockFlags, String jrxeFlags) {
         int port = KernelLab.nextPort();
         Function<RdmaStack, String> line = side -> "%s -n %d -p %d %s"

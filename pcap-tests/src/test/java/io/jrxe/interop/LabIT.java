@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The ground that the other live tests stand on. */
+/** Tests the set-up that the other live tests depend on. */
 @Tag(Guest.EVERY_KERNEL)
 class LabIT {
     @RegisterExtension

@@ -28,7 +28,7 @@ class NamespacesIT {
         var host = new Namespace(lab);
         TestProgram first = startServer(host, RdmaStack.NETTY_LINK, "127.0.0.1", 7174);
         TestProgram second = startServer(host, RdmaStack.LINUX_LINK, "127.0.0.1", 7175);
-        // This pair has far to go, so it is still busy when the other has come and gone.
+        // This pair has many pings to do, so it is still running when the other pair has finished.
         TestProgram busy = host.jrxe(RdmaStack.LINUX_LINK, Rping.clientCommand("127.0.0.1", 7174, 64, 1_000_000));
         busy.awaitOutput("rdma-ping-1:");
 

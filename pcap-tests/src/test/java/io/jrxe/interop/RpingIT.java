@@ -54,7 +54,7 @@ class RpingIT {
         lab.setLinkMtu(1500);
         lab.impairWire(KernelLab.LOSS_PERCENT);
 
-        // An exiting client does not resend its DREQ, so the server may rightly never hear of the end.
+        // An exiting client does not retransmit its DREQ, so the server may never see the disconnect.
         Rping.start(lab, roles, roles.server().ip(), 65_535, 5).clientPasses();
 
         assertThat(lab.packetsLost()).isPositive();

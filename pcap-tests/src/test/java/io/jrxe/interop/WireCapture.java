@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
-/** Reads pcap files and computes the ICRC. On purpose it shares no code with jrxe, whose judge it is. */
+/** Reads pcap files and computes the ICRC. It shares no code with jrxe, so that it is an independent check. */
 final class WireCapture {
     static final int BTH_AND_ICRC_BYTES = 16;
 

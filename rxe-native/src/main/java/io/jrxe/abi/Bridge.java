@@ -15,7 +15,7 @@ import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 
-/** The one door from C into Java. */
+/** The single upcall through which every C call enters Java. */
 final class Bridge {
     private Bridge() {}
 
@@ -30,7 +30,7 @@ final class Bridge {
                 .address();
     }
 
-    /** Never throws, since that would end the process. */
+    /** Never throws, because an exception that leaves an upcall ends the process. */
     static long call(long frame) {
         Call call = Call.of(frame);
         try {

@@ -25,7 +25,7 @@ import io.jrxe.abi.verbs.IbvSrq;
 import io.jrxe.abi.verbs.IbvWc;
 import io.jrxe.abi.verbs.ProcessDevice;
 
-/** Takes each call to its handle and verb. The letters are the call's arguments, in the order of the C prototype. */
+/** Dispatches each C call to its method. {@code a} to {@code f} are the arguments, in the C prototype's order. */
 final class Dispatcher {
     private Dispatcher() {}
 
@@ -145,7 +145,7 @@ final class Dispatcher {
             case IBV_QP_TO_QP_EX -> result = IbvQp.at(a).extended();
             case IBV_MODIFY_QP -> IbvQp.at(a).modify(b, (int) c);
             case IBV_QUERY_QP -> IbvQp.at(a).query(b, d);
-            // The answer is no: only the last byte of a message is sure to arrive last.
+            // Returns 0, "not in order": only a message's last byte is guaranteed to be written last.
             case IBV_QUERY_QP_DATA_IN_ORDER -> IbvQp.at(a);
             case IBV_DESTROY_QP -> IbvQp.at(a).destroy();
             case IBV_ATTACH_MCAST -> IbvQp.at(a).attach(b);
@@ -157,7 +157,8 @@ final class Dispatcher {
 
     private static long connectionManager(Call call, boolean resumed, long a, long b, long c, long d, long e) {
         if (resumed && (call == Call.RDMA_CONNECT || call == Call.RDMA_ACCEPT || call == Call.RDMA_DISCONNECT)) {
-            // The message went out before the wait. Every other call that waits can simply be repeated.
+            // The CM message was sent before the wait, and must not be sent again. Other blocking calls are simply
+            // repeated.
             RdmaCmId.at(a).awaitIfSynchronous();
             return 0;
         }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds Java's picture of the C interface against rdma-core as it is installed. */
+/** Checks Java's offsets, constants and symbols against the installed rdma-core. */
 class HeadersTest {
     private final StringBuilder source = new StringBuilder("""
             #include <netdb.h>
@@ -73,7 +73,7 @@ class HeadersTest {
             if (call.entry() instanceof Call.Slot(Call.Table table, int offset) && call != Call.IBV_WR_FLUSH) {
                 String member = call.cName().replaceFirst("ibv_(wc_)?", table == Call.Table.IBV_CONTEXT ? "ops." : "");
                 String type = "struct " + table.name().toLowerCase(Locale.ROOT);
-                // This one grows at its start, and programs count from its end.
+                // verbs_context grows at its start, so its members have fixed offsets from its end.
                 String growth = table == Call.Table.VERBS_CONTEXT
                         ? "sizeof(%s) - %d".formatted(type, Ibv.VerbsContext.BYTES)
                         : "0";

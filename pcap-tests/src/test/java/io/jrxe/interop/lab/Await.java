@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Waiting for a condition, with a deadline that only a failure should reach. */
+/** Polls for a condition. The timeout is so long that only a failing test should reach it. */
 public final class Await {
     public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("kernel.deadlineSeconds", 90));
     private static final Duration PAUSE = Duration.ofMillis(2);

@@ -20,8 +20,8 @@ public final class Guest {
     private Guest() {}
 
     /**
-     * Makes a command give way to rxe's work queue at once. mckey closes its QP as soon as it has posted, and on the
-     * guest's one CPU would otherwise sometimes do so before rxe has sent anything.
+     * Runs a command at idle priority, so that rxe's work queue preempts it. mckey destroys its QP as soon as it has
+     * posted. On the guest's one CPU, that could otherwise happen before rxe has sent anything.
      */
     public static String yieldingToRxe(String command) {
         return "chrt --idle 0 " + command;
@@ -41,7 +41,7 @@ public final class Guest {
         return HostNamespace.run("on-peer", line);
     }
 
-    /** Compiles {@code kernel/NAME.c}, and returns the word that runs it in the guest. */
+    /** Compiles {@code kernel/NAME.c}, and returns its path, quoted for the guest's shell. */
     public static String build(String name, String library) {
         String program = SHARE.resolve(name).toString();
         HostNamespace.run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", program, "kernel/" + name + ".c", library);

@@ -2,7 +2,7 @@ package io.jrxe.interop.lab;
 
 import java.util.regex.Pattern;
 
-/** The cable between host and guest. {@link KernelLab} undoes what a test does to it. */
+/** The network link between host and guest. {@link KernelLab} undoes a test's changes to it. */
 final class GuestLink {
     static final int DEFAULT_MTU = 4200;
 
@@ -18,8 +18,8 @@ final class GuestLink {
     }
 
     /**
-     * Puts netem on RoCE over IPv4, both ways. It lives in the guest because not every host kernel has it. Other
-     * traffic, which controls the test, is spared.
+     * Applies netem to RoCE over IPv4, in both directions. netem runs in the guest, because not every host kernel has
+     * it. Other traffic controls the test, and is not affected.
      */
     static void impair(String faults, String reordering) {
         String inOrder = "netem limit 10000 " + faults;
@@ -38,8 +38,8 @@ final class GuestLink {
     }
 
     /**
-     * Linux 6.12 fails its own QP when the start of a READ's answer overtakes an ACK, even with rxe as its peer. So its
-     * ACKs are lost and duplicated, but only those to 6.1 are also held back.
+     * Linux 6.12 fails its own QP when the first READ response overtakes an ACK, even with rxe as its peer. ACKs to it
+     * are therefore dropped and duplicated, but not reordered. ACKs to 6.1 are reordered too.
      */
     private static String towardGuest(String inOrder, String reordered) {
         if (Guest.KERNEL.equals("6.1")) {

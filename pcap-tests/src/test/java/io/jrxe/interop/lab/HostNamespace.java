@@ -87,7 +87,7 @@ public final class HostNamespace {
         awaitCmListener(server, PortSpace.TCP, port);
     }
 
-    /** Waits for the socket by which a jrxe device claims a CM port. */
+    /** Waits until a jrxe device has bound the rendezvous socket of a CM port, and is ready. */
     public static void awaitCmListener(TestProgram server, PortSpace space, int port) {
         int address = ByteBuffer.wrap(Rendezvous.address(space, port).getAddress())
                 .order(ByteOrder.nativeOrder())

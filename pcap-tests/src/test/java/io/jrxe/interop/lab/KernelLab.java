@@ -19,11 +19,11 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.opentest4j.TestAbortedException;
 
 /**
- * What one live test starts and changes. All of it is ended and undone afterwards. A failure shows the output of every
- * program, and keeps a capture of the wire.
+ * The JUnit extension of the live tests. After each test it ends the programs and undoes the changes that the test
+ * made. On a failure it reports every program's output, and keeps the packet capture.
  */
 public final class KernelLab implements BeforeEachCallback, TestExecutionExceptionHandler, AfterEachCallback {
-    /** What the tests under loss lose each way. */
+    /** The packet loss in each direction, for the tests under loss. */
     public static final int LOSS_PERCENT = Integer.getInteger("kernel.lossPercent", 2);
 
     private static final AtomicInteger PORTS = new AtomicInteger(20_000);
@@ -68,13 +68,13 @@ public final class KernelLab implements BeforeEachCallback, TestExecutionExcepti
         }
     }
 
-    /** Loses this share of RoCE packets each way, and reorders and duplicates one in a hundred. */
+    /** Drops this percentage of RoCE packets in each direction, and reorders and duplicates 1%. */
     public void impairWire(int lossPercent) {
         GuestLink.impair("loss %d%% duplicate 1%%".formatted(lossPercent), "delay 2ms reorder 99%");
         closeAfterTest(GuestLink::removeImpairment);
     }
 
-    /** Returns how many packets {@link #impairWire} has cost. */
+    /** Returns how many packets {@link #impairWire} has dropped. */
     public long packetsLost() {
         return GuestLink.packetsLost();
     }
@@ -84,7 +84,7 @@ public final class KernelLab implements BeforeEachCallback, TestExecutionExcepti
         return recorder.flush();
     }
 
-    /** Has something closed after the test, before whatever was made earlier. */
+    /** Closes a resource after the test. Resources are closed in reverse order. */
     public <T extends AutoCloseable> T closeAfterTest(T resource) {
         owned.push(resource);
         return resource;

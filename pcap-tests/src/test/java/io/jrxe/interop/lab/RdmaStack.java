@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Who plays one end: the stock programs on the guest's rxe, or their twins on one of jrxe's two links. */
+/** The stack at one end: the stock programs on the guest's rxe, or their Java versions on one of jrxe's links. */
 public enum RdmaStack {
     KERNEL,
     NETTY_LINK,

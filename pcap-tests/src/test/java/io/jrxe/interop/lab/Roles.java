@@ -3,7 +3,7 @@ package io.jrxe.interop.lab;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Who takes the first step, as client or requester, and who answers. */
+/** Which stack is the client or requester, and which is the server or responder. */
 public record Roles(RdmaStack client, RdmaStack server) {
     /** Both links in both roles. */
     public static List<Roles> all() {
@@ -11,7 +11,7 @@ public record Roles(RdmaStack client, RdmaStack server) {
                 .toList();
     }
 
-    /** {@link #all}, and as a control the kernel against itself: it shows that a test expects what Linux does. */
+    /** {@link #all}, and the kernel against itself. That control shows that a test expects what Linux does. */
     public static List<Roles> withControl() {
         return Stream.concat(Stream.of(new Roles(RdmaStack.KERNEL, RdmaStack.KERNEL)), all().stream())
                 .toList();

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Records the guest's port, where packets look as they do on a wire: GSO has been undone. */
+/** Captures on the guest's tap device. GSO packets are already segmented there, as on a real wire. */
 final class Tcpdump implements AutoCloseable {
     private static final int DISCARD_PORT = 9;
     private static final String END_MARK = "the end of this test's capture";

@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A program that a test has started, on either side. Its standard output and error are one text. */
+/** A program that a test has started, on the host or in the guest. Its standard output and error are merged. */
 public abstract class TestProgram implements AutoCloseable {
     private final String title;
 
@@ -52,7 +52,7 @@ public abstract class TestProgram implements AutoCloseable {
         });
     }
 
-    /** Returns whether it has done its setting up, as far as can be seen from outside. */
+    /** Returns whether the program has finished setting up, as far as can be observed. */
     boolean isReady() {
         return true;
     }

@@ -15,8 +15,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** rdma-core's own test suite as Debian ships it, but for the files that need one vendor's hardware. */
 class PyverbsIT {
     /**
-     * These reset a failed queue pair, and expect that to remove its unpolled completions, as Mellanox NICs do. jrxe
-     * keeps them, like rxe, which skips both tests for want of re-registration.
+     * These tests reset a failed queue pair, and expect its unpolled completions to be removed, as on Mellanox NICs.
+     * jrxe keeps them, like rxe. On rxe both tests are skipped, because it lacks re-registration.
      */
     private static final List<String> KNOWN_FAILURES =
             List.of("tests.test_mr.MRTest.test_mr_rereg_addr", "tests.test_mr.MRTest.test_mr_rereg_pd");

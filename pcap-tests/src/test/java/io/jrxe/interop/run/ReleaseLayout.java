@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** The launcher and the jars, laid out as in the archive, in a place where an ordinary user can run them. */
 final class ReleaseLayout {
-    /** Anyone may write here, and it is that user's home. It goes when the JVM ends. */
+    /** The ordinary user's home directory, which anyone may write to. It is deleted when the JVM exits. */
     static final Path HOME = create();
 
     static final String LAUNCHER = HOME.resolve("bin/jrxe").toString();

@@ -126,13 +126,13 @@ class StockProgramsIT {
         assertCompletes(side.peer().start(lab, "udaddy -s " + side.address()), server);
     }
 
-    /** Each end sleeps for three seconds after it joins, so all three pairs run at once. */
+    /** Each end sleeps for three seconds after it joins, so the three pairs overlap as far as they can. */
     @Test
     void mckey() {
         List<TestProgram> programs = new ArrayList<>();
         for (Placement side : Placement.values()) {
             String mckey = "stdbuf -oL mckey -m 239.47.91." + (side.ordinal() + 1) + " -b ";
-            // One address has one owner, so the pairs that cross the wire share our end.
+            // Only one process can own jrxe's address, so the two pairs that cross the wire run one after the other.
             TestProgram receiver = side.start(lab, mckey + side.address());
             receiver.awaitOutput("joined dgid");
             programs.add(receiver);
@@ -167,7 +167,8 @@ class StockProgramsIT {
         String qperf = "qperf -lp " + port;
         side.awaitTcpListener(side.start(lab, qperf), port);
 
-        // qperf names its CM port before it listens. A warm client would overtake the emulated guest, and be refused.
+        // qperf announces its CM port before it listens. A warmed-up client would connect before the emulated guest
+        // listens, and be rejected.
         for (List<String> batch : tests.stream()
                 .gather(Gatherers.windowFixed(side == Placement.KERNEL ? 1 : 4))
                 .toList()) {

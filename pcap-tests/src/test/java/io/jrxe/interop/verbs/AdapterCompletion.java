@@ -4,7 +4,7 @@ import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
 import java.util.OptionalInt;
 
-/** A work completion from either device. The cause is in words where the device has any. */
+/** A work completion from either device. Only jrxe gives a description of the cause. */
 record AdapterCompletion(
         long id,
         CompletionStatus status,

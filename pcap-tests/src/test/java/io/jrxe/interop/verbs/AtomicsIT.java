@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The operations that the responder executes once and remembers: atomics, ATOMIC_WRITE and FLUSH. */
+/** The operations whose results the responder keeps for duplicates: atomics, ATOMIC_WRITE and FLUSH. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#withControl")
 class AtomicsIT extends VerbsTestBase {

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** rxe sends no UDP checksum, which on IPv6 only the tuned link can accept. */
+/** rxe sends no UDP checksum, which on IPv6 only the {@code linux} link can accept. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.jrxe.interop.lab.Roles#onLinuxLink")
 class Ipv6IT extends VerbsTestBase {

@@ -136,7 +136,7 @@ final class KernelAdapter implements Adapter, AutoCloseable {
                 request.operand());
     }
 
-    /** Inline data has to be somewhere in the guest, so it borrows the end of the region. */
+    /** Copies inline data to the end of the guest's region, because the guest posts it from its own memory. */
     private long[] stageInline(SendRequest request) {
         byte[] bytes = new byte[request.inlineLength()];
         request.copyInlineTo(MemorySegment.ofArray(bytes));

@@ -11,11 +11,11 @@ import io.jrxe.verbs.QpType;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Opens a device on each side and connects queue pairs between them. A test first changes the fields it is about. */
+/** Opens a device on each side, and connects queue pairs between them. A test first sets the fields that it varies. */
 final class QpSetup {
     static final int Q_KEY = 0x1357_2468;
 
-    /** So near the end that all but the shortest exchanges wrap around. */
+    /** Close to the 24-bit limit, so that the PSN wraps around in all but the shortest exchanges. */
     private static final int FIRST_PSN = 0xFF_FFFA;
 
     int memoryBytes = 128 << 10;

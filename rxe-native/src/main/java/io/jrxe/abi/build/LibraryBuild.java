@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles both libraries into the classes' directory, from where they go into the jar. Where that cannot be done it
- * leaves the reason instead, which {@code jrxe run} shows, and the build goes on.
+ * Compiles both libraries into the classes directory, so that they go into the jar. If the platform or toolchain does
+ * not allow that, it writes the reason to a resource, and the build continues. {@code jrxe run} shows that reason.
  */
 public final class LibraryBuild {
     private static final Path JDK = Path.of(System.getProperty("java.home"));
@@ -106,7 +106,7 @@ public final class LibraryBuild {
                 "-I" + JDK.resolve("include"),
                 "-I" + JDK.resolve("include/linux"),
                 "-Wl,--version-script=" + scratch.resolve("versions.map"),
-                // Were libjvm opened with dlopen, its destructors would run before the program's exit handlers.
+                // Link to libjvm. With dlopen, its destructors would run before the program's exit handlers.
                 "-L" + JDK.resolve("lib/server"),
                 "-ljvm",
                 "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_DIRECTORY);

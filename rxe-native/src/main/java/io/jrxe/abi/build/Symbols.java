@@ -15,7 +15,7 @@ final class Symbols {
 
     private static final String PRIVATE = "IBVERBS_PRIVATE_34";
 
-    /** What vendor libraries would use to talk to the kernel. Programs link to them, but no device is theirs. */
+    /** The kernel commands of vendor libraries. Those libraries must link, but never get a device to use them on. */
     private static final String KERNEL_COMMANDS = """
             advise_mr alloc_dm alloc_mw alloc_pd attach_mcast close_xrcd create_ah create_counters create_cq
             create_cq_ex create_cq_ex2 create_flow create_flow_action_esp create_qp create_qp_ex create_qp_ex2

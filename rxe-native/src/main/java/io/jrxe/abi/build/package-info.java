@@ -1,4 +1,4 @@
-/** Generates the C wrappers and compiles the libraries. Maven runs it; nothing does at run time. */
+/** Generates the C wrappers and compiles the libraries. It is used only during the Maven build. */
 @NullMarked
 package io.jrxe.abi.build;
 

@@ -9,9 +9,11 @@ import static io.jrxe.abi.c.Ibv.MUTEX_EXTRA;
 import java.util.Locale;
 
 /**
- * Every C function that Java serves, from which the build generates the wrappers. Each has the way that programs reach
- * it, the way that it fails, and a letter for each parameter: {@code p} a pointer or other 64 bits, {@code z} a size,
- * {@code i} an int, {@code u} 32 unsigned bits, {@code x} 32 bits of flags or key, and {@code b} a byte.
+ * Every C function that Java implements. The build generates the C wrappers from this list.
+ *
+ * <p>Each constant gives the function's entry point, its return value on failure, and a letter for each parameter:
+ * {@code p} a pointer or other 64 bits, {@code z} a size, {@code i} an int, {@code u} 32 unsigned bits, {@code x} 32
+ * bits of flags or key, and {@code b} a byte.
  */
 public enum Call {
     IBV_GET_DEVICE_LIST(verbs("1.1"), WITH_ZERO, "p"),
@@ -155,7 +157,7 @@ public enum Call {
 
     JRXE_SHUTDOWN(new Internal(), WITH_ZERO, "");
 
-    /** What a function returns when it fails, besides setting errno. Zero is also NULL, and nothing. */
+    /** What a function returns when it fails, besides setting errno. {@code WITH_ZERO} also covers NULL and void. */
     public enum Fails {
         WITH_ZERO,
         WITH_ERRNO,
@@ -180,7 +182,7 @@ public enum Call {
         }
     }
 
-    /** How programs reach a function. */
+    /** A function's entry point: an exported symbol, or a function pointer in a struct. */
     public sealed interface Entry {}
 
     public record Symbol(String version) implements Entry {}
@@ -208,7 +210,7 @@ public enum Call {
         return BY_ORDINAL[CallFrame.CALL.get(frame)];
     }
 
-    /** Takes the address of C's array of wrappers. */
+    /** Sets the address of {@code jrxe_wrappers}, the C array of wrapper functions by ordinal. */
     public static void setWrapperTable(long address) {
         wrappers = address;
     }

@@ -4,9 +4,9 @@ import io.jrxe.config.LogTopic;
 import io.jrxe.config.Settings;
 import java.util.StringJoiner;
 
-/** The lines of {@code JRXE_LOG=calls}, on standard error. */
+/** Writes the trace of {@code JRXE_LOG=calls} to standard error. */
 public final class CallTrace {
-    /** Bad settings are reported when the device is opened. */
+    /** False if the settings are invalid. That error is reported when the device is opened. */
     public static final boolean ENABLED = isEnabledInSettings();
 
     private CallTrace() {}
@@ -53,7 +53,7 @@ public final class CallTrace {
         return text.toString();
     }
 
-    /** Results are small counts, or else pointers and the like. */
+    /** Formats small counts in decimal, and pointers and other large values in hexadecimal. */
     private static String number(long value) {
         return value == (short) value ? Long.toString(value) : "0x" + Long.toHexString(value);
     }

@@ -2,7 +2,7 @@ package io.jrxe.abi.c;
 
 import io.jrxe.verbs.VerbsException;
 
-/** A call fails with an errno. The message is for {@code JRXE_LOG=calls}. */
+/** Makes a C call fail with an errno. The message is shown by {@code JRXE_LOG=calls}. */
 public final class ErrnoException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -21,14 +21,14 @@ public final class ErrnoException extends RuntimeException {
         return new ErrnoException(C.EOPNOTSUPP, "jrxe does not support " + what + ".");
     }
 
-    /** Refuses the bits of {@code flags} that are not {@code supported}. */
+    /** Fails with EOPNOTSUPP if {@code flags} has bits outside {@code supported}. */
     public static void requireOnly(long flags, long supported, String what) {
         if ((flags & ~supported) != 0) {
             throw unsupported("0x" + Long.toHexString(flags & ~supported) + " in " + what);
         }
     }
 
-    /** Returns the errno that stands for anything thrown under a call; EIO if it is a fault of ours. */
+    /** Returns the errno for anything thrown during a call. An unexpected exception, which is a bug in jrxe, is EIO. */
     public static int errnoOf(Throwable thrown) {
         return switch (thrown) {
             case ErrnoException failure -> failure.errno;

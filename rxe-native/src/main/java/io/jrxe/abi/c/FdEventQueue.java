@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Events behind a real descriptor, which is readable exactly while there are some. It is one end of a socket pair: C
- * can wait on that without consuming anything, and Java can empty it whether or not the program made it non-blocking.
- * Its monitor is taken by the device's callbacks, so nothing may wait while holding it.
+ * An event queue with a file descriptor that is readable exactly while the queue is not empty.
+ *
+ * <p>The descriptor is one end of a socket pair. C can therefore wait on it with {@code MSG_PEEK}, which consumes
+ * nothing. Java can drain it with {@code MSG_DONTWAIT}, whether or not the program made it non-blocking.
+ *
+ * <p>The device's callbacks take this object's monitor, so nothing may block while holding it.
  */
 public final class FdEventQueue<E> {
     private static final long ONE_BYTE = Memory.allocate(1);
@@ -43,7 +46,7 @@ public final class FdEventQueue<E> {
         updateDescriptor();
     }
 
-    /** Takes the oldest event, or has C wait for one. */
+    /** Takes the oldest event. Throws {@link WouldBlockException} if there is none. */
     public synchronized E take() {
         E event = events.poll();
         if (event == null) {
@@ -53,7 +56,7 @@ public final class FdEventQueue<E> {
         return event;
     }
 
-    /** Takes out the events that match, and returns them in order. */
+    /** Removes the events that match, and returns them in order. */
     public synchronized List<E> removeAll(Predicate<E> condition) {
         List<E> removed = new ArrayList<>();
         events.removeIf(event -> condition.test(event) && removed.add(event));

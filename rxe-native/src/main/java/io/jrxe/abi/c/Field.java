@@ -8,14 +8,14 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 /**
- * A member of a C struct, read and written through the struct's address. A null address fails with EINVAL. The kinds
- * are records, so that the JIT compiler takes their offsets as constants.
+ * A member of a C struct, read and written through the struct's address. A null address fails with EINVAL. The
+ * implementations are records, so that the JIT compiler treats their offsets as constants.
  */
 public sealed interface Field {
-    /** What an {@code int *} points to. */
+    /** The target of an {@code int *}. */
     I32 INT = new I32(0);
 
-    /** What a pointer to a pointer, or to any 64 bits, points to. */
+    /** The target of a pointer to a pointer, or to any other 64-bit value. */
     I64 LONG = new I64(0);
 
     int offset();

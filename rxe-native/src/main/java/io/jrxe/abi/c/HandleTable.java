@@ -5,9 +5,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The live structs of one C type, and the Java object behind each. A struct is followed by its index in this table, so
- * a look-up takes no lock. Structs are never freed, and not reused soon: the headers' inline functions follow pointers
- * in a destroyed struct before we see the call, which then fails with EINVAL.
+ * Maps the live structs of one C type to their Java objects. Each struct is followed in memory by its index in this
+ * table, so a look-up takes no lock.
+ *
+ * <p>A destroyed struct is never freed, and is quarantined before reuse. The headers' inline functions follow pointers
+ * in a struct before the call reaches Java. With a destroyed struct they therefore get EINVAL instead of crashing.
  */
 public final class HandleTable<T> {
     private static final int QUARANTINED_STRUCTS = 1024;
@@ -26,7 +28,7 @@ public final class HandleTable<T> {
         this(type, 0, bytes);
     }
 
-    /** Makes a table for structs that are the end of a larger one. */
+    /** Makes a table for structs that are the last member of a larger struct. */
     public HandleTable(String type, int bytesBefore, int bytes) {
         this.type = type;
         this.bytesBefore = bytesBefore;
@@ -34,7 +36,7 @@ public final class HandleTable<T> {
         this.index = new Field.I32(bytes);
     }
 
-    /** Returns the address of a zeroed struct that stands for the object. */
+    /** Allocates a zeroed struct for the object, and returns its address. */
     public synchronized long add(T object) {
         long address;
         if (quarantine.size() > QUARANTINED_STRUCTS) {

@@ -10,8 +10,10 @@ import java.util.Arrays;
 import java.util.Locale;
 
 /**
- * The functions of the C library that Java calls. None waits for a peer. All share one signature, since each new one
- * costs milliseconds at start; spare arguments do no harm, and the caller narrows an {@code int} result.
+ * The functions of the C library that Java calls. None waits for a peer.
+ *
+ * <p>All share one signature, because linking each new signature costs milliseconds at start-up. Surplus arguments are
+ * harmless, and the caller narrows an {@code int} result.
  */
 @SuppressWarnings("restricted")
 public enum LibcFunction {

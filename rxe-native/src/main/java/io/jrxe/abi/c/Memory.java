@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 /** The memory of the process, by address. */
 @SuppressWarnings("restricted")
 public final class Memory {
-    /** All of it: an offset in this segment is an address. */
+    /** The whole address space: an offset in this segment is an address. */
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     /** The first page is never mapped, so a lower address is a null pointer or a member of one. */
@@ -15,7 +15,7 @@ public final class Memory {
 
     private Memory() {}
 
-    /** Returns the pointer, unless it is null. */
+    /** Returns the pointer, or fails with EINVAL if it is null. */
     public static long checked(long pointer) {
         if (pointer < LOWEST_ADDRESS) {
             throw ErrnoException.invalid("A pointer that the call needs is NULL.");

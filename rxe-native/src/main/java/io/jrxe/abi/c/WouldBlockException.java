@@ -3,8 +3,8 @@ package io.jrxe.abi.c;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A call cannot finish yet. C does the waiting and then repeats the call, because a thread that waits inside Java can
- * be neither cancelled nor interrupted by a signal.
+ * Thrown when a call has to block. The C wrapper waits, and then repeats the call. Java does not wait itself, because a
+ * thread inside Java can be neither cancelled nor interrupted by a signal.
  */
 public final class WouldBlockException extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -12,13 +12,13 @@ public final class WouldBlockException extends RuntimeException {
 
     private final int descriptor;
 
-    /** Waits until the descriptor is readable. */
+    /** Has C wait until the descriptor is readable. */
     WouldBlockException(int descriptor) {
         super(null, null, false, false);
         this.descriptor = descriptor;
     }
 
-    /** Waits for a moment, unless the program has acknowledged every event of an object that it is destroying. */
+    /** Has C sleep briefly and retry, if an object that is being destroyed still has unacknowledged events. */
     public static void throwIfUnacknowledged(AtomicInteger events) {
         if (events.get() > 0) {
             throw new WouldBlockException(NO_DESCRIPTOR);

@@ -1,4 +1,4 @@
-/** C as Java sees it: the functions, structs and constants of the headers, raw memory, and descriptors. */
+/** The C interface: the functions, structs and constants of the headers, raw memory, and file descriptors. */
 @NullMarked
 package io.jrxe.abi.c;
 

@@ -9,7 +9,7 @@ import io.jrxe.abi.c.Posix;
 import io.jrxe.abi.c.Rdma;
 import java.util.List;
 
-/** {@code rdma_getaddrinfo}. A result is one block: the struct, and room for its two addresses. */
+/** {@code rdma_getaddrinfo}. A result is one allocation: the struct, followed by its two addresses. */
 public final class RdmaAddrinfo {
     private static final int SOURCE = Rdma.Addrinfo.BYTES;
     private static final int DESTINATION = SOURCE + Posix.SockaddrIn6.BYTES;
@@ -103,7 +103,7 @@ public final class RdmaAddrinfo {
         }
     }
 
-    /** Programs chain results themselves. */
+    /** Frees a whole list. A result has only one entry, but programs chain results themselves. */
     public static void free(long list) {
         for (long info = list; info != 0; ) {
             long next = Rdma.Addrinfo.AI_NEXT.get(info);

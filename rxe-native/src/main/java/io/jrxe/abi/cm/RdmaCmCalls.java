@@ -18,7 +18,7 @@ import io.jrxe.verbs.cm.PortSpace;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 
-/** The calls that take an ID from binding to disconnecting. */
+/** The librdmacm calls on an ID, from {@code rdma_bind_addr} to {@code rdma_disconnect}, with multicast and options. */
 public final class RdmaCmCalls {
     private static final int MAX_RETRY_COUNT = 7;
     private static final int DEFAULT_BACKLOG = 1024;
@@ -57,7 +57,7 @@ public final class RdmaCmCalls {
         id.report(outcome);
     }
 
-    /** Resolving the address has found the route too. */
+    /** Only queues the event, because resolving the address has also resolved the route. */
     public static void resolveRoute(RdmaCmId id) {
         if (id.cmId.route() == null) {
             throw ErrnoException.invalid("rdma_resolve_addr must succeed first.");
@@ -157,7 +157,7 @@ public final class RdmaCmCalls {
         switch (level == C.RDMA_OPTION_ID ? option : -1) {
             case C.RDMA_OPTION_ID_TOS -> id.cmId.trafficClass(option(value, bytes, Byte.BYTES));
             case C.RDMA_OPTION_ID_ACK_TIMEOUT -> id.cmId.ackTimeout(option(value, bytes, Byte.BYTES));
-            // Neither changes anything: a port is free as soon as its ID is destroyed, and serves both families.
+            // Both are no-ops: a port is free as soon as its ID is destroyed, and covers IPv4 and IPv6.
             case C.RDMA_OPTION_ID_REUSEADDR, C.RDMA_OPTION_ID_AFONLY -> option(value, bytes, Integer.BYTES);
             default -> throw ErrnoException.unsupported("option " + option + " of level " + level);
         }

@@ -13,7 +13,10 @@ import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.verbs.cm.PortSpace;
 import org.jspecify.annotations.Nullable;
 
-/** {@code struct rdma_cm_event}. The struct is made when the program takes the event, and has its private data behind it. */
+/**
+ * {@code struct rdma_cm_event}. The struct is allocated when the program takes the event. The private data follows it
+ * in memory.
+ */
 public final class RdmaCmEvent {
     private static final int MAX_PRIVATE_DATA = 256;
     private static final HandleTable<RdmaCmEvent> TABLE =
@@ -74,7 +77,7 @@ public final class RdmaCmEvent {
         };
     }
 
-    /** A status is a reason from the wire if it is positive, and otherwise minus an errno. */
+    /** A positive status is the peer's reject reason. A negative one is minus an errno. */
     private static int statusOf(CmEvent event) {
         if (event.timedOut()) {
             return -C.ETIMEDOUT;
@@ -82,7 +85,7 @@ public final class RdmaCmEvent {
         return event.type() == CmEvent.Type.CONNECT_ERROR ? -C.EINVAL : event.rejectReason();
     }
 
-    /** Fails as a synchronous call does that gets this event. */
+    /** Throws the error that a synchronous call returns for this event, if there is one. */
     void throwIfFailed() {
         if (status != 0) {
             throw new ErrnoException(
@@ -91,7 +94,7 @@ public final class RdmaCmEvent {
         }
     }
 
-    /** Notes, under the routing lock, that the event has left its channel. */
+    /** Records that the event has been taken from its channel. The caller holds the routing lock. */
     void markDelivered(boolean programAcknowledges) {
         id.markDelivered();
         if (programAcknowledges) {
@@ -100,7 +103,7 @@ public final class RdmaCmEvent {
         }
     }
 
-    /** Makes the struct, and brings the ID's up to date. */
+    /** Allocates and fills in the struct, and updates the ID's struct. */
     void createStruct() {
         address = TABLE.add(this);
         Rdma.CmEvent.ID.set(address, id.address);
@@ -135,7 +138,7 @@ public final class RdmaCmEvent {
             Rdma.ConnParam.PRIVATE_DATA.set(out, copy);
             Rdma.ConnParam.PRIVATE_DATA_LEN.set(out, data.length);
         }
-        // Only a REQ and a REP carry the rest, and both name a queue pair.
+        // Only a REQ and a REP carry the other parameters. They are recognised by their QP number.
         if (id.cmId.portSpace() == PortSpace.TCP && params.qpNumber() != 0) {
             Rdma.ConnParam.RESPONDER_RESOURCES.set(out, params.responderResources());
             Rdma.ConnParam.INITIATOR_DEPTH.set(out, params.initiatorDepth());

@@ -14,13 +14,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all IDs of the process share: one channel of the API, whose events are sorted into the program's channels, and
- * the context and default protection domain that librdmacm keeps for each device.
+ * The state that all IDs of the process share. There is one Java CM channel, whose events are routed to the program's
+ * channels. As in librdmacm, there is also one context and one default protection domain.
  */
 public final class RdmaCmGlobals {
-    /**
-     * Guards which channel an ID reports to. The device's callbacks take it, so no call that can wait is made under it.
-     */
+    /** Guards the assignment of IDs to channels. The device's callbacks take it, so nothing may block under it. */
     static final Object ROUTING_LOCK = new Object();
 
     private static final Map<CmId, RdmaCmId> IDS = new ConcurrentHashMap<>();
@@ -78,7 +76,7 @@ public final class RdmaCmGlobals {
             }
         }
         if (listening != null) {
-            // The listener has just been destroyed. Closing may wait, which a callback must not.
+            // The listener has just been destroyed, so reject the request. That may block, which a callback must not.
             Thread.ofPlatform().daemon().name("jrxe-reject").start(event.id()::close);
         }
     }

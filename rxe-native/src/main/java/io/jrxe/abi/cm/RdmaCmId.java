@@ -22,11 +22,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code struct rdma_cm_id}: its life, its addresses and where its events go. An ID made without a channel is
- * synchronous: it has one of its own, and each call waits there for its event.
+ * {@code struct rdma_cm_id}: its lifetime, addresses and event channel. An ID that is created without a channel is
+ * synchronous. It gets a private channel, on which each call waits for its event.
  */
 public final class RdmaCmId {
-    /** The path record lies behind the struct. */
+    /** The path record follows the struct in memory. */
     private static final HandleTable<RdmaCmId> TABLE =
             new HandleTable<>("rdma_cm_id", Rdma.CmId.BYTES + Ibv.SaPathRec.BYTES);
 
@@ -37,10 +37,10 @@ public final class RdmaCmId {
     /** Changes under the routing lock. */
     volatile RdmaEventChannel channel;
 
-    /** What {@code rdma_create_ep} was given for the queue pairs of a listener's requests. */
+    /** The {@code ibv_qp_init_attr} that a listener got from {@code rdma_create_ep}, for the QPs of its requests. */
     volatile byte @Nullable [] requestQpTemplate;
 
-    /** The listener of a request that the program has not seen yet. Guarded by the routing lock. */
+    /** The listener, until this ID's CONNECT_REQUEST is delivered to the program. Guarded by the routing lock. */
     private @Nullable RdmaCmId pendingListener;
 
     private volatile boolean synchronous;
@@ -117,7 +117,7 @@ public final class RdmaCmId {
         updateStruct();
     }
 
-    /** Copies what the API knows into the struct, which programs read directly. */
+    /** Copies the Java ID's state into the struct, which programs read directly. */
     void updateStruct() {
         InetSocketAddress local = cmId.localAddress();
         InetSocketAddress remote = cmId.remoteAddress();
@@ -170,7 +170,7 @@ public final class RdmaCmId {
         return Character.reverseBytes((char) Posix.SockaddrIn.SIN_PORT.get(storage.in(address)));
     }
 
-    /** Reports something that librdmacm learns from the kernel, and the API returns at once. */
+    /** Queues an event for a call that is asynchronous in librdmacm, but synchronous in the Java API. */
     void report(RdmaCmEvent event) {
         synchronized (RdmaCmGlobals.ROUTING_LOCK) {
             channel.add(event);
@@ -178,7 +178,7 @@ public final class RdmaCmId {
         awaitIfSynchronous();
     }
 
-    /** Ends a synchronous call: has C wait for its event, which stays in {@code id->event} until the next. */
+    /** On a synchronous ID, waits for the call's event. The event stays in {@code id->event} until the next call. */
     public void awaitIfSynchronous() {
         if (synchronous) {
             setCurrentEvent(null);

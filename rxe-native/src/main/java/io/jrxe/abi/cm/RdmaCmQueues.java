@@ -40,7 +40,9 @@ public final class RdmaCmQueues {
         create(id, init, IbvQpInitAttr::readEx, Ibv.QpInitAttrEx.BYTES);
     }
 
-    /** Works on a copy, since programs use one struct for many IDs, and each needs its own completion queues. */
+    /**
+     * Works on a copy of {@code init}, because programs reuse one struct for many IDs, and each ID needs its own CQs.
+     */
     private static void create(RdmaCmId id, long init, LongFunction<IbvQpInitAttr> reader, int initBytes) {
         if (IbvQp.find(Rdma.CmId.QP.get(id.address)) != null) {
             throw ErrnoException.invalid("The ID has a queue pair already.");

@@ -8,7 +8,7 @@ import io.jrxe.abi.c.Memory;
 import io.jrxe.abi.c.Rdma;
 import io.jrxe.abi.verbs.IbvPd;
 
-/** {@code rdma_create_ep} and its kin: synchronous IDs that come with their queue pairs. */
+/** {@code rdma_create_ep} and its related calls, which create synchronous IDs together with their queue pairs. */
 public final class RdmaEndpoints {
     private RdmaEndpoints() {}
 

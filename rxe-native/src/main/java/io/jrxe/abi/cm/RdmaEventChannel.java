@@ -22,7 +22,7 @@ public final class RdmaEventChannel {
     }
 
     public static RdmaEventChannel create() {
-        // A program takes this as the test of whether RDMA is there at all.
+        // Open the device now, because programs use this call to test whether RDMA is available.
         ProcessDevice.get();
         return new RdmaEventChannel();
     }
@@ -39,12 +39,12 @@ public final class RdmaEventChannel {
         events.add(event);
     }
 
-    /** Takes out the events of an ID, with the requests that reached it and everything about those. */
+    /** Removes an ID's events. For a listener, that includes all events of its undelivered connection requests. */
     List<RdmaCmEvent> removeEvents(RdmaCmId id) {
         return events.removeAll(event -> event.id == id || event.id.isPendingRequestOf(id));
     }
 
-    /** Takes the next event, or has C wait for one. */
+    /** Takes the next event. Throws {@link io.jrxe.abi.c.WouldBlockException} if there is none. */
     RdmaCmEvent take(boolean programAcknowledges) {
         RdmaCmEvent event;
         synchronized (RdmaCmGlobals.ROUTING_LOCK) {

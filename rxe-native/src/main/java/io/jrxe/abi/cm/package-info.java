@@ -1,4 +1,4 @@
-/** librdmacm: event channels, IDs and the synchronous calls, on the API's connection manager. */
+/** librdmacm: event channels, IDs and the synchronous calls, on top of the Java API's connection manager. */
 @NullMarked
 package io.jrxe.abi.cm;
 

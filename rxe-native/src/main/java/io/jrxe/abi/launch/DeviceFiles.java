@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The files of {@code /sys} and {@code /dev} that programs such as UCX read about a device, without the libraries. */
+/** The device's files in {@code /sys} and {@code /dev}, which programs such as UCX read directly. */
 public final class DeviceFiles {
     public static final String NODE = "uverbs0";
     public static final String NODE_DIRECTORY = "sys/class/infiniband_verbs/" + NODE;

@@ -21,13 +21,13 @@ import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
 /**
- * A directory with all that a program needs to run on jrxe: the libraries, a link to the JVM, its options, and the
- * device's files. It is named after its content and never changes, so any number of programs can share it.
+ * A directory with all that a program needs to run on jrxe: the libraries, a link to the JVM, the JVM's options, and
+ * the device's files. It is named after a checksum of its content and never changes, so programs can share it.
  */
 public final class Installation {
     private static final List<String> JVM_OPTIONS = List.of(
             "--enable-native-access=ALL-UNNAMED",
-            // The signals, the limit on open files and standard output are the program's.
+            // The JVM must leave the program's signals, limit on open files and standard output alone.
             "-Xrs",
             "-XX:-MaxFDLimit",
             "-Xlog:disable",
@@ -70,7 +70,7 @@ public final class Installation {
         return variables;
     }
 
-    /** Leaves out what an outer {@code jrxe run} has added. */
+    /** Prepends a path to a variable's list, and drops the entries that an outer {@code jrxe run} has added. */
     private String prepend(Path first, String variable) {
         StringJoiner list = new StringJoiner(":").add(first.toString());
         String outer = environment.get("JRXE_LIBRARIES");
@@ -103,7 +103,7 @@ public final class Installation {
         }
         options.add(quoted("-Djava.class.path=" + classPath));
         String commandLine = new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), StandardCharsets.UTF_8);
-        // With the same class path, this JVM's cache of loaded classes serves the program's too.
+        // The program's JVM has the same class path, so it can use this JVM's AOT cache.
         for (String word : commandLine.split("\0", -1)) {
             if (word.startsWith("-XX:AOTCache=")) {
                 options.add(quoted(word));
@@ -156,7 +156,7 @@ public final class Installation {
         Files.createDirectories(cacheRoot.getParent());
         Files.createDirectories(
                 cacheRoot, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        // Every program loads code from here, so nobody else may have a hand in it.
+        // Programs load code from here, so no other user may be able to write to it.
         Map<String, Object> owner = Files.readAttributes(cacheRoot, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
         if (!userId().equals(owner.get("uid")) || (owner.get("mode") instanceof Integer mode && (mode & 0022) != 0)) {
             throw new IOException("others can write to it");
@@ -171,7 +171,7 @@ public final class Installation {
         return directory;
     }
 
-    /** Cleaners of temporary directories remove single files. */
+    /** Checks every file, because cleaners of temporary directories remove files individually. */
     private boolean isComplete(Path directory) {
         for (Set<String> names : List.of(files.keySet(), links.keySet())) {
             for (String name : names) {
@@ -183,7 +183,7 @@ public final class Installation {
         return true;
     }
 
-    /** Each file appears whole, so commands that start together need no lock. */
+    /** Each file is renamed into place atomically, so concurrent commands need no lock. */
     private void write(Path directory) throws IOException {
         Path temporary = Files.createTempFile(Files.createDirectories(directory), "draft", null);
         for (Map.Entry<String, byte[]> file : files.entrySet()) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The compiled libraries, as the jar carries them. */
+/** The compiled libraries, which are resources in the jar. */
 public final class Libraries {
     public static final List<String> PLATFORMS = List.of("linux-amd64", "linux-aarch64");
 
@@ -19,7 +19,7 @@ public final class Libraries {
     /** The directory, beside the libraries, in which they look for {@code libjvm.so}. */
     public static final String JVM_DIRECTORY = "jvm";
 
-    /** The build leaves this in their place, with the reason why it could not make them. */
+    /** If the build could not compile the libraries, this resource holds the reason. */
     public static final String BUILD_PROBLEM_FILE = "obstacle.txt";
 
     private Libraries() {}

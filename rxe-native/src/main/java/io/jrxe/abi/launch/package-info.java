@@ -1,4 +1,4 @@
-/** Unpacks the libraries, and gives the environment in which programs load them. */
+/** Unpacks the libraries, and provides the environment variables that make programs load them. */
 @NullMarked
 package io.jrxe.abi.launch;
 

@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What programs ask about the device, its one port and its GID and P_Key tables. */
+/** The {@code ibv_query_*} calls for the device, its one port, and its GID and P_Key tables. */
 public final class DeviceQueries {
     public static final int PORT = 1;
     public static final int P_KEY = 0xFFFF;
 
-    /** The same as rxe's, for which programs such as perftest have their settings. */
+    /** rxe's vendor ID. Programs such as perftest choose their settings by it. */
     private static final int VENDOR = 0xFF_FFFF;
 
     private static final int CAPABILITIES = C.IBV_DEVICE_CURR_QP_STATE_MOD
@@ -100,7 +100,7 @@ public final class DeviceQueries {
         return Math.clamp((long) a * b, 0, Integer.MAX_VALUE);
     }
 
-    /** The struct has grown over the releases, so the program says how long its own is. */
+    /** The struct has grown over rdma-core's releases, so the program passes the size that it was compiled with. */
     public void deviceEx(long out, long bytes) {
         Memory.clear(out, bytes);
         device(out);
@@ -113,7 +113,7 @@ public final class DeviceQueries {
     }
 
     public void port(long out) {
-        // The exported function's struct ends with this member.
+        // The struct of the exported ibv_query_port ends with flags, so nothing after it may be written.
         Memory.clear(out, Ibv.PortAttr.FLAGS.offset());
         Ibv.PortAttr.STATE.set(out, C.IBV_PORT_ACTIVE);
         Ibv.PortAttr.MAX_MTU.set(out, Mtu.MTU_4096.code());

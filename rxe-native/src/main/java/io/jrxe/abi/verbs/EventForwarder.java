@@ -5,12 +5,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Hands a channel's events to a consumer as they arrive, in order, on whichever thread drove the device. */
+/** Forwards a channel's events to a consumer, in order. It runs as the channel's {@code onReady} callback. */
 public final class EventForwarder<E> implements Runnable {
     private final EventChannel<E> channel;
     private final Consumer<E> consumer;
 
-    /** Wake-ups not yet served. Whoever raises it from zero serves all, so no callback waits for another. */
+    /** The thread that raises this from zero handles all wake-ups, so that no callback blocks on another. */
     private final AtomicInteger pendingWakeups = new AtomicInteger();
 
     private EventForwarder(EventChannel<E> channel, Consumer<E> consumer) {

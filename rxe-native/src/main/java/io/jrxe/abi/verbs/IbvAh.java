@@ -37,7 +37,7 @@ public final class IbvAh extends IbvObject {
         return (IbvAh) TABLE.get(pointer);
     }
 
-    /** Returns the address for an answer to a received datagram. */
+    /** Returns the address vector for a reply to a received datagram ({@code ibv_init_ah_from_wc}). */
     public static AddressVector replyAddress(IbvContext context, long port, long completion, long grh) {
         DeviceQueries.requirePort(port);
         if ((Ibv.Wc.WC_FLAGS.get(completion) & C.IBV_WC_GRH) == 0) {

@@ -8,7 +8,7 @@ import io.jrxe.abi.c.Memory;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.EventChannel;
 
-/** {@code struct ibv_comp_channel}. As with the kernel, it outlives its context. */
+/** {@code struct ibv_comp_channel}. As with a kernel device, it stays valid after its context is closed. */
 public final class IbvCompChannel {
     private static final HandleTable<IbvCompChannel> TABLE =
             new HandleTable<>("ibv_comp_channel", Ibv.CompChannel.BYTES);

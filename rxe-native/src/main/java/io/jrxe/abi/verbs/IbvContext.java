@@ -14,7 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** {@code struct ibv_context}: one opening of the device, with the objects made through it and their events. */
+/** {@code struct ibv_context}: one open of the device, with the objects created through it and their async events. */
 public final class IbvContext {
     private static final int MAX_UNREAD_EVENTS = 1024;
     private static final HandleTable<IbvContext> TABLE =
@@ -35,7 +35,7 @@ public final class IbvContext {
         Call.Table.VERBS_CONTEXT.fill(extended);
         Call.Table.IBV_CONTEXT.fill(address);
         Ibv.Context.DEVICE.set(address, ProcessDevice.struct());
-        // No command goes through this one, but programs dup it.
+        // No command is sent through cmd_fd, but it must be valid because programs dup it.
         Ibv.Context.CMD_FD.set(address, events.descriptor());
         Ibv.Context.ASYNC_FD.set(address, events.descriptor());
         Ibv.Context.NUM_COMP_VECTORS.set(address, Runtime.getRuntime().availableProcessors());
@@ -74,7 +74,10 @@ public final class IbvContext {
         return List.copyOf(objects).reversed();
     }
 
-    /** Destroys what the program has left, as the kernel does. Users mostly come after what they use. */
+    /**
+     * Destroys the objects that the program has left, as the kernel does. Newest first mostly respects their
+     * dependencies. Objects that are still busy are retried in further passes.
+     */
     public void close() {
         for (int before = Integer.MAX_VALUE; newestFirst().size() < before; ) {
             List<IbvObject> remaining = newestFirst();

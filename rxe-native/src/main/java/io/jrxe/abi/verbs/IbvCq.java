@@ -12,7 +12,7 @@ import io.jrxe.verbs.WorkCompletion;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** {@code struct ibv_cq}. Each has the room and the functions of a {@code struct ibv_cq_ex}. */
+/** {@code struct ibv_cq}. Every CQ is allocated and filled in as a {@code struct ibv_cq_ex}. */
 public final class IbvCq extends IbvObject {
     private static final HandleTable<IbvObject> TABLE = new HandleTable<>("ibv_cq", Ibv.CqEx.BYTES);
     private static final int BATCH = 32;

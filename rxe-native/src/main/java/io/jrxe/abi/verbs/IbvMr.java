@@ -21,7 +21,7 @@ public final class IbvMr extends IbvObject {
         updateStruct(pd);
     }
 
-    /** Registers memory whose first byte work requests and peers call {@code iova}. */
+    /** Registers memory. Work requests and peers use {@code iova} as the address of its first byte. */
     public static IbvMr register(IbvPd pd, long address, long length, long iova, long flags) {
         Set<Access> rights = IbvAccessFlags.of(flags);
         MemorySegment memory = Mappings.requireAccessible(address, length, rights);

@@ -35,7 +35,7 @@ public final class IbvMw extends IbvObject {
         return (IbvMw) TABLE.get(pointer);
     }
 
-    /** Makes the request bind this window as a {@code struct ibv_mw_bind_info} says. */
+    /** Makes the request a bind of this window, from a {@code struct ibv_mw_bind_info}. */
     void bind(SendRequest request, int newKey, long info) {
         request.bindWindow(window, newKey, IbvAccessFlags.of(Ibv.MwBindInfo.MW_ACCESS_FLAGS.get(info)));
         long length = Ibv.MwBindInfo.LENGTH.get(info);
@@ -45,7 +45,7 @@ public final class IbvMw extends IbvObject {
         }
     }
 
-    /** Returns the key that follows the one in the struct, which may be ahead of the binds carried out. */
+    /** Increments the struct's rkey. That can be ahead of the window's own, because binds may still be queued. */
     int nextKey() {
         int key = Ibv.Mw.RKEY.get(address);
         return (key & ~0xFF) | ((key + 1) & 0xFF);

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A handle that belongs to a context, and ends with it at the latest. */
+/** A verbs object that belongs to a context. Closing the context destroys it. */
 public abstract class IbvObject {
     private static final Map<AutoCloseable, IbvObject> BY_API_OBJECT = new ConcurrentHashMap<>();
 
@@ -33,7 +33,7 @@ public abstract class IbvObject {
         context.addObject(this);
     }
 
-    /** Returns the handle of an object of the API, unless it has been destroyed. */
+    /** Returns the wrapper of a Java API object, or null if that has been destroyed. */
     static @Nullable IbvObject of(AutoCloseable apiObject) {
         return BY_API_OBJECT.get(apiObject);
     }
@@ -49,10 +49,10 @@ public abstract class IbvObject {
         return address;
     }
 
-    /** Closes the object of the API, and withdraws what still refers to it. May be called again. */
+    /** Closes the Java API object. It must be idempotent, because {@link #destroy} is repeated after each wait. */
     abstract void close();
 
-    /** As with libibverbs, this does not finish until the program has acknowledged the handle's events. */
+    /** As with libibverbs, this does not finish until the program has acknowledged the object's events. */
     public final void destroy() {
         close();
         context.removeEvents(this);

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** {@code struct ibv_qp}. Each has the room of a {@code struct ibv_qp_ex}. */
+/** {@code struct ibv_qp}. Every QP is allocated with the size of a {@code struct ibv_qp_ex}. */
 public final class IbvQp extends IbvObject {
-    /** Later headers add {@code wr_flush}. */
+    /** Has one extra pointer for {@code wr_flush}, which later headers add. */
     private static final HandleTable<IbvObject> TABLE = new HandleTable<>("ibv_qp", Ibv.QpEx.BYTES + Long.BYTES);
 
     private final QueuePair qp;
@@ -44,7 +44,7 @@ public final class IbvQp extends IbvObject {
         return of(init, init.domain().createQp(init.spec()));
     }
 
-    /** Makes the handle of a queue pair that was just created as {@code init} says. */
+    /** Wraps a queue pair that was just created from {@code init}. */
     public static IbvQp of(IbvQpInitAttr init, QueuePair qp) {
         return new IbvQp(init, qp);
     }
@@ -72,13 +72,13 @@ public final class IbvQp extends IbvObject {
         return builder;
     }
 
-    /** Returns the address of the {@code struct ibv_qp_ex}, if the queue pair was made to be one. */
+    /** Returns the address of the {@code struct ibv_qp_ex}. Fails if the QP was created without send_ops_flags. */
     public long extended() {
         builder();
         return address;
     }
 
-    /** Brings the struct's {@code state} up to date, as the libraries do whenever they move or query a queue pair. */
+    /** Updates the struct's {@code state}, as rdma-core does whenever it modifies or queries a queue pair. */
     public void updateState() {
         Ibv.Qp.STATE.set(address, IbvQpAttr.code(qp.state()));
     }

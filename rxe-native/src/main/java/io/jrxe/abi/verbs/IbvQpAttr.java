@@ -13,7 +13,7 @@ import io.jrxe.verbs.QpState;
 public final class IbvQpAttr {
     private static final int QP_NUMBER_MASK = 0xFF_FFFF;
 
-    /** Attributes that have only one value here, and so no place in the API. */
+    /** Attributes that have only one valid value here, and that the Java API therefore lacks. */
     private static final int FIXED = C.IBV_QP_CUR_STATE | C.IBV_QP_PKEY_INDEX | C.IBV_QP_PORT;
 
     private static final int UNSUPPORTED = C.IBV_QP_ALT_PATH | C.IBV_QP_PATH_MIG_STATE | C.IBV_QP_RATE_LIMIT;

@@ -7,7 +7,7 @@ import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
 
-/** What a {@code struct ibv_qp_init_attr}, or its extended form, asks for. */
+/** The content of a {@code struct ibv_qp_init_attr} or {@code struct ibv_qp_init_attr_ex}. */
 public record IbvQpInitAttr(long struct, IbvPd pd, QpSpec spec, boolean hasWrBuilder) {
     private static final int KNOWN_MASK =
             C.IBV_QP_INIT_ATTR_PD | C.IBV_QP_INIT_ATTR_CREATE_FLAGS | C.IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
@@ -50,7 +50,7 @@ public record IbvQpInitAttr(long struct, IbvPd pd, QpSpec spec, boolean hasWrBui
                 .maxSendEntries(atLeastOne(Ibv.QpCap.MAX_SEND_SGE.get(cap)))
                 .maxInlineBytes(Ibv.QpCap.MAX_INLINE_DATA.get(cap))
                 .signalAll(Ibv.QpInitAttr.SQ_SIG_ALL.get(struct) != 0);
-        // As with rxe, a request has room for inline data wherever it has room for buffers. Programs rely on some.
+        // As with rxe, inline data may use the space of a request's SGEs. Programs rely on getting some without asking.
         spec.maxInlineBytes(Math.max(spec.maxInlineBytes(), Math.clamp(spec.maxSendEntries(), 4, 32) * Ibv.Sge.BYTES));
         long srq = Ibv.QpInitAttr.SRQ.get(struct);
         return srq != 0

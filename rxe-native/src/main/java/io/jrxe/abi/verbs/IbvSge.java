@@ -11,7 +11,7 @@ import io.jrxe.verbs.WorkRequest;
 final class IbvSge {
     private IbvSge() {}
 
-    /** The count is checked first, so that a wild one does not lead past the array's end. */
+    /** Checks {@code num_sge} before the array is read, so that an invalid count cannot overrun it. */
     static void requireCount(long count, int max) {
         if (count < 0 || count > max) {
             throw ErrnoException.invalid(
@@ -45,7 +45,7 @@ final class IbvSge {
         return Integer.toUnsignedLong(Ibv.Sge.LENGTH.get(entry));
     }
 
-    /** Tells the program which request of its list failed. */
+    /** Stores the work request that failed in {@code *bad_wr}. */
     static void setBadWr(long request, long badOut) {
         if (badOut != 0) {
             Field.LONG.set(badOut, request);

@@ -9,7 +9,7 @@ import io.jrxe.verbs.WorkCompletion;
 public final class IbvWc {
     /**
      * Mellanox NICs put the IP version of a datagram in the service level, and UCX drops datagrams without it. The
-     * completion does not tell the version, so the device's own address stands in.
+     * completion does not have the IP version, so that of the device's first GID is used.
      */
     private static final int DATAGRAM_SERVICE_LEVEL =
             ProcessDevice.get().gids().getFirst().isIpv4() ? 2 : 1;
@@ -32,7 +32,7 @@ public final class IbvWc {
         Ibv.Wc.DLID_PATH_BITS.set(out, 0);
     }
 
-    /** The trace gets the cause of an error here, since C has no place for it. */
+    /** Also traces the cause of an error, because {@code struct ibv_wc} has no member for it. */
     static int status(WorkCompletion completion) {
         if (CallTrace.ENABLED && !completion.succeeded()) {
             CallTrace.line("completion " + Long.toUnsignedString(completion.id()) + ": " + completion.explain());
@@ -56,7 +56,7 @@ public final class IbvWc {
         };
     }
 
-    /** The two share a place. C keeps an immediate in network order, and a key in the host's. */
+    /** Returns the union of {@code imm_data}, in network order, and {@code invalidated_rkey}, in host order. */
     public static int immediateOrKey(WorkCompletion completion) {
         if (completion.hasImmediate()) {
             return Integer.reverseBytes(completion.immediate());

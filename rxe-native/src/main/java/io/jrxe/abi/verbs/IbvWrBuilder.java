@@ -18,8 +18,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code ibv_wr_*} functions. Requests gather between {@code ibv_wr_start} and {@code ibv_wr_complete}, which
- * posts all or none. The others return nothing, so their first failure is kept for it.
+ * The {@code ibv_wr_*} functions. Requests are collected from {@code ibv_wr_start} on, and {@code ibv_wr_complete}
+ * posts all of them or none. The functions in between return void, so {@code ibv_wr_complete} reports their first
+ * failure.
  */
 public final class IbvWrBuilder {
     private static final long UD_OPERATIONS = C.IBV_QP_EX_WITH_SEND | C.IBV_QP_EX_WITH_SEND_WITH_IMM;
@@ -88,7 +89,10 @@ public final class IbvWrBuilder {
         }
     }
 
-    /** Serves any of the functions that begin a request or add to it. The letters are its arguments after the first. */
+    /**
+     * Implements the functions that begin a request or add to it. {@code b} to {@code f} are the arguments after the
+     * QP.
+     */
     public void build(Call call, long b, long c, long d, long e, long f) {
         requireStarted();
         try {

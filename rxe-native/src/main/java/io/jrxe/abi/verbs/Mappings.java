@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Checks memory as it is registered, because the device would crash on a page that it cannot touch. */
+/** Checks memory at registration, because the process would crash if the device touched an inaccessible page. */
 final class Mappings {
     private static final long PAGE_BYTES = 4096;
 
@@ -37,7 +37,9 @@ final class Mappings {
         return Memory.ALL.asSlice(address, length);
     }
 
-    /** The quick way, from Linux 5.14 on. Like the kernel's pinning, it also spares the data path the page faults. */
+    /**
+     * The fast check, which needs Linux 5.14. Like the kernel's pinning, it also keeps page faults off the data path.
+     */
     private static boolean tryPopulate(long start, long end, boolean writable) {
         long page = start & -PAGE_BYTES;
         int advice = writable ? C.MADV_POPULATE_WRITE : C.MADV_POPULATE_READ;

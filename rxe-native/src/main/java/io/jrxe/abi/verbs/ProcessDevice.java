@@ -39,7 +39,7 @@ public final class ProcessDevice {
             try {
                 opened = new ProcessDevice(Rxe.open(settings()));
             } catch (VerbsException | IllegalArgumentException e) {
-                // Programs would only say that they found no device.
+                // Print the cause, because programs only report that they found no device.
                 System.err.println("jrxe: " + e.getMessage());
                 throw e;
             }
@@ -47,7 +47,7 @@ public final class ProcessDevice {
         return opened;
     }
 
-    /** The environment's settings, but silent unless asked, and with a capture file for each process. */
+    /** Returns the environment's settings, with logging off by default and a separate capture file for each process. */
     private static Settings settings() {
         Settings.Builder builder = Settings.builder();
         Settings given = builder.build();
@@ -93,7 +93,7 @@ public final class ProcessDevice {
         return Ibv.Device.NAME.in(pointer);
     }
 
-    /** Disconnects the peers, sends what is owed to them, and completes the capture. */
+    /** Disconnects the peers, sends pending ACKs, and flushes the capture file. */
     public static synchronized void close() {
         if (opened != null) {
             opened.device.close();

@@ -1,4 +1,4 @@
-/** libibverbs: one class for each kind of handle, which translates between its C structs and the verbs API. */
+/** libibverbs. Each {@code Ibv} class translates between the C struct of that name and the Java verbs API. */
 @NullMarked
 package io.jrxe.abi.verbs;
 

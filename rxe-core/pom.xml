@@ -53,11 +53,28 @@
       <id>pit</id>
       <properties>
         <pit.classes>io.jrxe.transport.*,io.jrxe.pool.*</pit.classes>
-        <pit.tests>io.jrxe.transport.*,io.jrxe.pool.*,io.jrxe.sim.*</pit.tests>
+        <pit.tests>io.jrxe.transport.*,io.jrxe.pool.*,io.jrxe.sim.*,io.jrxe.workload.*</pit.tests>
         <pit.tries>100</pit.tries>
       </properties>
       <build>
         <plugins>
+          <!-- PIT runs one module's tests, so the workload and its tests are compiled as tests of this one. -->
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <!-- Starting at io leaves out module-info.java. -->
+                    <root>${project.basedir}/../rxe-workload/src/main/java/io</root>
+                    <root>${project.basedir}/../rxe-workload/src/test/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <executions>

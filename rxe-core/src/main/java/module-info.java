@@ -1,5 +1,5 @@
 /** A RoCEv2 device in user space, on real sockets or in simulation. */
-@SuppressWarnings("module") // The tools are compiled after this module.
+@SuppressWarnings("module") // The tools and the workload are compiled after this module.
 module io.jrxe {
     requires transitive io.jrxe.verbs;
     requires static org.jspecify;
@@ -13,13 +13,13 @@ module io.jrxe {
     exports io.jrxe;
     exports io.jrxe.config;
     exports io.jrxe.sim;
+    exports io.jrxe.device to
+            io.jrxe.workload;
     exports io.jrxe.link.capture to
             io.jrxe.tools;
     exports io.jrxe.link.choice to
             io.jrxe.tools;
     exports io.jrxe.link.host to
-            io.jrxe.tools;
-    exports io.jrxe.sim.workload to
             io.jrxe.tools;
     exports io.jrxe.wire to
             io.jrxe.tools;

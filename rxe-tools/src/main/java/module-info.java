@@ -2,6 +2,7 @@
 open module io.jrxe.tools {
     requires io.jrxe;
     requires io.jrxe.abi;
+    requires io.jrxe.workload;
     requires info.picocli;
     requires HdrHistogram;
     requires java.logging;

@@ -2,8 +2,8 @@ package io.jrxe.tools.simulate;
 
 import io.jrxe.config.FaultPlan;
 import io.jrxe.link.capture.PcapWriter;
-import io.jrxe.sim.workload.Workload;
 import io.jrxe.tools.cli.Tool;
+import io.jrxe.workload.Workload;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,0 +1,61 @@
+package io.jrxe.workload;
+
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** The workload's choices. */
+final class Dice {
+    private final SplittableRandom random;
+
+    Dice(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    boolean oneIn(int times) {
+        return random.nextInt(times) == 0;
+    }
+
+    /** Both ends are included. */
+    int between(int min, int max) {
+        return random.nextInt(min, max + 1);
+    }
+
+    long anyLong() {
+        return random.nextLong();
+    }
+
+    int pick(int... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    <T> T pick(T[] choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    byte[] bytes(int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+
+    /** Mostly just before the wrap, or before the half-way point at which signed arithmetic wraps. */
+    int psn() {
+        return oneIn(4) ? between(0, 0xFF_FFFF) : pick(0xFF_FFFF, 0xFF_FFFF, 0x7F_FFFF) - between(0, pick(3, 40));
+    }
+
+    /** Mostly short, and often within a byte of a whole number of packets. */
+    int messageBytes(int mtuBytes, int maxBytes) {
+        int bytes = switch (between(0, 9)) {
+            case 0 -> 0;
+            case 1, 2, 3 -> between(1, 100);
+            case 4, 5, 6 -> between(1, 4) * mtuBytes + between(-1, 1);
+            case 7, 8 -> between(1, 8 * mtuBytes);
+            default -> between(0, maxBytes);
+        };
+        return Math.min(bytes, maxBytes);
+    }
+}

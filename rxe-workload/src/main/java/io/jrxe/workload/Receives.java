@@ -1,0 +1,85 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.workload.LocalMemory.Buffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The model of a receive queue, a queue pair's own or a shared one. */
+final class Receives {
+    /** Receives that no message is meant for: a second delivery would take one. */
+    static final int BAIT = 2;
+
+    private static final long FIRST_ID = 1L << 32;
+
+    private final Traffic traffic;
+    private final LocalMemory memory;
+    private final Predicate<ReceiveRequest> post;
+    private final int depth;
+    private final boolean shared;
+    private final List<Buffer> buffers = new ArrayList<>();
+    private final BitSet completed = new BitSet();
+    private final ReceiveRequest request = new ReceiveRequest();
+    private final boolean postedLate;
+    private int due;
+    private int posted;
+
+    Receives(Traffic traffic, LocalMemory memory, Predicate<ReceiveRequest> post, int depth, boolean shared) {
+        this.depth = depth;
+        this.traffic = traffic;
+        this.memory = memory;
+        this.post = post;
+        this.shared = shared;
+        postedLate = traffic.world.dice.oneIn(2);
+    }
+
+    static boolean owns(long id) {
+        return id >= FIRST_ID;
+    }
+
+    /** Plans one more receive. Only RC can afford to have it posted late. */
+    void add(int bytes, QpType type) {
+        buffers.add(memory.allocate(bytes, LocalMemory.MAX_ENTRIES));
+        if (postedLate && type == QpType.RC) {
+            traffic.atSomeTime(() -> due++);
+        } else {
+            due++;
+        }
+    }
+
+    void postWhatIsDue() {
+        for (; posted < due; posted++) {
+            boolean hasRoom = posted - completed.cardinality() < depth;
+            // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no
+            // completion.
+            if (!hasRoom && !shared) {
+                return;
+            }
+            buffers.get(posted).addTo(request.clear().id(FIRST_ID + posted));
+            if (!traffic.world.persistently(() -> post.test(request))) {
+                Check.that(!hasRoom, "A receive was refused, though its queue has room.");
+                return;
+            }
+        }
+    }
+
+    /** Notes a completion, and returns its buffer. */
+    Buffer complete(long id, Endpoint taker) {
+        long index = id - FIRST_ID;
+        Check.that(
+                index < posted && !completed.get((int) index),
+                "%s completed receive %d twice, or unposted.",
+                taker,
+                index);
+        Check.that(shared || index == completed.length(), "%s completed receive %d out of order.", taker, index);
+        completed.set((int) index);
+        return buffers.get((int) index);
+    }
+
+    void checkAllFlushed(Endpoint owner) {
+        Check.that(shared || completed.length() == posted, "%s never flushed receive %d.", owner, completed.length());
+    }
+}

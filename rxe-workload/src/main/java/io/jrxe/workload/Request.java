@@ -1,0 +1,71 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.SendRequest;
+import io.jrxe.workload.LocalMemory.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** A send request, with what the model says of it. */
+final class Request {
+    final SendRequest verb;
+    Buffer buffer = new Buffer();
+    /** What it carries, or for a READ or an atomic, what it must bring back. */
+    byte[] data = {};
+    /** Where it acts in the peer's memory. */
+    int offset;
+    /** What it leaves there. */
+    byte[] stored = {};
+
+    CompletionStatus expected = CompletionStatus.SUCCESS;
+    /** A request of the other end that must succeed before this one is posted. */
+    @Nullable
+    Request gate;
+
+    boolean posted;
+    boolean succeeded;
+
+    Request(SendRequest verb) {
+        this.verb = verb;
+    }
+
+    int index() {
+        return (int) verb.id();
+    }
+
+    Operation operation() {
+        return verb.operation();
+    }
+
+    boolean isValid() {
+        return expected == CompletionStatus.SUCCESS;
+    }
+
+    boolean isLocallyInvalid() {
+        return expected == CompletionStatus.LOC_PROT_ERR;
+    }
+
+    /** A READ's bad buffer may be noticed only when the answer comes, by when later requests have left. */
+    boolean stopsLaterOnes() {
+        return !isValid() && !(isLocallyInvalid() && operation() == Operation.READ);
+    }
+
+    boolean takesReceive() {
+        return operation() == Operation.SEND || verb.hasImmediate();
+    }
+
+    boolean fetches() {
+        return operation() == Operation.READ
+                || operation() == Operation.COMPARE_AND_SWAP
+                || operation() == Operation.FETCH_AND_ADD;
+    }
+
+    boolean stores(int at, byte value) {
+        return at >= offset && at - offset < stored.length && stored[at - offset] == value;
+    }
+
+    @Override
+    public String toString() {
+        return "request %d (%s of %d bytes)".formatted(index(), operation(), data.length);
+    }
+}

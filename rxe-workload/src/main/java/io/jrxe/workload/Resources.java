@@ -1,0 +1,99 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmId;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Every object that a run has made, with those that it uses. From that follows which closes must be refused. */
+final class Resources {
+    private final World world;
+    private final List<Resource> open = new ArrayList<>();
+    private final List<Snapshot> closedMemory = new ArrayList<>();
+
+    private record Resource(AutoCloseable object, List<Object> uses) {}
+
+    private record Snapshot(MemorySegment memory, MemorySegment content) {}
+
+    /** Marks a use that may or may not keep its object open, such as a window's of its region. */
+    record Perhaps(Object used) {}
+
+    Resources(World world) {
+        this.world = world;
+    }
+
+    <T extends AutoCloseable> T create(Supplier<T> call, Object... uses) {
+        return adopt(world.persistently(call), uses);
+    }
+
+    <T extends AutoCloseable> T adopt(T object, Object... uses) {
+        open.add(new Resource(object, List.of(uses)));
+        return object;
+    }
+
+    void closeEarly(CmId id) {
+        id.close();
+        open.removeIf(resource -> resource.object.equals(id));
+    }
+
+    /** Time passes between the closes, so that packets and timers find objects half gone. */
+    void closeInRandomOrder() {
+        int maxPauseNanos = world.dice.pick(0, 3_000, 1_000_000);
+        while (!open.isEmpty()) {
+            int index = world.dice.between(0, open.size() - 1);
+            if (tryClose(open.get(index).object)) {
+                open.remove(index);
+                world.simulation.advance(Duration.ofNanos(world.dice.between(0, maxPauseNanos)));
+            }
+        }
+    }
+
+    private boolean tryClose(AutoCloseable object) {
+        MemorySegment memory =
+                object instanceof MemoryRegion region && region.access().contains(Access.LOCAL_WRITE)
+                        ? region.memory()
+                        : null;
+        boolean used = isUsed(object);
+        try {
+            object.close();
+            Check.that(!used, "%s closed while others use it.", object);
+            if (world.dice.oneIn(4)) {
+                object.close();
+            }
+        } catch (Exception e) {
+            boolean busy = e instanceof VerbsException refusal && refusal.reason() == VerbsException.Reason.BUSY;
+            if (!busy || !(used || isUsed(new Perhaps(object)))) {
+                throw new AssertionError("Closing " + object + " failed.", e);
+            }
+            world.count("teardown.refused_as_busy");
+            return false;
+        }
+        if (memory != null) {
+            closedMemory.add(new Snapshot(memory, MemorySegment.ofArray(memory.toArray(ValueLayout.JAVA_BYTE))));
+        }
+        world.count("teardown.closed");
+        return true;
+    }
+
+    private boolean isUsed(Object object) {
+        for (Resource resource : open) {
+            if (resource.uses.contains(object)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void checkClosedMemory() {
+        for (Snapshot snapshot : closedMemory) {
+            long at = snapshot.memory.mismatch(snapshot.content);
+            Check.that(at < 0, "Byte %d of a region changed after the region was closed.", at);
+        }
+    }
+}

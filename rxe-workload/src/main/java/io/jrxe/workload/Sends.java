@@ -1,0 +1,211 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.WorkCompletion;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** The model of one send queue. It posts its requests as they fall due, and judges each completion. */
+final class Sends {
+    final List<Request> requests = new ArrayList<>();
+
+    private final Traffic traffic;
+    private final Endpoint owner;
+    private final QpSpec spec;
+    private int due;
+    private int posted;
+    private int finished;
+    private boolean failed;
+    /** The first request posted in SQD, or -1 outside it. */
+    private int heldFrom = -1;
+
+    Sends(Traffic traffic, Endpoint owner) {
+        this.traffic = traffic;
+        this.owner = owner;
+        this.spec = owner.qp.spec();
+    }
+
+    void add(Request request) {
+        request.verb.id(requests.size());
+        request.buffer.addTo(request.verb);
+        requests.add(request);
+        if (request.gate != null) {
+            request.gate.verb.signaled(true);
+        }
+        traffic.atSomeTime(() -> due++);
+    }
+
+    /** A program learns that its queue has room, or that it is done, only from a completion. */
+    void signalOftenEnough() {
+        int unsignaled = 0;
+        for (Request request : requests) {
+            unsignaled = request.verb.signaled() ? 0 : unsignaled + 1;
+            if (unsignaled == spec.sendDepth() || request.index() == requests.size() - 1) {
+                request.verb.signaled(true);
+                unsignaled = 0;
+            }
+        }
+    }
+
+    void postWhatIsDue() {
+        while (posted < due && posted - finished < spec.sendDepth()) {
+            Request request = requests.get(posted);
+            if (request.gate != null && !request.gate.succeeded) {
+                return;
+            }
+            boolean accepted = traffic.world.persistently(() -> owner.qp.postSend(request.verb));
+            Check.that(accepted, "%s refused %s, though its queue has room.", owner, request);
+            request.posted = true;
+            posted++;
+        }
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    boolean hasPostedInvalidRequest() {
+        return requests.stream()
+                .anyMatch(request -> request.posted && !request.isValid() && !request.isLocallyInvalid());
+    }
+
+    /** Requests behind a gate that never opened stay unposted, and the last ones before it may be unsignalled. */
+    boolean isSettled() {
+        for (Request request : requests.subList(finished, posted)) {
+            if (failed || isSignaled(request)) {
+                return false;
+            }
+        }
+        return heldFrom < 0 || owner.qp.state() == QpState.ERR;
+    }
+
+    void checkAllFinished() {
+        Check.that(finished == posted, "%s never completed request %d, not even when it was flushed.", owner, finished);
+    }
+
+    /** After a move to ERR, unsignalled requests that were not flushed must have succeeded before it. */
+    void finishUnsignaled() {
+        while (finished < posted && !failed && !isSignaled(requests.get(finished))) {
+            succeed(requests.get(finished++));
+        }
+    }
+
+    void drain() {
+        if (heldFrom < 0 && owner.qp.state() == QpState.RTS) {
+            heldFrom = posted;
+            owner.qp.modify(new QpAttributes().state(QpState.SQD).notifyDrained(true));
+        }
+    }
+
+    void onDrained() {
+        Check.that(heldFrom >= 0, "%s reports SQ_DRAINED outside SQD.", owner);
+        traffic.world.after(traffic.world.dice.pick(0, 1_000_000), () -> {
+            heldFrom = -1;
+            if (owner.qp.state() == QpState.SQD) {
+                owner.qp.modify(new QpAttributes().state(QpState.RTS));
+            }
+        });
+    }
+
+    void onCompletion(WorkCompletion completion) {
+        long index = completion.id();
+        Check.that(
+                index >= finished && index < posted,
+                "%s completed request %d twice, out of order or unposted.",
+                owner,
+                index);
+        for (; finished < index; finished++) {
+            Request skipped = requests.get(finished);
+            Check.that(!failed && !isSignaled(skipped), "%s skipped the completion of %s.", owner, skipped);
+            succeed(skipped);
+        }
+        Request request = requests.get(finished++);
+        Check.that(
+                completion.operation() == request.operation(),
+                "%s completed %s as %s.",
+                owner,
+                request,
+                completion.operation());
+        if (completion.succeeded()) {
+            Check.that(!failed, "%s let %s succeed after a failure.", owner, request);
+            Check.that(isSignaled(request), "%s completed %s, which is unsignalled.", owner, request);
+            Check.that(
+                    !request.fetches() || completion.length() == request.data.length,
+                    "%s gave %s the wrong length.",
+                    owner,
+                    request);
+            succeed(request);
+        } else {
+            boolean rightly = failed
+                    ? completion.status() == CompletionStatus.WR_FLUSH_ERR
+                    : mayFailFirst(request, completion.status());
+            Check.that(
+                    rightly,
+                    "%s failed %s with %s, for no good reason: %s",
+                    owner,
+                    request,
+                    completion.status(),
+                    completion.explain());
+            failed = true;
+            request.buffer.discard();
+        }
+    }
+
+    private boolean isSignaled(Request request) {
+        return request.verb.signaled() || spec.signalAll();
+    }
+
+    private void succeed(Request request) {
+        Check.that(request.isValid(), "%s let %s succeed in place of %s.", owner, request, request.expected);
+        Check.that(heldFrom < 0 || request.index() < heldFrom, "%s ran %s, which was posted in SQD.", owner, request);
+        request.succeeded = true;
+        traffic.world.count(spec.type().name().toLowerCase(Locale.ROOT), request.operation());
+        byte[] content = request.buffer.takeBack(request.buffer.length());
+        if (request.operation() == Operation.READ) {
+            owner.target().checkRead(request, content);
+        } else if (request.verb.inlineLength() == 0 && request.operation() != Operation.BIND_WINDOW) {
+            Check.that(
+                    Arrays.equals(content, request.data),
+                    "%s left the wrong bytes in the buffer of %s.",
+                    owner,
+                    request);
+        }
+        boolean isLocal =
+                request.operation() == Operation.BIND_WINDOW || request.operation() == Operation.LOCAL_INVALIDATE;
+        if (spec.type() == QpType.RC && !isLocal) {
+            owner.target().checkRanThrough(request);
+            owner.peer().inbox.promise(request);
+        }
+    }
+
+    private boolean mayFailFirst(Request request, CompletionStatus status) {
+        return switch (status) {
+            case WR_FLUSH_ERR -> owner.mayBeBrokenFromOutside();
+            case RETRY_EXC_ERR -> mayRunOutOfRetries();
+            case RNR_RETRY_EXC_ERR -> {
+                int allowed = owner.qp.query().rnrRetryCount();
+                yield request.takesReceive() && allowed < 7 && counter("rcvd_rnr_err") > allowed;
+            }
+            default -> status == request.expected;
+        };
+    }
+
+    private boolean mayRunOutOfRetries() {
+        int allowed = owner.qp.query().retryCount();
+        Weather weather = traffic.world.weather;
+        boolean stormy = weather.kind == Weather.Kind.STORM || weather.overflows() > 0;
+        boolean provoked = owner.peer().qp.state() == QpState.ERR || (stormy && weather.mishaps() > 0);
+        return provoked && counter("ack_timeouts") + counter("completer_retry_err") + 1 > allowed;
+    }
+
+    private long counter(String name) {
+        return owner.qp.counters().getOrDefault(name, 0L);
+    }
+}

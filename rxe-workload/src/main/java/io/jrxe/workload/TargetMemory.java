@@ -1,0 +1,134 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.ProtectionDomain;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Memory that one queue pair's requests act on, so that its content follows from their order. */
+final class TargetMemory {
+    /** Unregistered bytes on both sides. */
+    private static final int MARGIN = 16;
+
+    final int size;
+    final MemoryRegion region;
+    /** The same bytes under a key that grants nothing. */
+    final MemoryRegion withoutRights;
+
+    private final MemorySegment withMargins;
+    private final byte[] initial;
+    private final byte[] planned;
+    private final List<Request> requests;
+    private int confirmed;
+
+    TargetMemory(World world, ProtectionDomain pd, int size, List<Request> requests) {
+        this.size = size;
+        this.requests = requests;
+        initial = world.dice.bytes(size + 2 * MARGIN);
+        planned = Arrays.copyOfRange(initial, MARGIN, MARGIN + size);
+        withMargins = Arena.ofAuto().allocate(initial.length, Long.BYTES).copyFrom(MemorySegment.ofArray(initial));
+        MemorySegment memory = withMargins.asSlice(MARGIN, size);
+        long address = world.dice.pick(List.of(0L, 0xFFFF_FF00L, 0x7F00_0000_1000L, Long.MAX_VALUE - 255));
+        Set<Access> rights = EnumSet.complementOf(EnumSet.of(Access.ZERO_BASED, Access.FLUSH_PERSISTENT));
+        region = world.resources.create(() -> pd.register(memory, address, rights), pd);
+        withoutRights = world.resources.create(() -> pd.register(memory, address, Set.of()), pd);
+    }
+
+    /** What a range holds once the requests planned so far have run. */
+    byte[] plannedAt(int offset, int length) {
+        return Arrays.copyOfRange(planned, offset, offset + length);
+    }
+
+    void planStore(Request request, byte[] bytes) {
+        request.stored = bytes;
+        System.arraycopy(bytes, 0, planned, request.offset, bytes.length);
+    }
+
+    /** A READ may be answered late, or again, and so see later stores, unless a fence holds them back. */
+    void checkRead(Request read, byte[] actual) {
+        int end = read.index() + 1;
+        while (end < requests.size() && !requests.get(end).verb.fenced()) {
+            end++;
+        }
+        int at = firstUnexplained(read.data, actual, read.offset, requests.subList(read.index() + 1, end));
+        Check.that(at < 0, "Byte %d of %s is wrong.", at, read);
+    }
+
+    /** On RC, proof that one request has run is proof that all before it have. */
+    void checkRanThrough(Request last) {
+        for (; confirmed <= last.index(); confirmed++) {
+            checkStored(requests.get(confirmed), confirmed + 1);
+        }
+    }
+
+    /** Checks that a request's bytes are there, unless one from index {@code firstRival} on has replaced them. */
+    void checkStored(Request request, int firstRival) {
+        if (request.stored.length > 0) {
+            byte[] actual = withMargins
+                    .asSlice(MARGIN + request.offset, request.stored.length)
+                    .toArray(ValueLayout.JAVA_BYTE);
+            int at = firstUnexplained(
+                    request.stored, actual, request.offset, requests.subList(firstRival, requests.size()));
+            Check.that(at < 0, "Byte %d of %s is not in place, though a completion says so.", at, request);
+        }
+    }
+
+    /** The memory must be as the first few requests leave it, at least the confirmed ones, with one more half done. */
+    void checkFinalInOrder() {
+        byte[] actual = withMargins.toArray(ValueLayout.JAVA_BYTE);
+        byte[] state = initial.clone();
+        int at = 0;
+        for (int done = 0; done <= requests.size(); done++) {
+            boolean canGoOn = done < requests.size()
+                    && requests.get(done).posted
+                    && !requests.get(done).stopsLaterOnes();
+            if (done >= confirmed) {
+                at = firstUnexplained(state, actual, -MARGIN, requests.subList(done, canGoOn ? done + 1 : done));
+            }
+            if (at < 0 || !canGoOn) {
+                break;
+            }
+            Request next = requests.get(done);
+            System.arraycopy(next.stored, 0, state, MARGIN + next.offset, next.stored.length);
+        }
+        Check.that(at < 0, "No prefix of the requests explains byte %d of %s.", at - MARGIN, region);
+    }
+
+    /** After loss on UC any packet may be missing, but every byte must come from somewhere. */
+    void checkFinalInAnyOrder() {
+        int at = firstUnexplained(initial, withMargins.toArray(ValueLayout.JAVA_BYTE), -MARGIN, requests);
+        Check.that(at < 0, "No request explains byte %d of %s.", at - MARGIN, region);
+    }
+
+    private static int firstUnexplained(byte[] expected, byte[] actual, int offset, List<Request> others) {
+        if (Arrays.equals(expected, actual)) {
+            return -1;
+        }
+        Request likeliest = null;
+        for (int i = 0; i < actual.length; i++) {
+            if (actual[i] != expected[i] && (likeliest == null || !likeliest.stores(offset + i, actual[i]))) {
+                likeliest = storerOf(offset + i, actual[i], others);
+                if (likeliest == null) {
+                    return i;
+                }
+            }
+        }
+        return -1;
+    }
+
+    private static @Nullable Request storerOf(int at, byte value, List<Request> candidates) {
+        for (Request request : candidates.reversed()) {
+            if (request.posted && request.stores(at, value)) {
+                return request;
+            }
+        }
+        return null;
+    }
+}

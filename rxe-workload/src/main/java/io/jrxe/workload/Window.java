@@ -1,0 +1,114 @@
+package io.jrxe.workload;
+
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.RemoteRegion;
+import io.jrxe.verbs.SendRequest;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A memory window that one end of a connection grants the other. Gates order the two ends' requests: a use waits for
+ * the bind, and a change waits for the last use.
+ */
+final class Window {
+    private static final Set<Access> RIGHTS = EnumSet.of(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
+
+    private final Dice dice;
+    private final TargetMemory target;
+    private final MemoryWindow window;
+    private int key;
+    private int start;
+    private int length;
+    private long address;
+    private @Nullable Request lastChange;
+    private @Nullable Request lastUse;
+
+    Window(World world, Endpoint user) {
+        dice = world.dice;
+        target = user.target();
+        ProtectionDomain pd = user.peer().host.pd;
+        MemoryWindow.Type type = dice.oneIn(3) ? MemoryWindow.Type.TYPE_1 : MemoryWindow.Type.TYPE_2;
+        window = world.resources.create(() -> pd.allocateWindow(type), pd, new Resources.Perhaps(target.region));
+        key = window.remoteKey();
+    }
+
+    MemoryWindow.Type type() {
+        return window.type();
+    }
+
+    int key() {
+        return key;
+    }
+
+    boolean isBound() {
+        return length > 0;
+    }
+
+    boolean fits(int bytes) {
+        return isBound() && bytes <= length;
+    }
+
+    /** Returns the owner's request that binds the window to a new range, under a new key. */
+    Request bind() {
+        start = dice.between(0, target.size / 2) & -Long.BYTES;
+        length = dice.between(Long.BYTES, target.size - start);
+        key = withLowByteMoved(1);
+        Set<Access> rights = EnumSet.copyOf(RIGHTS);
+        address = target.region.address() + start;
+        if (type() == MemoryWindow.Type.TYPE_2 && dice.oneIn(3)) {
+            rights.add(Access.ZERO_BASED);
+            address = 0;
+        }
+        return change(new SendRequest().bindWindow(window, key, rights).add(target.region, start, length));
+    }
+
+    /** Returns the owner's request that revokes the window. */
+    Request invalidate() {
+        length = 0;
+        return change(new SendRequest().invalidate(key));
+    }
+
+    /** Notes the user's SEND that revokes the window. Without a fence, a READ before it could not be repeated. */
+    void invalidateBy(Request send) {
+        length = 0;
+        send.verb.fenced(true);
+        use(send);
+    }
+
+    RemoteRegion aim(Request request, int bytes, int alignment) {
+        int within = dice.pick(0, length - bytes, dice.between(0, length - bytes)) & -alignment;
+        request.offset = start + within;
+        use(request);
+        return RemoteRegion.of(address + within, bytes, key);
+    }
+
+    /** Aims where the window must refuse: at a revoked or an earlier key, or one byte past its end. */
+    RemoteRegion misaim(Request request, int bytes) {
+        use(request);
+        if (!isBound()) {
+            return RemoteRegion.of(address, bytes, key);
+        }
+        return dice.oneIn(2)
+                ? RemoteRegion.of(address, bytes, withLowByteMoved(-1))
+                : RemoteRegion.of(address + Math.max(0, length - bytes + 1), bytes, key);
+    }
+
+    private void use(Request request) {
+        request.gate = lastChange;
+        lastUse = request;
+    }
+
+    private Request change(SendRequest verb) {
+        Request request = new Request(verb);
+        request.gate = lastUse;
+        lastChange = request;
+        return request;
+    }
+
+    private int withLowByteMoved(int by) {
+        return (key & ~0xFF) | ((key + by) & 0xFF);
+    }
+}

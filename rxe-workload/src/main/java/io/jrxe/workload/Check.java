@@ -9,9 +9,9 @@ final class Check {
 
     /** The arguments are turned into text only on failure. */
     @SuppressWarnings("AnnotateFormatMethod") // The module does not depend on Error Prone's jar.
-    static void that(boolean holds, String otherwise, @Nullable Object... arguments) {
-        if (!holds) {
-            throw new AssertionError(String.format(Locale.ROOT, otherwise, arguments));
+    static void that(boolean condition, String message, @Nullable Object... arguments) {
+        if (!condition) {
+            throw new AssertionError(String.format(Locale.ROOT, message, arguments));
         }
     }
 }

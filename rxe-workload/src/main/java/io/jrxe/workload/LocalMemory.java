@@ -14,9 +14,9 @@ final class LocalMemory {
 
     private static final int CHUNK_BYTES = 32 << 10;
     private static final byte UNUSED = (byte) 0xA5;
-    private static final byte TAKEN_BACK = (byte) 0x5A;
+    private static final byte POISON = (byte) 0x5A;
 
-    private final World world;
+    private final Harness harness;
     private final ProtectionDomain pd;
     private final List<Chunk> chunks = new ArrayList<>();
     private int used;
@@ -33,10 +33,10 @@ final class LocalMemory {
         }
     }
 
-    private record Piece(Chunk chunk, int start, int length) {}
+    private record Sge(Chunk chunk, int start, int length) {}
 
-    LocalMemory(World world, ProtectionDomain pd) {
-        this.world = world;
+    LocalMemory(Harness harness, ProtectionDomain pd) {
+        this.harness = harness;
         this.pd = pd;
     }
 
@@ -44,25 +44,25 @@ final class LocalMemory {
     Buffer allocate(int bytes, int maxEntries) {
         Buffer buffer = new Buffer();
         int left = bytes;
-        for (int entries = world.dice.between(bytes == 0 ? 0 : 1, maxEntries); entries > 0; entries--) {
-            int length = entries == 1 ? left : world.dice.between(0, left);
-            buffer.pieces.add(allocatePiece(length));
+        for (int entries = harness.random.between(bytes == 0 ? 0 : 1, maxEntries); entries > 0; entries--) {
+            int length = entries == 1 ? left : harness.random.between(0, left);
+            buffer.sges.add(allocateSge(length));
             left -= length;
         }
         return buffer;
     }
 
-    private Piece allocatePiece(int length) {
-        int gap = world.dice.between(1, 8);
+    private Sge allocateSge(int length) {
+        int gap = harness.random.between(1, 8);
         if (chunks.isEmpty() || used + gap + length >= chunks.getLast().actual.length) {
             byte[] actual = new byte[Math.max(CHUNK_BYTES, length + 2 * gap)];
             Arrays.fill(actual, UNUSED);
-            MemoryRegion region = world.resources.create(() -> pd.register(actual, Access.LOCAL_WRITE), pd);
+            MemoryRegion region = harness.objects.create(() -> pd.register(actual, Access.LOCAL_WRITE), pd);
             chunks.add(new Chunk(region, actual));
             used = 0;
         }
         used += gap + length;
-        return new Piece(chunks.getLast(), used - length, length);
+        return new Sge(chunks.getLast(), used - length, length);
     }
 
     /** Valid once the device has given every buffer back. */
@@ -75,14 +75,14 @@ final class LocalMemory {
 
     /** The scatter/gather list of one request. */
     static final class Buffer {
-        private final List<Piece> pieces = new ArrayList<>();
+        private final List<Sge> sges = new ArrayList<>();
 
         int length() {
-            return pieces.stream().mapToInt(Piece::length).sum();
+            return sges.stream().mapToInt(Sge::length).sum();
         }
 
         void addTo(WorkRequest<?> request) {
-            pieces.forEach(piece -> request.add(piece.chunk.region, piece.start, piece.length));
+            sges.forEach(sge -> request.add(sge.chunk.region, sge.start, sge.length));
         }
 
         Buffer fill(byte[] bytes) {
@@ -94,26 +94,26 @@ final class LocalMemory {
         }
 
         /** Returns the first bytes, and overwrites them as a program would, so that any later use of them shows. */
-        byte[] takeBack(int bytes) {
+        byte[] readAndPoison(int bytes) {
             byte[] content = new byte[bytes];
             forEachPart(bytes, (chunk, start, length, offset) -> {
                 System.arraycopy(chunk.actual, start, content, offset, length);
-                Arrays.fill(chunk.actual, start, start + length, TAKEN_BACK);
-                Arrays.fill(chunk.shadow, start, start + length, TAKEN_BACK);
+                Arrays.fill(chunk.actual, start, start + length, POISON);
+                Arrays.fill(chunk.shadow, start, start + length, POISON);
             });
             return content;
         }
 
         /** Takes all of it back, whatever the device has left there. */
-        void discard() {
-            takeBack(length());
+        void poison() {
+            readAndPoison(length());
         }
 
         private void forEachPart(int bytes, Part action) {
             int offset = 0;
-            for (Piece piece : pieces) {
-                int length = Math.min(piece.length, bytes - offset);
-                action.accept(piece.chunk, piece.start, length, offset);
+            for (Sge sge : sges) {
+                int length = Math.min(sge.length, bytes - offset);
+                action.accept(sge.chunk, sge.start, length, offset);
                 offset += length;
             }
         }

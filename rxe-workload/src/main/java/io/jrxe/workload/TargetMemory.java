@@ -25,20 +25,20 @@ final class TargetMemory {
     private final MemorySegment withMargins;
     private final byte[] initial;
     private final byte[] planned;
-    private final List<Request> requests;
+    private final List<PlannedRequest> requests;
     private int confirmed;
 
-    TargetMemory(World world, ProtectionDomain pd, int size, List<Request> requests) {
+    TargetMemory(Harness harness, ProtectionDomain pd, int size, List<PlannedRequest> requests) {
         this.size = size;
         this.requests = requests;
-        initial = world.dice.bytes(size + 2 * MARGIN);
+        initial = harness.random.bytes(size + 2 * MARGIN);
         planned = Arrays.copyOfRange(initial, MARGIN, MARGIN + size);
         withMargins = Arena.ofAuto().allocate(initial.length, Long.BYTES).copyFrom(MemorySegment.ofArray(initial));
         MemorySegment memory = withMargins.asSlice(MARGIN, size);
-        long address = world.dice.pick(List.of(0L, 0xFFFF_FF00L, 0x7F00_0000_1000L, Long.MAX_VALUE - 255));
+        long address = harness.random.pick(List.of(0L, 0xFFFF_FF00L, 0x7F00_0000_1000L, Long.MAX_VALUE - 255));
         Set<Access> rights = EnumSet.complementOf(EnumSet.of(Access.ZERO_BASED, Access.FLUSH_PERSISTENT));
-        region = world.resources.create(() -> pd.register(memory, address, rights), pd);
-        withoutRights = world.resources.create(() -> pd.register(memory, address, Set.of()), pd);
+        region = harness.objects.create(() -> pd.register(memory, address, rights), pd);
+        withoutRights = harness.objects.create(() -> pd.register(memory, address, Set.of()), pd);
     }
 
     /** What a range holds once the requests planned so far have run. */
@@ -46,15 +46,15 @@ final class TargetMemory {
         return Arrays.copyOfRange(planned, offset, offset + length);
     }
 
-    void planStore(Request request, byte[] bytes) {
+    void planStore(PlannedRequest request, byte[] bytes) {
         request.stored = bytes;
         System.arraycopy(bytes, 0, planned, request.offset, bytes.length);
     }
 
     /** A READ may be answered late, or again, and so see later stores, unless a fence holds them back. */
-    void checkRead(Request read, byte[] actual) {
+    void checkRead(PlannedRequest read, byte[] actual) {
         int end = read.index() + 1;
-        while (end < requests.size() && !requests.get(end).verb.fenced()) {
+        while (end < requests.size() && !requests.get(end).wr.fenced()) {
             end++;
         }
         int at = firstUnexplained(read.data, actual, read.offset, requests.subList(read.index() + 1, end));
@@ -62,20 +62,20 @@ final class TargetMemory {
     }
 
     /** On RC, proof that one request has run is proof that all before it have. */
-    void checkRanThrough(Request last) {
+    void checkExecutedThrough(PlannedRequest last) {
         for (; confirmed <= last.index(); confirmed++) {
             checkStored(requests.get(confirmed), confirmed + 1);
         }
     }
 
     /** Checks that a request's bytes are there, unless one from index {@code firstRival} on has replaced them. */
-    void checkStored(Request request, int firstRival) {
+    void checkStored(PlannedRequest request, int firstOverwriter) {
         if (request.stored.length > 0) {
             byte[] actual = withMargins
                     .asSlice(MARGIN + request.offset, request.stored.length)
                     .toArray(ValueLayout.JAVA_BYTE);
             int at = firstUnexplained(
-                    request.stored, actual, request.offset, requests.subList(firstRival, requests.size()));
+                    request.stored, actual, request.offset, requests.subList(firstOverwriter, requests.size()));
             Check.that(at < 0, "Byte %d of %s is not in place, though a completion says so.", at, request);
         }
     }
@@ -86,16 +86,16 @@ final class TargetMemory {
         byte[] state = initial.clone();
         int at = 0;
         for (int done = 0; done <= requests.size(); done++) {
-            boolean canGoOn = done < requests.size()
+            boolean nextMayExecute = done < requests.size()
                     && requests.get(done).posted
-                    && !requests.get(done).stopsLaterOnes();
+                    && !requests.get(done).blocksLaterRequests();
             if (done >= confirmed) {
-                at = firstUnexplained(state, actual, -MARGIN, requests.subList(done, canGoOn ? done + 1 : done));
+                at = firstUnexplained(state, actual, -MARGIN, requests.subList(done, nextMayExecute ? done + 1 : done));
             }
-            if (at < 0 || !canGoOn) {
+            if (at < 0 || !nextMayExecute) {
                 break;
             }
-            Request next = requests.get(done);
+            PlannedRequest next = requests.get(done);
             System.arraycopy(next.stored, 0, state, MARGIN + next.offset, next.stored.length);
         }
         Check.that(at < 0, "No prefix of the requests explains byte %d of %s.", at - MARGIN, region);
@@ -107,15 +107,15 @@ final class TargetMemory {
         Check.that(at < 0, "No request explains byte %d of %s.", at - MARGIN, region);
     }
 
-    private static int firstUnexplained(byte[] expected, byte[] actual, int offset, List<Request> others) {
+    private static int firstUnexplained(byte[] expected, byte[] actual, int offset, List<PlannedRequest> others) {
         if (Arrays.equals(expected, actual)) {
             return -1;
         }
-        Request likeliest = null;
+        PlannedRequest lastWriter = null;
         for (int i = 0; i < actual.length; i++) {
-            if (actual[i] != expected[i] && (likeliest == null || !likeliest.stores(offset + i, actual[i]))) {
-                likeliest = storerOf(offset + i, actual[i], others);
-                if (likeliest == null) {
+            if (actual[i] != expected[i] && (lastWriter == null || !lastWriter.stores(offset + i, actual[i]))) {
+                lastWriter = writerOf(offset + i, actual[i], others);
+                if (lastWriter == null) {
                     return i;
                 }
             }
@@ -123,8 +123,8 @@ final class TargetMemory {
         return -1;
     }
 
-    private static @Nullable Request storerOf(int at, byte value, List<Request> candidates) {
-        for (Request request : candidates.reversed()) {
+    private static @Nullable PlannedRequest writerOf(int at, byte value, List<PlannedRequest> candidates) {
+        for (PlannedRequest request : candidates.reversed()) {
             if (request.posted && request.stores(at, value)) {
                 return request;
             }

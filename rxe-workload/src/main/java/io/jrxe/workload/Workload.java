@@ -19,59 +19,60 @@ public final class Workload {
      * @throws AssertionError if the devices depart from the model
      */
     public static Map<String, Long> run(long seed, @Nullable FaultPlan plan, @Nullable Path capture) {
-        try (World world = new World(seed, plan)) {
+        try (Harness harness = new Harness(seed, plan)) {
             if (capture != null) {
-                world.simulation.capture(capture);
+                harness.simulation.capture(capture);
             }
             try {
-                runPhases(world);
+                runPhases(harness);
             } finally {
                 // A device that stopped on an internal error fails some check, but the error is the real news.
-                world.hosts.forEach(Host::checkRunning);
+                harness.hosts.forEach(SimulatedHost::checkRunning);
             }
-            return world.tally();
+            return harness.coverage();
         }
     }
 
-    private static void runPhases(World world) {
-        Dice dice = world.dice;
-        boolean ipv6 = dice.oneIn(4);
-        for (int i = dice.oneIn(4) ? 3 : 2; i > 0; i--) {
-            world.addHost(randomDevice(world, ipv6));
+    private static void runPhases(Harness harness) {
+        SeededRandom random = harness.random;
+        boolean ipv6 = random.oneIn(4);
+        for (int i = random.oneIn(4) ? 3 : 2; i > 0; i--) {
+            harness.addHost(randomDevice(harness, ipv6));
         }
-        if (dice.oneIn(2)) {
-            new Handshakes(world).run();
+        if (random.oneIn(2)) {
+            new CmPhase(harness).run();
         }
-        randomTraffic(world).run(dice.oneIn(6));
-        world.tearDown();
+        randomTraffic(harness).run(random.oneIn(6));
+        harness.tearDown();
     }
 
-    private static DeviceSpec randomDevice(World world, boolean ipv6) {
-        Dice dice = world.dice;
-        boolean strict = dice.oneIn(2);
-        world.count(strict ? "device.strict" : "device.adaptive");
-        DeviceSpec spec = new DeviceSpec().strict(strict).mtu(dice.pick(Mtu.values()));
+    private static DeviceSpec randomDevice(Harness harness, boolean ipv6) {
+        SeededRandom random = harness.random;
+        boolean strict = random.oneIn(2);
+        harness.count(strict ? "device.strict" : "device.adaptive");
+        DeviceSpec spec = new DeviceSpec().strict(strict).mtu(random.pick(Mtu.values()));
         if (ipv6) {
-            world.count("device.ipv6");
-            spec.address(InetAddress.ofLiteral("fd00::" + (world.hosts.size() + 1)));
+            harness.count("device.ipv6");
+            spec.address(InetAddress.ofLiteral("fd00::" + (harness.hosts.size() + 1)));
         }
-        if (dice.oneIn(3)) {
-            world.count("device.small_buffer");
-            spec.receiveBuffer(dice.pick(16, 32, 64, 208) << 10);
+        if (random.oneIn(3)) {
+            harness.count("device.small_buffer");
+            spec.receiveBuffer(random.pick(16, 32, 64, 208) << 10);
         }
         return spec;
     }
 
-    private static Traffic randomTraffic(World world) {
-        Dice dice = world.dice;
-        Traffic traffic = new Traffic(world, dice.pick(0, 100_000, 2_000_000, 20_000_000));
-        for (int i = dice.pick(1, 1, 2, 3, 6); i > 0; i--) {
-            Connection connection = Connection.random(traffic, dice.pick(world.hosts), dice.pick(world.hosts));
-            new Script(traffic, connection).addRandomRequests(dice.pick(2, 8, 20, 50));
-            connection.scheduleMischief();
+    private static TrafficPhase randomTraffic(Harness harness) {
+        SeededRandom random = harness.random;
+        TrafficPhase traffic = new TrafficPhase(harness, random.pick(0, 100_000, 2_000_000, 20_000_000));
+        for (int i = random.pick(1, 1, 2, 3, 6); i > 0; i--) {
+            ConnectedQps connection =
+                    ConnectedQps.random(traffic, random.pick(harness.hosts), random.pick(harness.hosts));
+            new RequestGenerator(traffic, connection).addRandomRequests(random.pick(2, 8, 20, 50));
+            connection.scheduleStateChanges();
         }
-        if (dice.oneIn(3)) {
-            new Datagrams(traffic).addRandomSends(dice.between(1, 20));
+        if (random.oneIn(3)) {
+            new UdRequestGenerator(traffic).addRandomSends(random.between(1, 20));
         }
         return traffic;
     }

@@ -9,7 +9,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
-import io.jrxe.workload.Script.Step;
+import io.jrxe.workload.RequestGenerator.RequestKind;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -30,34 +30,35 @@ class EveryThreeFaultsTest {
     private record Fault(int side, int nth, boolean drops) {}
 
     static Stream<Arguments> exchanges() {
-        Stream<List<Step>> alone =
-                Stream.of(Step.values()).filter(step -> step != Step.WINDOW).map(List::of);
-        Stream<List<Step>> mixed = Stream.of(
-                List.of(Step.WRITE, Step.READ, Step.SEND),
-                List.of(Step.READ, Step.FETCH_AND_ADD, Step.WRITE),
-                List.of(Step.FETCH_AND_ADD, Step.COMPARE_AND_SWAP, Step.ATOMIC_WRITE),
-                List.of(Step.WINDOW, Step.READ, Step.WINDOW));
+        Stream<List<RequestKind>> alone = Stream.of(RequestKind.values())
+                .filter(kind -> kind != RequestKind.WINDOW)
+                .map(List::of);
+        Stream<List<RequestKind>> mixed = Stream.of(
+                List.of(RequestKind.WRITE, RequestKind.READ, RequestKind.SEND),
+                List.of(RequestKind.READ, RequestKind.FETCH_AND_ADD, RequestKind.WRITE),
+                List.of(RequestKind.FETCH_AND_ADD, RequestKind.COMPARE_AND_SWAP, RequestKind.ATOMIC_WRITE),
+                List.of(RequestKind.WINDOW, RequestKind.READ, RequestKind.WINDOW));
         return Stream.concat(alone, mixed)
-                .flatMap(steps -> Stream.of(Arguments.of(steps, true), Arguments.of(steps, false)));
+                .flatMap(kinds -> Stream.of(Arguments.of(kinds, true), Arguments.of(kinds, false)));
     }
 
     @ParameterizedTest(name = "{0}, strict {1}")
     @MethodSource("exchanges")
-    void theExchangeSucceeds(List<Step> steps, boolean strict) {
+    void theExchangeSucceeds(List<RequestKind> kinds, boolean strict) {
         Set<Set<Fault>> tried = new HashSet<>();
-        explore(steps, strict, Set.of(), tried);
+        explore(kinds, strict, Set.of(), tried);
 
         assertThat(tried).hasSizeGreaterThan(30);
     }
 
     /** A fault changes which packets there are, so each run says which further faults are possible. */
-    private void explore(List<Step> steps, boolean strict, Set<Fault> faults, Set<Set<Fault>> tried) {
+    private void explore(List<RequestKind> kinds, boolean strict, Set<Fault> faults, Set<Set<Fault>> tried) {
         if (!tried.add(faults)) {
             return;
         }
         long[] packetsBySide;
         try {
-            packetsBySide = run(steps, strict, faults);
+            packetsBySide = run(kinds, strict, faults);
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("Under " + faults, e);
         }
@@ -67,37 +68,38 @@ class EveryThreeFaultsTest {
                 for (Fault choice : Collections.disjoint(faults, choices) ? choices : List.<Fault>of()) {
                     Set<Fault> more = new HashSet<>(faults);
                     more.add(choice);
-                    explore(steps, strict, more, tried);
+                    explore(kinds, strict, more, tried);
                 }
             }
         }
     }
 
-    private long[] run(List<Step> steps, boolean strict, Set<Fault> faults) {
-        try (World world = new World(1, FaultPlan.none())) {
-            Host a = world.addHost(new DeviceSpec().strict(strict));
-            Host b = world.addHost(new DeviceSpec().strict(strict));
-            Traffic traffic = new Traffic(world, 0);
+    private long[] run(List<RequestKind> kinds, boolean strict, Set<Fault> faults) {
+        try (Harness harness = new Harness(1, FaultPlan.none())) {
+            SimulatedHost a = harness.addHost(new DeviceSpec().strict(strict));
+            SimulatedHost b = harness.addHost(new DeviceSpec().strict(strict));
+            TrafficPhase traffic = new TrafficPhase(harness, 0);
             QueuePair qpOnA =
                     a.createQp(new QpSpec(QpType.RC, a.cq).sendDepth(4).receiveDepth(4), a.pd::createQp);
             QueuePair qpOnB =
                     b.createQp(new QpSpec(QpType.RC, b.cq).sendDepth(4).receiveDepth(4), b.pd::createQp);
-            world.simulation.connect(
+            harness.simulation.connect(
                     a.device,
                     qpOnA,
                     b.device,
                     qpOnB,
                     attributes -> attributes.pathMtu(Mtu.MTU_256).sendPsn(0xFF_FFFE));
-            Connection connection = new Connection(traffic, a, qpOnA, b, qpOnB, 1024);
-            Script script = new Script(traffic, connection);
-            Endpoint requester = connection.ends.getFirst();
-            steps.forEach(step -> script.add(requester, step, steps.size() == 1 ? THREE_PACKETS : THREE_PACKETS / 2));
-            script.addBait();
-            world.simulation.faults(a.device, planOf(0, faults));
-            world.simulation.faults(b.device, planOf(1, faults));
+            ConnectedQps connection = new ConnectedQps(traffic, a, qpOnA, b, qpOnB, 1024);
+            RequestGenerator generator = new RequestGenerator(traffic, connection);
+            QpModel requester = connection.ends.getFirst();
+            kinds.forEach(
+                    kind -> generator.add(requester, kind, kinds.size() == 1 ? THREE_PACKETS : THREE_PACKETS / 2));
+            generator.addSpareReceives();
+            harness.simulation.faults(a.device, planOf(0, faults));
+            harness.simulation.faults(b.device, planOf(1, faults));
 
-            traffic.run(/* cutShort= */ false);
-            assertThat(requester.sends.requests).allMatch(request -> request.succeeded);
+            traffic.run(/* stopEarly= */ false);
+            assertThat(requester.sendQueue.requests).allMatch(request -> request.succeeded);
             return Stream.of(a, b)
                     .mapToLong(host -> host.device.counters().get("sent_pkts"))
                     .toArray();

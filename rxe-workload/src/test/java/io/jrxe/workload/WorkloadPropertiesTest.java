@@ -29,11 +29,11 @@ class WorkloadPropertiesTest {
     @Property(seed = "1")
     @Tag("slow")
     void theCmEndsConnectedOrCleanlyFailedUnderHeavyFaults(@ForAll("seeds") long seed) {
-        try (World world = new World(seed, FaultPlan.parse("loss=30%,duplicate=30%,jitter=12ms"))) {
-            world.addHost(new DeviceSpec());
-            world.addHost(new DeviceSpec());
-            new Handshakes(world).run();
-            world.tearDown();
+        try (Harness harness = new Harness(seed, FaultPlan.parse("loss=30%,duplicate=30%,jitter=12ms"))) {
+            harness.addHost(new DeviceSpec());
+            harness.addHost(new DeviceSpec());
+            new CmPhase(harness).run();
+            harness.tearDown();
         }
     }
 

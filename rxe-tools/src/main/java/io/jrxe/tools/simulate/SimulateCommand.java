@@ -58,7 +58,7 @@ public final class SimulateCommand extends Tool {
             // A file that cannot be written must not look like a failing seed.
             PcapWriter.create(capture).close();
         }
-        Summary summary = new Summary();
+        CoverageSummary summary = new CoverageSummary();
         long start = System.nanoTime();
         long nextProgress = start + PROGRESS_NANOS;
         for (long done = 0; done < runs; done++) {

@@ -12,44 +12,44 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Every object that a run has made, with those that it uses. From that follows which closes must be refused. */
-final class Resources {
-    private final World world;
-    private final List<Resource> open = new ArrayList<>();
+final class ObjectTracker {
+    private final Harness harness;
+    private final List<TrackedObject> open = new ArrayList<>();
     private final List<Snapshot> closedMemory = new ArrayList<>();
 
-    private record Resource(AutoCloseable object, List<Object> uses) {}
+    private record TrackedObject(AutoCloseable object, List<Object> uses) {}
 
     private record Snapshot(MemorySegment memory, MemorySegment content) {}
 
     /** Marks a use that may or may not keep its object open, such as a window's of its region. */
-    record Perhaps(Object used) {}
+    record OptionalUse(Object used) {}
 
-    Resources(World world) {
-        this.world = world;
+    ObjectTracker(Harness harness) {
+        this.harness = harness;
     }
 
     <T extends AutoCloseable> T create(Supplier<T> call, Object... uses) {
-        return adopt(world.persistently(call), uses);
+        return track(harness.retryInjectedFailures(call), uses);
     }
 
-    <T extends AutoCloseable> T adopt(T object, Object... uses) {
-        open.add(new Resource(object, List.of(uses)));
+    <T extends AutoCloseable> T track(T object, Object... uses) {
+        open.add(new TrackedObject(object, List.of(uses)));
         return object;
     }
 
     void closeEarly(CmId id) {
         id.close();
-        open.removeIf(resource -> resource.object.equals(id));
+        open.removeIf(tracked -> tracked.object.equals(id));
     }
 
     /** Time passes between the closes, so that packets and timers find objects half gone. */
     void closeInRandomOrder() {
-        int maxPauseNanos = world.dice.pick(0, 3_000, 1_000_000);
+        int maxPauseNanos = harness.random.pick(0, 3_000, 1_000_000);
         while (!open.isEmpty()) {
-            int index = world.dice.between(0, open.size() - 1);
+            int index = harness.random.between(0, open.size() - 1);
             if (tryClose(open.get(index).object)) {
                 open.remove(index);
-                world.simulation.advance(Duration.ofNanos(world.dice.between(0, maxPauseNanos)));
+                harness.simulation.advance(Duration.ofNanos(harness.random.between(0, maxPauseNanos)));
             }
         }
     }
@@ -63,27 +63,27 @@ final class Resources {
         try {
             object.close();
             Check.that(!used, "%s closed while others use it.", object);
-            if (world.dice.oneIn(4)) {
+            if (harness.random.oneIn(4)) {
                 object.close();
             }
         } catch (Exception e) {
             boolean busy = e instanceof VerbsException refusal && refusal.reason() == VerbsException.Reason.BUSY;
-            if (!busy || !(used || isUsed(new Perhaps(object)))) {
+            if (!busy || !(used || isUsed(new OptionalUse(object)))) {
                 throw new AssertionError("Closing " + object + " failed.", e);
             }
-            world.count("teardown.refused_as_busy");
+            harness.count("teardown.refused_as_busy");
             return false;
         }
         if (memory != null) {
             closedMemory.add(new Snapshot(memory, MemorySegment.ofArray(memory.toArray(ValueLayout.JAVA_BYTE))));
         }
-        world.count("teardown.closed");
+        harness.count("teardown.closed");
         return true;
     }
 
     private boolean isUsed(Object object) {
-        for (Resource resource : open) {
-            if (resource.uses.contains(object)) {
+        for (TrackedObject tracked : open) {
+            if (tracked.uses.contains(object)) {
                 return true;
             }
         }

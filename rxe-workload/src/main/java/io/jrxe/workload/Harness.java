@@ -20,25 +20,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the phases of one run share: the simulation, its hosts, the weather, and things to do at a later time. */
-final class World implements AutoCloseable {
+final class Harness implements AutoCloseable {
     final Simulation simulation;
-    final Dice dice;
-    final Weather weather;
-    final Resources resources = new Resources(this);
-    final List<Host> hosts = new ArrayList<>();
+    final SeededRandom random;
+    final FaultSchedule faults;
+    final ObjectTracker objects = new ObjectTracker(this);
+    final List<SimulatedHost> hosts = new ArrayList<>();
 
-    private final Map<String, Long> tally = new HashMap<>();
-    private final TreeMap<Long, List<Runnable>> agenda = new TreeMap<>();
+    private final Map<String, Long> coverage = new HashMap<>();
+    private final TreeMap<Long, List<Runnable>> scheduledActions = new TreeMap<>();
     private final Set<Runnable> readyHandlers = new LinkedHashSet<>();
 
-    World(long seed, @Nullable FaultPlan plan) {
-        dice = new Dice(seed);
-        simulation = new Simulation(dice.anyLong());
-        weather = new Weather(simulation, new Dice(dice.anyLong()), plan);
+    Harness(long seed, @Nullable FaultPlan plan) {
+        random = new SeededRandom(seed);
+        simulation = new Simulation(random.nextLong());
+        faults = new FaultSchedule(simulation, new SeededRandom(random.nextLong()), plan);
     }
 
-    Host addHost(DeviceSpec spec) {
-        Host host = new Host(this, simulation.addDevice(spec));
+    SimulatedHost addHost(DeviceSpec spec) {
+        SimulatedHost host = new SimulatedHost(this, simulation.addDevice(spec));
         hosts.add(host);
         return host;
     }
@@ -48,32 +48,32 @@ final class World implements AutoCloseable {
     }
 
     void count(String what) {
-        tally.merge(what, 1L, Long::sum);
+        coverage.merge(what, 1L, Long::sum);
     }
 
     void count(String group, Enum<?> what) {
         count(group + "." + what.name().toLowerCase(Locale.ROOT));
     }
 
-    Map<String, Long> tally() {
-        return tally;
+    Map<String, Long> coverage() {
+        return coverage;
     }
 
-    void after(long nanos, Runnable action) {
-        agenda.computeIfAbsent(now() + nanos, _ -> new ArrayList<>()).add(action);
+    void schedule(long nanos, Runnable action) {
+        scheduledActions.computeIfAbsent(now() + nanos, _ -> new ArrayList<>()).add(action);
     }
 
-    boolean hasAgenda() {
-        return !agenda.isEmpty();
+    boolean hasScheduledActions() {
+        return !scheduledActions.isEmpty();
     }
 
     /** Makes a readiness callback that has {@link #step} run the handler, outside the device's turn. */
-    Runnable deferring(Runnable handler) {
+    Runnable deferredCallback(Runnable handler) {
         return () -> readyHandlers.add(handler);
     }
 
     <E> void listen(EventChannel<E> channel, Consumer<E> handler) {
-        channel.onReady(deferring(() -> {
+        channel.onReady(deferredCallback(() -> {
             for (E event = channel.poll(); event != null; event = channel.poll()) {
                 handler.accept(event);
             }
@@ -81,20 +81,21 @@ final class World implements AutoCloseable {
     }
 
     /** Waits for the next completion, event or item of the agenda, and handles it. Returns false if none comes. */
-    boolean step(long patienceNanos) {
-        long wait = agenda.isEmpty() ? patienceNanos : Math.max(0, agenda.firstKey() - now());
-        if (!simulation.advanceUntil(() -> !readyHandlers.isEmpty(), Duration.ofNanos(wait)) && agenda.isEmpty()) {
+    boolean step(long timeoutNanos) {
+        long wait = scheduledActions.isEmpty() ? timeoutNanos : Math.max(0, scheduledActions.firstKey() - now());
+        if (!simulation.advanceUntil(() -> !readyHandlers.isEmpty(), Duration.ofNanos(wait))
+                && scheduledActions.isEmpty()) {
             return false;
         }
-        handleReady();
-        while (!agenda.isEmpty() && agenda.firstKey() <= now()) {
-            Objects.requireNonNull(agenda.pollFirstEntry()).getValue().forEach(Runnable::run);
-            handleReady();
+        runReadyHandlers();
+        while (!scheduledActions.isEmpty() && scheduledActions.firstKey() <= now()) {
+            Objects.requireNonNull(scheduledActions.pollFirstEntry()).getValue().forEach(Runnable::run);
+            runReadyHandlers();
         }
         return true;
     }
 
-    void handleReady() {
+    void runReadyHandlers() {
         while (!readyHandlers.isEmpty()) {
             Runnable handler = readyHandlers.iterator().next();
             readyHandlers.remove(handler);
@@ -103,7 +104,7 @@ final class World implements AutoCloseable {
     }
 
     /** Makes a call again if the fault plan failed it, which must have changed nothing. */
-    <T> T persistently(Supplier<T> call) {
+    <T> T retryInjectedFailures(Supplier<T> call) {
         while (true) {
             try {
                 return call.get();
@@ -117,17 +118,17 @@ final class World implements AutoCloseable {
     }
 
     void tearDown() {
-        resources.closeInRandomOrder();
+        objects.closeInRandomOrder();
         Check.that(
                 simulation.advanceUntilIdle(Duration.ofMinutes(10)),
                 "The devices never fall silent after the teardown.");
-        resources.checkClosedMemory();
-        hosts.forEach(Host::checkEmpty);
-        simulation.counters().forEach((name, packets) -> tally.put("packet." + name, packets));
-        for (Host host : hosts) {
+        objects.checkClosedMemory();
+        hosts.forEach(SimulatedHost::checkNoLeaks);
+        simulation.counters().forEach((name, packets) -> coverage.put("packet." + name, packets));
+        for (SimulatedHost host : hosts) {
             host.device.counters().forEach((name, value) -> {
                 if (value > 0) {
-                    tally.merge("counter." + name, value, Long::sum);
+                    coverage.merge("counter." + name, value, Long::sum);
                 }
             });
         }

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** The model of a receive queue, a queue pair's own or a shared one. */
-final class Receives {
+final class ReceiveQueueModel {
     /** Receives that no message is meant for: a second delivery would take one. */
-    static final int BAIT = 2;
+    static final int SPARE_RECEIVES = 2;
 
     private static final long FIRST_ID = 1L << 32;
 
-    private final Traffic traffic;
+    private final TrafficPhase traffic;
     private final LocalMemory memory;
     private final Predicate<ReceiveRequest> post;
     private final int depth;
@@ -27,13 +27,14 @@ final class Receives {
     private int due;
     private int posted;
 
-    Receives(Traffic traffic, LocalMemory memory, Predicate<ReceiveRequest> post, int depth, boolean shared) {
+    ReceiveQueueModel(
+            TrafficPhase traffic, LocalMemory memory, Predicate<ReceiveRequest> post, int depth, boolean shared) {
         this.depth = depth;
         this.traffic = traffic;
         this.memory = memory;
         this.post = post;
         this.shared = shared;
-        postedLate = traffic.world.dice.oneIn(2);
+        postedLate = traffic.harness.random.oneIn(2);
     }
 
     static boolean owns(long id) {
@@ -44,13 +45,13 @@ final class Receives {
     void add(int bytes, QpType type) {
         buffers.add(memory.allocate(bytes, LocalMemory.MAX_ENTRIES));
         if (postedLate && type == QpType.RC) {
-            traffic.atSomeTime(() -> due++);
+            traffic.scheduleAtRandomTime(() -> due++);
         } else {
             due++;
         }
     }
 
-    void postWhatIsDue() {
+    void postDueRequests() {
         for (; posted < due; posted++) {
             boolean hasRoom = posted - completed.cardinality() < depth;
             // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no
@@ -59,7 +60,7 @@ final class Receives {
                 return;
             }
             buffers.get(posted).addTo(request.clear().id(FIRST_ID + posted));
-            if (!traffic.world.persistently(() -> post.test(request))) {
+            if (!traffic.harness.retryInjectedFailures(() -> post.test(request))) {
                 Check.that(!hasRoom, "A receive was refused, though its queue has room.");
                 return;
             }
@@ -67,19 +68,19 @@ final class Receives {
     }
 
     /** Notes a completion, and returns its buffer. */
-    Buffer complete(long id, Endpoint taker) {
+    Buffer complete(long id, QpModel consumer) {
         long index = id - FIRST_ID;
         Check.that(
                 index < posted && !completed.get((int) index),
                 "%s completed receive %d twice, or unposted.",
-                taker,
+                consumer,
                 index);
-        Check.that(shared || index == completed.length(), "%s completed receive %d out of order.", taker, index);
+        Check.that(shared || index == completed.length(), "%s completed receive %d out of order.", consumer, index);
         completed.set((int) index);
         return buffers.get((int) index);
     }
 
-    void checkAllFlushed(Endpoint owner) {
+    void checkAllFlushed(QpModel owner) {
         Check.that(shared || completed.length() == posted, "%s never flushed receive %d.", owner, completed.length());
     }
 }

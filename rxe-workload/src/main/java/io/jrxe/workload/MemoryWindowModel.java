@@ -13,25 +13,26 @@ import org.jspecify.annotations.Nullable;
  * A memory window that one end of a connection grants the other. Gates order the two ends' requests: a use waits for
  * the bind, and a change waits for the last use.
  */
-final class Window {
+final class MemoryWindowModel {
     private static final Set<Access> RIGHTS = EnumSet.of(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
 
-    private final Dice dice;
+    private final SeededRandom random;
     private final TargetMemory target;
     private final MemoryWindow window;
     private int key;
     private int start;
     private int length;
     private long address;
-    private @Nullable Request lastChange;
-    private @Nullable Request lastUse;
+    private @Nullable PlannedRequest lastChange;
+    private @Nullable PlannedRequest lastUse;
 
-    Window(World world, Endpoint user) {
-        dice = world.dice;
+    MemoryWindowModel(Harness harness, QpModel user) {
+        random = harness.random;
         target = user.target();
         ProtectionDomain pd = user.peer().host.pd;
-        MemoryWindow.Type type = dice.oneIn(3) ? MemoryWindow.Type.TYPE_1 : MemoryWindow.Type.TYPE_2;
-        window = world.resources.create(() -> pd.allocateWindow(type), pd, new Resources.Perhaps(target.region));
+        MemoryWindow.Type type = random.oneIn(3) ? MemoryWindow.Type.TYPE_1 : MemoryWindow.Type.TYPE_2;
+        window =
+                harness.objects.create(() -> pd.allocateWindow(type), pd, new ObjectTracker.OptionalUse(target.region));
         key = window.remoteKey();
     }
 
@@ -52,13 +53,13 @@ final class Window {
     }
 
     /** Returns the owner's request that binds the window to a new range, under a new key. */
-    Request bind() {
-        start = dice.between(0, target.size / 2) & -Long.BYTES;
-        length = dice.between(Long.BYTES, target.size - start);
-        key = withLowByteMoved(1);
+    PlannedRequest bind() {
+        start = random.between(0, target.size / 2) & -Long.BYTES;
+        length = random.between(Long.BYTES, target.size - start);
+        key = keyWithLowBytePlus(1);
         Set<Access> rights = EnumSet.copyOf(RIGHTS);
         address = target.region.address() + start;
-        if (type() == MemoryWindow.Type.TYPE_2 && dice.oneIn(3)) {
+        if (type() == MemoryWindow.Type.TYPE_2 && random.oneIn(3)) {
             rights.add(Access.ZERO_BASED);
             address = 0;
         }
@@ -66,49 +67,49 @@ final class Window {
     }
 
     /** Returns the owner's request that revokes the window. */
-    Request invalidate() {
+    PlannedRequest invalidate() {
         length = 0;
         return change(new SendRequest().invalidate(key));
     }
 
     /** Notes the user's SEND that revokes the window. Without a fence, a READ before it could not be repeated. */
-    void invalidateBy(Request send) {
+    void invalidateBy(PlannedRequest send) {
         length = 0;
-        send.verb.fenced(true);
+        send.wr.fenced(true);
         use(send);
     }
 
-    RemoteRegion aim(Request request, int bytes, int alignment) {
-        int within = dice.pick(0, length - bytes, dice.between(0, length - bytes)) & -alignment;
+    RemoteRegion chooseTarget(PlannedRequest request, int bytes, int alignment) {
+        int within = random.pick(0, length - bytes, random.between(0, length - bytes)) & -alignment;
         request.offset = start + within;
         use(request);
         return RemoteRegion.of(address + within, bytes, key);
     }
 
     /** Aims where the window must refuse: at a revoked or an earlier key, or one byte past its end. */
-    RemoteRegion misaim(Request request, int bytes) {
+    RemoteRegion chooseInvalidTarget(PlannedRequest request, int bytes) {
         use(request);
         if (!isBound()) {
             return RemoteRegion.of(address, bytes, key);
         }
-        return dice.oneIn(2)
-                ? RemoteRegion.of(address, bytes, withLowByteMoved(-1))
+        return random.oneIn(2)
+                ? RemoteRegion.of(address, bytes, keyWithLowBytePlus(-1))
                 : RemoteRegion.of(address + Math.max(0, length - bytes + 1), bytes, key);
     }
 
-    private void use(Request request) {
-        request.gate = lastChange;
+    private void use(PlannedRequest request) {
+        request.prerequisite = lastChange;
         lastUse = request;
     }
 
-    private Request change(SendRequest verb) {
-        Request request = new Request(verb);
-        request.gate = lastUse;
+    private PlannedRequest change(SendRequest wr) {
+        PlannedRequest request = new PlannedRequest(wr);
+        request.prerequisite = lastUse;
         lastChange = request;
         return request;
     }
 
-    private int withLowByteMoved(int by) {
+    private int keyWithLowBytePlus(int by) {
         return (key & ~0xFF) | ((key + by) & 0xFF);
     }
 }

@@ -13,54 +13,54 @@ import java.util.List;
 import java.util.Locale;
 
 /** The model of one send queue. It posts its requests as they fall due, and judges each completion. */
-final class Sends {
-    final List<Request> requests = new ArrayList<>();
+final class SendQueueModel {
+    final List<PlannedRequest> requests = new ArrayList<>();
 
-    private final Traffic traffic;
-    private final Endpoint owner;
+    private final TrafficPhase traffic;
+    private final QpModel owner;
     private final QpSpec spec;
     private int due;
     private int posted;
     private int finished;
     private boolean failed;
     /** The first request posted in SQD, or -1 outside it. */
-    private int heldFrom = -1;
+    private int firstPostedInSqd = -1;
 
-    Sends(Traffic traffic, Endpoint owner) {
+    SendQueueModel(TrafficPhase traffic, QpModel owner) {
         this.traffic = traffic;
         this.owner = owner;
         this.spec = owner.qp.spec();
     }
 
-    void add(Request request) {
-        request.verb.id(requests.size());
-        request.buffer.addTo(request.verb);
+    void add(PlannedRequest request) {
+        request.wr.id(requests.size());
+        request.buffer.addTo(request.wr);
         requests.add(request);
-        if (request.gate != null) {
-            request.gate.verb.signaled(true);
+        if (request.prerequisite != null) {
+            request.prerequisite.wr.signaled(true);
         }
-        traffic.atSomeTime(() -> due++);
+        traffic.scheduleAtRandomTime(() -> due++);
     }
 
     /** A program learns that its queue has room, or that it is done, only from a completion. */
-    void signalOftenEnough() {
+    void addRequiredSignals() {
         int unsignaled = 0;
-        for (Request request : requests) {
-            unsignaled = request.verb.signaled() ? 0 : unsignaled + 1;
+        for (PlannedRequest request : requests) {
+            unsignaled = request.wr.signaled() ? 0 : unsignaled + 1;
             if (unsignaled == spec.sendDepth() || request.index() == requests.size() - 1) {
-                request.verb.signaled(true);
+                request.wr.signaled(true);
                 unsignaled = 0;
             }
         }
     }
 
-    void postWhatIsDue() {
+    void postDueRequests() {
         while (posted < due && posted - finished < spec.sendDepth()) {
-            Request request = requests.get(posted);
-            if (request.gate != null && !request.gate.succeeded) {
+            PlannedRequest request = requests.get(posted);
+            if (request.prerequisite != null && !request.prerequisite.succeeded) {
                 return;
             }
-            boolean accepted = traffic.world.persistently(() -> owner.qp.postSend(request.verb));
+            boolean accepted = traffic.harness.retryInjectedFailures(() -> owner.qp.postSend(request.wr));
             Check.that(accepted, "%s refused %s, though its queue has room.", owner, request);
             request.posted = true;
             posted++;
@@ -78,12 +78,12 @@ final class Sends {
 
     /** Requests behind a gate that never opened stay unposted, and the last ones before it may be unsignalled. */
     boolean isSettled() {
-        for (Request request : requests.subList(finished, posted)) {
+        for (PlannedRequest request : requests.subList(finished, posted)) {
             if (failed || isSignaled(request)) {
                 return false;
             }
         }
-        return heldFrom < 0 || owner.qp.state() == QpState.ERR;
+        return firstPostedInSqd < 0 || owner.qp.state() == QpState.ERR;
     }
 
     void checkAllFinished() {
@@ -98,16 +98,16 @@ final class Sends {
     }
 
     void drain() {
-        if (heldFrom < 0 && owner.qp.state() == QpState.RTS) {
-            heldFrom = posted;
+        if (firstPostedInSqd < 0 && owner.qp.state() == QpState.RTS) {
+            firstPostedInSqd = posted;
             owner.qp.modify(new QpAttributes().state(QpState.SQD).notifyDrained(true));
         }
     }
 
     void onDrained() {
-        Check.that(heldFrom >= 0, "%s reports SQ_DRAINED outside SQD.", owner);
-        traffic.world.after(traffic.world.dice.pick(0, 1_000_000), () -> {
-            heldFrom = -1;
+        Check.that(firstPostedInSqd >= 0, "%s reports SQ_DRAINED outside SQD.", owner);
+        traffic.harness.schedule(traffic.harness.random.pick(0, 1_000_000), () -> {
+            firstPostedInSqd = -1;
             if (owner.qp.state() == QpState.SQD) {
                 owner.qp.modify(new QpAttributes().state(QpState.RTS));
             }
@@ -122,11 +122,11 @@ final class Sends {
                 owner,
                 index);
         for (; finished < index; finished++) {
-            Request skipped = requests.get(finished);
+            PlannedRequest skipped = requests.get(finished);
             Check.that(!failed && !isSignaled(skipped), "%s skipped the completion of %s.", owner, skipped);
             succeed(skipped);
         }
-        Request request = requests.get(finished++);
+        PlannedRequest request = requests.get(finished++);
         Check.that(
                 completion.operation() == request.operation(),
                 "%s completed %s as %s.",
@@ -137,40 +137,44 @@ final class Sends {
             Check.that(!failed, "%s let %s succeed after a failure.", owner, request);
             Check.that(isSignaled(request), "%s completed %s, which is unsignalled.", owner, request);
             Check.that(
-                    !request.fetches() || completion.length() == request.data.length,
+                    !request.returnsData() || completion.length() == request.data.length,
                     "%s gave %s the wrong length.",
                     owner,
                     request);
             succeed(request);
         } else {
-            boolean rightly = failed
+            boolean allowed = failed
                     ? completion.status() == CompletionStatus.WR_FLUSH_ERR
-                    : mayFailFirst(request, completion.status());
+                    : isAllowedFirstError(request, completion.status());
             Check.that(
-                    rightly,
+                    allowed,
                     "%s failed %s with %s, for no good reason: %s",
                     owner,
                     request,
                     completion.status(),
                     completion.explain());
             failed = true;
-            request.buffer.discard();
+            request.buffer.poison();
         }
     }
 
-    private boolean isSignaled(Request request) {
-        return request.verb.signaled() || spec.signalAll();
+    private boolean isSignaled(PlannedRequest request) {
+        return request.wr.signaled() || spec.signalAll();
     }
 
-    private void succeed(Request request) {
+    private void succeed(PlannedRequest request) {
         Check.that(request.isValid(), "%s let %s succeed in place of %s.", owner, request, request.expected);
-        Check.that(heldFrom < 0 || request.index() < heldFrom, "%s ran %s, which was posted in SQD.", owner, request);
+        Check.that(
+                firstPostedInSqd < 0 || request.index() < firstPostedInSqd,
+                "%s ran %s, which was posted in SQD.",
+                owner,
+                request);
         request.succeeded = true;
-        traffic.world.count(spec.type().name().toLowerCase(Locale.ROOT), request.operation());
-        byte[] content = request.buffer.takeBack(request.buffer.length());
+        traffic.harness.count(spec.type().name().toLowerCase(Locale.ROOT), request.operation());
+        byte[] content = request.buffer.readAndPoison(request.buffer.length());
         if (request.operation() == Operation.READ) {
             owner.target().checkRead(request, content);
-        } else if (request.verb.inlineLength() == 0 && request.operation() != Operation.BIND_WINDOW) {
+        } else if (request.wr.inlineLength() == 0 && request.operation() != Operation.BIND_WINDOW) {
             Check.that(
                     Arrays.equals(content, request.data),
                     "%s left the wrong bytes in the buffer of %s.",
@@ -180,18 +184,18 @@ final class Sends {
         boolean isLocal =
                 request.operation() == Operation.BIND_WINDOW || request.operation() == Operation.LOCAL_INVALIDATE;
         if (spec.type() == QpType.RC && !isLocal) {
-            owner.target().checkRanThrough(request);
-            owner.peer().inbox.promise(request);
+            owner.target().checkExecutedThrough(request);
+            owner.peer().expectedMessages.onSenderSuccess(request);
         }
     }
 
-    private boolean mayFailFirst(Request request, CompletionStatus status) {
+    private boolean isAllowedFirstError(PlannedRequest request, CompletionStatus status) {
         return switch (status) {
-            case WR_FLUSH_ERR -> owner.mayBeBrokenFromOutside();
+            case WR_FLUSH_ERR -> owner.mayHaveExternalError();
             case RETRY_EXC_ERR -> mayRunOutOfRetries();
             case RNR_RETRY_EXC_ERR -> {
                 int allowed = owner.qp.query().rnrRetryCount();
-                yield request.takesReceive() && allowed < 7 && counter("rcvd_rnr_err") > allowed;
+                yield request.consumesReceive() && allowed < 7 && counter("rcvd_rnr_err") > allowed;
             }
             default -> status == request.expected;
         };
@@ -199,10 +203,10 @@ final class Sends {
 
     private boolean mayRunOutOfRetries() {
         int allowed = owner.qp.query().retryCount();
-        Weather weather = traffic.world.weather;
-        boolean stormy = weather.kind == Weather.Kind.STORM || weather.overflows() > 0;
-        boolean provoked = owner.peer().qp.state() == QpState.ERR || (stormy && weather.mishaps() > 0);
-        return provoked && counter("ack_timeouts") + counter("completer_retry_err") + 1 > allowed;
+        FaultSchedule faults = traffic.harness.faults;
+        boolean unlimitedFaults = faults.severity == FaultSchedule.Severity.UNLIMITED || faults.overflowedPackets() > 0;
+        boolean hasCause = owner.peer().qp.state() == QpState.ERR || (unlimitedFaults && faults.faultedPackets() > 0);
+        return hasCause && counter("ack_timeouts") + counter("completer_retry_err") + 1 > allowed;
     }
 
     private long counter(String name) {

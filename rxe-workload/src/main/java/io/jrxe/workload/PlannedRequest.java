@@ -7,8 +7,8 @@ import io.jrxe.workload.LocalMemory.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** A send request, with what the model says of it. */
-final class Request {
-    final SendRequest verb;
+final class PlannedRequest {
+    final SendRequest wr;
     Buffer buffer = new Buffer();
     /** What it carries, or for a READ or an atomic, what it must bring back. */
     byte[] data = {};
@@ -20,21 +20,21 @@ final class Request {
     CompletionStatus expected = CompletionStatus.SUCCESS;
     /** A request of the other end that must succeed before this one is posted. */
     @Nullable
-    Request gate;
+    PlannedRequest prerequisite;
 
     boolean posted;
     boolean succeeded;
 
-    Request(SendRequest verb) {
-        this.verb = verb;
+    PlannedRequest(SendRequest wr) {
+        this.wr = wr;
     }
 
     int index() {
-        return (int) verb.id();
+        return (int) wr.id();
     }
 
     Operation operation() {
-        return verb.operation();
+        return wr.operation();
     }
 
     boolean isValid() {
@@ -46,15 +46,15 @@ final class Request {
     }
 
     /** A READ's bad buffer may be noticed only when the answer comes, by when later requests have left. */
-    boolean stopsLaterOnes() {
+    boolean blocksLaterRequests() {
         return !isValid() && !(isLocallyInvalid() && operation() == Operation.READ);
     }
 
-    boolean takesReceive() {
-        return operation() == Operation.SEND || verb.hasImmediate();
+    boolean consumesReceive() {
+        return operation() == Operation.SEND || wr.hasImmediate();
     }
 
-    boolean fetches() {
+    boolean returnsData() {
         return operation() == Operation.READ
                 || operation() == Operation.COMPARE_AND_SWAP
                 || operation() == Operation.FETCH_AND_ADD;

@@ -19,30 +19,30 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A device, with the domain, completion queue and memory that all its queue pairs share. */
-final class Host {
+final class SimulatedHost {
     final Device device;
     final ProtectionDomain pd;
     final CompletionQueue cq;
     final LocalMemory memory;
 
-    private final World world;
+    private final Harness harness;
     private final int objectsWhenEmpty;
-    private final Map<Integer, Endpoint> endpoints = new HashMap<>();
+    private final Map<Integer, QpModel> qpModels = new HashMap<>();
     private CompletionBatch batch;
     private int cqCapacity = 1;
     private @Nullable SharedReceiveQueue srq;
-    private @Nullable Receives sharedReceives;
+    private @Nullable ReceiveQueueModel srqModel;
 
-    Host(World world, Device device) {
-        this.world = world;
+    SimulatedHost(Harness harness, Device device) {
+        this.harness = harness;
         this.device = device;
         objectsWhenEmpty = liveObjects();
-        pd = world.resources.create(device::allocatePd);
-        cq = world.resources.create(() -> device.createCq(1));
-        memory = new LocalMemory(world, pd);
+        pd = harness.objects.create(device::allocatePd);
+        cq = harness.objects.create(() -> device.createCq(1));
+        memory = new LocalMemory(harness, pd);
         batch = cq.newBatch(1);
-        cq.onReady(world.deferring(this::takeCompletions));
-        world.listen(device.asyncEvents(), this::onEvent);
+        cq.onReady(harness.deferredCallback(this::takeCompletions));
+        harness.listen(device.asyncEvents(), this::onEvent);
     }
 
     InetAddress address() {
@@ -52,27 +52,27 @@ final class Host {
     /** Makes a queue pair with {@code factory}, and just enough room for its completions. */
     QueuePair createQp(QpSpec spec, Function<QpSpec, QueuePair> factory) {
         growCq(spec.sendDepth() + spec.receiveDepth());
-        return world.resources.create(() -> factory.apply(spec), pd, cq, Objects.requireNonNullElse(spec.srq(), pd));
+        return harness.objects.create(() -> factory.apply(spec), pd, cq, Objects.requireNonNullElse(spec.srq(), pd));
     }
 
-    void register(Endpoint endpoint) {
-        endpoints.put(endpoint.qp.number(), endpoint);
+    void register(QpModel qpModel) {
+        qpModels.put(qpModel.qp.number(), qpModel);
     }
 
     SharedReceiveQueue srq() {
         if (srq == null) {
-            int depth = world.dice.pick(2, 8, 64);
+            int depth = harness.random.pick(2, 8, 64);
             growCq(depth);
-            srq = world.resources.create(() -> pd.createSrq(depth, LocalMemory.MAX_ENTRIES), pd);
+            srq = harness.objects.create(() -> pd.createSrq(depth, LocalMemory.MAX_ENTRIES), pd);
         }
         return srq;
     }
 
-    Receives sharedReceives(Traffic traffic) {
-        if (sharedReceives == null) {
-            sharedReceives = new Receives(traffic, memory, this::postToSrq, srq().depth(), /* shared= */ true);
+    ReceiveQueueModel srqModel(TrafficPhase traffic) {
+        if (srqModel == null) {
+            srqModel = new ReceiveQueueModel(traffic, memory, this::postToSrq, srq().depth(), /* shared= */ true);
         }
-        return sharedReceives;
+        return srqModel;
     }
 
     /** The limit's event wakes the program when messages that never end have taken the last receives. */
@@ -90,31 +90,31 @@ final class Host {
     private void takeCompletions() {
         cq.poll(batch);
         for (WorkCompletion completion : batch) {
-            Endpoint endpoint = endpoints.get(completion.qpNumber());
-            Check.that(endpoint != null, "%s has a completion for an unknown QP: %s", device.name(), completion);
-            world.count("completion", completion.status());
-            Objects.requireNonNull(endpoint).onCompletion(completion);
+            QpModel qpModel = qpModels.get(completion.qpNumber());
+            Check.that(qpModel != null, "%s has a completion for an unknown QP: %s", device.name(), completion);
+            harness.count("completion", completion.status());
+            Objects.requireNonNull(qpModel).onCompletion(completion);
         }
     }
 
     private void onEvent(AsyncEvent event) {
-        world.count("event", event.type());
+        harness.count("event", event.type());
         Check.that(
                 event.type() != AsyncEvent.Type.CQ_ERR,
                 "There were more completions than requests on %s.",
                 device.name());
         if (event.type() == AsyncEvent.Type.SQ_DRAINED && event.source() instanceof QueuePair qp) {
             takeCompletions();
-            Objects.requireNonNull(endpoints.get(qp.number())).sends.onDrained();
+            Objects.requireNonNull(qpModels.get(qp.number())).sendQueue.onDrained();
         }
     }
 
     /** Any call on a stopped device throws, with the error that stopped it as the cause. */
     void checkRunning() {
-        world.persistently(device::allocatePd).close();
+        harness.retryInjectedFailures(device::allocatePd).close();
     }
 
-    void checkEmpty() {
+    void checkNoLeaks() {
         int leaked = liveObjects() - objectsWhenEmpty;
         Check.that(leaked == 0, "%s holds %d objects after all were closed.", device.name(), leaked);
     }

@@ -18,11 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One end of a CM handshake, with the order in which its events may come. */
-final class CmSide {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+final class CmIdModel {
+    private static final Duration COMPLETION_TIMEOUT = Duration.ofSeconds(10);
 
-    private final Resources resources;
-    private final Host host;
+    private final ObjectTracker objects;
+    private final SimulatedHost host;
     private final CmId id;
     private final CompletionQueue cq;
     private final QueuePair qp;
@@ -31,17 +31,17 @@ final class CmSide {
     private boolean ended;
     private boolean closed;
     private boolean timedOut;
-    private boolean quit;
+    private boolean endedLocally;
 
-    CmSide(World world, Host host, CmId id) {
-        this.resources = world.resources;
+    CmIdModel(Harness harness, SimulatedHost host, CmId id) {
+        this.objects = harness.objects;
         this.host = host;
         this.id = id;
-        cq = world.resources.create(() -> host.device.createCq(4));
+        cq = harness.objects.create(() -> host.device.createCq(4));
         QpSpec spec = new QpSpec(isConnection() ? QpType.RC : QpType.UD, cq)
                 .sendDepth(1)
                 .receiveDepth(1);
-        qp = world.resources.create(() -> id.createQp(host.pd, spec), host.pd, cq);
+        qp = harness.objects.create(() -> id.createQp(host.pd, spec), host.pd, cq);
     }
 
     boolean isConnection() {
@@ -85,16 +85,16 @@ final class CmSide {
 
     void disconnect() {
         if (!closed) {
-            quit |= !ended;
+            endedLocally |= !ended;
             ended = true;
             id.disconnect();
         }
     }
 
     void close() {
-        quit |= !ended;
+        endedLocally |= !ended;
         ended = closed = true;
-        resources.closeEarly(id);
+        objects.closeEarly(id);
     }
 
     List<CmEvent.Type> history() {
@@ -112,37 +112,37 @@ final class CmSide {
     }
 
     /** Whether the program ended it, before any event did. */
-    boolean quit() {
-        return quit;
+    boolean endedLocally() {
+        return endedLocally;
     }
 
-    boolean isUp() {
+    boolean isConnected() {
         return wasEstablished() && !ended;
     }
 
-    boolean gaveUp() {
+    boolean closedOrTimedOut() {
         return closed || timedOut;
     }
 
-    boolean wasDirectedTo(CmSide server) {
+    boolean resolvedToQpOf(CmIdModel server) {
         return lookedUpQp == server.qp.number();
     }
 
-    void checkReaches(CmSide other) {
+    void checkCanSendTo(CmIdModel other) {
         other.qp.postReceive(new ReceiveRequest());
-        WorkCompletion sent = probe();
+        WorkCompletion sent = sendEmptyMessage();
         Check.that(sent.succeeded(), "%s is connected, but cannot send: %s", this, sent.explain());
-        Check.that(other.cq.take(PATIENCE).succeeded(), "%s is connected, but cannot receive.", other);
+        Check.that(other.cq.take(COMPLETION_TIMEOUT).succeeded(), "%s is connected, but cannot receive.", other);
     }
 
-    void checkReachesNobody() {
-        CompletionStatus status = probe().status();
+    void checkSendExhaustsRetries() {
+        CompletionStatus status = sendEmptyMessage().status();
         Check.that(status == CompletionStatus.RETRY_EXC_ERR, "%s has lost its peer, but a SEND gave %s.", this, status);
     }
 
-    private WorkCompletion probe() {
+    private WorkCompletion sendEmptyMessage() {
         qp.postSend(new SendRequest().signaled(true));
-        return cq.take(PATIENCE);
+        return cq.take(COMPLETION_TIMEOUT);
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Adds up what the runs exercised, and lays it out by group. A count's name is "group.item". */
-final class Summary {
+final class CoverageSummary {
     private static final int WIDTH = 110;
     private static final int LABEL_WIDTH = 16;
     private static final List<Group> GROUPS = List.of(

@@ -4,41 +4,41 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** The workload's choices. */
-final class Dice {
-    private final SplittableRandom random;
+final class SeededRandom {
+    private final SplittableRandom generator;
 
-    Dice(long seed) {
-        random = new SplittableRandom(seed);
+    SeededRandom(long seed) {
+        generator = new SplittableRandom(seed);
     }
 
     boolean oneIn(int times) {
-        return random.nextInt(times) == 0;
+        return generator.nextInt(times) == 0;
     }
 
     /** Both ends are included. */
     int between(int min, int max) {
-        return random.nextInt(min, max + 1);
+        return generator.nextInt(min, max + 1);
     }
 
-    long anyLong() {
-        return random.nextLong();
+    long nextLong() {
+        return generator.nextLong();
     }
 
     int pick(int... choices) {
-        return choices[random.nextInt(choices.length)];
+        return choices[generator.nextInt(choices.length)];
     }
 
     <T> T pick(T[] choices) {
-        return choices[random.nextInt(choices.length)];
+        return choices[generator.nextInt(choices.length)];
     }
 
     <T> T pick(List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
+        return choices.get(generator.nextInt(choices.size()));
     }
 
     byte[] bytes(int length) {
         byte[] bytes = new byte[length];
-        random.nextBytes(bytes);
+        generator.nextBytes(bytes);
         return bytes;
     }
 

@@ -3,7 +3,7 @@ package io.jrxe.workload;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The model's verdicts. */
+/** The model's assertions. */
 final class Check {
     private Check() {}
 

@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One end of a CM handshake, with the order in which its events may come. */
+/** A CM ID with its QP, and the order in which its events may come. */
 final class CmIdModel {
     private static final Duration COMPLETION_TIMEOUT = Duration.ofSeconds(10);
 
@@ -111,7 +111,7 @@ final class CmIdModel {
         return history.contains(CmEvent.Type.ESTABLISHED);
     }
 
-    /** Whether the program ended it, before any event did. */
+    /** Whether the workload closed or disconnected the ID before an event ended its connection. */
     boolean endedLocally() {
         return endedLocally;
     }

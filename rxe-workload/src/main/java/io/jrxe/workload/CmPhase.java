@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Connects, refuses, abandons and disconnects at random times while CM messages are lost, repeated and crossed. Each
+ * Connects, refuses, abandons and disconnects at random times while CM messages are lost, duplicated and cross. Each
  * attempt must end connected on both sides, or cleanly failed.
  */
 final class CmPhase {
@@ -40,7 +40,7 @@ final class CmPhase {
         NO_LISTENER
     }
 
-    /** A late copy of a request may look new, so an attempt can have several server sides. */
+    /** A late copy of a request may look new, so an attempt can have several server IDs. */
     private record Attempt(CmIdModel client, ServerAction serverAction, List<CmIdModel> servers) {}
 
     CmPhase(Harness harness) {
@@ -179,7 +179,7 @@ final class CmPhase {
             passive.checkCanSendTo(active);
             harness.count("cm.connected_both_sides");
         } else if (passiveIsConnected || active.isConnected()) {
-            // No protocol can tell a peer that it gave up if every word of that is lost.
+            // If every REJ and DREQ is lost, one side cannot learn that the other has given up.
             boolean abortWasLost = harness.faults.faultedPackets() > 0
                     && (active.closedOrTimedOut() || attempt.servers.stream().anyMatch(CmIdModel::closedOrTimedOut));
             Check.that(abortWasLost, "%s is connected on one side only: %s", active, active.history());

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
-/** Two RC or UC queue pairs that face each other. */
+/** Two RC or UC queue pairs that are connected to each other. */
 final class ConnectedQps {
     static final int MAX_INLINE_BYTES = 128;
 
@@ -97,7 +97,7 @@ final class ConnectedQps {
         return spec;
     }
 
-    /** Returns the client's and the server's queue pair, or nothing if the faults were too much for the CM. */
+    /** Returns the client's and the server's queue pair, or nothing if the faults made the handshake fail. */
     private static List<QueuePair> throughCm(
             Harness harness, SimulatedHost client, SimulatedHost server, QpAttributes choices) {
         CmChannel clientEvents = harness.objects.create(client.device::createCmChannel);
@@ -141,7 +141,7 @@ final class ConnectedQps {
         return event != null && event.type() == CmEvent.Type.ESTABLISHED;
     }
 
-    /** Plans what a program may do to a busy queue pair: drain it, or pull its plug. */
+    /** Schedules moves to SQD and to ERR while the queue pairs are busy. */
     void scheduleStateChanges() {
         SeededRandom random = traffic.harness.random;
         for (QpModel end : ends) {
@@ -154,7 +154,7 @@ final class ConnectedQps {
         }
     }
 
-    /** Posts happen at those times too, so shortly afterwards there are packets in flight. */
+    /** Runs the action up to 30 µs after a time at which requests are posted, when packets are in flight. */
     private void scheduleShortlyAfterPosts(Runnable action) {
         traffic.scheduleAtRandomTime(() -> traffic.harness.schedule(traffic.harness.random.between(0, 30_000), action));
     }

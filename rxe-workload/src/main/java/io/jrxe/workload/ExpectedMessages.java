@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** The messages that are sent to one queue pair, against which its receive completions are judged. */
+/** The messages that are sent to one queue pair, against which its receive completions are checked. */
 final class ExpectedMessages {
     private final Harness harness;
     private final QpModel owner;
@@ -41,7 +41,7 @@ final class ExpectedMessages {
         messages.add(new Message(sender, request, destination));
     }
 
-    /** Notes that the sender was told of this request's success, and so of all before it. */
+    /** Notes that this request succeeded at the sender. Its message and all earlier ones must have been delivered. */
     void onSenderSuccess(PlannedRequest request) {
         while (acknowledged < messages.size()
                 && messages.get(acknowledged).request.index() <= request.index()) {
@@ -100,7 +100,7 @@ final class ExpectedMessages {
         message.sender.target().checkExecutedThrough(message.request);
     }
 
-    /** Short messages may look alike, so the reading that flatters the device most is taken. */
+    /** Short messages may be identical, so a completion is matched with an undelivered one if there is any. */
     private void deliverAny(WorkCompletion completion, byte[] content) {
         int[] candidates = IntStream.range(0, messages.size())
                 .filter(index -> matches(messages.get(index), completion, content))
@@ -142,7 +142,7 @@ final class ExpectedMessages {
                 && Grh.destination(header).equals(message.destination);
     }
 
-    /** UC and UD promise little, but may lose or repeat a message only if the network did. */
+    /** UC and UD may lose, duplicate or reorder a message only if the network did. */
     void checkUnreliableDelivery() {
         Check.that(
                 !sawDuplicateOrReordering || harness.faults.duplicatedOrReorderedPackets() > 0,

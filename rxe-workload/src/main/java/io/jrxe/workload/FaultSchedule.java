@@ -10,15 +10,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The faults of a run: which, for how long, and what they excuse. */
+/** Chooses the faults of a run and when they end, and counts the packets that they affected. */
 final class FaultSchedule {
-    /** How bad it gets. */
+    /** Which failures the faults may cause. */
     enum Severity {
         /** No faults. */
         NONE,
-        /** Over within two ACK timeouts, on queue pairs with seven retries. Nothing may give up. */
+        /** The faults end within two ACK timeouts, and queue pairs have seven retries. No retry count may run out. */
         RECOVERABLE,
-        /** Anything goes, on any retry settings. */
+        /** Any faults with any retry settings. Retry counts may run out. */
         UNLIMITED
     }
 
@@ -56,7 +56,7 @@ final class FaultSchedule {
         }
     }
 
-    /** Puts the end of the faults on the agenda, and perhaps a partition before it. */
+    /** Schedules the end of the faults, and perhaps a partition before it. */
     void scheduleEnd(Harness harness) {
         int nanos = fixedPlan != null
                 ? FIXED_PLAN_NANOS

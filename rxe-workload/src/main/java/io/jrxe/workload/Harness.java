@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the phases of one run share: the simulation, its hosts, the weather, and things to do at a later time. */
+/** What the phases of one run share: the simulation, its hosts, the faults, and the scheduled actions. */
 final class Harness implements AutoCloseable {
     final Simulation simulation;
     final SeededRandom random;
@@ -67,7 +67,7 @@ final class Harness implements AutoCloseable {
         return !scheduledActions.isEmpty();
     }
 
-    /** Makes a readiness callback that has {@link #step} run the handler, outside the device's turn. */
+    /** Makes a readiness callback that has {@link #step} run the handler, after the device's callback has returned. */
     Runnable deferredCallback(Runnable handler) {
         return () -> readyHandlers.add(handler);
     }
@@ -80,7 +80,7 @@ final class Harness implements AutoCloseable {
         }));
     }
 
-    /** Waits for the next completion, event or item of the agenda, and handles it. Returns false if none comes. */
+    /** Waits for the next completion, event or scheduled action, and handles it. Returns false if none comes. */
     boolean step(long timeoutNanos) {
         long wait = scheduledActions.isEmpty() ? timeoutNanos : Math.max(0, scheduledActions.firstKey() - now());
         if (!simulation.advanceUntil(() -> !readyHandlers.isEmpty(), Duration.ofNanos(wait))
@@ -103,7 +103,7 @@ final class Harness implements AutoCloseable {
         }
     }
 
-    /** Makes a call again if the fault plan failed it, which must have changed nothing. */
+    /** Repeats a call while the fault plan fails it. An injected failure must have changed nothing. */
     <T> T retryInjectedFailures(Supplier<T> call) {
         while (true) {
             try {

@@ -65,7 +65,7 @@ final class LocalMemory {
         return new Sge(chunks.getLast(), used - length, length);
     }
 
-    /** Valid once the device has given every buffer back. */
+    /** Call this after every request has completed. */
     void checkUntouched() {
         for (Chunk chunk : chunks) {
             int at = Arrays.mismatch(chunk.actual, chunk.shadow);
@@ -93,7 +93,7 @@ final class LocalMemory {
             return this;
         }
 
-        /** Returns the first bytes, and overwrites them as a program would, so that any later use of them shows. */
+        /** Returns the first bytes, and overwrites them with a pattern so that a later access by the device is detected. */
         byte[] readAndPoison(int bytes) {
             byte[] content = new byte[bytes];
             forEachPart(bytes, (chunk, start, length, offset) -> {
@@ -104,7 +104,7 @@ final class LocalMemory {
             return content;
         }
 
-        /** Takes all of it back, whatever the device has left there. */
+        /** Overwrites the whole buffer with the pattern, without checking its content. */
         void poison() {
             readAndPoison(length());
         }

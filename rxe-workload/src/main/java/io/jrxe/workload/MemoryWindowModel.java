@@ -10,8 +10,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A memory window that one end of a connection grants the other. Gates order the two ends' requests: a use waits for
- * the bind, and a change waits for the last use.
+ * A memory window that one end of a connection grants the other. Prerequisites order the two ends' requests: a use
+ * waits for the bind, and a change waits for the last use.
  */
 final class MemoryWindowModel {
     private static final Set<Access> RIGHTS = EnumSet.of(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
@@ -86,7 +86,7 @@ final class MemoryWindowModel {
         return RemoteRegion.of(address + within, bytes, key);
     }
 
-    /** Aims where the window must refuse: at a revoked or an earlier key, or one byte past its end. */
+    /** Returns a target that must be refused: a revoked or earlier key, or a range one byte past the window's end. */
     RemoteRegion chooseInvalidTarget(PlannedRequest request, int bytes) {
         use(request);
         if (!isBound()) {

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Every object that a run has made, with those that it uses. From that follows which closes must be refused. */
+/** Every open object of a run, with the objects that it uses. A close must fail with BUSY while an object is used. */
 final class ObjectTracker {
     private final Harness harness;
     private final List<TrackedObject> open = new ArrayList<>();
@@ -42,7 +42,7 @@ final class ObjectTracker {
         open.removeIf(tracked -> tracked.object.equals(id));
     }
 
-    /** Time passes between the closes, so that packets and timers find objects half gone. */
+    /** Time passes between the closes, so that packets arrive and timers fire while only some objects are closed. */
     void closeInRandomOrder() {
         int maxPauseNanos = harness.random.pick(0, 3_000, 1_000_000);
         while (!open.isEmpty()) {

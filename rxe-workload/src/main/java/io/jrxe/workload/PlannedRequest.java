@@ -6,15 +6,15 @@ import io.jrxe.verbs.SendRequest;
 import io.jrxe.workload.LocalMemory.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** A send request, with what the model says of it. */
+/** A send request, with the outcome that the model expects. */
 final class PlannedRequest {
     final SendRequest wr;
     Buffer buffer = new Buffer();
-    /** What it carries, or for a READ or an atomic, what it must bring back. */
+    /** The payload or, for a READ or an atomic, the expected response data. */
     byte[] data = {};
-    /** Where it acts in the peer's memory. */
+    /** The offset of the target range in the peer's memory. */
     int offset;
-    /** What it leaves there. */
+    /** The bytes that it writes at that offset. */
     byte[] stored = {};
 
     CompletionStatus expected = CompletionStatus.SUCCESS;
@@ -45,7 +45,7 @@ final class PlannedRequest {
         return expected == CompletionStatus.LOC_PROT_ERR;
     }
 
-    /** A READ's bad buffer may be noticed only when the answer comes, by when later requests have left. */
+    /** A READ's bad buffer may be noticed only when the response arrives, after later requests were sent. */
     boolean blocksLaterRequests() {
         return !isValid() && !(isLocallyInvalid() && operation() == Operation.READ);
     }

@@ -82,7 +82,7 @@ final class QpModel {
         Check.that(allowed, "%s ended in %s.", this, state);
     }
 
-    /** Valid once the queue pair has been flushed. */
+    /** Call this after the queue pair has been flushed. */
     void checkOutcome() {
         sendQueue.finishUnsignaled();
         sendQueue.checkAllFinished();

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 
 /** The model of a receive queue, a queue pair's own or a shared one. */
 final class ReceiveQueueModel {
-    /** Receives that no message is meant for: a second delivery would take one. */
+    /** Receives that no message needs. A duplicate delivery would consume one, and so be detected. */
     static final int SPARE_RECEIVES = 2;
 
     private static final long FIRST_ID = 1L << 32;
@@ -41,7 +41,7 @@ final class ReceiveQueueModel {
         return id >= FIRST_ID;
     }
 
-    /** Plans one more receive. Only RC can afford to have it posted late. */
+    /** Plans one more receive. It may be posted late on RC only, where an RNR NAK makes the sender retry. */
     void add(int bytes, QpType type) {
         buffers.add(memory.allocate(bytes, LocalMemory.MAX_ENTRIES));
         if (postedLate && type == QpType.RC) {
@@ -54,8 +54,8 @@ final class ReceiveQueueModel {
     void postDueRequests() {
         for (; posted < due; posted++) {
             boolean hasRoom = posted - completed.cardinality() < depth;
-            // A QP in error would flush any number, and overflow the CQ. A shared queue frees a slot with no
-            // completion.
+            // A QP in ERR accepts and flushes any number of receives, which would overflow the CQ.
+            // An SRQ may have room even so, since it can free a slot without a completion.
             if (!hasRoom && !shared) {
                 return;
             }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Plans the requests of one connection, and works out in advance what each must do. */
 final class RequestGenerator {
-    /** What a request can be, with how often it is. */
+    /** The kinds of request, with their relative frequencies. */
     enum RequestKind {
         SEND(5),
         WRITE(5),
@@ -61,7 +61,7 @@ final class RequestGenerator {
     void addRandomRequests(int maxCount) {
         boolean reliable = connection.ends.getFirst().type == QpType.RC;
         boolean oneWay = random.oneIn(3);
-        // Runs of one operation fill windows and resource rings in ways that a mixture rarely does.
+        // Runs of one operation fill the send window and the responder resources, which a mixture rarely does.
         List<RequestKind> all = reliable ? RC_KINDS : UC_KINDS;
         List<RequestKind> kinds = random.oneIn(3) ? List.of(random.pick(all), random.pick(all)) : all;
         int count = random.between(1, maxCount);
@@ -165,7 +165,7 @@ final class RequestGenerator {
         enqueue(from, new PlannedRequest(wr));
     }
 
-    /** Moves the window that {@code user} has on its peer's memory one step on: bound, revoked, bound again. */
+    /** Binds the window that {@code user} has on its peer's memory, or invalidates it if it is a bound type 2. */
     private void changeWindow(QpModel user, int bytes) {
         MemoryWindowModel window = windowsByUser.computeIfAbsent(user, _ -> new MemoryWindowModel(harness, user));
         if (!window.isBound() || window.type() == MemoryWindow.Type.TYPE_1) {

@@ -3,7 +3,7 @@ package io.jrxe.workload;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The workload's choices. */
+/** The source of every random choice that the workload makes. */
 final class SeededRandom {
     private final SplittableRandom generator;
 

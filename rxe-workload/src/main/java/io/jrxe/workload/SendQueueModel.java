@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** The model of one send queue. It posts its requests as they fall due, and judges each completion. */
+/** The model of one send queue. It posts its requests as they fall due, and checks each completion. */
 final class SendQueueModel {
     final List<PlannedRequest> requests = new ArrayList<>();
 
@@ -76,7 +76,7 @@ final class SendQueueModel {
                 .anyMatch(request -> request.posted && !request.isValid() && !request.isLocallyInvalid());
     }
 
-    /** Requests behind a gate that never opened stay unposted, and the last ones before it may be unsignalled. */
+    /** Whether no completion is outstanding. A failed prerequisite can leave an unsignalled request as the last one. */
     boolean isSettled() {
         for (PlannedRequest request : requests.subList(finished, posted)) {
             if (failed || isSignaled(request)) {

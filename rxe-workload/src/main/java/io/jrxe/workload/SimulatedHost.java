@@ -75,7 +75,7 @@ final class SimulatedHost {
         return srqModel;
     }
 
-    /** The limit's event wakes the program when messages that never end have taken the last receives. */
+    /** A message that is cut off consumes a receive with no completion. The limit event then prompts a refill. */
     private boolean postToSrq(ReceiveRequest request) {
         srq().armLimit(1);
         return srq().postReceive(request);
@@ -119,7 +119,7 @@ final class SimulatedHost {
         Check.that(leaked == 0, "%s holds %d objects after all were closed.", device.name(), leaked);
     }
 
-    /** The one thing that the public API does not show. */
+    /** The workload's only call outside the public API. */
     private int liveObjects() {
         return ((RxeDevice) device).liveObjects();
     }

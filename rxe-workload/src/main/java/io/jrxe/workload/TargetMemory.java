@@ -80,7 +80,7 @@ final class TargetMemory {
         }
     }
 
-    /** The memory must be as the first few requests leave it, at least the confirmed ones, with one more half done. */
+    /** The memory must match a prefix of the requests that includes the confirmed ones. The next may be partly done. */
     void checkFinalInOrder() {
         byte[] actual = withMargins.toArray(ValueLayout.JAVA_BYTE);
         byte[] state = initial.clone();
@@ -101,7 +101,7 @@ final class TargetMemory {
         Check.that(at < 0, "No prefix of the requests explains byte %d of %s.", at - MARGIN, region);
     }
 
-    /** After loss on UC any packet may be missing, but every byte must come from somewhere. */
+    /** After loss on UC any packet may be missing, but every changed byte must come from a request. */
     void checkFinalInAnyOrder() {
         int at = firstUnexplained(initial, withMargins.toArray(ValueLayout.JAVA_BYTE), -MARGIN, requests);
         Check.that(at < 0, "No request explains byte %d of %s.", at - MARGIN, region);

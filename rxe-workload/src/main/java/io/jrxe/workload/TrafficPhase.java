@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Plays the planned requests of all queue pairs at once, to the end, and has the models judge the outcome. */
+/** Posts the planned requests of all queue pairs concurrently, waits for them, and checks the outcome. */
 final class TrafficPhase {
     private static final long SLACK_NANOS = 20_000_000;
     /** The longest RNR wait that a connection may ask for: code 18. */
@@ -36,7 +36,7 @@ final class TrafficPhase {
         timedActions.add(action);
     }
 
-    /** If {@code cutShort}, returns at some point with packets on their way, for a teardown under fire. */
+    /** If {@code stopEarly}, returns at a random point, so that the teardown happens with packets in flight. */
     void run(boolean stopEarly) {
         qpModels.forEach(qpModel -> qpModel.sendQueue.addRequiredSignals());
         int[] times = harness.random.oneIn(2) ? randomTimes(3) : randomTimes(50);
@@ -67,7 +67,7 @@ final class TrafficPhase {
         int overflowRounds = 0;
         while (harness.hasScheduledActions() || !qpModels.stream().allMatch(qpModel -> qpModel.sendQueue.isSettled())) {
             if (!harness.step(timeoutNanos)) {
-                // A burst that overflows a receive buffer is a fault that goes on.
+                // A receive buffer can still overflow after the injected faults have stopped.
                 boolean stillOverflowing = harness.faults.overflowedPackets() > overflowedPackets
                         && ++overflowRounds < MAX_OVERFLOW_ROUNDS;
                 Check.that(

@@ -26,7 +26,7 @@ public final class Workload {
             try {
                 runPhases(harness);
             } finally {
-                // A device that stopped on an internal error fails some check, but the error is the real news.
+                // A device that stopped on an internal error fails some check, but that error is the one to report.
                 harness.hosts.forEach(SimulatedHost::checkRunning);
             }
             return harness.coverage();

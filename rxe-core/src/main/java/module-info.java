@@ -19,7 +19,7 @@ module io.jrxe {
             io.jrxe.tools;
     exports io.jrxe.link.choice to
             io.jrxe.tools;
-    exports io.jrxe.link.host to
+    exports io.jrxe.host to
             io.jrxe.tools;
     exports io.jrxe.wire to
             io.jrxe.tools;

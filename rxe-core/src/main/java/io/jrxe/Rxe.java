@@ -3,11 +3,11 @@ package io.jrxe;
 import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
+import io.jrxe.host.HostNetwork;
 import io.jrxe.link.Faults;
-import io.jrxe.link.choice.Links;
+import io.jrxe.link.SocketLink;
+import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.link.faults.FaultInjector;
-import io.jrxe.link.host.HostNetwork;
-import io.jrxe.link.host.SocketLink;
 import io.jrxe.monitor.Monitor;
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceConfig;
@@ -72,7 +72,7 @@ public final class Rxe {
         try {
             monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
-            link = Links.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
+            link = LinkFactory.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
             device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
         } catch (RuntimeException | Error e) {
             if (link != null) {
@@ -82,7 +82,7 @@ public final class Rxe {
             throw e;
         }
         entry.atExit(exitAction(device, monitor));
-        monitor.registerJmx(device, Links.resolve(settings.link()));
+        monitor.registerJmx(device, LinkFactory.resolve(settings.link()));
         return device;
     }
 

@@ -33,6 +33,7 @@ class ArchitectureTest {
             List.of("io.jrxe.device.."),
             List.of("io.jrxe.runtime.."),
             List.of("io.jrxe.link.."),
+            List.of("io.jrxe.host.."),
             List.of("io.jrxe.engine.."),
             List.of("io.jrxe.cm.."),
             List.of("io.jrxe.transport.."),
@@ -42,8 +43,8 @@ class ArchitectureTest {
             List.of("io.jrxe.config.."),
             List.of("io.jrxe.verbs.."));
 
-    private static final int ENGINE_ROW = 6;
-    private static final int CONFIG_ROW = 12;
+    private static final int ENGINE_ROW = 7;
+    private static final int CONFIG_ROW = 13;
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.jrxe");

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
+import io.jrxe.host.Network;
+import io.jrxe.host.Rendezvous;
+import io.jrxe.host.SocketOpener;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.Network;
 import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.choice.Links;
-import io.jrxe.link.host.Rendezvous;
-import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.port.TxQueue;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.Device;
@@ -24,7 +25,7 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import io.jrxe.wire.cm.AddressHeader;
 import io.jrxe.wire.cm.Bytes;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
 import java.io.IOException;
@@ -47,7 +48,7 @@ class FloodTest {
     /** A burst fits the socket's buffer, so that all of it reaches the device. */
     private static final int BURST = Math.min(
             500,
-            Links.survey(Settings.builder().port(LinkFixture.freeUdpPort()).build())
+            LinkFactory.probe(Settings.builder().port(LinkFixture.freeUdpPort()).build())
                             .receiveBufferBytes()
                     / 8192);
 
@@ -108,13 +109,13 @@ class FloodTest {
                 Settings.builder().link(LinkKind.LINUX).port(udpPort).build();
         int left = count;
         while (left > 0) {
-            SocketLink sender = Links.open(settings, "flood", Tap.NONE, _ -> {});
+            SocketLink sender = LinkFactory.open(settings, "flood", Tap.NONE, _ -> {});
             try {
                 int network = random.nextInt(256 * 40);
                 for (int host = 1; host < Network.MAX_GIDS && left > 0; host++) {
                     var from =
                             InetAddress.ofLiteral("127.%d.%d.%d".formatted(210 + network / 256, network % 256, host));
-                    sender.open(from, SocketLink.Role.ADDRESS);
+                    sender.open(from, SocketOpener.Role.ADDRESS);
                     var flow = new Flow(Gid.of(from), destination, 0);
                     for (; outbox.size() < BURST && left > 0; left--) {
                         addOne.accept(flow);
@@ -171,10 +172,10 @@ class FloodTest {
                 random.nextInt() | 1,
                 ServiceId.of(PortSpace.TCP, port),
                 Req.RC,
-                new Offer(random.nextLong(), 17, 0, 1, 1, 7, false, false),
+                new QpParams(random.nextLong(), 17, 0, 1, 1, 7, false, false),
                 7,
-                new Req.Route(flow.source(), flow.destination(), Mtu.MTU_1024.code(), 0, 0, 64, 14),
-                new Req.Patience(port == Programs.SERVICE.getPort() ? 31 : 15, 15, 1),
+                new Req.PrimaryPath(flow.source(), flow.destination(), Mtu.MTU_1024.code(), 0, 0, 64, 14),
+                new Req.CmTimeouts(port == Programs.SERVICE.getPort() ? 31 : 15, 15, 1),
                 new AddressHeader(flow.source(), 1, Gid.of(Programs.SERVICE.getAddress())).followedBy(Bytes.NONE));
         request.writeTo(outbox, flow, 0);
     }

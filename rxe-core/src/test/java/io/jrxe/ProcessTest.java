@@ -173,6 +173,6 @@ class ProcessTest {
         outbox.begin(new Flow(from, to, 0), Opcode.RC_ACK, qpNumber, 0, 0).aeth(Syndrome.ACK, 1);
         outbox.commit();
         // The receiver accepts any IP ID, so it does not matter which one this socket sends.
-        return outbox.buffer().copyOfRange(0, outbox.seal(0, udpPort, 0).length());
+        return outbox.buffer().copyOfRange(0, outbox.writeIcrc(0, udpPort, 0).length());
     }
 }

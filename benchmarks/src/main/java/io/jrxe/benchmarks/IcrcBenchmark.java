@@ -28,7 +28,7 @@ public class IcrcBenchmark extends Nanoseconds {
 
     @Benchmark
     public void seal() {
-        icrc.seal(datagram, IP_ID);
+        icrc.write(datagram, IP_ID);
     }
 
     @Benchmark

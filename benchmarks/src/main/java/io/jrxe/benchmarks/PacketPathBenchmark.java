@@ -101,7 +101,7 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
         qp.postSend(request, null);
         while (cq.completions().isEmpty()) {
             port.fill(1);
-            engine.receive(outbox.seal(0, Packet.UDP_PORT, 0));
+            engine.receive(outbox.writeIcrc(0, Packet.UDP_PORT, 0));
             outbox.sent(1);
         }
         return cq.completions().removeFirst().orThrow();

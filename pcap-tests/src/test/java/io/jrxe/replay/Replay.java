@@ -70,7 +70,7 @@ final class Replay implements CaptureListener {
 
         byte[] rewritten = rewrite(sighting.packet());
         if (fromLinux) {
-            icrc.seal(datagram.payload(PacketBuffer.wrap(rewritten), 0, rewritten.length), ipId);
+            icrc.write(datagram.payload(PacketBuffer.wrap(rewritten), 0, rewritten.length), ipId);
         } else {
             original[1] = (byte) (original[1] & ~MIG_REQ);
             original[4] = 0;

@@ -6,14 +6,14 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.TimeoutCode;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
-import io.jrxe.wire.cm.Subject;
 
 /** The active side of a connection: it sends the REQ, and answers the REP with the RTU. */
 final class ActiveConnection extends CmConnection {
@@ -26,7 +26,7 @@ final class ActiveConnection extends CmConnection {
     private final long graceEndsAt;
 
     private boolean awaitingListener;
-    private final Offer buildQpParams;
+    private final QpParams buildQpParams;
     private final int retryCount;
     private final Bytes privateData;
     private Req request;
@@ -54,7 +54,7 @@ final class ActiveConnection extends CmConnection {
     private Req newRequest(int mtuCode) {
         localId = ids.add(this);
         transactionId = services.random().nextLong();
-        var route = new Req.Route(
+        var route = new Req.PrimaryPath(
                 path().local(),
                 path().peer(),
                 mtuCode,
@@ -80,13 +80,13 @@ final class ActiveConnection extends CmConnection {
 
     @Override
     public void rejectAsNoListener() {
-        onRej(buildRej(Subject.REQ, Rej.NO_LISTENER, Bytes.NONE));
+        onRej(buildRej(AnsweredMessage.REQ, Rej.NO_LISTENER, Bytes.NONE));
     }
 
     @Override
     void onTimeout(PendingMad.Unanswered unanswered) {
         if (state == State.AWAITING_PEER && awaitingListener && !unanswered.acknowledged()) {
-            super.onRej(buildRej(Subject.REQ, Rej.NO_LISTENER, Bytes.NONE));
+            super.onRej(buildRej(AnsweredMessage.REQ, Rej.NO_LISTENER, Bytes.NONE));
         } else {
             super.onTimeout(unanswered);
         }
@@ -110,7 +110,7 @@ final class ActiveConnection extends CmConnection {
         int lowerMtuCode = rej.reason() == Rej.INVALID_MTU && rej.details().length() > 0
                 ? (rej.details().toArray()[0] & 0xFF) >>> 4
                 : 0;
-        if (lowerMtuCode == 0 || lowerMtuCode >= request.route().mtuCode()) {
+        if (lowerMtuCode == 0 || lowerMtuCode >= request.primaryPath().mtuCode()) {
             return false;
         }
         // Under a new ID, so that a late copy of this REJ does not end the new attempt.
@@ -134,7 +134,7 @@ final class ActiveConnection extends CmConnection {
             mads.reply(path().flow(trafficClass()), reply.rejectAsUnknown());
             return false;
         }
-        return answerDuplicate(state == State.AWAITING_APPLICATION ? buildMra(Subject.REP) : buildRtu());
+        return answerDuplicate(state == State.AWAITING_APPLICATION ? buildMra(AnsweredMessage.REP) : buildRtu());
     }
 
     /** Linux: cm_rep_handler. */
@@ -143,12 +143,12 @@ final class ActiveConnection extends CmConnection {
         answeredFrom(source);
         remoteId = reply.localId();
         state = State.AWAITING_APPLICATION;
-        setNegotiated(NegotiatedParams.of(request, reply.offer(), receivePsn, device.maxReadDepth()));
-        if (endStale(ids, source, reply.offer())) {
+        setNegotiated(NegotiatedParams.of(request, reply.qpParams(), receivePsn, device.maxReadDepth()));
+        if (endStale(ids, source, reply.qpParams())) {
             rejectRep(Rej.STALE_CONNECTION, CmExplanations.stale(path()));
             return;
         }
-        ids.addRemote(this, path(), reply.offer(), remoteId);
+        ids.addRemote(this, path(), reply.qpParams(), remoteId);
         ConnectionParams peerParams = negotiated().asParams(reply.privateData());
         if (!hasQp()) {
             report(CmEventData.of(
@@ -168,7 +168,7 @@ final class ActiveConnection extends CmConnection {
     }
 
     private void rejectRep(int reason, Cause cause) {
-        send(buildRej(Subject.REP, reason, Bytes.NONE));
+        send(buildRej(AnsweredMessage.REP, reason, Bytes.NONE));
         fail(CmEventData.of(CmEvent.Type.CONNECT_ERROR, cause), null);
     }
 
@@ -194,7 +194,7 @@ final class ActiveConnection extends CmConnection {
             checkUnanswered("reject");
         }
         send(buildRej(
-                Subject.REP,
+                AnsweredMessage.REP,
                 Rej.BY_APPLICATION,
                 checkedPrivateData(data, CmMessage.Kind.REJ.privateDataBytes(), "reject")));
         end(null);
@@ -204,14 +204,14 @@ final class ActiveConnection extends CmConnection {
     void abandonHandshake() {
         send(
                 state == State.AWAITING_PEER
-                        ? buildRej(Subject.OTHER, Rej.TIMEOUT, Bytes.NONE)
-                        : buildRej(Subject.REP, Rej.BY_APPLICATION, Bytes.NONE));
+                        ? buildRej(AnsweredMessage.OTHER, Rej.TIMEOUT, Bytes.NONE)
+                        : buildRej(AnsweredMessage.REP, Rej.BY_APPLICATION, Bytes.NONE));
         end(null);
     }
 
     @Override
-    Subject ownSubject() {
-        return Subject.REQ;
+    AnsweredMessage ownSubject() {
+        return AnsweredMessage.REQ;
     }
 
     private Rtu buildRtu() {

@@ -11,19 +11,19 @@ import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.TimeoutCode;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Drep;
 import io.jrxe.wire.cm.Dreq;
 import io.jrxe.wire.cm.Mra;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
-import io.jrxe.wire.cm.Subject;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +77,7 @@ public abstract class CmConnection extends CmExchange {
     abstract boolean onHandshake(CmMessage message, Gid source);
 
     /** Which message of ours an MRA is about during the handshake. */
-    abstract Subject ownSubject();
+    abstract AnsweredMessage ownSubject();
 
     /** Ends a handshake that has not finished, at the application's wish. */
     abstract void abandonHandshake();
@@ -141,7 +141,7 @@ public abstract class CmConnection extends CmExchange {
      * Ends the connection that has this QP as its remote end, and returns whether there was one. A peer that offers
      * a QP again has forgotten its earlier connection (Linux: cm_match_req).
      */
-    static boolean endStale(CmIdTable<CmExchange> ids, Gid peer, Offer params) {
+    static boolean endStale(CmIdTable<CmExchange> ids, Gid peer, QpParams params) {
         if (ids.withRemoteQp(peer, params) instanceof CmConnection stale) {
             stale.onStale();
             return true;
@@ -154,7 +154,8 @@ public abstract class CmConnection extends CmExchange {
             send(buildDreq());
             fail(CmEventData.of(CmEvent.Type.DISCONNECTED, CmExplanations.stale(path())), null);
         } else {
-            Rej buildRej = buildRej(path().active() ? Subject.REP : Subject.REQ, Rej.STALE_CONNECTION, Bytes.NONE);
+            Rej buildRej = buildRej(
+                    path().active() ? AnsweredMessage.REP : AnsweredMessage.REQ, Rej.STALE_CONNECTION, Bytes.NONE);
             send(buildRej);
             fail(
                     CmEventData.rejection(
@@ -235,11 +236,11 @@ public abstract class CmConnection extends CmExchange {
             fail(CmEventData.timeout(CmEvent.Type.DISCONNECTED, cause), null);
         } else {
             // The peer may still receive from us, and then this REJ ends its wait.
-            Rej buildRej = buildRej(Subject.OTHER, Rej.TIMEOUT, Bytes.NONE);
+            Rej buildRej = buildRej(AnsweredMessage.OTHER, Rej.TIMEOUT, Bytes.NONE);
             send(buildRej);
             fail(
                     CmEventData.timeout(CmEvent.Type.UNREACHABLE, cause),
-                    buildRej(Subject.REQ, Rej.BY_APPLICATION, Bytes.NONE));
+                    buildRej(AnsweredMessage.REQ, Rej.BY_APPLICATION, Bytes.NONE));
         }
     }
 
@@ -251,10 +252,10 @@ public abstract class CmConnection extends CmExchange {
         return Objects.requireNonNull(negotiated);
     }
 
-    final Offer buildQpParams(ConnectionParams params, int responderResources, int initiatorDepth) {
+    final QpParams buildQpParams(ConnectionParams params, int responderResources, int initiatorDepth) {
         useQp(params);
         localQpNumber = params.qpNumber();
-        return new Offer(
+        return new QpParams(
                 device.guid(),
                 localQpNumber,
                 receivePsn,
@@ -289,15 +290,15 @@ public abstract class CmConnection extends CmExchange {
                         path(),
                         path().local(),
                         path().peer(),
-                        Mtu.ofCode(agreed.request().route().mtuCode()).bytes()),
+                        Mtu.ofCode(agreed.request().primaryPath().mtuCode()).bytes()),
                 peerParams);
     }
 
-    final Mra buildMra(Subject subject) {
+    final Mra buildMra(AnsweredMessage subject) {
         return new Mra(transactionId, localId, remoteId, subject, PendingMad.SERVICE_TIMEOUT, Bytes.NONE);
     }
 
-    final Rej buildRej(Subject subject, int reason, Bytes privateData) {
+    final Rej buildRej(AnsweredMessage subject, int reason, Bytes privateData) {
         // A side that times out may not know the peer's ID, so it gives its own GUID (Linux: cm_acquire_rejected_id).
         Bytes details = reason == Rej.TIMEOUT
                 ? Bytes.of(
@@ -315,10 +316,10 @@ public abstract class CmConnection extends CmExchange {
                 Bytes.NONE);
     }
 
-    final void fail(CmEventData report, @Nullable Rej finalReply) {
+    final void fail(CmEventData event, @Nullable Rej finalReply) {
         flushQp();
         end(finalReply);
-        reportEnd(report);
+        reportEnd(event);
     }
 
     /** Enters timewait, in which late copies of the peer's REQ get {@code finalReply}, or nothing if that is null. */
@@ -328,13 +329,14 @@ public abstract class CmConnection extends CmExchange {
         ids.remove(this, finalReply);
     }
 
-    private void reportEnd(CmEventData report) {
-        report(report);
-        if (report.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
+    private void reportEnd(CmEventData event) {
+        report(event);
+        if (event.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
             timeWait = services.timers()
                     .newTimer(() -> report(CmEventData.of(
                             CmEvent.Type.TIMEWAIT_EXIT, Cause.of("No more packets are expected from %s.", path()))));
-            timeWait.armAfter(TimeoutCode.nanos(negotiated().request().route().ackTimeout()));
+            timeWait.armAfter(
+                    TimeoutCode.nanos(negotiated().request().primaryPath().ackTimeout()));
         }
     }
 

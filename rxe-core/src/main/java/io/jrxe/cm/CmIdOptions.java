@@ -67,8 +67,8 @@ public final class CmIdOptions {
         }
     }
 
-    Req.Patience cmTimeouts() {
-        return new Req.Patience(responseTimeout, responseTimeout, retries);
+    Req.CmTimeouts cmTimeouts() {
+        return new Req.CmTimeouts(responseTimeout, responseTimeout, retries);
     }
 
     private static int atMost(String what, int value, int max) {

@@ -7,7 +7,7 @@ import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Drep;
 import io.jrxe.wire.cm.Dreq;
 import io.jrxe.wire.cm.Mra;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
@@ -97,7 +97,7 @@ final class CmIdTable<E> {
     }
 
     /** Files a connection under its peer's communication ID and QP number too. */
-    void addRemote(E connection, CmPath path, Offer peer, int remoteId) {
+    void addRemote(E connection, CmPath path, QpParams peer, int remoteId) {
         Entry entry = entryOf(connection);
         entry.remoteId = new Remote(path.peer(), peer.guid(), remoteId);
         entry.remoteQp = new Remote(path.peer(), peer.guid(), peer.qpNumber());
@@ -134,7 +134,7 @@ final class CmIdTable<E> {
 
     /** The connection whose remote end is this QP, if any. */
     @Nullable
-    E withRemoteQp(Gid peer, Offer params) {
+    E withRemoteQp(Gid peer, QpParams params) {
         return byRemoteQp.get(new Remote(peer, params.guid(), params.qpNumber()));
     }
 
@@ -199,7 +199,7 @@ final class CmIdTable<E> {
 
     private static Remote keyOf(CmMessage request, Gid source) {
         return request instanceof Req req
-                ? new Remote(source, req.offer().guid(), req.localId())
+                ? new Remote(source, req.qpParams().guid(), req.localId())
                 : new Remote(source, NO_GUID, ((SidrReq) request).requestId());
     }
 

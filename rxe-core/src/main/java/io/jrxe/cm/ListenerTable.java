@@ -8,6 +8,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Rej;
@@ -15,7 +16,6 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
-import io.jrxe.wire.cm.Subject;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,13 +73,13 @@ final class ListenerTable {
 
     private void decide(Req request, Gid arrivedAt, Flow back) {
         Match match = match(request, request.service(), PortSpace.TCP, arrivedAt, back);
-        int mtuCode = request.route().mtuCode();
+        int mtuCode = request.primaryPath().mtuCode();
         Mtu ownMtu = device.mtu().apply(back.source());
         if (match == null) {
             reject(request, back, Rej.NO_LISTENER, Bytes.NONE);
         } else if (request.transport() != Req.RC) {
             reject(request, back, Rej.INVALID_TRANSPORT, Bytes.NONE);
-        } else if (!request.route().source().equals(back.destination())) {
+        } else if (!request.primaryPath().source().equals(back.destination())) {
             reject(request, back, Rej.INVALID_GID, Bytes.NONE);
         } else if (mtuCode < Mtu.MTU_256.code() || mtuCode > ownMtu.code()) {
             // Linux would accept, and then lose every large packet.
@@ -87,7 +87,7 @@ final class ListenerTable {
             services.incidents()
                     .accept(new Incident(
                             Incident.Kind.WARNING, 0, CmExplanations.mtuTooLarge(match.path, mtuCode, ownMtu)));
-        } else if (CmConnection.endStale(ids, back.destination(), request.offer())) {
+        } else if (CmConnection.endStale(ids, back.destination(), request.qpParams())) {
             reject(request, back, Rej.STALE_CONNECTION, Bytes.NONE);
         } else if (hasRoom(match.listener)) {
             var connection = new PassiveConnection(
@@ -104,19 +104,19 @@ final class ListenerTable {
         if (match == null) {
             mads.reply(back, SidrExchange.rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE));
         } else if (hasRoom(match.listener)) {
-            var lookup = new SidrExchange(
+            var sidr = new SidrExchange(
                     services, device, mads, ids, match.path, match.listener.optionsForRequest(), request);
-            match.listener.addRequest(lookup, lookup.peerParams());
+            match.listener.addRequest(sidr, sidr.peerParams());
         }
     }
 
     private boolean isLateCopy(CmMessage request, Flow back) {
-        CmIdTable.TimewaitEntry ending = ids.timewaitEntryOf(request, back.destination());
-        if (ending == null) {
+        CmIdTable.TimewaitEntry timewait = ids.timewaitEntryOf(request, back.destination());
+        if (timewait == null) {
             return false;
         }
         services.counters().count(Counter.CM_DUPLICATES);
-        CmMessage finalReply = ending.finalReply();
+        CmMessage finalReply = timewait.finalReply();
         if (finalReply != null) {
             mads.reply(back, finalReply);
         }
@@ -145,6 +145,14 @@ final class ListenerTable {
 
     private void reject(Req request, Flow back, int reason, Bytes details) {
         mads.reply(
-                back, new Rej(request.transactionId(), 0, request.localId(), Subject.REQ, reason, details, Bytes.NONE));
+                back,
+                new Rej(
+                        request.transactionId(),
+                        0,
+                        request.localId(),
+                        AnsweredMessage.REQ,
+                        reason,
+                        details,
+                        Bytes.NONE));
     }
 }

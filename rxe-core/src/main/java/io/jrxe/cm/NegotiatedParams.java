@@ -6,7 +6,7 @@ import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.cm.Bytes;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Req;
 
 /**
@@ -15,9 +15,9 @@ import io.jrxe.wire.cm.Req;
  * @param peer what the other side offered
  * @param receivePsn the starting PSN that this side announces
  */
-record NegotiatedParams(Req request, Offer peer, int receivePsn, int responderResources, int initiatorDepth) {
+record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responderResources, int initiatorDepth) {
     /** The most that the peer's offer and the device allow. One side's READs use the other's resources. */
-    static NegotiatedParams of(Req request, Offer peer, int receivePsn, int maxReadDepth) {
+    static NegotiatedParams of(Req request, QpParams peer, int receivePsn, int maxReadDepth) {
         return new NegotiatedParams(
                 request,
                 peer,
@@ -51,7 +51,7 @@ record NegotiatedParams(Req request, Offer peer, int receivePsn, int responderRe
         return new QpAttributes()
                 .state(QpState.RTR)
                 .addressVector(route)
-                .pathMtu(Mtu.ofCode(request.route().mtuCode()))
+                .pathMtu(Mtu.ofCode(request.primaryPath().mtuCode()))
                 .destinationQp(peer.qpNumber())
                 .receivePsn(receivePsn)
                 .responderResources(responderResources)
@@ -62,7 +62,7 @@ record NegotiatedParams(Req request, Offer peer, int receivePsn, int responderRe
         return new QpAttributes()
                 .state(QpState.RTS)
                 .sendPsn(peer.startingPsn())
-                .ackTimeout(options.ackTimeout().orElse(request.route().ackTimeout()))
+                .ackTimeout(options.ackTimeout().orElse(request.primaryPath().ackTimeout()))
                 .retryCount(request.retryCount())
                 .rnrRetryCount(peer.rnrRetryCount())
                 .initiatorDepth(initiatorDepth);

@@ -5,14 +5,14 @@ import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
-import io.jrxe.wire.cm.Subject;
 import org.jspecify.annotations.Nullable;
 
 /** The passive side of a connection: it answers the REQ with a REP, and waits for the RTU. */
@@ -40,11 +40,11 @@ final class PassiveConnection extends CmConnection {
         remoteId = request.localId();
         transactionId = request.transactionId();
         timeoutCode = Math.min(
-                request.patience().localTimeout(),
+                request.timeouts().localTimeout(),
                 Math.max(LONGEST_TIMEOUT, options.cmTimeouts().localTimeout()));
-        retries = request.patience().retries();
-        setNegotiated(NegotiatedParams.of(request, request.offer(), receivePsn, device.maxReadDepth()));
-        ids.addRemote(this, path, request.offer(), remoteId);
+        retries = request.timeouts().retries();
+        setNegotiated(NegotiatedParams.of(request, request.qpParams(), receivePsn, device.maxReadDepth()));
+        ids.addRemote(this, path, request.qpParams(), remoteId);
     }
 
     ConnectionParams peerParams() {
@@ -53,7 +53,7 @@ final class PassiveConnection extends CmConnection {
 
     @Override
     int trafficClass() {
-        return options.trafficClass().orElse(request.route().trafficClass());
+        return options.trafficClass().orElse(request.primaryPath().trafficClass());
     }
 
     @Override
@@ -61,7 +61,7 @@ final class PassiveConnection extends CmConnection {
         checkUnanswered("accept");
         Bytes privateData = checkedPrivateData(params.privateData(), CmMessage.Kind.REP.privateDataBytes(), "accept");
         NegotiatedParams agreed = negotiated().loweredTo(params);
-        Offer buildQpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
+        QpParams buildQpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
         if (state == State.ENDED) {
             flushQp();
         } else {
@@ -92,7 +92,7 @@ final class PassiveConnection extends CmConnection {
     private void sendRej(int reason, Bytes privateData) {
         leaveBacklog();
         if (state != State.ENDED) {
-            Rej buildRej = buildRej(Subject.REQ, reason, privateData);
+            Rej buildRej = buildRej(AnsweredMessage.REQ, reason, privateData);
             send(buildRej);
             end(buildRej);
         }
@@ -104,7 +104,7 @@ final class PassiveConnection extends CmConnection {
             // Linux: cm_dup_req_handler
             return answerDuplicate(
                     switch (state) {
-                        case AWAITING_APPLICATION -> buildMra(Subject.REQ);
+                        case AWAITING_APPLICATION -> buildMra(AnsweredMessage.REQ);
                         case AWAITING_PEER -> reply;
                         case ESTABLISHED, DISCONNECTING, ENDED -> null;
                     });
@@ -157,7 +157,7 @@ final class PassiveConnection extends CmConnection {
     }
 
     @Override
-    Subject ownSubject() {
-        return Subject.REP;
+    AnsweredMessage ownSubject() {
+        return AnsweredMessage.REP;
     }
 }

@@ -2,7 +2,7 @@ package io.jrxe.device;
 
 import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.engine.ObjectPools;
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.runtime.DeviceConfig;

@@ -2,7 +2,7 @@ package io.jrxe.device;
 
 import io.jrxe.engine.MulticastTable;
 import io.jrxe.engine.ObjectPools;
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.memory.KeyTable;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.verbs.DeviceLimits;

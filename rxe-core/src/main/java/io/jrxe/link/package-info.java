@@ -1,4 +1,4 @@
-/** What carries an engine's packets, and the addresses that it does so on. */
+/** What carries a device's packets, and the thread that keeps it going. */
 @NullMarked
 package io.jrxe.link;
 

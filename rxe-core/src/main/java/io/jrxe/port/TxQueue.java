@@ -106,8 +106,8 @@ public final class TxQueue implements PacketSink {
     }
 
     /** Writes a packet's ICRC for the IP ID that it will get, and returns its {@link #view}. */
-    public Datagram seal(int index, int udpPort, int ipId) {
-        icrc.seal(view(index, udpPort), ipId);
+    public Datagram writeIcrc(int index, int udpPort, int ipId) {
+        icrc.write(view(index, udpPort), ipId);
         int bit = bitsToFlip[first + index];
         if (bit != NO_BIT) {
             int at = start(index) + bit / Byte.SIZE;

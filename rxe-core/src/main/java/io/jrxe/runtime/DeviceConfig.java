@@ -1,9 +1,9 @@
 package io.jrxe.runtime;
 
 import io.jrxe.engine.EngineOptions;
+import io.jrxe.host.Network;
 import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
-import io.jrxe.link.Network;
 import io.jrxe.observe.Incident;
 import java.util.function.Consumer;
 

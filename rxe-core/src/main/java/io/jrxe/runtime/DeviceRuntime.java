@@ -2,8 +2,8 @@ package io.jrxe.runtime;
 
 import io.jrxe.cm.LocalDevice;
 import io.jrxe.engine.Engine;
+import io.jrxe.host.Network;
 import io.jrxe.link.Link;
-import io.jrxe.link.Network;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;

@@ -1,6 +1,6 @@
 package io.jrxe.sim;
 
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import java.net.InetAddress;

@@ -116,7 +116,7 @@ public final class ScriptedPeer {
         for (byte[] bytes : datagrams) {
             PacketBuffer buffer = PacketBuffer.wrap(bytes);
             if (seal && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
-                icrc.seal(VirtualWire.view(new Datagram(), flow, buffer), 0);
+                icrc.write(VirtualWire.view(new Datagram(), flow, buffer), 0);
             }
             wire.transmit(node, flow, buffer);
         }

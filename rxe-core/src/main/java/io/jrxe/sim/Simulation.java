@@ -51,12 +51,12 @@ public final class Simulation implements AutoCloseable {
     private final VirtualClock clock = new VirtualClock();
     private final VirtualWire wire = new VirtualWire(clock);
     private final SplittableRandom random;
-    private final Map<Device, Host> hosts = new LinkedHashMap<>();
+    private final Map<Device, DeviceEntry> entries = new LinkedHashMap<>();
     private FaultPlan planForAll = FaultPlan.none();
     private int lastHostNumber;
     private boolean closed;
 
-    private record Host(int number, VirtualLink link, FaultInjector faults) {}
+    private record DeviceEntry(int number, VirtualLink link, FaultInjector faults) {}
 
     /** Starts a world with no devices and no faults, at time 0. */
     public Simulation(long seed) {
@@ -79,21 +79,21 @@ public final class Simulation implements AutoCloseable {
                 spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses,
                 spec.mtu,
                 address -> !closed && !wire.isTaken(address));
-        Host host =
-                new Host(number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
-        wire.attach(host.link, network.gids());
-        applyPlan(host, planForAll);
+        DeviceEntry entry = new DeviceEntry(
+                number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
+        wire.attach(entry.link, network.gids());
+        applyPlan(entry, planForAll);
         EngineOptions options =
                 new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
         Device device = RxeDevice.open(
-                new DeviceConfig("sim" + number, options, host.link, network, clock, host.faults, _ -> {}, () -> {}));
-        hosts.put(device, host);
+                new DeviceConfig("sim" + number, options, entry.link, network, clock, entry.faults, _ -> {}, () -> {}));
+        entries.put(device, entry);
         return device;
     }
 
     /** Adds a peer whose packets to and from a device are up to the test. */
     public ScriptedPeer addPeer(Device facing) {
-        hostOf(facing);
+        entryOf(facing);
         Gid target = facing.gids().getFirst();
         Gid address = addressesOf(nextHostNumber()).get(target.isIpv4() ? 0 : 1);
         return new ScriptedPeer(clock, wire, new Flow(address, target, 0), facing.activeMtu(0));
@@ -112,8 +112,8 @@ public final class Simulation implements AutoCloseable {
      *     retry counts 7.
      */
     public void connect(Device a, QueuePair qpOnA, Device b, QueuePair qpOnB, Consumer<QpAttributes> choices) {
-        hostOf(a);
-        hostOf(b);
+        entryOf(a);
+        entryOf(b);
         Mtu mtu = Collections.min(List.of(a.activeMtu(0), b.activeMtu(0)));
         QpAttributes attributes = QpBringUp.defaults(b.gids().getFirst(), qpOnB.number(), mtu);
         choices.accept(attributes);
@@ -131,17 +131,17 @@ public final class Simulation implements AutoCloseable {
     /** Puts a plan into force from now on, for every device and for those added later. */
     public void faults(FaultPlan plan) {
         planForAll = Objects.requireNonNull(plan, "plan");
-        hosts.values().forEach(host -> applyPlan(host, plan));
+        entries.values().forEach(entry -> applyPlan(entry, plan));
     }
 
     /** Puts a plan into force from now on for one device: for the packets that it sends, and the calls made on it. */
     public void faults(Device device, FaultPlan plan) {
-        applyPlan(hostOf(device), plan);
+        applyPlan(entryOf(device), plan);
     }
 
     /** Loses every packet sent from now on between two devices, both ways. */
     public void partition(Device a, Device b) {
-        wire.partition(hostOf(a).link, hostOf(b).link);
+        wire.partition(entryOf(a).link, entryOf(b).link);
     }
 
     /** Ends every {@link #partition}. Fault plans stay in force. */
@@ -189,14 +189,16 @@ public final class Simulation implements AutoCloseable {
         for (Outcome outcome : Outcome.values()) {
             counters.put(
                     outcome.name().toLowerCase(Locale.ROOT),
-                    hosts.values().stream()
-                            .mapToLong(host -> host.faults.count(outcome))
+                    entries.values().stream()
+                            .mapToLong(entry -> entry.faults.count(outcome))
                             .sum());
         }
         counters.put("partitioned", wire.partitionedPackets());
         counters.put(
                 "overflowed",
-                hosts.values().stream().mapToLong(host -> host.link.overflows()).sum());
+                entries.values().stream()
+                        .mapToLong(entry -> entry.link.overflows())
+                        .sum());
         return Collections.unmodifiableMap(counters);
     }
 
@@ -205,24 +207,24 @@ public final class Simulation implements AutoCloseable {
     public void close() {
         closed = true;
         try {
-            hosts.keySet().forEach(Device::close);
+            entries.keySet().forEach(Device::close);
         } finally {
             wire.capture(null);
         }
     }
 
-    private void applyPlan(Host host, FaultPlan plan) {
+    private void applyPlan(DeviceEntry entry, FaultPlan plan) {
         // Devices under one plan must not lose the same packets.
-        long seed = plan.seed().orElseGet(random::nextLong) + host.number;
-        host.faults.setPlan(plan, seed, clock.now());
+        long seed = plan.seed().orElseGet(random::nextLong) + entry.number;
+        entry.faults.setPlan(plan, seed, clock.now());
     }
 
-    private Host hostOf(Device device) {
-        Host host = hosts.get(device);
-        if (host == null) {
+    private DeviceEntry entryOf(Device device) {
+        DeviceEntry entry = entries.get(device);
+        if (entry == null) {
             throw new IllegalArgumentException(device.name() + " is not from this simulation's addDevice.");
         }
-        return host;
+        return entry;
     }
 
     private int nextHostNumber() {

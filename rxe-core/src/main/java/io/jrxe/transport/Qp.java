@@ -45,7 +45,7 @@ public final class Qp extends VerbsObject {
     private final Counters counters;
     private final QpDiagnostics diagnostics;
     private final CqeWriter completions;
-    private final Events events = new Events();
+    private final Adapter adapter = new Adapter();
 
     /** Present from RTR on. */
     private @Nullable Responder responder;
@@ -124,7 +124,7 @@ public final class Qp extends VerbsObject {
             case RTR -> responder = newResponder();
             case RTS -> {
                 requester = requester == null ? newRequester() : requester;
-                events.schedule();
+                adapter.schedule();
             }
             case SQD -> {
                 context.attributes().notifyDrained(change.notifyDrained());
@@ -146,15 +146,15 @@ public final class Qp extends VerbsObject {
                         receives,
                         completions,
                         diagnostics,
-                        events,
+                        adapter,
                         transport.recovery(),
                         transport.reorderStore())
-                : new UnreliableResponder(context, memory, receives, completions, diagnostics, events);
+                : new UnreliableResponder(context, memory, receives, completions, diagnostics, adapter);
     }
 
     private Requester newRequester() {
         if (type() != QpType.RC) {
-            return new UnreliableRequester(context, memory, completions, diagnostics, events);
+            return new UnreliableRequester(context, memory, completions, diagnostics, adapter);
         }
         pathPeer = context.flow().destination();
         return new RcRequester(
@@ -162,7 +162,7 @@ public final class Qp extends VerbsObject {
                 memory,
                 completions,
                 diagnostics,
-                events,
+                adapter,
                 transport.services().timers(),
                 transport.recovery(),
                 transport.paths().acquire(pathPeer));
@@ -335,7 +335,7 @@ public final class Qp extends VerbsObject {
     }
 
     /** What the port, the requester and the responder may ask of the QP, and no more. */
-    private final class Events extends Port.Source implements Requester.Listener, Responder.Listener {
+    private final class Adapter extends Port.Source implements Requester.Listener, Responder.Listener {
         @Override
         protected @Nullable Port nextPort() {
             return port != null || requester == null ? port : requester.nextDatagramPort();

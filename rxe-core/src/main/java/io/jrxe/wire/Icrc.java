@@ -42,7 +42,7 @@ public final class Icrc {
     }
 
     /** Fills the datagram's last four bytes, for an IP header with this ID and DF set. */
-    public void seal(Datagram datagram, int ipId) {
+    public void write(Datagram datagram, int ipId) {
         int icrc = compute(datagram, ipId, isFlush(datagram) ? FLUSH_HEADER_BYTES : 0);
         datagram.buffer().bytes().putInt(icrcOffset(datagram), Integer.reverseBytes(icrc));
     }

@@ -64,8 +64,8 @@ class HandshakeTest extends Timeline {
                 .startsWith(43, 0);
 
         // The peer's QP, the PSNs to expect and to send, the two depths, the two retry counts, and the timers.
-        int clientPsn = request.offer().startingPsn();
-        int serverPsn = reply.offer().startingPsn();
+        int clientPsn = request.qpParams().startingPsn();
+        int serverPsn = reply.qpParams().startingPsn();
         assertThat(settingsOf(active)).containsExactly(passive.qpNumber, clientPsn, serverPsn, 2, 6, 5, 1, 12, 12);
         assertThat(settingsOf(passive)).containsExactly(active.qpNumber, serverPsn, clientPsn, 6, 2, 5, 4, 12, 3);
         assertThat(passive.changes.get(QpState.RTR).addressVector().trafficClass())

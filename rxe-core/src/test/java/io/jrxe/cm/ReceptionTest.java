@@ -17,11 +17,11 @@ import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
-import io.jrxe.wire.cm.Subject;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,7 +126,7 @@ class ReceptionTest extends Timeline {
         establish();
         active = client.connect(server);
         Req request = client.emits(REQ).as(Req.class);
-        var refusal = new Rej(0, 0, request.localId(), Subject.REQ, Rej.NO_LISTENER, Bytes.NONE, Bytes.NONE);
+        var refusal = new Rej(0, 0, request.localId(), AnsweredMessage.REQ, Rej.NO_LISTENER, Bytes.NONE, Bytes.NONE);
         for (int i = 0; i < 44; i++) {
             client.receive(new Flow(server.gid, client.gid, 0), refusal);
             bench.staysQuietFor(Duration.ofNanos(4096L << 14));

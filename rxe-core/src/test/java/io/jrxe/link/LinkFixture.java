@@ -3,10 +3,9 @@ package io.jrxe.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.config.Settings;
+import io.jrxe.host.HostNetwork;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.choice.Links;
-import io.jrxe.link.host.HostNetwork;
-import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
@@ -52,7 +51,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
     public LinkFixture(Settings.Builder builder) {
         Settings settings = builder.buildIsolated();
         Consumer<Cause> warn = cause -> warnings.add(cause.explain());
-        link = Links.open(settings, "station", Tap.NONE, warn);
+        link = LinkFactory.open(settings, "station", Tap.NONE, warn);
         try {
             network = new HostNetwork(link, settings, new Random().nextLong(), warn);
         } catch (RuntimeException e) {

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AdaptiveRecoveryTest {
     private static final int BURST = 58;
 
-    private final End end = End.rc(false);
+    private final QpEnd end = QpEnd.rc(false);
 
     private ScriptedPeer afterOneRoundTrip(Consumer<QpAttributes> choices) {
         var peer = end.script(choices.andThen(attributes -> attributes.sendPsn(0xFF_FFFF)));
@@ -45,12 +45,12 @@ class AdaptiveRecoveryTest {
     @Test
     void aGapIsFilledAloneWhileThePeerKeepsWhatFollows() {
         var peer = end.script();
-        end.postWrite(10 * End.MTU);
-        End.heard(peer);
+        end.postWrite(10 * QpEnd.MTU);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(2));
         peer.expect(write().middle().psn(2).ackRequested(true));
         peer.inject(sequenceNak().psn(6));
-        assertThat(End.psnsHeard(peer)).containsExactly(6);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(6);
         peer.inject(ack().psn(9));
         end.completes(SUCCESS);
         assertThat(end.counter("resent_pkts")).isEqualTo(2);
@@ -59,12 +59,12 @@ class AdaptiveRecoveryTest {
     @Test
     void aLongGapIsFilledInGrowingSteps() {
         var peer = end.script();
-        end.postWrite(110 * End.MTU);
-        End.heard(peer);
+        end.postWrite(110 * QpEnd.MTU);
+        QpEnd.heard(peer);
         int gap = 1;
         for (int step : new int[] {1, 4, 16, 64, 24}) {
             peer.inject(sequenceNak().psn(gap));
-            assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(gap, gap + step));
+            assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(gap, gap + step));
             gap += step;
         }
     }
@@ -74,57 +74,57 @@ class AdaptiveRecoveryTest {
         var peer = end.script();
         IntStream.range(0, 8).forEach(i -> end.postSend("number " + i));
         peer.inject(sequenceNak().psn(1));
-        End.heard(peer);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(2));
         IntStream.range(2, 6).forEach(i -> peer.expect(send().psn(i).payload("number " + i)));
-        assertThat(End.heard(peer)).isEmpty();
+        assertThat(QpEnd.heard(peer)).isEmpty();
     }
 
     @Test
     void eachChunkOfAReadCountsAgainstTheInitiatorDepth() {
         var peer = end.script(attributes -> attributes.initiatorDepth(1));
-        end.postRead((BURST + 1) * End.MTU);
-        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        end.postRead((BURST + 1) * QpEnd.MTU);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0);
         for (int psn = 0; psn < BURST; psn++) {
-            assertThat(End.heard(peer)).isEmpty();
-            peer.inject(readResponse().middle().psn(psn).payload(new byte[End.MTU]));
+            assertThat(QpEnd.heard(peer)).isEmpty();
+            peer.inject(readResponse().middle().psn(psn).payload(new byte[QpEnd.MTU]));
         }
-        peer.expect(read().psn(BURST).dmaLength(End.MTU));
+        peer.expect(read().psn(BURST).dmaLength(QpEnd.MTU));
     }
 
     @Test
     void aNakFromTheMiddleOfARepairStartsNothing() {
         var peer = end.script();
-        end.postWrite(20 * End.MTU);
+        end.postWrite(20 * QpEnd.MTU);
         peer.inject(sequenceNak().psn(1));
         peer.inject(sequenceNak().psn(2));
-        End.heard(peer);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(4));
-        assertThat(End.psnsHeard(peer)).isEmpty();
+        assertThat(QpEnd.psnsHeard(peer)).isEmpty();
     }
 
     @Test
     void aPeerThatKeptNothingIsSentEverythingAgainFromThenOn() {
         var peer = end.script();
-        end.postWrite(80 * End.MTU);
-        End.heard(peer);
+        end.postWrite(80 * QpEnd.MTU);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(2));
         peer.expect(write().middle().psn(2));
         peer.inject(ack().psn(2), sequenceNak().psn(3));
-        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(3, 80));
+        assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(3, 80));
         for (int gap = 4; gap < 4 + 64; gap++) {
             peer.inject(sequenceNak().psn(gap));
-            assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(gap, 80));
+            assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(gap, 80));
         }
         peer.inject(sequenceNak().psn(70));
-        assertThat(End.psnsHeard(peer)).as("it is trusted again in the end").containsExactly(70);
+        assertThat(QpEnd.psnsHeard(peer)).as("it is trusted again in the end").containsExactly(70);
     }
 
     @Test
     void silenceIsProbedWithTheOldestAndNewestPacketAtDoublingIntervals() {
         var peer = afterOneRoundTrip(attributes -> attributes.retryCount(0));
-        end.postWrite(5 * End.MTU);
-        End.heard(peer);
+        end.postWrite(5 * QpEnd.MTU);
+        QpEnd.heard(peer);
         for (int millis : new int[] {5, 10, 20}) {
             peer.expectNothing(Duration.ofMillis(millis).minusNanos(100_000));
             peer.expect(write().first().psn(0).ackRequested(true), Duration.ofNanos(200_000));
@@ -139,8 +139,8 @@ class AdaptiveRecoveryTest {
     @Test
     void aProbeFromARegionThatHasClosedFailsItsRequest() {
         var peer = afterOneRoundTrip(_ -> {});
-        end.postWrite(3 * End.MTU);
-        End.heard(peer);
+        end.postWrite(3 * QpEnd.MTU);
+        QpEnd.heard(peer);
         end.region.close();
         peer.expectNothing(Duration.ofMillis(10));
         end.completes(LOC_PROT_ERR);
@@ -149,12 +149,12 @@ class AdaptiveRecoveryTest {
     @Test
     void afterALossTheProbeComesWithinAFewRoundTrips() {
         var peer = afterOneRoundTrip(_ -> {});
-        end.postWrite(3 * End.MTU);
-        End.heard(peer);
+        end.postWrite(3 * QpEnd.MTU);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(1));
         peer.expect(write().middle().psn(1));
         peer.expectNothing(Duration.ofNanos(40_000));
-        assertThat(End.psnsHeard(peer)).containsExactly(1, 2);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(1, 2);
     }
 
     @Test
@@ -186,60 +186,62 @@ class AdaptiveRecoveryTest {
         peer.expect(send().psn(2));
         peer.expectNothing(Duration.ofMillis(18));
         assertThat(peer.poll(Duration.ofNanos(100_000)).matches(send().psn(2))).isTrue();
-        assertThat(End.psnsHeard(peer)).isEmpty();
+        assertThat(QpEnd.psnsHeard(peer)).isEmpty();
     }
 
     @Test
     void aProbeForReadsAsksForTheRestOfTheOldestChunkAndAllOfTheNewest() {
         var peer = afterOneRoundTrip(_ -> {});
-        end.postRead(100 * End.MTU);
-        peer.expect(read().psn(0).dmaLength(BURST * End.MTU));
-        var second = read().psn(BURST).at(End.FAR.at(BURST * End.MTU)).dmaLength((100 - BURST) * End.MTU);
+        end.postRead(100 * QpEnd.MTU);
+        peer.expect(read().psn(0).dmaLength(BURST * QpEnd.MTU));
+        var second = read().psn(BURST).at(QpEnd.FAR.at(BURST * QpEnd.MTU)).dmaLength((100 - BURST) * QpEnd.MTU);
         peer.expect(second);
-        peer.inject(readResponse().first().psn(0).payload(new byte[End.MTU]));
-        peer.expect(read().psn(1).at(End.FAR.at(End.MTU)).dmaLength((BURST - 1) * End.MTU), Duration.ofMillis(6));
+        peer.inject(readResponse().first().psn(0).payload(new byte[QpEnd.MTU]));
+        peer.expect(read().psn(1).at(QpEnd.FAR.at(QpEnd.MTU)).dmaLength((BURST - 1) * QpEnd.MTU), Duration.ofMillis(6));
         peer.expect(second);
     }
 
     @Test
     void theWindowStartsAtTwoBurstsGrowsWithDeliveryAndHalvesOnGoingBack() {
         var peer = end.script();
-        end.postWrite(End.MEMORY_BYTES);
-        var first = End.heard(peer);
+        end.postWrite(QpEnd.MEMORY_BYTES);
+        var first = QpEnd.heard(peer);
         assertThat(first.stream()
                         .filter(packet -> packet.get(Field.ACK_REQUESTED) == 1)
                         .map(packet -> packet.get(Field.PSN)))
                 .containsExactly(BURST - 1L, 2L * BURST - 1);
         assertThat(first).hasSize(2 * BURST);
         peer.inject(ack().psn(2 * BURST - 1));
-        assertThat(End.psnsHeard(peer)).hasSize(4 * BURST);
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(4 * BURST);
         peer.inject(ack().psn(6 * BURST - 1));
-        assertThat(End.psnsHeard(peer)).as("no more than a responder can store").hasSize(RecoveryStrategy.REORDER_PSNS);
+        assertThat(QpEnd.psnsHeard(peer))
+                .as("no more than a responder can store")
+                .hasSize(RecoveryStrategy.REORDER_PSNS);
         peer.inject(rnrNak(0).psn(6 * BURST));
         end.simulation.advance(Duration.ofMillis(656));
-        assertThat(End.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryStrategy.REORDER_PSNS);
-        end.simulation.advance(End.ACK_TIMEOUT.minusMillis(2));
-        End.heard(peer);
+        assertThat(QpEnd.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryStrategy.REORDER_PSNS);
+        end.simulation.advance(QpEnd.ACK_TIMEOUT.minusMillis(2));
+        QpEnd.heard(peer);
         end.simulation.advance(Duration.ofMillis(2));
-        assertThat(End.psnsHeard(peer)).hasSize(4 * BURST);
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(4 * BURST);
     }
 
     @Test
     void qpsToOnePeerShareTheWindowAndASilentOneGivesItUp() {
         var peer = end.script();
         QueuePair second = end.pd.createQp(end.qp.spec());
-        peer.connect(second, End.usual(attributes -> attributes.sendPsn(1000)));
-        end.postWrite(2 * BURST * End.MTU);
-        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(0, 2 * BURST));
-        second.postSend(new SendRequest().write(End.FAR).add(end.region, 0, BURST * End.MTU));
+        peer.connect(second, QpEnd.usual(attributes -> attributes.sendPsn(1000)));
+        end.postWrite(2 * BURST * QpEnd.MTU);
+        assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(0, 2 * BURST));
+        second.postSend(new SendRequest().write(QpEnd.FAR).add(end.region, 0, BURST * QpEnd.MTU));
         peer.expectNothing(Duration.ofMillis(19));
         end.simulation.advance(Duration.ofMillis(1));
-        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(1000, 1000 + BURST));
+        assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(1000, 1000 + BURST));
     }
 
     @Test
     void busyQpsTakeTurnsOfHalfAWindowAndEachGetsItsShare() {
-        End other = new End(end.simulation, QpType.RC);
+        QpEnd other = new QpEnd(end.simulation, QpType.RC);
         for (int id = 0; id < 10; id++) {
             QueuePair qp = end.pd.createQp(end.qp.spec());
             end.simulation.connect(end.device, qp, other.device, other.pd.createQp(other.qp.spec()));
@@ -266,21 +268,21 @@ class AdaptiveRecoveryTest {
     void aQpThatClosesGivesUpItsShareAtOnce() {
         var peer = end.script();
         QueuePair second = end.pd.createQp(end.qp.spec());
-        peer.connect(second, End.usual(_ -> {}));
-        end.postWrite(2 * BURST * End.MTU);
-        End.heard(peer);
-        second.postSend(new SendRequest().write(End.FAR).add(end.region, 0, BURST * End.MTU));
-        assertThat(End.heard(peer)).isEmpty();
+        peer.connect(second, QpEnd.usual(_ -> {}));
+        end.postWrite(2 * BURST * QpEnd.MTU);
+        QpEnd.heard(peer);
+        second.postSend(new SendRequest().write(QpEnd.FAR).add(end.region, 0, BURST * QpEnd.MTU));
+        assertThat(QpEnd.heard(peer)).isEmpty();
         end.qp.close();
-        assertThat(End.psnsHeard(peer)).hasSize(BURST);
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(BURST);
     }
 
     @ParameterizedTest
     @CsvSource({"WRITE, 212992", "READ, 212992", "WRITE, 16384", "READ, 425984"})
     void aSmallSocketBufferIsNeverOverrunAndNoQpStarves(Operation operation, int bufferBytes) {
         var simulation = new Simulation(1);
-        var a = new End(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
-        var b = new End(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
+        var a = new QpEnd(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
+        var b = new QpEnd(simulation, new DeviceSpec().receiveBuffer(bufferBytes), QpType.RC, _ -> {});
         for (int i = 0; i < 20; i++) {
             QueuePair qp = a.pd.createQp(a.qp.spec());
             simulation.connect(a.device, qp, b.device, b.pd.createQp(b.qp.spec()));
@@ -328,16 +330,16 @@ class AdaptiveRecoveryTest {
     void goingBackOverKeptPacketsPutsNoOldAckBetweenTheAnswersToARead() {
         var peer = end.script();
         TracePacket kept = write().psn(1).at(end.at(0)).payload("kept").ackRequested(true);
-        TracePacket read = read().psn(2).at(end.at(0)).dmaLength(2 * End.MTU);
+        TracePacket read = read().psn(2).at(end.at(0)).dmaLength(2 * QpEnd.MTU);
         peer.inject(kept, read);
-        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0);
         peer.inject(write().psn(0).at(end.at(0)).payload("lost"));
-        assertThat(End.psnsHeard(peer)).containsExactly(2, 3);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2, 3);
 
         peer.inject(kept);
         peer.expectNothing(Duration.ofMillis(1));
         peer.inject(read);
-        assertThat(End.psnsHeard(peer)).containsExactly(2, 3);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2, 3);
 
         peer.inject(kept);
         peer.expect(ack().psn(1));
@@ -347,11 +349,11 @@ class AdaptiveRecoveryTest {
     void aPacketKeptInsideTheRangeOfAReadIsNeverCarriedOut() {
         var peer = end.script();
         peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1);
         peer.inject(IntStream.rangeClosed(2, RecoveryStrategy.REORDER_PSNS)
                 .mapToObj(psn -> write().psn(psn))
                 .toArray(TracePacket[]::new));
-        assertThat(End.heard(peer)).isEmpty();
+        assertThat(QpEnd.heard(peer)).isEmpty();
         assertThat(end.bytes(1, 1)).containsOnly(0);
     }
 
@@ -363,7 +365,7 @@ class AdaptiveRecoveryTest {
         List<QueuePair> qps = new ArrayList<>();
         Runnable floodANewQp = () -> {
             qps.add(end.pd.createQp(end.qp.spec()));
-            peer.connect(qps.getLast(), End.usual(_ -> {}));
+            peer.connect(qps.getLast(), QpEnd.usual(_ -> {}));
             peer.inject(early);
             end.simulation.advance(Duration.ofMillis(1));
         };

@@ -41,11 +41,11 @@ class LargestMessageTest {
                     device,
                     cq,
                     pd.createQp(new QpSpec(QpType.RC, cq).signalAll(true)),
-                    pd.register(arena.allocate(LARGEST + 1, 8), End.ALL_RIGHTS));
+                    pd.register(arena.allocate(LARGEST + 1, 8), QpEnd.ALL_RIGHTS));
         }
 
         void connectTo(Side peer) {
-            qp.modify(new QpAttributes().state(QpState.INIT).access(End.ALL_RIGHTS));
+            qp.modify(new QpAttributes().state(QpState.INIT).access(QpEnd.ALL_RIGHTS));
             // The smallest MTU makes the message take half of all PSNs.
             qp.modify(new QpAttributes()
                     .state(QpState.RTR)

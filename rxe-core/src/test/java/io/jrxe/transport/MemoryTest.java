@@ -41,7 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MemoryTest {
     private static final Set<Access> WRITE = Set.of(Access.REMOTE_WRITE);
 
-    private final End end = End.rc(false);
+    private final QpEnd end = QpEnd.rc(false);
     private final ScriptedPeer peer = end.script(attributes -> attributes.access(EnumSet.allOf(Access.class)));
 
     private int bind(MemoryWindow window, Set<Access> rights, long offset, long length) {
@@ -81,8 +81,8 @@ class MemoryTest {
     @SuppressWarnings("MustBeClosedChecker") // Closing it early is the point.
     void memoryWhoseArenaHasClosedGivesErrorsOnBothSides() {
         Arena arena = Arena.ofShared();
-        MemoryRegion region = end.pd.register(arena.allocate(8, 8), End.ALL_RIGHTS);
-        End other = new End(end.simulation, QpType.RC);
+        MemoryRegion region = end.pd.register(arena.allocate(8, 8), QpEnd.ALL_RIGHTS);
+        QpEnd other = new QpEnd(end.simulation, QpType.RC);
         other.script();
         MemoryRegion source = other.pd.register(region.memory());
         arena.close();
@@ -102,14 +102,14 @@ class MemoryTest {
                     Access.LOCAL_WRITE,
                     Access.REMOTE_WRITE,
                     Access.FLUSH_PERSISTENT);
-            var request = write().at(region.remote()).payload(End.pattern(1000));
+            var request = write().at(region.remote()).payload(QpEnd.pattern(1000));
             // Enough to have the copy compiled, where the JVM reports the fault late.
             for (int psn = 0; psn < 20_000; psn++) {
                 peer.inject(request.psn(psn));
             }
             peer.inject(flush().psn(20_000).at(region.remote()).dmaLength(1000).with(Field.FLUSH_PLACEMENT, 2));
             peer.expect(readResponse().psn(20_000));
-            assertThat(Files.readAllBytes(path)).startsWith(End.pattern(1000));
+            assertThat(Files.readAllBytes(path)).startsWith(QpEnd.pattern(1000));
             file.truncate(0);
             isRefused(request.psn(20_001), "file shrank");
         }
@@ -117,8 +117,8 @@ class MemoryTest {
 
     @Test
     void aFlushOfAWholeRegionNeedsItsKeyAndRightButNoAddress() {
-        var other = new End(end.simulation, QpType.RC);
-        var owner = new End(end.simulation, QpType.RC);
+        var other = new QpEnd(end.simulation, QpType.RC);
+        var owner = new QpEnd(end.simulation, QpType.RC);
         other.connect(owner, attributes -> attributes.access(EnumSet.allOf(Access.class)));
         other.post(new SendRequest().flushRegion(owner.region.remoteKey(), Set.of(Access.FLUSH_GLOBAL)));
         other.post(new SendRequest().flushRegion(owner.region.remoteKey(), Set.of(Access.FLUSH_PERSISTENT)));
@@ -141,7 +141,7 @@ class MemoryTest {
         peer.inject(writeThrough(key, 0).psn(1));
         assertThat(first).endsWith('h', 'i');
         assertThat(second).startsWith('h', 'i');
-        End.heard(peer);
+        QpEnd.heard(peer);
 
         ProtectionDomain elsewhere = end.device.allocatePd();
         region.reregister(elsewhere, region.memory(), region.access());
@@ -181,7 +181,7 @@ class MemoryTest {
         peer.inject(writeThrough(key, 0));
         peer.expect(ack());
         assertThat(end.region.memory().getString(50)).isEqualTo("hi");
-        peer.connect(end.pd.createQp(end.qp.spec()), End.usual(_ -> {}));
+        peer.connect(end.pd.createQp(end.qp.spec()), QpEnd.usual(_ -> {}));
         isRefused(writeThrough(key, 0), "another QP");
         end.qp.close();
         end.region.close();
@@ -212,7 +212,7 @@ class MemoryTest {
         int key = bind(window, WRITE, 0, 10);
         end.post(new SendRequest().invalidate(key));
         end.postSend("last");
-        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0);
         peer.inject(writeThrough(key, end.region.address()));
         peer.expect(ack());
         end.completes();

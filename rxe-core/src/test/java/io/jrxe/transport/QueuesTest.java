@@ -29,12 +29,12 @@ import org.junit.jupiter.api.Test;
 
 /** Completion queues, shared receive queues, and closing things. */
 class QueuesTest {
-    private final End end = End.rc(false);
+    private final QpEnd end = QpEnd.rc(false);
     private final ScriptedPeer peer = end.simulation.addPeer(end.device);
 
     private QueuePair connected(QpSpec spec) {
         QueuePair qp = end.pd.createQp(spec);
-        peer.connect(qp, End.usual(_ -> {}));
+        peer.connect(qp, QpEnd.usual(_ -> {}));
         return qp;
     }
 

@@ -39,18 +39,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(booleans = {true, false})
 class RequesterTest {
     private static final Duration A_WHILE = Duration.ofMillis(1);
-    private static final Duration ALMOST_TIMEOUT = End.ACK_TIMEOUT.minusNanos(200_000);
+    private static final Duration ALMOST_TIMEOUT = QpEnd.ACK_TIMEOUT.minusNanos(200_000);
 
-    private final End end;
+    private final QpEnd end;
 
     RequesterTest(boolean strict) {
-        end = End.rc(strict);
+        end = QpEnd.rc(strict);
     }
 
     @Test
     void aSendIsCutAtTheMtuAndOnlyItsLastPacketHasTheExtras() {
         var peer = end.script();
-        byte[] message = End.pattern(2500);
+        byte[] message = QpEnd.pattern(2500);
         end.fill(message);
         end.post(new SendRequest()
                 .add(end.region, 0, 10)
@@ -60,9 +60,9 @@ class RequesterTest {
                 .immediate(77)
                 .solicited(true));
 
-        peer.expect(End.part(send(), message, 0).psn(0).ackRequested(false).with(Field.SOLICITED, 0));
-        peer.expect(End.part(send(), message, 1).psn(1).ackRequested(false));
-        peer.expect(End.part(send(), message, 2)
+        peer.expect(QpEnd.part(send(), message, 0).psn(0).ackRequested(false).with(Field.SOLICITED, 0));
+        peer.expect(QpEnd.part(send(), message, 1).psn(1).ackRequested(false));
+        peer.expect(QpEnd.part(send(), message, 2)
                 .psn(2)
                 .ackRequested(true)
                 .with(Field.SOLICITED, 1)
@@ -86,33 +86,36 @@ class RequesterTest {
     @Test
     void everyOperationCarriesItsOperands() {
         var peer = end.script();
-        long address = End.FAR.address();
-        int key = End.FAR.key();
-        end.post(new SendRequest().write(End.FAR).addInline(End.pattern(5)).solicited(true));
-        end.post(new SendRequest().write(End.FAR).immediate(9).solicited(true));
+        long address = QpEnd.FAR.address();
+        int key = QpEnd.FAR.key();
+        end.post(new SendRequest().write(QpEnd.FAR).addInline(QpEnd.pattern(5)).solicited(true));
+        end.post(new SendRequest().write(QpEnd.FAR).immediate(9).solicited(true));
         end.post(new SendRequest().sendAndInvalidate(key));
         end.post(new SendRequest().compareAndSwap(address, key, 3, 4).add(end.region, 0, 8));
         end.post(new SendRequest().fetchAndAdd(address, key, 5).add(end.region, 8, 8));
         end.post(new SendRequest().atomicWrite(address, key, 6));
         end.post(new SendRequest().flush(address, key, 100, Set.of(Access.FLUSH_PERSISTENT)));
         end.post(new SendRequest().flushRegion(key, Set.of(Access.FLUSH_GLOBAL)));
-        end.post(new SendRequest().read(End.FAR));
+        end.post(new SendRequest().read(QpEnd.FAR));
 
-        peer.expect(
-                write().psn(0).at(End.FAR).dmaLength(5).payload(End.pattern(5)).with(Field.SOLICITED, 0));
+        peer.expect(write().psn(0)
+                .at(QpEnd.FAR)
+                .dmaLength(5)
+                .payload(QpEnd.pattern(5))
+                .with(Field.SOLICITED, 0));
         peer.expect(write().psn(1).dmaLength(0).with(Field.IMMEDIATE, 9).with(Field.SOLICITED, 1));
         peer.expect(send().psn(2).with(Field.INVALIDATE_KEY, key));
-        peer.expect(compareAndSwap(3, 4).psn(3).at(End.FAR));
-        peer.expect(fetchAndAdd(5).psn(4).at(End.FAR));
+        peer.expect(compareAndSwap(3, 4).psn(3).at(QpEnd.FAR));
+        peer.expect(fetchAndAdd(5).psn(4).at(QpEnd.FAR));
         peer.expect(atomicWrite()
                 .psn(5)
-                .at(End.FAR)
+                .at(QpEnd.FAR)
                 .dmaLength(8)
                 .payload(ByteBuffer.allocate(8)
                         .order(ByteOrder.nativeOrder())
                         .putLong(6)
                         .array()));
-        peer.expect(flush().psn(6).at(End.FAR).dmaLength(100).with(Field.FLUSH_PLACEMENT, 2));
+        peer.expect(flush().psn(6).at(QpEnd.FAR).dmaLength(100).with(Field.FLUSH_PLACEMENT, 2));
         peer.expect(flush().psn(7).with(Field.FLUSH_PLACEMENT, 1));
         peer.expect(read().psn(8).dmaLength(0).with(Field.REMOTE_KEY, 0));
         peer.inject(atomicAck(30).psn(3), atomicAck(40).psn(4));
@@ -194,7 +197,7 @@ class RequesterTest {
         var peer = end.script(attributes -> attributes.retryCount(1));
         for (int psn = 0; psn < 3; psn++) {
             end.postSend("again");
-            end.simulation.advance(End.ACK_TIMEOUT.plus(A_WHILE));
+            end.simulation.advance(QpEnd.ACK_TIMEOUT.plus(A_WHILE));
             peer.inject(ack().psn(psn));
             end.completes(SUCCESS);
         }
@@ -218,12 +221,12 @@ class RequesterTest {
         var peer = end.script(attributes -> attributes.ackTimeout(8).retryCount(0));
         end.postSend("ping");
         end.postSend("next");
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1);
         peer.inject(rnrNak(26).psn(0), sequenceNak().psn(0), rnrNak(1).psn(0));
         end.postSend("later");
 
         peer.expectNothing(Duration.ofNanos(81_910_000));
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 1, 2);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1, 2);
         peer.inject(ack().psn(2));
         end.completes(SUCCESS, SUCCESS, SUCCESS);
         assertThat(end.counter("rcvd_rnr_err")).isEqualTo(2);
@@ -262,7 +265,7 @@ class RequesterTest {
         var peer = end.script(attributes -> attributes.rnrRetryCount(1));
         end.postSend("one");
         end.postSend("two");
-        End.heard(peer);
+        QpEnd.heard(peer);
         peer.inject(rnrNak(0).psn(0), ack().psn(0));
         peer.expect(send().psn(1));
         peer.inject(rnrNak(1).psn(1));
@@ -276,15 +279,15 @@ class RequesterTest {
         end.postWrite(8);
         end.postRead(8);
         end.postWrite(8);
-        assertThat(End.psnsHeard(peer)).containsExactly(40, 41, 42);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(40, 41, 42);
         peer.inject(ack().psn(42));
 
         peer.expect(read().psn(41));
         peer.expect(write().psn(42));
         assertThat(end.completesWith(SUCCESS).id()).isEqualTo(1);
-        peer.inject(readResponse().psn(41).payload(End.pattern(8)), ack().psn(42));
+        peer.inject(readResponse().psn(41).payload(QpEnd.pattern(8)), ack().psn(42));
         end.completes(SUCCESS, SUCCESS);
-        assertThat(end.bytes(0, 8)).isEqualTo(End.pattern(8));
+        assertThat(end.bytes(0, 8)).isEqualTo(QpEnd.pattern(8));
     }
 
     @Test
@@ -300,27 +303,27 @@ class RequesterTest {
     @Test
     void aMiddleResponseLostTwiceIsAskedForFromThere() {
         var peer = end.script();
-        byte[] data = End.pattern(3500);
+        byte[] data = QpEnd.pattern(3500);
         end.postRead(3500);
-        peer.expect(read().psn(0).at(End.FAR).dmaLength(3500));
+        peer.expect(read().psn(0).at(QpEnd.FAR).dmaLength(3500));
         peer.inject(
-                End.part(readResponse(), data, 0).psn(0),
-                End.part(readResponse(), data, 2).psn(2),
-                End.part(readResponse(), data, 3).psn(3));
+                QpEnd.part(readResponse(), data, 0).psn(0),
+                QpEnd.part(readResponse(), data, 2).psn(2),
+                QpEnd.part(readResponse(), data, 3).psn(3));
 
-        var rest = read().psn(1).at(End.FAR.at(1024)).dmaLength(3500 - 1024);
+        var rest = read().psn(1).at(QpEnd.FAR.at(1024)).dmaLength(3500 - 1024);
         peer.expect(rest);
         peer.inject(
-                End.part(readResponse(), data, 2).psn(2),
-                End.part(readResponse(), data, 3).psn(3));
+                QpEnd.part(readResponse(), data, 2).psn(2),
+                QpEnd.part(readResponse(), data, 3).psn(3));
         peer.expect(rest, Duration.ofMillis(70));
         // Linux resumes with a Middle, and others with a First.
         peer.inject(
-                End.part(readResponse(), data, 1).psn(1),
-                End.part(readResponse(), data, 1).first().psn(1));
+                QpEnd.part(readResponse(), data, 1).psn(1),
+                QpEnd.part(readResponse(), data, 1).first().psn(1));
         peer.inject(
-                End.part(readResponse(), data, 2).psn(2),
-                End.part(readResponse(), data, 3).psn(3));
+                QpEnd.part(readResponse(), data, 2).psn(2),
+                QpEnd.part(readResponse(), data, 3).psn(3));
 
         end.completes(SUCCESS);
         assertThat(end.bytes(0, 3500)).isEqualTo(data);
@@ -330,16 +333,16 @@ class RequesterTest {
     @Test
     void oneLostResponseOfSixtyFourCostsOneRetry() {
         var peer = end.script(attributes -> attributes.retryCount(2));
-        byte[] data = End.pattern(64 * End.MTU);
+        byte[] data = QpEnd.pattern(64 * QpEnd.MTU);
         end.postRead(data.length);
-        End.heard(peer);
+        QpEnd.heard(peer);
         peer.inject(IntStream.range(0, 64)
                 .filter(i -> i != 1)
-                .mapToObj(i -> End.part(readResponse(), data, i).psn(i))
+                .mapToObj(i -> QpEnd.part(readResponse(), data, i).psn(i))
                 .toArray(TracePacket[]::new));
         peer.expect(read().psn(1), Duration.ofNanos(20_000));
         peer.inject(IntStream.range(1, 64)
-                .mapToObj(i -> End.part(readResponse(), data, i).psn(i))
+                .mapToObj(i -> QpEnd.part(readResponse(), data, i).psn(i))
                 .toArray(TracePacket[]::new));
         end.simulation.advance(A_WHILE);
 
@@ -357,20 +360,20 @@ class RequesterTest {
         end.postWrite(8);
         end.postRead(8);
         end.postWrite(8);
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 2, 3, 4);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 2, 3, 4);
         peer.inject(readResponse().first().psn(0).payload(new byte[1024]));
-        assertThat(End.psnsHeard(peer)).isEmpty();
+        assertThat(QpEnd.psnsHeard(peer)).isEmpty();
         peer.inject(readResponse().last().psn(1).payload(new byte[1024]));
-        assertThat(End.psnsHeard(peer)).containsExactly(5, 6);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(5, 6);
     }
 
     @Test
     void aFenceWaitsForEarlierReadsAndNotForWrites() {
         var peer = end.script();
         end.postWrite(8);
-        end.post(new SendRequest().read(End.FAR).add(end.region, 0, 4).fenced(true));
+        end.post(new SendRequest().read(QpEnd.FAR).add(end.region, 0, 4).fenced(true));
         end.post(new SendRequest().add(end.region, 0, 4).fenced(true));
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1);
         peer.inject(readResponse().psn(1).payload("data"));
         peer.expect(send().psn(2).payload("data"));
     }
@@ -399,14 +402,15 @@ class RequesterTest {
     }
 
     static Stream<Arguments> refusals() {
-        Function<End, SendRequest> bigSend = end -> new SendRequest().add(end.region, 0, 3000);
-        Function<End, SendRequest> invalidate = _ -> new SendRequest().sendAndInvalidate(0x77);
-        Function<End, SendRequest> read = end -> new SendRequest().read(End.FAR).add(end.region, 0, 8);
-        Function<End, SendRequest> odd =
+        Function<QpEnd, SendRequest> bigSend = end -> new SendRequest().add(end.region, 0, 3000);
+        Function<QpEnd, SendRequest> invalidate = _ -> new SendRequest().sendAndInvalidate(0x77);
+        Function<QpEnd, SendRequest> read =
+                end -> new SendRequest().read(QpEnd.FAR).add(end.region, 0, 8);
+        Function<QpEnd, SendRequest> odd =
                 end -> new SendRequest().fetchAndAdd(0x1003, 1, 1).add(end.region, 0, 8);
-        Function<End, SendRequest> even =
+        Function<QpEnd, SendRequest> even =
                 end -> new SendRequest().fetchAndAdd(0x1000, 1, 1).add(end.region, 0, 8);
-        Function<End, SendRequest> flush = _ -> new SendRequest().flush(0, 1, 55, Set.of(Access.FLUSH_GLOBAL));
+        Function<QpEnd, SendRequest> flush = _ -> new SendRequest().flush(0, 1, 55, Set.of(Access.FLUSH_GLOBAL));
         return Stream.of(
                 arguments(bigSend, 1, "MTUs may differ: it is 1024"),
                 arguments(bigSend, 3, "smaller than the 3000 bytes"),
@@ -421,7 +425,7 @@ class RequesterTest {
 
     @ParameterizedTest
     @MethodSource("refusals")
-    void aNakIsExplainedByWhatTheRequestWas(Function<End, SendRequest> request, int code, String words) {
+    void aNakIsExplainedByWhatTheRequestWas(Function<QpEnd, SendRequest> request, int code, String words) {
         var peer = end.script();
         end.post(request.apply(end));
         peer.inject(nak(code).psn(0));
@@ -467,7 +471,7 @@ class RequesterTest {
         end.postSend("good");
         end.post(new SendRequest().add(end.region, 0, 2048).add(0x1000, 8, 0x999));
         end.postSend("behind");
-        assertThat(End.psnsHeard(peer)).containsExactly(0);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0);
         end.completes();
         peer.inject(ack().psn(0));
         assertThat(end.completes(SUCCESS, LOC_PROT_ERR, WR_FLUSH_ERR).get(1).explain())
@@ -489,14 +493,14 @@ class RequesterTest {
         var peer = end.script();
         end.postRead(8);
         end.region.close();
-        peer.inject(readResponse().psn(0).payload(End.pattern(8)));
+        peer.inject(readResponse().psn(0).payload(QpEnd.pattern(8)));
         end.completes(LOC_PROT_ERR);
         assertThat(end.bytes(0, 8)).containsOnly(0);
     }
 
     @Test
     void onlySignalledSuccessesCompleteAndAFullQueueIsAReturnValue() {
-        End quiet = new End(
+        QpEnd quiet = new QpEnd(
                 new Simulation(1),
                 new DeviceSpec(),
                 QpType.RC,
@@ -508,7 +512,7 @@ class RequesterTest {
                         List.of(new SendRequest().id(1), new SendRequest().id(2).signaled(true))))
                 .isTrue();
         assertThat(quiet.qp.postSend(new SendRequest())).isFalse();
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 1);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1);
         peer.inject(ack().psn(1));
         assertThat(quiet.completesWith(SUCCESS).id()).isEqualTo(2);
         quiet.postSend("fails");

@@ -37,27 +37,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ResponderTest {
     private static final int RESPONDER_RESOURCES = 256;
 
-    private static final byte[] FULL = End.pattern(End.MTU);
+    private static final byte[] FULL = QpEnd.pattern(QpEnd.MTU);
 
     private final boolean strict;
-    private final End end;
+    private final QpEnd end;
 
     ResponderTest(boolean strict) {
         this.strict = strict;
-        end = End.rc(strict);
+        end = QpEnd.rc(strict);
     }
 
     @Test
     void aSendIsScatteredAndAcknowledgedOnlyWhenAsked() {
         var peer = end.script();
-        byte[] message = End.pattern(2500);
+        byte[] message = QpEnd.pattern(2500);
         end.postReceive(new ReceiveRequest().add(end.region, 5000, 1000).add(end.region, 0, 1500));
-        peer.inject(End.part(send(), message, 0).psn(0));
+        peer.inject(QpEnd.part(send(), message, 0).psn(0));
         peer.expectNothing(Duration.ofMillis(1));
-        peer.inject(End.part(send(), message, 1).psn(1).ackRequested(true));
+        peer.inject(QpEnd.part(send(), message, 1).psn(1).ackRequested(true));
         peer.expect(ack().psn(1).with(Field.MSN, 0));
         end.completes();
-        peer.inject(End.part(send(), message, 2).psn(2).ackRequested(true).with(Field.IMMEDIATE, -2));
+        peer.inject(QpEnd.part(send(), message, 2).psn(2).ackRequested(true).with(Field.IMMEDIATE, -2));
         peer.expect(ack().psn(2).with(Field.MSN, 1));
 
         WorkCompletion done = end.completesWith(SUCCESS);
@@ -73,17 +73,17 @@ class ResponderTest {
     void requestsThatArriveTogetherShareOneAck() {
         var peer = end.script();
         peer.inject(write().psn(0).ackRequested(true), write().psn(1).ackRequested(true), write().psn(2));
-        assertThat(End.psnsHeard(peer)).containsExactly(2);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2);
     }
 
     @Test
     void aWriteWithImmediateReportsItsWholeLengthAndWaitsForAReceive() {
         var peer = end.script();
-        byte[] data = End.pattern(3000);
-        var last = End.part(write(), data, 2).psn(2).with(Field.IMMEDIATE, 5).ackRequested(true);
+        byte[] data = QpEnd.pattern(3000);
+        var last = QpEnd.part(write(), data, 2).psn(2).with(Field.IMMEDIATE, 5).ackRequested(true);
         peer.inject(
-                End.part(write(), data, 0).psn(0).at(end.at(100)).dmaLength(3000),
-                End.part(write(), data, 1).psn(1),
+                QpEnd.part(write(), data, 0).psn(0).at(end.at(100)).dmaLength(3000),
+                QpEnd.part(write(), data, 1).psn(1),
                 last,
                 write().psn(3));
         peer.expect(rnrNak(12).psn(2));
@@ -104,7 +104,7 @@ class ResponderTest {
         var peer = end.script();
         peer.inject(write().psn(300));
         peer.inject(write().psn(301));
-        assertThat(End.heard(peer))
+        assertThat(QpEnd.heard(peer))
                 .singleElement()
                 .matches(packet -> packet.matches(sequenceNak().psn(0)));
         peer.inject(write().psn(0), write().psn(302), write().psn(0));
@@ -115,21 +115,21 @@ class ResponderTest {
     @Test
     void aReadReplayDoesNotDisturbAWriteUnderWay() {
         var peer = end.script(attributes -> attributes.receivePsn(20));
-        byte[] old = End.pattern(3000);
-        byte[] written = End.pattern(2500);
+        byte[] old = QpEnd.pattern(3000);
+        byte[] written = QpEnd.pattern(2500);
         end.fill(old);
         var request = read().psn(20).at(end.at(0)).dmaLength(3000);
         for (var trigger : List.of(new TracePacket[] {request}, new TracePacket[] {
-            End.part(write(), written, 0).psn(23).at(end.at(4000)).dmaLength(2500), request
+            QpEnd.part(write(), written, 0).psn(23).at(end.at(4000)).dmaLength(2500), request
         })) {
             peer.inject(trigger);
-            peer.expect(End.part(readResponse(), old, 0).psn(20).with(Field.MSN, 1));
-            peer.expect(End.part(readResponse(), old, 1).psn(21));
-            peer.expect(End.part(readResponse(), old, 2).psn(22));
+            peer.expect(QpEnd.part(readResponse(), old, 0).psn(20).with(Field.MSN, 1));
+            peer.expect(QpEnd.part(readResponse(), old, 1).psn(21));
+            peer.expect(QpEnd.part(readResponse(), old, 2).psn(22));
         }
         peer.inject(
-                End.part(write(), written, 1).psn(24),
-                End.part(write(), written, 2).psn(25).ackRequested(true));
+                QpEnd.part(write(), written, 1).psn(24),
+                QpEnd.part(write(), written, 2).psn(25).ackRequested(true));
         peer.expect(ack().psn(25).with(Field.MSN, 2));
         assertThat(end.bytes(4000, 2500)).isEqualTo(written);
     }
@@ -137,17 +137,17 @@ class ResponderTest {
     @Test
     void aResumedReadStartsWithAFirstPacket() {
         var peer = end.script();
-        byte[] data = End.pattern(3000);
+        byte[] data = QpEnd.pattern(3000);
         end.fill(data);
         peer.inject(
                 read().psn(0).at(end.at(0)).dmaLength(3000),
                 read().psn(1).at(end.at(1024)).dmaLength(1976));
-        assertThat(End.psnsHeard(peer))
+        assertThat(QpEnd.psnsHeard(peer))
                 .as("a duplicate of what has yet to leave adds nothing")
                 .containsExactly(0, 1, 2);
         peer.inject(read().psn(1).at(end.at(1024)).dmaLength(1976));
-        peer.expect(End.part(readResponse(), data, 1).first().psn(1));
-        peer.expect(End.part(readResponse(), data, 2).psn(2));
+        peer.expect(QpEnd.part(readResponse(), data, 1).first().psn(1));
+        peer.expect(QpEnd.part(readResponse(), data, 2).psn(2));
         assertThat(end.counter("resent_pkts")).isEqualTo(2);
     }
 
@@ -155,7 +155,7 @@ class ResponderTest {
     void aDuplicateWriteIsAcknowledgedUnderItsOwnPsnAndNotCarriedOut() {
         var peer = end.script(attributes -> attributes.receivePsn(30));
         peer.inject(write().psn(30).at(end.at(0)).payload("new").ackRequested(true), read().psn(31));
-        assertThat(End.psnsHeard(peer)).containsExactly(31);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(31);
         TracePacket duplicate = write().psn(30).at(end.at(0)).payload("bad");
         if (!strict) {
             peer.inject(duplicate);
@@ -208,9 +208,9 @@ class ResponderTest {
         peer.inject(IntStream.rangeClosed(0, RESPONDER_RESOURCES)
                 .mapToObj(psn -> fetchAndAdd(1).psn(psn).at(end.at(0)))
                 .toArray(TracePacket[]::new));
-        assertThat(End.psnsHeard(peer)).hasSize(RESPONDER_RESOURCES + 1);
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(RESPONDER_RESOURCES + 1);
         peer.inject(fetchAndAdd(1).psn(0), fetchAndAdd(1).psn(1));
-        assertThat(End.heard(peer))
+        assertThat(QpEnd.heard(peer))
                 .singleElement()
                 .matches(packet -> packet.matches(atomicAck(1).psn(1)));
     }
@@ -219,7 +219,7 @@ class ResponderTest {
     void aFloodOfReadsIsDroppedRatherThanQueuedWithoutBound() {
         var peer = end.script();
         peer.inject(IntStream.range(0, 300)
-                .mapToObj(i -> read().psn(1024 * i).at(end.at(0)).dmaLength(End.MEMORY_BYTES))
+                .mapToObj(i -> read().psn(1024 * i).at(end.at(0)).dmaLength(QpEnd.MEMORY_BYTES))
                 .toArray(TracePacket[]::new));
         end.simulation.advance(Duration.ofNanos(12_000));
         assertThat(end.counter("drop_responder_busy")).isEqualTo(1);
@@ -260,7 +260,9 @@ class ResponderTest {
                         "neither visibility nor persistence",
                         end -> flush().at(end.at(0)).with(Field.FLUSH_PLACEMENT, 0)),
                 violation(
-                        2, "No memory has rkey 0x4242", _ -> write().at(End.FAR).payload("x")),
+                        2,
+                        "No memory has rkey 0x4242",
+                        _ -> write().at(QpEnd.FAR).payload("x")),
                 violation(
                         2,
                         "wrong or stale",
@@ -270,7 +272,7 @@ class ResponderTest {
                         2,
                         "are outside",
                         end -> write().first()
-                                .at(end.at(End.MEMORY_BYTES - 1024))
+                                .at(end.at(QpEnd.MEMORY_BYTES - 1024))
                                 .dmaLength(1025)
                                 .payload(FULL)),
                 violation(
@@ -282,7 +284,9 @@ class ResponderTest {
                 violation(
                         2,
                         "are outside",
-                        end -> flush().at(end.at(1)).dmaLength(End.MEMORY_BYTES).with(Field.FLUSH_PLACEMENT, 1)),
+                        end -> flush().at(end.at(1))
+                                .dmaLength(QpEnd.MEMORY_BYTES)
+                                .with(Field.FLUSH_PLACEMENT, 1)),
                 violation(
                         2,
                         "lacks the right [REMOTE_WRITE]",
@@ -300,13 +304,13 @@ class ResponderTest {
                                 .dmaLength(1)));
     }
 
-    private static Arguments violation(int nakCode, String words, Function<End, TracePacket> request) {
+    private static Arguments violation(int nakCode, String words, Function<QpEnd, TracePacket> request) {
         return Arguments.of(nakCode, words, request);
     }
 
     @ParameterizedTest(name = "{1}")
     @MethodSource("violations")
-    void aViolationIsRefusedChangesNothingAndSaysWhy(int nakCode, String words, Function<End, TracePacket> request) {
+    void aViolationIsRefusedChangesNothingAndSaysWhy(int nakCode, String words, Function<QpEnd, TracePacket> request) {
         var peer = end.script();
         end.postReceive(8);
         peer.inject(request.apply(end).psn(0), write().psn(1).at(end.at(0)).payload("after"));
@@ -317,7 +321,7 @@ class ResponderTest {
                 .getFirst();
         assertThat(event.explain()).contains("We refused", "PSN 0", "from QP 0x000011", words);
         assertThat(end.completesWith(WR_FLUSH_ERR).explain()).contains(words);
-        assertThat(Arrays.equals(end.bytes(0, End.MEMORY_BYTES), new byte[End.MEMORY_BYTES]))
+        assertThat(Arrays.equals(end.bytes(0, QpEnd.MEMORY_BYTES), new byte[QpEnd.MEMORY_BYTES]))
                 .isTrue();
     }
 
@@ -377,7 +381,7 @@ class ResponderTest {
 
     @Test
     void withoutResponderResourcesOnlyAFlushIsAnswered() {
-        var peer = end.script(attributes -> attributes.responderResources(0).access(End.ALL_RIGHTS));
+        var peer = end.script(attributes -> attributes.responderResources(0).access(QpEnd.ALL_RIGHTS));
         peer.inject(flush().psn(0).with(Field.FLUSH_PLACEMENT, 1), read().psn(1));
         peer.expect(readResponse().psn(0));
         peer.expect(nak(1).psn(1));
@@ -386,11 +390,11 @@ class ResponderTest {
     @Test
     void aRegionClosedInTheMiddleOfAReadEndsItWithOneNak() {
         var peer = end.script();
-        peer.inject(read().psn(0).at(end.at(0)).dmaLength(End.MEMORY_BYTES), read().psn(1024));
+        peer.inject(read().psn(0).at(end.at(0)).dmaLength(QpEnd.MEMORY_BYTES), read().psn(1024));
         peer.expect(readResponse().first());
         end.region.close();
 
-        var rest = End.heard(peer);
+        var rest = QpEnd.heard(peer);
         assertThat(rest.getLast().matches(nak(2).psn(rest.size())))
                 .as("%s", rest.getLast())
                 .isTrue();
@@ -403,10 +407,10 @@ class ResponderTest {
         var peer = end.script();
         var request = read().psn(0).at(end.at(0)).dmaLength(2000);
         peer.inject(request);
-        End.heard(peer);
+        QpEnd.heard(peer);
         end.region.close();
         peer.inject(request);
-        assertThat(End.heard(peer)).singleElement().matches(packet -> packet.matches(nak(2).psn(0)));
+        assertThat(QpEnd.heard(peer)).singleElement().matches(packet -> packet.matches(nak(2).psn(0)));
         assertThat(end.qp.state()).isEqualTo(QpState.RTS);
     }
 
@@ -415,10 +419,10 @@ class ResponderTest {
         var peer = end.script();
         end.postReceive(4096);
         peer.inject(
-                read().psn(0).at(end.at(0)).dmaLength(End.MEMORY_BYTES),
+                read().psn(0).at(end.at(0)).dmaLength(QpEnd.MEMORY_BYTES),
                 send().first().psn(1024).payload(FULL));
         end.moveTo(QpState.ERR);
-        assertThat(End.psnsHeard(peer)).hasSizeLessThan(200);
+        assertThat(QpEnd.psnsHeard(peer)).hasSizeLessThan(200);
         end.completes(WR_FLUSH_ERR);
     }
 }

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class StateMachineTest {
-    private final End end = End.rc(false);
+    private final QpEnd end = QpEnd.rc(false);
 
     private QpAttributes toRtr(Gid peer) {
         return new QpAttributes()
@@ -68,7 +68,7 @@ class StateMachineTest {
 
     @Test
     void aPathMtuAboveTheInterfacesIsRefused() {
-        End narrow = new End(end.simulation, new DeviceSpec().mtu(Mtu.MTU_512), QpType.RC, _ -> {});
+        QpEnd narrow = new QpEnd(end.simulation, new DeviceSpec().mtu(Mtu.MTU_512), QpType.RC, _ -> {});
         assertThatThrownBy(narrow::script).hasMessageContainingAll("path MTU of 1024", "is 512");
     }
 
@@ -97,7 +97,7 @@ class StateMachineTest {
         peer.inject(request);
         end.qp.modify(toRtr(peer.gid()));
         peer.inject(request, request.psn(4), ack().with(Field.DESTINATION_QP, end.qp.number()));
-        assertThat(End.psnsHeard(peer)).containsExactly(4);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(4);
         end.raised(AsyncEvent.Type.COMM_EST);
         assertThat(end.counter("drop_wrong_state")).isEqualTo(2);
         assertThatThrownBy(() -> end.postSend(8)).hasMessageContaining("in RTR");
@@ -154,7 +154,7 @@ class StateMachineTest {
         assertThat(end.qp.isDraining()).isTrue();
         assertThatThrownBy(() -> end.moveTo(QpState.RTS)).hasMessageContaining("still draining");
         end.simulation.advance(Duration.ofMillis(70));
-        assertThat(End.psnsHeard(peer)).containsExactly(0, 0);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 0);
         end.raised();
         peer.inject(ack().psn(0));
         end.raised(AsyncEvent.Type.SQ_DRAINED);
@@ -189,8 +189,8 @@ class StateMachineTest {
                         new SendRequest().addInline(new byte[1]).add(0, 1, 0)),
                 mistake(
                         "with no buffers takes inline",
-                        new SendRequest().read(End.FAR).addInline(new byte[1])),
-                mistake("takes an immediate", new SendRequest().read(End.FAR).immediate(1)),
+                        new SendRequest().read(QpEnd.FAR).addInline(new byte[1])),
+                mistake("takes an immediate", new SendRequest().read(QpEnd.FAR).immediate(1)),
                 mistake(
                         "takes an immediate",
                         new SendRequest().sendAndInvalidate(1).immediate(1)),
@@ -225,10 +225,10 @@ class StateMachineTest {
     @Test
     void requestsAtTheLimitsAreTaken() {
         var peer = end.script();
-        end.post(new SendRequest().addInline(End.pattern(256)));
+        end.post(new SendRequest().addInline(QpEnd.pattern(256)));
         end.post(new SendRequest().flush(0, 0, 1L << 31, Set.of(Access.FLUSH_GLOBAL, Access.FLUSH_PERSISTENT)));
         end.post(new SendRequest().add(0, 1L << 31, 0));
-        peer.expect(send().payload(End.pattern(256)));
+        peer.expect(send().payload(QpEnd.pattern(256)));
         peer.expect(flush().with(Field.FLUSH_PLACEMENT, 3));
     }
 
@@ -242,7 +242,7 @@ class StateMachineTest {
 
     @Test
     void aServiceRefusesWhatItDoesNotOffer() {
-        End uc = new End(end.simulation, QpType.UC);
+        QpEnd uc = new QpEnd(end.simulation, QpType.UC);
         var handle = uc.pd.createAddressHandle(new AddressVector(uc.script().gid()));
         assertThatThrownBy(() -> uc.postRead(8)).hasMessageContaining("UC does not offer it");
         assertThatThrownBy(() -> uc.post(new SendRequest().sendAndInvalidate(1)))

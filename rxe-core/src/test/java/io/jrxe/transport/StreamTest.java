@@ -30,12 +30,12 @@ class StreamTest {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Simulation simulation = new Simulation(1);
-    private final End a;
-    private final End b;
+    private final QpEnd a;
+    private final QpEnd b;
 
     StreamTest(boolean strict) {
-        a = new End(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
-        b = new End(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
+        a = new QpEnd(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
+        b = new QpEnd(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
     }
 
     @ParameterizedTest
@@ -43,7 +43,7 @@ class StreamTest {
     void messagesAroundTheMtuArriveWhole(Mtu mtu) {
         a.connect(b, attributes -> attributes.pathMtu(mtu));
         for (int bytes = mtu.bytes() - 1; bytes <= mtu.bytes() + 1; bytes++) {
-            byte[] data = End.pattern(bytes);
+            byte[] data = QpEnd.pattern(bytes);
             a.fill(data);
             b.postReceive(bytes);
             a.postSend(bytes);
@@ -61,7 +61,7 @@ class StreamTest {
     @Test
     void aMessageOfThreeBuffersSurvivesBackPressureFromTheLink() {
         a.connect(b, _ -> {});
-        byte[] data = End.pattern(300_000);
+        byte[] data = QpEnd.pattern(300_000);
         a.fill(data);
         b.postReceive(data.length);
         a.post(new SendRequest()
@@ -84,7 +84,7 @@ class StreamTest {
         assertThat(b.counter("send_rnr_err")).isGreaterThanOrEqualTo(10_000);
     }
 
-    private void pass(End from, End to, long number) {
+    private void pass(QpEnd from, QpEnd to, long number) {
         from.region.memory().set(ValueLayout.JAVA_LONG, 64, number);
         from.qp.postSend(new SendRequest().add(from.region, 64, 8));
         if (number % 10 == 0) {

@@ -10,40 +10,40 @@ import org.junit.jupiter.api.Test;
 
 /** Strict mode is the specification's go-back-N, and nothing more. */
 class StrictRecoveryTest {
-    private final End end = End.rc(true);
+    private final QpEnd end = QpEnd.rc(true);
 
     @Test
     void theWindowIs128Packets() {
         var peer = end.script();
-        end.postWrite(200 * End.MTU);
-        var packets = End.heard(peer);
+        end.postWrite(200 * QpEnd.MTU);
+        var packets = QpEnd.heard(peer);
         assertThat(packets).hasSize(128);
         assertThat(packets.getLast().get(Field.ACK_REQUESTED)).isEqualTo(1);
         peer.inject(ack().psn(9));
-        assertThat(End.psnsHeard(peer)).isEqualTo(End.psns(128, 138));
+        assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(128, 138));
     }
 
     @Test
     void aSequenceNakGoesBackOnceUntilThereIsProgressOrATimeout() {
         var peer = end.script();
-        end.postWrite(5 * End.MTU);
-        End.heard(peer);
+        end.postWrite(5 * QpEnd.MTU);
+        QpEnd.heard(peer);
         peer.inject(sequenceNak().psn(2));
-        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2, 3, 4);
         peer.inject(sequenceNak().psn(2));
-        peer.expectNothing(End.ACK_TIMEOUT.minusNanos(45_000));
-        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        peer.expectNothing(QpEnd.ACK_TIMEOUT.minusNanos(45_000));
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2, 3, 4);
         peer.inject(sequenceNak().psn(2));
-        assertThat(End.psnsHeard(peer)).containsExactly(2, 3, 4);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(2, 3, 4);
         peer.inject(sequenceNak().psn(3));
-        assertThat(End.psnsHeard(peer)).containsExactly(3, 4);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(3, 4);
         assertThat(end.qp.counters()).containsEntry("rcvd_seq_err", 4L).containsEntry("probes", 0L);
     }
 
     @Test
     void withNoRetriesASequenceNakIsFatal() {
         var peer = end.script(attributes -> attributes.retryCount(0));
-        end.postWrite(3 * End.MTU);
+        end.postWrite(3 * QpEnd.MTU);
         peer.inject(sequenceNak().psn(1));
         assertThat(end.completesWith(RETRY_EXC_ERR).explain()).contains("reported a gap", "starting PSNs");
     }
@@ -51,8 +51,8 @@ class StrictRecoveryTest {
     @Test
     void aLargeReadIsOneRequest() {
         var peer = end.script();
-        end.postRead(End.MEMORY_BYTES);
-        peer.expect(read().dmaLength(End.MEMORY_BYTES));
+        end.postRead(QpEnd.MEMORY_BYTES);
+        peer.expect(read().dmaLength(QpEnd.MEMORY_BYTES));
         peer.expectNothing(Duration.ofMillis(60));
     }
 

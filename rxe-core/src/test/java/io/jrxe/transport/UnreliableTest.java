@@ -31,21 +31,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** UC and UD. */
 class UnreliableTest {
     private static final int Q_KEY = 0x1111;
-    private static final byte[] FULL = End.pattern(End.MTU);
+    private static final byte[] FULL = QpEnd.pattern(QpEnd.MTU);
 
     private final Simulation simulation = new Simulation(1);
 
-    private End datagramEnd() {
-        End end = new End(simulation, QpType.UD);
+    private QpEnd datagramEnd() {
+        QpEnd end = new QpEnd(simulation, QpType.UD);
         end.qp.modify(new QpAttributes().state(QpState.INIT).qKey(Q_KEY));
         end.moveTo(QpState.RTR);
         end.qp.modify(new QpAttributes().state(QpState.RTS).sendPsn(7));
         return end;
     }
 
-    private void sendDatagram(End from, Gid address, int qpNumber, int qKey, int bytes) {
+    private void sendDatagram(QpEnd from, Gid address, int qpNumber, int qKey, int bytes) {
         try (var handle = from.pd.createAddressHandle(new AddressVector(address))) {
-            from.fill(End.pattern(bytes));
+            from.fill(QpEnd.pattern(bytes));
             from.post(new SendRequest().to(handle, qpNumber, qKey).add(from.region, 0, bytes));
         }
         simulation.advance(Duration.ofMillis(1));
@@ -54,10 +54,10 @@ class UnreliableTest {
 
     @Test
     void ucCompletesAsItSendsAndAsksForNoAck() {
-        End end = new End(simulation, QpType.UC);
+        QpEnd end = new QpEnd(simulation, QpType.UC);
         var peer = end.script(attributes -> attributes.sendPsn(5));
-        end.postWrite(300 * End.MTU);
-        var packets = End.heard(peer);
+        end.postWrite(300 * QpEnd.MTU);
+        var packets = QpEnd.heard(peer);
         assertThat(packets).hasSize(300).allMatch(packet -> packet.get(Field.ACK_REQUESTED) == 0);
         assertThat(packets.getLast().get(Field.PSN)).isEqualTo(304);
         end.completes(SUCCESS);
@@ -66,7 +66,7 @@ class UnreliableTest {
 
     @Test
     void ucLosesOnlyTheMessageThatLostAPacketAndReusesItsReceive() {
-        End end = new End(simulation, QpType.UC);
+        QpEnd end = new QpEnd(simulation, QpType.UC);
         var peer = end.script();
         end.postReceive(4096);
         end.postReceive(4096);
@@ -88,10 +88,11 @@ class UnreliableTest {
 
     @Test
     void ucDropsWhatItCannotCarryOutAndGoesOn() {
-        End end = new End(simulation, QpType.UC);
+        QpEnd end = new QpEnd(simulation, QpType.UC);
         var peer = end.script();
         peer.inject(
-                send().first().psn(0).payload(FULL), write().psn(1).at(End.FAR).payload("x"));
+                send().first().psn(0).payload(FULL),
+                write().psn(1).at(QpEnd.FAR).payload("x"));
         var first = write().first().at(end.at(0)).dmaLength(1025).payload(FULL);
         peer.inject(
                 first.psn(2),
@@ -113,7 +114,7 @@ class UnreliableTest {
 
     @Test
     void ucBindsWindowsToo() {
-        End end = new End(simulation, QpType.UC);
+        QpEnd end = new QpEnd(simulation, QpType.UC);
         var peer = end.script();
         var window = end.pd.allocateWindow(MemoryWindow.Type.TYPE_2);
         end.post(new SendRequest()
@@ -126,7 +127,7 @@ class UnreliableTest {
 
     @Test
     void aBadSendStopsOnlyTheSendQueueAndABadReceiveStopsAll() {
-        End end = new End(simulation, QpType.UC);
+        QpEnd end = new QpEnd(simulation, QpType.UC);
         var peer = end.script();
         end.postReceive(8);
         end.qp.postSend(List.of(new SendRequest().add(0, 8, 0x999), new SendRequest()));
@@ -151,8 +152,8 @@ class UnreliableTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 0})
     void aDatagramArrivesBehindItsRouteHeader(int gidIndex) {
-        End a = datagramEnd();
-        End b = datagramEnd();
+        QpEnd a = datagramEnd();
+        QpEnd b = datagramEnd();
         for (int index : new int[] {1 - gidIndex, gidIndex}) {
             b.postReceive(140);
             sendDatagram(a, b.device.gids().get(index), b.qp.number(), Q_KEY, 100);
@@ -162,14 +163,14 @@ class UnreliableTest {
             assertThat(Grh.source(b.region.memory())).isEqualTo(a.device.gids().get(index));
             assertThat(Grh.destination(b.region.memory()))
                     .isEqualTo(b.device.gids().get(index));
-            assertThat(b.bytes(40, 100)).isEqualTo(End.pattern(100));
+            assertThat(b.bytes(40, 100)).isEqualTo(QpEnd.pattern(100));
         }
     }
 
     @Test
     void aDatagramTooLongForItsBufferIsDroppedAndTheNextIsDelivered() {
-        End a = datagramEnd();
-        End b = datagramEnd();
+        QpEnd a = datagramEnd();
+        QpEnd b = datagramEnd();
         b.postReceive(100);
         sendDatagram(a, b.device.gids().getFirst(), b.qp.number(), Q_KEY, 200);
         sendDatagram(a, b.device.gids().getFirst(), b.qp.number(), Q_KEY, 61);
@@ -181,8 +182,8 @@ class UnreliableTest {
 
     @Test
     void theQKeyMustMatchAndOneWithItsTopBitSetMeansTheSendersOwn() {
-        End a = datagramEnd();
-        End b = datagramEnd();
+        QpEnd a = datagramEnd();
+        QpEnd b = datagramEnd();
         Gid address = b.device.gids().getFirst();
         sendDatagram(a, address, b.qp.number(), Q_KEY, 1);
         b.postReceive(5000);
@@ -197,8 +198,8 @@ class UnreliableTest {
     @Test
     void aGroupsPacketsReachEachAttachedQpOnce() {
         Gid group = Gid.of(InetAddress.ofLiteral("239.1.2.3"));
-        End sender = datagramEnd();
-        End member = datagramEnd();
+        QpEnd sender = datagramEnd();
+        QpEnd member = datagramEnd();
         member.qp.attachMulticast(group);
         member.qp.attachMulticast(group);
         IntStream.range(0, 3).forEach(_ -> member.postReceive(100));

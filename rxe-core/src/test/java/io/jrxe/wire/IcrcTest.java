@@ -30,7 +30,7 @@ class IcrcTest {
         byte[] bytes = Datagrams.ping();
         Datagram datagram = Datagrams.between(source, destination, bytes);
 
-        icrc.seal(datagram, ipId);
+        icrc.write(datagram, ipId);
 
         assertThat(HexFormat.of().formatHex(bytes)).endsWith("70696e67" + expected);
         assertThat(icrc.verify(datagram)).isEqualTo(ipId);
@@ -64,7 +64,7 @@ class IcrcTest {
     @ValueSource(ints = {16, 280, 1040, Packet.MAX_BYTES})
     void catchesEverySingleBitErrorOutsideTheMaskedByte(int length) {
         for (Datagram datagram : List.of(Datagrams.ipv4(noise(length)), Datagrams.ipv6(noise(length)))) {
-            icrc.seal(datagram, datagram.source().isIpv4() ? 0x1234 : 0);
+            icrc.write(datagram, datagram.source().isIpv4() ? 0x1234 : 0);
 
             assertThat(IntStream.range(0, 8 * length).filter(bit -> survivesFlipping(datagram, bit)))
                     .containsExactlyElementsOf(IntStream.range(8 * MASKED_BTH_BYTE, 8 * MASKED_BTH_BYTE + 8)
@@ -77,7 +77,7 @@ class IcrcTest {
     void coversTheAddressesAndPortsButNotTheTrafficClass() {
         byte[] bytes = Datagrams.ping();
         Datagram sent = Datagrams.ipv4(bytes);
-        icrc.seal(sent, 7);
+        icrc.write(sent, 7);
 
         assertThat(icrc.verify(Datagrams.between("192.0.2.9", "192.0.2.2", bytes)))
                 .isEqualTo(Icrc.MISMATCH);
@@ -111,7 +111,7 @@ class IcrcTest {
     }
 
     private int sealAndVerify(Datagram datagram, int ipId) {
-        icrc.seal(datagram, ipId);
+        icrc.write(datagram, ipId);
         return icrc.verify(datagram);
     }
 

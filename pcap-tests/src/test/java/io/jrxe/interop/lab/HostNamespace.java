@@ -2,7 +2,7 @@ package io.jrxe.interop.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.link.host.Rendezvous;
+import io.jrxe.host.Rendezvous;
 import io.jrxe.verbs.cm.PortSpace;
 import java.io.File;
 import java.io.IOException;

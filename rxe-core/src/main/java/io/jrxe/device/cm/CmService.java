@@ -1,6 +1,6 @@
 package io.jrxe.device.cm;
 
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.cm.PortSpace;

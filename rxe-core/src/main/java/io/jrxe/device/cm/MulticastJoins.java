@@ -1,7 +1,7 @@
 package io.jrxe.device.cm;
 
 import io.jrxe.cm.UdTarget;
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QueuePair;

@@ -9,7 +9,7 @@ import io.jrxe.cm.CmListener;
 import io.jrxe.cm.CmPath;
 import io.jrxe.cm.ConnectionManager;
 import io.jrxe.cm.QpControl;
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;

@@ -1,7 +1,7 @@
 package io.jrxe.link.linux;
 
+import io.jrxe.link.LinkOptions;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.host.LinkOptions;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.PacketBuffer;
 import java.util.function.Consumer;

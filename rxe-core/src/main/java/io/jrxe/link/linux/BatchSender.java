@@ -1,7 +1,7 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SendFailures;
+import io.jrxe.link.LinkOptions;
+import io.jrxe.link.SendFailures;
 import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
@@ -93,7 +93,7 @@ final class BatchSender {
 
     private void describeRun(TxQueue txQueue, int first, int packets, UdpSocket socket, int message) {
         for (int ipId = 0; ipId < packets; ipId++) {
-            Datagram sealed = txQueue.seal(first + ipId, options.udpPort(), ipId);
+            Datagram sealed = txQueue.writeIcrc(first + ipId, options.udpPort(), ipId);
             if (txQueue.markRecorded(first + ipId)) {
                 options.tap().sent(sealed);
             }

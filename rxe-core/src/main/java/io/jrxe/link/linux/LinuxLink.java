@@ -1,9 +1,9 @@
 package io.jrxe.link.linux;
 
+import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.ProgressThread;
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.SocketLink;
 import io.jrxe.link.linux.BatchReceiver.Found;
 import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;

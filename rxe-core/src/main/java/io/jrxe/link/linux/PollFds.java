@@ -1,6 +1,6 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 
 /** An array of {@code pollfd} for an event descriptor and a link's sockets. For one thread at a time. */
 final class PollFds {

@@ -1,7 +1,7 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.host.SocketOpener.Role;
+import io.jrxe.link.LinkOptions;
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,9 +1,9 @@
 package io.jrxe.link.linux;
 
-import io.jrxe.link.host.HostAddresses;
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SocketLink;
-import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.host.HostAddresses;
+import io.jrxe.host.SocketOpener;
+import io.jrxe.host.SocketOpener.Role;
+import io.jrxe.link.LinkOptions;
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -11,7 +11,7 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 
 /** One bound descriptor. It is never connected, because Linux gives a connected socket's packets changing IP IDs. */
-final class UdpSocket implements SocketLink.Socket {
+final class UdpSocket implements SocketOpener.Socket {
     static final int SOL_SOCKET = 1;
     static final int SOL_UDP = 17;
     static final int UDP_SEGMENT = 103;

@@ -1,10 +1,10 @@
 package io.jrxe.link.netty;
 
+import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.ProgressThread;
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SendFailures;
-import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.SendFailures;
+import io.jrxe.link.SocketLink;
 import io.jrxe.port.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
@@ -104,7 +104,7 @@ public final class NettyLink implements SocketLink {
             return;
         }
         while (queue.size() > 0) {
-            Datagram datagram = queue.seal(0, options.udpPort(), 0);
+            Datagram datagram = queue.writeIcrc(0, options.udpPort(), 0);
             if (queue.markRecorded(0)) {
                 options.tap().sent(datagram);
             }

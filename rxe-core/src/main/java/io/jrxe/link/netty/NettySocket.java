@@ -1,9 +1,9 @@
 package io.jrxe.link.netty;
 
-import io.jrxe.link.host.HostAddresses;
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SocketLink;
-import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.host.HostAddresses;
+import io.jrxe.host.SocketOpener;
+import io.jrxe.host.SocketOpener.Role;
+import io.jrxe.link.LinkOptions;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.netty.channel.Channel;
@@ -25,7 +25,7 @@ import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** One bound channel. It is never connected, because Linux gives a connected socket's packets changing IP IDs. */
-final class NettySocket extends ChannelInboundHandlerAdapter implements SocketLink.Socket {
+final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOpener.Socket {
     private static final String MACHINE_ID = "io.netty.machineId";
     /** Linux doubles a buffer size that it is given, and the JDK halves the one that it reports. */
     private static final int BUFFER_FACTOR = System.getProperty("os.name").equals("Linux") ? 2 : 1;

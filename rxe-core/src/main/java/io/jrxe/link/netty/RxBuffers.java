@@ -1,7 +1,7 @@
 package io.jrxe.link.netty;
 
+import io.jrxe.host.SocketOpener;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.host.SocketLink;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
@@ -51,7 +51,7 @@ final class RxBuffers implements RecvByteBufAllocator, RecvByteBufAllocator.Exte
     }
 
     /** Completes the oldest slot that lacks its addresses: Netty announces a channel's datagrams after reading all. */
-    void arrived(DatagramPacket packet, Gid destination, int udpPort, SocketLink.Role role) {
+    void arrived(DatagramPacket packet, Gid destination, int udpPort, SocketOpener.Role role) {
         InetSocketAddress sender = packet.sender();
         if (!sender.getAddress().equals(lastSender)) {
             lastSender = sender.getAddress();

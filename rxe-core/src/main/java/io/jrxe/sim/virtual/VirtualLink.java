@@ -139,7 +139,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
             slot.packetsLeft = PACKETS_PER_STEP;
         }
         for (; txQueue.size() > 0 && slot.packetsLeft > 0; slot.packetsLeft--) {
-            Datagram sealed = txQueue.seal(0, Packet.UDP_PORT, 0);
+            Datagram sealed = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
             byte[] bytes = sealed.buffer().copyOfRange(sealed.start(), sealed.length());
             wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
             txQueue.sent(1);

@@ -1,6 +1,6 @@
 package io.jrxe.sim.virtual;
 
-import io.jrxe.link.Network;
+import io.jrxe.host.Network;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -30,7 +30,7 @@ public final class VirtualNetwork implements Network {
 
     private record Claim(PortSpace space, int port) {}
 
-    private record Route(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous)
+    private record VirtualCmRoute(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous)
             implements CmRoute {
         @Override
         public boolean isRefused() {
@@ -142,11 +142,11 @@ public final class VirtualNetwork implements Network {
         Gid target = Gid.of(address);
         if (!isSpecific(address)) {
             // Loopback stands for the device itself.
-            return new Route(gids.getFirst(), address, gids.getFirst(), true);
+            return new VirtualCmRoute(gids.getFirst(), address, gids.getFirst(), true);
         }
         Gid source = gids.get(boundTo != null && isSpecific(boundTo) ? open(boundTo) : indexToward(target));
         checkPair(source, target);
-        return new Route(source, source.address(), target, false);
+        return new VirtualCmRoute(source, source.address(), target, false);
     }
 
     private boolean isSpecific(InetAddress address) {

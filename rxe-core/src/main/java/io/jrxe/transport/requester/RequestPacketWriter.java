@@ -88,8 +88,8 @@ final class RequestPacketWriter {
                 yield packet.reth(wqe.remoteAddress, wqe.key, Long.BYTES);
             }
             case FLUSH -> {
-                int placement = (AccessFlags.has(wqe.rights, Access.FLUSH_GLOBAL) ? Packet.FLUSH_GLOBAL : 0)
-                        | (AccessFlags.has(wqe.rights, Access.FLUSH_PERSISTENT) ? Packet.FLUSH_PERSISTENT : 0);
+                int placement = (AccessFlags.has(wqe.access, Access.FLUSH_GLOBAL) ? Packet.FLUSH_GLOBAL : 0)
+                        | (AccessFlags.has(wqe.access, Access.FLUSH_PERSISTENT) ? Packet.FLUSH_PERSISTENT : 0);
                 yield context.beginPacket(sink, Opcode.RC_FLUSH, position, 0)
                         .feth(placement, wqe.flushesRegion)
                         .reth(wqe.remoteAddress, wqe.key, wqe.operand);

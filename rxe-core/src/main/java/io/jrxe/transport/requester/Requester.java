@@ -105,7 +105,7 @@ public abstract class Requester {
     final void executeLocally(SendWqe wqe) {
         try {
             if (wqe.operation == Operation.BIND_WINDOW) {
-                memory.bind(wqe.key, wqe.rights, wqe.sgList);
+                memory.bind(wqe.key, wqe.access, wqe.sgList);
             } else {
                 memory.invalidateLocally(wqe.key);
             }

@@ -92,7 +92,7 @@ final class SendErrorCauses {
         return switch (wqe.operation) {
             case READ -> Access.REMOTE_READ;
             case COMPARE_AND_SWAP, FETCH_AND_ADD -> Access.REMOTE_ATOMIC;
-            case FLUSH -> AccessFlags.toSet(wqe.rights);
+            case FLUSH -> AccessFlags.toSet(wqe.access);
             default -> Access.REMOTE_WRITE;
         };
     }

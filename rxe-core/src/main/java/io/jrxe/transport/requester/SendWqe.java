@@ -31,7 +31,7 @@ final class SendWqe {
     long compare;
     int key;
     int immediate;
-    int rights;
+    int access;
 
     /** Where a UD send goes. */
     @Nullable
@@ -70,7 +70,7 @@ final class SendWqe {
         compare = request.expected();
         key = request.key();
         immediate = request.immediate();
-        rights = request.access().isEmpty() ? AccessFlags.NONE : AccessFlags.of(request.access());
+        access = request.access().isEmpty() ? AccessFlags.NONE : AccessFlags.of(request.access());
         this.ah = ah;
         remoteQp = request.remoteQpNumber();
         qKey = request.qKey();

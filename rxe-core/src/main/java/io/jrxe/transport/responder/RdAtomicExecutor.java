@@ -27,8 +27,8 @@ final class RdAtomicExecutor {
     /** Returns what an atomic found. A READ is only checked: its memory is read as its responses leave. */
     long execute(Packet request) throws RequestError {
         Opcode.Kind kind = request.opcode().kind();
-        int rights = rightsFor(request);
-        RequestError.checkQpAccess(context, rights);
+        int access = accessFor(request);
+        RequestError.checkQpAccess(context, access);
         if (kind != Opcode.Kind.FLUSH && context.attributes().responderResources() == 0) {
             throw RequestError.invalid(Cause.of("This QP has no responder resources. Connect it with at least 1."));
         }
@@ -38,10 +38,10 @@ final class RdAtomicExecutor {
         }
         try {
             switch (kind) {
-                case READ -> checkRead(request, rights);
-                case FLUSH -> flush(request, rights);
+                case READ -> checkRead(request, access);
+                case FLUSH -> flush(request, access);
                 default -> {
-                    return atomic(request, rights);
+                    return atomic(request, access);
                 }
             }
             return 0;
@@ -50,7 +50,7 @@ final class RdAtomicExecutor {
         }
     }
 
-    private static int rightsFor(Packet request) {
+    private static int accessFor(Packet request) {
         return switch (request.opcode().kind()) {
             case READ -> AccessFlags.of(Access.REMOTE_READ);
             case ATOMIC_WRITE -> AccessFlags.of(Access.REMOTE_WRITE);
@@ -63,29 +63,29 @@ final class RdAtomicExecutor {
         };
     }
 
-    private void checkRead(Packet request, int rights) throws RequestError, MemoryFault {
+    private void checkRead(Packet request, int access) throws RequestError, MemoryFault {
         if (RequestError.checkedLength(request) > 0) {
-            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights);
+            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access);
         }
     }
 
-    private void flush(Packet request, int rights) throws RequestError, MemoryFault {
-        if (rights == AccessFlags.NONE) {
+    private void flush(Packet request, int access) throws RequestError, MemoryFault {
+        if (access == AccessFlags.NONE) {
             throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
         }
-        boolean persistent = AccessFlags.has(rights, Access.FLUSH_PERSISTENT);
+        boolean persistent = AccessFlags.has(access, Access.FLUSH_PERSISTENT);
         if (request.flushesRegion()) {
-            KeyedMemory target = memory.remoteWhole(request.remoteKey(), rights);
+            KeyedMemory target = memory.remoteWhole(request.remoteKey(), access);
             target.flush(target.address(), target.length(), persistent);
         } else if (RequestError.checkedLength(request) > 0) {
-            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), rights)
+            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access)
                     .flush(request.remoteAddress(), request.dmaLength(), persistent);
         }
     }
 
-    private long atomic(Packet request, int rights) throws RequestError, MemoryFault {
+    private long atomic(Packet request, int access) throws RequestError, MemoryFault {
         long address = request.remoteAddress();
-        KeyedMemory target = memory.remote(request.remoteKey(), address, Long.BYTES, rights);
+        KeyedMemory target = memory.remote(request.remoteKey(), address, Long.BYTES, access);
         if (!target.isAligned(address)) {
             throw RequestError.invalid(
                     Cause.of("Its address 0x%x, or the memory behind it, is not aligned to 8 bytes.", address));

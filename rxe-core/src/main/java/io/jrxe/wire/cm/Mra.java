@@ -1,14 +1,15 @@
 package io.jrxe.wire.cm;
 
 /** Message receipt acknowledgement: the answer is coming, and may take as long as {@code serviceTimeout} says. */
-public record Mra(long transactionId, int localId, int remoteId, Subject subject, int serviceTimeout, Bytes privateData)
+public record Mra(
+        long transactionId, int localId, int remoteId, AnsweredMessage subject, int serviceTimeout, Bytes privateData)
         implements CmMessage {
     static Mra read(Mad mad) {
         return new Mra(
                 mad.transactionId(),
                 mad.int32(0),
                 mad.int32(4),
-                Subject.of(mad.bits(8, 7, 6)),
+                AnsweredMessage.of(mad.bits(8, 7, 6)),
                 mad.bits(9, 7, 3),
                 mad.privateData(Kind.MRA));
     }

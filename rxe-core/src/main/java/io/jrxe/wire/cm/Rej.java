@@ -7,7 +7,13 @@ package io.jrxe.wire.cm;
  *     MTU that would do, in the top four bits, for {@link #INVALID_MTU}
  */
 public record Rej(
-        long transactionId, int localId, int remoteId, Subject subject, int reason, Bytes details, Bytes privateData)
+        long transactionId,
+        int localId,
+        int remoteId,
+        AnsweredMessage subject,
+        int reason,
+        Bytes details,
+        Bytes privateData)
         implements CmMessage {
     public static final int NO_RESOURCES = 3;
     public static final int TIMEOUT = 4;
@@ -21,7 +27,7 @@ public record Rej(
 
     private static final int MAX_DETAIL_BYTES = 72;
 
-    static Rej ofUnknownConnection(CmMessage message, int ourId, int theirId, Subject subject) {
+    static Rej ofUnknownConnection(CmMessage message, int ourId, int theirId, AnsweredMessage subject) {
         return new Rej(
                 message.transactionId(), ourId, theirId, subject, INVALID_COMMUNICATION_ID, Bytes.NONE, Bytes.NONE);
     }
@@ -31,7 +37,7 @@ public record Rej(
                 mad.transactionId(),
                 mad.int32(0),
                 mad.int32(4),
-                Subject.of(mad.bits(8, 7, 6)),
+                AnsweredMessage.of(mad.bits(8, 7, 6)),
                 mad.int16(10),
                 mad.bytes(12, Math.min(mad.bits(9, 7, 1), MAX_DETAIL_BYTES)),
                 mad.privateData(Kind.REJ));

@@ -5,14 +5,15 @@ package io.jrxe.wire.cm;
  *
  * @param targetAckDelay the longest that the sender takes to acknowledge, as a timeout code
  */
-public record Rep(long transactionId, int localId, int remoteId, Offer offer, int targetAckDelay, Bytes privateData)
+public record Rep(
+        long transactionId, int localId, int remoteId, QpParams qpParams, int targetAckDelay, Bytes privateData)
         implements CmMessage {
     static Rep read(Mad mad) {
         return new Rep(
                 mad.transactionId(),
                 mad.int32(0),
                 mad.int32(4),
-                new Offer(
+                new QpParams(
                         mad.int64(28),
                         mad.int24(12),
                         mad.int24(20),
@@ -29,21 +30,21 @@ public record Rep(long transactionId, int localId, int remoteId, Offer offer, in
     public byte[] encode() {
         return Mad.of(this, localId)
                 .int32(4, remoteId)
-                .int24(12, offer.qpNumber())
-                .int24(20, offer.startingPsn())
-                .int8(24, offer.responderResources())
-                .int8(25, offer.initiatorDepth())
+                .int24(12, qpParams.qpNumber())
+                .int24(20, qpParams.startingPsn())
+                .int8(24, qpParams.responderResources())
+                .int8(25, qpParams.initiatorDepth())
                 .bits(26, 7, 3, targetAckDelay)
-                .flag(26, 0, offer.flowControl())
-                .bits(27, 7, 5, offer.rnrRetryCount())
-                .flag(27, 4, offer.usesSrq())
-                .int64(28, offer.guid())
+                .flag(26, 0, qpParams.flowControl())
+                .bits(27, 7, 5, qpParams.rnrRetryCount())
+                .flag(27, 4, qpParams.usesSrq())
+                .int64(28, qpParams.guid())
                 .toArray();
     }
 
     /** The answer when no connection waits for this REP, which spares its sender the retries. */
     public Rej rejectAsUnknown() {
-        return Rej.ofUnknownConnection(this, remoteId, localId, Subject.REP);
+        return Rej.ofUnknownConnection(this, remoteId, localId, AnsweredMessage.REP);
     }
 
     @Override
@@ -53,6 +54,6 @@ public record Rep(long transactionId, int localId, int remoteId, Offer offer, in
 
     @Override
     public String toString() {
-        return "REP from QP 0x%06x".formatted(offer.qpNumber());
+        return "REP from QP 0x%06x".formatted(qpParams.qpNumber());
     }
 }

@@ -14,10 +14,10 @@ public record Req(
         int localId,
         ServiceId service,
         int transport,
-        Offer offer,
+        QpParams qpParams,
         int retryCount,
-        Route route,
-        Patience patience,
+        PrimaryPath primaryPath,
+        CmTimeouts timeouts,
         Bytes privateData)
         implements CmMessage {
     public static final int RC = 0;
@@ -26,7 +26,7 @@ public record Req(
     private static final int PERMISSIVE_LIDS = -1;
 
     /** The primary path, from the requester. The MTU is a code, since a peer can send one that names no MTU. */
-    public record Route(
+    public record PrimaryPath(
             Gid source, Gid destination, int mtuCode, int flowLabel, int trafficClass, int hopLimit, int ackTimeout) {}
 
     /**
@@ -35,7 +35,7 @@ public record Req(
      * @param remoteTimeout how long the requester waits for the listener
      * @param localTimeout how long the listener is to wait for the requester
      */
-    public record Patience(int remoteTimeout, int localTimeout, int retries) {}
+    public record CmTimeouts(int remoteTimeout, int localTimeout, int retries) {}
 
     static Req read(Mad mad) {
         return new Req(
@@ -43,7 +43,7 @@ public record Req(
                 mad.int32(0),
                 new ServiceId(mad.int64(8)),
                 mad.bits(43, 2, 1),
-                new Offer(
+                new QpParams(
                         mad.int64(16),
                         mad.int24(32),
                         mad.int24(44),
@@ -53,7 +53,7 @@ public record Req(
                         mad.flag(43, 0),
                         mad.flag(51, 3)),
                 mad.bits(47, 2, 0),
-                new Route(
+                new PrimaryPath(
                         mad.gid(56),
                         mad.gid(72),
                         mad.bits(50, 7, 4),
@@ -61,38 +61,38 @@ public record Req(
                         mad.int8(92),
                         mad.int8(93),
                         mad.bits(95, 7, 3)),
-                new Patience(mad.bits(43, 7, 3), mad.bits(47, 7, 3), mad.bits(51, 7, 4)),
+                new CmTimeouts(mad.bits(43, 7, 3), mad.bits(47, 7, 3), mad.bits(51, 7, 4)),
                 mad.privateData(Kind.REQ));
     }
 
     @Override
     public byte[] encode() {
-        boolean subnetLocal = route.hopLimit <= 1;
+        boolean subnetLocal = primaryPath.hopLimit <= 1;
         return Mad.of(this, localId)
                 .int64(8, service.value())
-                .int64(16, offer.guid())
-                .int24(32, offer.qpNumber())
-                .int8(35, offer.responderResources())
-                .int8(39, offer.initiatorDepth())
-                .bits(43, 7, 3, patience.remoteTimeout)
+                .int64(16, qpParams.guid())
+                .int24(32, qpParams.qpNumber())
+                .int8(35, qpParams.responderResources())
+                .int8(39, qpParams.initiatorDepth())
+                .bits(43, 7, 3, timeouts.remoteTimeout)
                 .bits(43, 2, 1, transport)
-                .flag(43, 0, offer.flowControl())
-                .int24(44, offer.startingPsn())
-                .bits(47, 7, 3, patience.localTimeout)
+                .flag(43, 0, qpParams.flowControl())
+                .int24(44, qpParams.startingPsn())
+                .bits(47, 7, 3, timeouts.localTimeout)
                 .bits(47, 2, 0, retryCount)
                 .int16(48, Packet.DEFAULT_PKEY)
-                .bits(50, 7, 4, route.mtuCode)
-                .bits(50, 2, 0, offer.rnrRetryCount())
-                .bits(51, 7, 4, patience.retries)
-                .flag(51, 3, offer.usesSrq())
+                .bits(50, 7, 4, primaryPath.mtuCode)
+                .bits(50, 2, 0, qpParams.rnrRetryCount())
+                .bits(51, 7, 4, timeouts.retries)
+                .flag(51, 3, qpParams.usesSrq())
                 .int32(52, subnetLocal ? 0 : PERMISSIVE_LIDS)
-                .gid(56, route.source)
-                .gid(72, route.destination)
-                .int32(88, route.flowLabel << 12)
-                .int8(92, route.trafficClass)
-                .int8(93, route.hopLimit)
+                .gid(56, primaryPath.source)
+                .gid(72, primaryPath.destination)
+                .int32(88, primaryPath.flowLabel << 12)
+                .int8(92, primaryPath.trafficClass)
+                .int8(93, primaryPath.hopLimit)
                 .flag(94, 3, subnetLocal)
-                .bits(95, 7, 3, route.ackTimeout)
+                .bits(95, 7, 3, primaryPath.ackTimeout)
                 .toArray();
     }
 
@@ -103,6 +103,6 @@ public record Req(
 
     @Override
     public String toString() {
-        return "REQ for %s from QP 0x%06x".formatted(service, offer.qpNumber());
+        return "REQ for %s from QP 0x%06x".formatted(service, qpParams.qpNumber());
     }
 }

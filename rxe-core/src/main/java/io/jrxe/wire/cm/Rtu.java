@@ -13,7 +13,7 @@ public record Rtu(long transactionId, int localId, int remoteId, Bytes privateDa
 
     /** The answer when no connection waits for this RTU. */
     public Rej rejectAsUnknown() {
-        return Rej.ofUnknownConnection(this, remoteId, localId, Subject.OTHER);
+        return Rej.ofUnknownConnection(this, remoteId, localId, AnsweredMessage.OTHER);
     }
 
     @Override

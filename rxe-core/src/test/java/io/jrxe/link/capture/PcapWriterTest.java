@@ -33,7 +33,7 @@ class PcapWriterTest {
         TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
         txQueue.begin(new Flow(from, to, 0), Opcode.RC_ACK, 17, 5, 0).aeth(Syndrome.ACK, 1);
         txQueue.commit();
-        return txQueue.seal(0, Packet.UDP_PORT, ipId);
+        return txQueue.writeIcrc(0, Packet.UDP_PORT, ipId);
     }
 
     /** Each record, with its header. */

@@ -163,7 +163,7 @@ class FaultInjectorTest {
 
     private void drain() {
         for (; txQueue.size() > 0; txQueue.sent(1)) {
-            Datagram datagram = txQueue.seal(0, Packet.UDP_PORT, 0);
+            Datagram datagram = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
             if (new Icrc().verify(datagram) == Icrc.MISMATCH) {
                 damaged++;
             } else {

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
+import io.jrxe.host.HostNetwork;
+import io.jrxe.host.SocketOpener;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
 import io.jrxe.link.LinkFixture.Arrival;
 import io.jrxe.link.LinkFixtures;
+import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.choice.Links;
-import io.jrxe.link.host.HostNetwork;
-import io.jrxe.link.host.SocketLink;
+import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.port.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
@@ -74,7 +75,7 @@ class LinuxLinkTest {
     void whenTheKernelRefusesGsoThePacketsAreSealedAgainAndSentSingly() throws IOException {
         LinkFixture a = stations.open(LinkKind.LINUX);
         LinkFixture b = stations.open(LinkKind.LINUX);
-        var socket = (UdpSocket) a.link.open(InetAddress.ofLiteral("127.0.0.2"), SocketLink.Role.ADDRESS);
+        var socket = (UdpSocket) a.link.open(InetAddress.ofLiteral("127.0.0.2"), SocketOpener.Role.ADDRESS);
         // Linux refuses GSO on a socket that sends no checksums.
         assertThat(new Libc().setOption(socket.fd(), UdpSocket.SOL_SOCKET, SO_NO_CHECK, 1))
                 .isZero();
@@ -91,7 +92,7 @@ class LinuxLinkTest {
     void sendingReceivingAndEmptyPollsAllocateNothing() {
         Settings settings =
                 Settings.builder().link(LinkKind.LINUX).port(stations.udpPort).buildIsolated();
-        SocketLink link = Links.open(settings, "unstarted", Tap.NONE, _ -> {});
+        SocketLink link = LinkFactory.open(settings, "unstarted", Tap.NONE, _ -> {});
         try {
             Gid own = new HostNetwork(link, settings, 1, _ -> {}).gids().getFirst();
             var flow = new Flow(own, own, 4);

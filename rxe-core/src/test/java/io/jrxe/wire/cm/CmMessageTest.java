@@ -47,17 +47,18 @@ class CmMessageTest {
     void kernelRequestHasLinuxDefaults() {
         var req = (Req) parse(REQ);
         assertThat(req.service()).isEqualTo(ServiceId.of(PortSpace.TCP, 7471));
-        assertThat(req.offer()).isEqualTo(new Offer(0x505400fffe479103L, 0x14, 0x685262, 128, 128, 7, false, false));
-        assertThat(req.route()).isEqualTo(new Req.Route(CLIENT, SERVER, 5, 0x4073b, 0, 64, 17));
-        assertThat(req.patience()).isEqualTo(new Req.Patience(20, 20, 15));
+        assertThat(req.qpParams())
+                .isEqualTo(new QpParams(0x505400fffe479103L, 0x14, 0x685262, 128, 128, 7, false, false));
+        assertThat(req.primaryPath()).isEqualTo(new Req.PrimaryPath(CLIENT, SERVER, 5, 0x4073b, 0, 64, 17));
+        assertThat(req.timeouts()).isEqualTo(new Req.CmTimeouts(20, 20, 15));
         assertThat(req.retryCount()).isEqualTo(7);
         assertThat(AddressHeader.parse(req.privateData())).isEqualTo(new AddressHeader(CLIENT, 0xa474, SERVER));
     }
 
     @Test
     void kernelAnswersCarryTheirQpsAndReasons() {
-        assertThat(((Rep) parse(REP)).offer())
-                .isEqualTo(new Offer(0x505400fffe479102L, 0x13, 0xbddbbf, 128, 128, 7, false, false));
+        assertThat(((Rep) parse(REP)).qpParams())
+                .isEqualTo(new QpParams(0x505400fffe479102L, 0x13, 0xbddbbf, 128, 128, 7, false, false));
         assertThat(((Dreq) parse(DREQ)).remoteQpNumber()).isEqualTo(0x13);
         assertThat(parse(REJ)).hasToString("REJ 8 (nothing listens on the port)");
         var answer = (SidrRep) parse(SIDR_REP);

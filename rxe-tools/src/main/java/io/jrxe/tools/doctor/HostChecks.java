@@ -3,10 +3,10 @@ package io.jrxe.tools.doctor;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
-import io.jrxe.link.choice.Links;
-import io.jrxe.link.host.HostAddresses;
-import io.jrxe.link.host.PortOwner;
-import io.jrxe.link.host.Rendezvous;
+import io.jrxe.host.HostAddresses;
+import io.jrxe.host.Rendezvous;
+import io.jrxe.host.UdpPortOwner;
+import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.tools.cli.GidText;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -50,10 +50,10 @@ final class HostChecks {
     /** Returns whether a device can be opened. */
     boolean run() {
         checkSettings();
-        List<PortOwner> owners = PortOwner.of(settings.port());
-        Links.Survey survey;
+        List<UdpPortOwner> owners = UdpPortOwner.of(settings.port());
+        LinkFactory.LinkInfo survey;
         try {
-            survey = Links.survey(settings);
+            survey = LinkFactory.probe(settings);
         } catch (VerbsException e) {
             report.fail("Device", e);
             return false;
@@ -82,8 +82,8 @@ final class HostChecks {
         }
     }
 
-    private void checkLink(Links.Survey survey) {
-        Optional<String> obstacle = Links.obstacleToLinux();
+    private void checkLink(LinkFactory.LinkInfo survey) {
+        Optional<String> obstacle = LinkFactory.obstacleToLinux();
         if (survey.kind() == LinkKind.LINUX) {
             report.ok("Link", "linux: batched system calls, on the caller's thread");
         } else if (obstacle.isPresent()) {
@@ -96,7 +96,7 @@ final class HostChecks {
         }
     }
 
-    private void checkGso(Links.Survey survey) {
+    private void checkGso(LinkFactory.LinkInfo survey) {
         if (survey.gso()) {
             report.ok("GSO", "on: a run of packets leaves as one");
         } else if (survey.kind() != LinkKind.LINUX) {
@@ -126,13 +126,13 @@ final class HostChecks {
                         : "Unset JRXE_RECEIVE_BUFFER.");
     }
 
-    private void checkOwners(List<PortOwner> owners) {
+    private void checkOwners(List<UdpPortOwner> owners) {
         String subject = "UDP " + settings.port();
         if (owners.isEmpty()) {
             report.ok(subject, "free on every address");
         }
         Map<String, List<String>> holdings = new TreeMap<>();
-        for (PortOwner owner : owners) {
+        for (UdpPortOwner owner : owners) {
             OptionalInt cmPort = Rendezvous.port(owner.address());
             holdings.computeIfAbsent(owner.who(), _ -> new ArrayList<>())
                     .add(
@@ -149,14 +149,14 @@ final class HostChecks {
         return shown == items.size() ? first : first + " and " + (items.size() - shown) + " more";
     }
 
-    private void checkAddress(InetAddress address, List<PortOwner> owners) {
+    private void checkAddress(InetAddress address, List<UdpPortOwner> owners) {
         NetworkInterface where = HostAddresses.interfaceOf(address);
         int linkMtu = HostAddresses.linkMtu(address);
         Mtu mtu = HostAddresses.mtu(address, settings.mtu());
         Gid gid = Gid.of(address);
         String fact = "GID %s on %s: RoCE MTU %d (link MTU %d)"
                 .formatted(GidText.of(gid), where == null ? "?" : where.getName(), mtu.bytes(), linkMtu);
-        Optional<PortOwner> owner = ownerOf(address, owners);
+        Optional<UdpPortOwner> owner = ownerOf(address, owners);
         if (owner.isPresent() && !address.isLoopbackAddress()) {
             report.warn(
                     "Address",
@@ -167,7 +167,7 @@ final class HostChecks {
         }
     }
 
-    private static Optional<PortOwner> ownerOf(InetAddress address, List<PortOwner> owners) {
+    private static Optional<UdpPortOwner> ownerOf(InetAddress address, List<UdpPortOwner> owners) {
         return owners.stream().filter(owner -> owner.address().equals(address)).findFirst();
     }
 
@@ -175,7 +175,7 @@ final class HostChecks {
      * Packets to this host's own addresses go over loopback. A rule for another interface therefore shows only when a
      * peer is probed.
      */
-    private void checkFirewall(InetAddress own, List<PortOwner> owners) {
+    private void checkFirewall(InetAddress own, List<UdpPortOwner> owners) {
         List<InetAddress> blocked = Stream.concat(Stream.of(own), HostAddresses.external().stream())
                 .distinct()
                 .parallel()

@@ -2,7 +2,7 @@ package io.jrxe.tools.doctor;
 
 import io.jrxe.Rxe;
 import io.jrxe.config.Settings;
-import io.jrxe.link.host.HostAddresses;
+import io.jrxe.host.HostAddresses;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpSpec;

@@ -1,6 +1,6 @@
 package io.jrxe.tools.twin;
 
-import io.jrxe.link.host.HostAddresses;
+import io.jrxe.host.HostAddresses;
 import io.jrxe.tools.cli.ToolException;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;

@@ -6,7 +6,7 @@ import static io.jrxe.tools.explain.CaptureBuilder.B;
 import static io.jrxe.tools.explain.CaptureBuilder.B_TO_A;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.link.host.Rendezvous;
+import io.jrxe.host.Rendezvous;
 import io.jrxe.tools.explain.CaptureBuilder.QpFlow;
 import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.EventKind;
@@ -16,11 +16,11 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.Dreq;
 import io.jrxe.wire.cm.Mra;
 import io.jrxe.wire.cm.Rej;
-import io.jrxe.wire.cm.Subject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
@@ -170,7 +170,7 @@ class AnalysisTest {
 
     @Test
     void aRefusedMtuIsAFailureOnlyIfNoOtherIsAccepted() throws IOException {
-        packets.request(B, 1).cm(B, A, new Rej(1, 0, 1, Subject.REQ, Rej.INVALID_MTU, Bytes.NONE, Bytes.NONE));
+        packets.request(B, 1).cm(B, A, new Rej(1, 0, 1, AnsweredMessage.REQ, Rej.INVALID_MTU, Bytes.NONE, Bytes.NONE));
         assertThat(only(Finding.MTU_MISMATCH).verdict().remedy()).startsWith("Lower the MTU on 192.0.2.1");
 
         assertThat(packets.connect(2).explain().findings()).isEqualTo(Map.of(Finding.CLEAN, 2L));
@@ -206,7 +206,10 @@ class AnalysisTest {
 
     @Test
     void anMraWithoutARepIsNoFirewall() throws IOException {
-        packets.request(B, 1).pause(4000).request(B, 1).cm(B, A, new Mra(1, -1, 1, Subject.REQ, 24, Bytes.NONE));
+        packets.request(B, 1)
+                .pause(4000)
+                .request(B, 1)
+                .cm(B, A, new Mra(1, -1, 1, AnsweredMessage.REQ, 24, Bytes.NONE));
 
         assertThat(only(Finding.UNFINISHED).verdict().evidence()).contains("listens but has not accepted");
     }

@@ -15,15 +15,15 @@ import io.jrxe.wire.PacketBuffer;
 import io.jrxe.wire.PacketWriter;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
-import io.jrxe.wire.cm.Offer;
+import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.ServiceId;
-import io.jrxe.wire.cm.Subject;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -117,7 +117,7 @@ final class CaptureBuilder {
 
     /** A asks for port 7174 from QP 0xa, and expects PSN 500. */
     CaptureBuilder request(Gid destination, int id) {
-        var flow = new Req.Route(A, B, Mtu.MTU_1024.code(), 0, 0, 64, 14);
+        var flow = new Req.PrimaryPath(A, B, Mtu.MTU_1024.code(), 0, 0, 64, 14);
         return cm(
                 A,
                 destination,
@@ -129,7 +129,7 @@ final class CaptureBuilder {
                         offer(0xA, 500),
                         7,
                         flow,
-                        new Req.Patience(20, 20, 15),
+                        new Req.CmTimeouts(20, 20, 15),
                         Bytes.NONE));
     }
 
@@ -144,11 +144,11 @@ final class CaptureBuilder {
 
     CaptureBuilder reject(int id, String privateData) {
         Bytes data = Bytes.of(privateData.getBytes(StandardCharsets.ISO_8859_1));
-        return cm(B, A, new Rej(id, 0, id, Subject.REQ, Rej.BY_APPLICATION, Bytes.NONE, data));
+        return cm(B, A, new Rej(id, 0, id, AnsweredMessage.REQ, Rej.BY_APPLICATION, Bytes.NONE, data));
     }
 
-    private static Offer offer(int qp, int psn) {
-        return new Offer(qp, qp, psn, 4, 4, 7, false, false);
+    private static QpParams offer(int qp, int psn) {
+        return new QpParams(qp, qp, psn, 4, 4, 7, false, false);
     }
 
     /** B answers the last packet with an ICMP "destination unreachable". */
@@ -199,7 +199,7 @@ final class CaptureBuilder {
                 .payload(buffer, HEADER_BYTES, writer.length())
                 .from(flow.source, 49_152)
                 .to(flow.destination, port);
-        icrc.seal(datagram, 0);
+        icrc.write(datagram, 0);
         IpHeader.write(datagram, 0, buffer.bytes(), 0);
         buffer.bytes()
                 .putInt(IpHeader.IPV4_BYTES, 49_152 << 16 | port)

@@ -1,6 +1,6 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.link.host.Rendezvous;
+import io.jrxe.host.Rendezvous;
 import io.jrxe.tools.capture.CaptureInfo;
 import io.jrxe.tools.capture.CaptureListener;
 import io.jrxe.tools.capture.CaptureReader;

@@ -55,7 +55,7 @@ final class CmHandshake {
         if (again) {
             requests.add(sender.connection.latest.nanos(), at.nanos());
         }
-        Req.Route route = packet.route();
+        Req.PrimaryPath route = packet.route();
         if (route != null) {
             ackTimeoutNanos = AckTimeout.nanos(route.ackTimeout());
             if (route.mtuCode() >= Mtu.MTU_256.code() && route.mtuCode() <= Mtu.MTU_4096.code()) {

@@ -4,6 +4,7 @@ import io.jrxe.tools.capture.CapturedPacket;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.AddressHeader;
+import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.CmMessage.Kind;
@@ -16,7 +17,6 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.Rtu;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
-import io.jrxe.wire.cm.Subject;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,16 +92,16 @@ record CmPacket(CmMessage message, int bodyBytes) {
     boolean isFromListener() {
         return switch (message) {
             case Rep _, SidrRep _ -> true;
-            case Rej rej -> rej.subject() == Subject.REQ && rej.reason() != Rej.TIMEOUT;
-            case Mra mra -> mra.subject() == Subject.REQ;
+            case Rej rej -> rej.subject() == AnsweredMessage.REQ && rej.reason() != Rej.TIMEOUT;
+            case Mra mra -> mra.subject() == AnsweredMessage.REQ;
             default -> false;
         };
     }
 
     int senderQp() {
         return switch (message) {
-            case Req req when bodyBytes >= REQ_QP_END -> req.offer().qpNumber();
-            case Rep rep when bodyBytes >= REP_QP_END -> rep.offer().qpNumber();
+            case Req req when bodyBytes >= REQ_QP_END -> req.qpParams().qpNumber();
+            case Rep rep when bodyBytes >= REP_QP_END -> rep.qpParams().qpNumber();
             case SidrRep reply when hasKeyFields() && reply.status() == SidrRep.SUCCESS -> reply.qpNumber();
             default -> ConnectionSide.UNKNOWN;
         };
@@ -114,14 +114,14 @@ record CmPacket(CmMessage message, int bodyBytes) {
     /** The first PSN that the sender expects to receive. */
     int expectedPsn() {
         return switch (message) {
-            case Req req when bodyBytes >= REQ_PSN_END -> req.offer().startingPsn();
-            case Rep rep when bodyBytes >= REP_PSN_END -> rep.offer().startingPsn();
+            case Req req when bodyBytes >= REQ_PSN_END -> req.qpParams().startingPsn();
+            case Rep rep when bodyBytes >= REP_PSN_END -> rep.qpParams().startingPsn();
             default -> ConnectionSide.UNKNOWN;
         };
     }
 
-    Req.@Nullable Route route() {
-        return message instanceof Req req && bodyBytes >= REQ_PATH_END ? req.route() : null;
+    Req.@Nullable PrimaryPath route() {
+        return message instanceof Req req && bodyBytes >= REQ_PATH_END ? req.primaryPath() : null;
     }
 
     /** The port or service asked for, or empty. */

@@ -1,4 +1,4 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.VerbsException.Reason;
@@ -51,9 +51,9 @@ final class BindFailures {
     }
 
     static String taken(InetAddress address, int udpPort) {
-        Optional<PortOwner> owner = PortOwner.of(address, udpPort);
-        String who = owner.map(PortOwner::who).orElse("another program");
-        if (owner.filter(PortOwner::holdsEveryAddress).isPresent()) {
+        Optional<UdpPortOwner> owner = UdpPortOwner.of(address, udpPort);
+        String who = owner.map(UdpPortOwner::who).orElse("another program");
+        if (owner.filter(UdpPortOwner::holdsEveryAddress).isPresent()) {
             String stop =
                     who.contains("rdma_rxe") ? "Unload it (`rdma link delete`, `modprobe -r rdma_rxe`)" : "Stop it";
             return ("UDP port %d is owned on every address by %s. %s, use a network namespace of your own, or move all "

@@ -1,4 +1,4 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.PortSpace;

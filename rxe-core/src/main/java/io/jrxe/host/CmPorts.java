@@ -1,8 +1,7 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
-import io.jrxe.link.Network;
-import io.jrxe.link.host.SocketLink.Role;
-import io.jrxe.link.host.SocketLink.Socket;
+import io.jrxe.host.SocketOpener.Role;
+import io.jrxe.host.SocketOpener.Socket;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.VerbsException.Reason;
 import io.jrxe.verbs.cm.PortSpace;
@@ -20,14 +19,14 @@ final class CmPorts {
     private static final int FIRST_EPHEMERAL = 32_768;
     private static final int EPHEMERAL_COUNT = 28_232;
 
-    private final SocketLink link;
+    private final SocketOpener link;
     private final int udpPort;
     private final SplittableRandom random;
     private final boolean hostWide;
     private final Set<InetAddress> held = ConcurrentHashMap.newKeySet();
 
     /** Without {@code hostWide}, where the host has no rendezvous addresses, a port is only this device's. */
-    CmPorts(SocketLink link, int udpPort, SplittableRandom random, boolean hostWide) {
+    CmPorts(SocketOpener link, int udpPort, SplittableRandom random, boolean hostWide) {
         this.link = link;
         this.udpPort = udpPort;
         this.random = random;
@@ -43,7 +42,7 @@ final class CmPorts {
             InetAddress address = Rendezvous.address(space, port);
             String who = held.contains(address)
                     ? "this device"
-                    : PortOwner.of(address, udpPort).map(PortOwner::who).orElse("another jrxe device");
+                    : UdpPortOwner.of(address, udpPort).map(UdpPortOwner::who).orElse("another jrxe device");
             throw new VerbsException(
                     Reason.ADDRESS_IN_USE,
                     "CM port %d is already in use on this host, by %s. Stop that, or choose another port."

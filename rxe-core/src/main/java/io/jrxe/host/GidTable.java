@@ -1,7 +1,6 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
-import io.jrxe.link.Network;
-import io.jrxe.link.host.SocketLink.Role;
+import io.jrxe.host.SocketOpener.Role;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -22,7 +21,7 @@ final class GidTable {
     /** A clash among 13 million addresses is rare, so this many in a row mean that all are taken. */
     private static final int RANDOM_ATTEMPTS = 8;
 
-    private final SocketLink link;
+    private final SocketOpener link;
     private final int udpPort;
     private final Mtu mtuLimit;
     private final SplittableRandom random;
@@ -31,7 +30,7 @@ final class GidTable {
     private volatile List<Gid> gids = List.of();
     private int receiveBufferBytes;
 
-    GidTable(SocketLink link, int udpPort, Mtu mtuLimit, SplittableRandom random, boolean wholeLoopbackRange) {
+    GidTable(SocketOpener link, int udpPort, Mtu mtuLimit, SplittableRandom random, boolean wholeLoopbackRange) {
         this.link = link;
         this.udpPort = udpPort;
         this.mtuLimit = mtuLimit;

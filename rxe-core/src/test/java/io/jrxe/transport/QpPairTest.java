@@ -20,23 +20,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Both ends are ours, and the test is the network. */
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
-class PairTest {
+class QpPairTest {
     private final boolean strict;
 
-    PairTest(boolean strict) {
+    QpPairTest(boolean strict) {
         this.strict = strict;
     }
 
     @Test
     void aLostAckCausesOneRetransmitButNoSecondDelivery() {
-        var pair = new Pair(strict, attributes -> attributes.sendPsn(0xFF_FFFF).receivePsn(0xFF_FFFF));
+        var pair =
+                new QpPair(strict, attributes -> attributes.sendPsn(0xFF_FFFF).receivePsn(0xFF_FFFF));
         pair.b.postReceive(64);
         pair.b.postReceive(64); // Bait: a second delivery would consume it.
         pair.a.postSend("ping");
         pair.aEmits(send().psn(0xFF_FFFF)).deliver();
         pair.bEmits(ack().psn(0xFF_FFFF)).lose();
 
-        pair.staysQuietFor(End.ACK_TIMEOUT.minusNanos(20_000));
+        pair.staysQuietFor(QpEnd.ACK_TIMEOUT.minusNanos(20_000));
         pair.aEmits(send().psn(0xFF_FFFF)).deliver();
         pair.bEmits(ack().psn(0xFF_FFFF)).deliver();
         pair.a.completes(SUCCESS);
@@ -47,8 +48,8 @@ class PairTest {
     @Test
     void aStartingPsnIsMaskedAndALossAtTheWrapIsRecovered() {
         var pair =
-                new Pair(strict, attributes -> attributes.sendPsn(0x12FF_FFFE).receivePsn(0x12FF_FFFE));
-        byte[] data = End.pattern(4000);
+                new QpPair(strict, attributes -> attributes.sendPsn(0x12FF_FFFE).receivePsn(0x12FF_FFFE));
+        byte[] data = QpEnd.pattern(4000);
         pair.a.fill(data);
         pair.a.post(new SendRequest().write(pair.b.at(0)).add(pair.a.region, 0, 4000));
         pair.a.post(new SendRequest().read(pair.b.at(0)).add(pair.a.region, 8000, 4000));
@@ -64,7 +65,7 @@ class PairTest {
 
     @Test
     void threeWritesWithAWrongKeyGiveOneAccessErrorAndTwoFlushes() {
-        var pair = new Pair(strict, _ -> {});
+        var pair = new QpPair(strict, _ -> {});
         IntStream.range(0, 3).forEach(_ -> pair.a.postWrite(8));
         pair.deliverAll();
         pair.a.completes(REM_ACCESS_ERR, WR_FLUSH_ERR, WR_FLUSH_ERR);
@@ -73,7 +74,7 @@ class PairTest {
 
     @Test
     void aRegionClosedAfterTheFirstReadResponseGivesOneErrorAndThenSilence() {
-        var pair = new Pair(strict, _ -> {});
+        var pair = new QpPair(strict, _ -> {});
         pair.a.post(new SendRequest().read(pair.b.at(0)).add(pair.a.region.slice()));
         pair.aEmits(read()).deliver();
         pair.bEmits(readResponse().first()).deliver();
@@ -86,7 +87,7 @@ class PairTest {
 
     @Test
     void aClientThatSendsBeforeTheServersNextReceiveIsCarriedThroughByRnr() {
-        var pair = new Pair(strict, _ -> {});
+        var pair = new QpPair(strict, _ -> {});
         pair.a.postSend("early");
         pair.aEmits(send()).deliver();
         pair.bEmits(rnrNak(12)).deliver();
@@ -99,7 +100,7 @@ class PairTest {
 
     @Test
     void aQpClosedAsItsTimerFiresOrAfterAnAtomicSendsNothingMore() {
-        var pair = new Pair(strict, _ -> {});
+        var pair = new QpPair(strict, _ -> {});
         pair.a.post(new SendRequest()
                 .fetchAndAdd(pair.b.region.address(), pair.b.region.remoteKey(), 1)
                 .add(pair.a.region, 0, 8));
@@ -108,10 +109,10 @@ class PairTest {
         pair.b.qp.close();
         pair.bEmits(atomicAck(0)).lose();
         request.deliver();
-        pair.staysQuietFor(End.ACK_TIMEOUT.minus(pair.a.simulation.elapsed()).minusNanos(1));
+        pair.staysQuietFor(QpEnd.ACK_TIMEOUT.minus(pair.a.simulation.elapsed()).minusNanos(1));
         pair.a.qp.close();
         pair.staysQuietFor(Duration.ofSeconds(10));
-        for (End end : List.of(pair.a, pair.b)) {
+        for (QpEnd end : List.of(pair.a, pair.b)) {
             end.region.close();
             end.cq.close();
             end.pd.close();
@@ -121,7 +122,7 @@ class PairTest {
 
     @Test
     void aThousandReceivesAreFlushedOnceEachWhenTheQpFailsAsASendLands() {
-        var pair = new Pair(strict, _ -> {});
+        var pair = new QpPair(strict, _ -> {});
         IntStream.range(0, 1000).forEach(_ -> pair.b.postReceive(64));
         pair.a.postSend("ping");
         pair.aEmits(send()).deliver();
@@ -130,7 +131,7 @@ class PairTest {
         var statuses = Stream.concat(Stream.of(SUCCESS), Collections.nCopies(999, WR_FLUSH_ERR).stream());
         assertThat(pair.b.completes(statuses.toArray(CompletionStatus[]::new)))
                 .extracting(done -> (int) done.id())
-                .isEqualTo(End.psns(1, 1001));
+                .isEqualTo(QpEnd.psns(1, 1001));
         pair.bEmits(ack().psn(0)).lose();
     }
 }

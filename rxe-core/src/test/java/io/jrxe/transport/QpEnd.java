@@ -37,7 +37,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One side of a timeline: a device with a QP, a CQ and a region, and short words for using them. */
-final class End {
+final class QpEnd {
     static final int MTU = 1024;
     static final int MEMORY_BYTES = 1 << 20;
     static final Duration ACK_TIMEOUT = Duration.ofNanos(4096L << 14);
@@ -59,7 +59,7 @@ final class End {
     final QueuePair qp;
     private long lastId;
 
-    End(Simulation simulation, DeviceSpec deviceSpec, QpType type, Consumer<QpSpec> choices) {
+    QpEnd(Simulation simulation, DeviceSpec deviceSpec, QpType type, Consumer<QpSpec> choices) {
         this.simulation = simulation;
         device = simulation.addDevice(deviceSpec);
         pd = device.allocatePd();
@@ -70,12 +70,12 @@ final class End {
         qp = pd.createQp(spec);
     }
 
-    End(Simulation simulation, QpType type) {
+    QpEnd(Simulation simulation, QpType type) {
         this(simulation, new DeviceSpec(), type, _ -> {});
     }
 
-    static End rc(boolean strict) {
-        return new End(new Simulation(1), new DeviceSpec().strict(strict), QpType.RC, _ -> {});
+    static QpEnd rc(boolean strict) {
+        return new QpEnd(new Simulation(1), new DeviceSpec().strict(strict), QpType.RC, _ -> {});
     }
 
     static Consumer<QpAttributes> usual(Consumer<QpAttributes> choices) {
@@ -102,7 +102,7 @@ final class End {
         return peer;
     }
 
-    void connect(End other, Consumer<QpAttributes> choices) {
+    void connect(QpEnd other, Consumer<QpAttributes> choices) {
         simulation.connect(device, qp, other.device, other.qp, usual(choices));
     }
 

@@ -1,4 +1,4 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
@@ -26,11 +26,11 @@ import java.util.Set;
  * @param address what it is bound to, perhaps the wildcard
  * @param who its process in words, as far as this user may know
  */
-public record PortOwner(InetAddress address, String who) {
+public record UdpPortOwner(InetAddress address, String who) {
     private static final Path PROC = Path.of("/proc");
 
     /** Every socket of this network namespace that is bound to the port. */
-    public static List<PortOwner> of(int udpPort) {
+    public static List<UdpPortOwner> of(int udpPort) {
         Map<String, InetAddress> addressBySocket = new LinkedHashMap<>();
         String portSuffix = ":%04X".formatted(udpPort);
         for (String table : List.of("udp", "udp6")) {
@@ -43,8 +43,8 @@ public record PortOwner(InetAddress address, String who) {
         }
         Map<String, String> processBySocket = processesHolding(addressBySocket.keySet());
         String unseen = isKernelRxeLoaded() ? "the kernel's rdma_rxe" : "another user's process or the kernel";
-        List<PortOwner> owners = new ArrayList<>();
-        addressBySocket.forEach((socket, address) -> owners.add(new PortOwner(
+        List<UdpPortOwner> owners = new ArrayList<>();
+        addressBySocket.forEach((socket, address) -> owners.add(new UdpPortOwner(
                 address,
                 processBySocket.getOrDefault(
                         socket, address.isAnyLocalAddress() ? unseen : "another user's process"))));
@@ -52,10 +52,10 @@ public record PortOwner(InetAddress address, String who) {
     }
 
     /** The socket that keeps others from binding the port on an address, if it can be found. */
-    public static Optional<PortOwner> of(InetAddress address, int udpPort) {
+    public static Optional<UdpPortOwner> of(InetAddress address, int udpPort) {
         return of(udpPort).stream()
                 .filter(owner -> owner.address.equals(address) || owner.holdsEveryAddress())
-                .min(Comparator.comparing(PortOwner::holdsEveryAddress));
+                .min(Comparator.comparing(UdpPortOwner::holdsEveryAddress));
     }
 
     /** Whether the kernel's Soft-RoCE, which binds port 4791 on the wildcard, is there. */

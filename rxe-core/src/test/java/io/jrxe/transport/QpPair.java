@@ -11,22 +11,22 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Two connected ends on one virtual clock. Each packet waits until the test delivers or loses it. */
-final class Pair {
-    final End a;
-    final End b;
+final class QpPair {
+    final QpEnd a;
+    final QpEnd b;
     private final ScriptedPeer hearsA;
     private final ScriptedPeer hearsB;
 
-    Pair(boolean strict, Consumer<QpAttributes> choices) {
+    QpPair(boolean strict, Consumer<QpAttributes> choices) {
         Simulation simulation = new Simulation(1);
-        a = new End(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
-        b = new End(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
+        a = new QpEnd(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
+        b = new QpEnd(simulation, new DeviceSpec().strict(strict), QpType.RC, _ -> {});
         hearsA = a.script(choices);
         hearsB = b.script(choices);
     }
 
     /** A packet on its way. */
-    record InFlight(TracePacket packet, ScriptedPeer carrier, End receiver) {
+    record InFlight(TracePacket packet, ScriptedPeer carrier, QpEnd receiver) {
         void deliver() {
             carrier.inject(packet.with(TracePacket.Field.DESTINATION_QP, receiver.qp.number()));
         }
@@ -55,8 +55,8 @@ final class Pair {
         }
     }
 
-    private static int forward(ScriptedPeer from, ScriptedPeer to, End receiver) {
-        List<TracePacket> packets = End.heard(from);
+    private static int forward(ScriptedPeer from, ScriptedPeer to, QpEnd receiver) {
+        List<TracePacket> packets = QpEnd.heard(from);
         packets.forEach(packet -> new InFlight(packet, to, receiver).deliver());
         return packets.size();
     }

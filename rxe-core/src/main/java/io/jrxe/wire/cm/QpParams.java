@@ -6,7 +6,7 @@ package io.jrxe.wire.cm;
  * @param startingPsn the first PSN that the sender of the message expects to <em>receive</em>
  * @param rnrRetryCount how often the <em>other</em> side may resend after an RNR NAK
  */
-public record Offer(
+public record QpParams(
         long guid,
         int qpNumber,
         int startingPsn,

@@ -1,7 +1,7 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
-import io.jrxe.link.host.SocketLink.Role;
-import io.jrxe.link.host.SocketLink.Socket;
+import io.jrxe.host.SocketOpener.Role;
+import io.jrxe.host.SocketOpener.Socket;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
@@ -24,10 +24,10 @@ final class MulticastSockets {
         }
     }
 
-    private final SocketLink link;
+    private final SocketOpener link;
     private final Map<Gid, Membership> memberships = new HashMap<>();
 
-    MulticastSockets(SocketLink link) {
+    MulticastSockets(SocketOpener link) {
         this.link = link;
     }
 

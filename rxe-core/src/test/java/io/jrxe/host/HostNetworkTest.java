@@ -1,18 +1,18 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
+import io.jrxe.host.Network.CmRoute;
+import io.jrxe.host.Network.PortClaim;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
 import io.jrxe.link.LinkFixture.Arrival;
 import io.jrxe.link.LinkFixtures;
-import io.jrxe.link.Network;
-import io.jrxe.link.Network.CmRoute;
-import io.jrxe.link.Network.PortClaim;
 import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.SocketLink;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;

@@ -2,10 +2,10 @@ package io.jrxe.link.choice;
 
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
+import io.jrxe.host.HostNetwork;
+import io.jrxe.link.LinkOptions;
+import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
-import io.jrxe.link.host.HostNetwork;
-import io.jrxe.link.host.LinkOptions;
-import io.jrxe.link.host.SocketLink;
 import io.jrxe.link.linux.LinuxLink;
 import io.jrxe.link.netty.NettyLink;
 import io.jrxe.observe.Cause;
@@ -17,22 +17,22 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the link that the settings ask for. The classes of the other one are never loaded. */
-public final class Links {
-    private Links() {}
+public final class LinkFactory {
+    private LinkFactory() {}
 
     /**
      * What a device would get here.
      *
      * @param receiveBufferBytes as the kernel counts it
      */
-    public record Survey(LinkKind kind, InetAddress ownAddress, boolean gso, int receiveBufferBytes) {}
+    public record LinkInfo(LinkKind kind, InetAddress ownAddress, boolean gso, int receiveBufferBytes) {}
 
     /** Why the Linux link is not chosen by itself, or nothing if it is. */
     public static Optional<String> obstacleToLinux() {
         if (!isSupportedPlatform()) {
             return Optional.of("it needs Linux on x86-64 or AArch64");
         }
-        Module module = Links.class.getModule();
+        Module module = LinkFactory.class.getModule();
         return module.isNativeAccessEnabled()
                 ? Optional.empty()
                 : Optional.of("the JVM was started without --enable-native-access="
@@ -85,12 +85,12 @@ public final class Links {
     }
 
     /** Opens a link as a device would, and closes it again. */
-    public static Survey survey(Settings settings) {
+    public static LinkInfo probe(Settings settings) {
         SocketLink link = open(settings, "jrxe-survey", Tap.NONE, _ -> {});
         try {
             var network = new HostNetwork(link, settings, System.nanoTime(), _ -> {});
             InetAddress own = network.gids().getFirst().address();
-            return new Survey(resolve(settings.link()), own, link.usesGso(), network.receiveBufferBytes());
+            return new LinkInfo(resolve(settings.link()), own, link.usesGso(), network.receiveBufferBytes());
         } finally {
             link.close();
         }

@@ -1,13 +1,11 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
-import io.jrxe.link.Link;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 
-/** A link over UDP sockets, which {@link HostNetwork} opens. Its own methods are safe for any thread. */
-public interface SocketLink extends Link {
+/** Opens the UDP sockets of a device. Safe for any thread. */
+public interface SocketOpener {
     /** What a socket is for. */
     enum Role {
         /** An entry of the GID table. It sends too, and lives as long as the link. */
@@ -41,7 +39,4 @@ public interface SocketLink extends Link {
      * @throws BindException if the address is taken or is not this host's
      */
     Socket open(InetAddress address, Role role) throws IOException;
-
-    /** Whether runs of packets leave as one. */
-    boolean usesGso();
 }

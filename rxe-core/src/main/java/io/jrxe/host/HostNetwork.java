@@ -1,7 +1,6 @@
-package io.jrxe.link.host;
+package io.jrxe.host;
 
 import io.jrxe.config.Settings;
-import io.jrxe.link.Network;
 import io.jrxe.observe.Cause;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -31,11 +30,11 @@ public final class HostNetwork implements Network {
     private final SourceSelector sources;
 
     /** Opens the device's own address. */
-    public HostNetwork(SocketLink link, Settings settings, long seed, Consumer<Cause> warnings) {
+    public HostNetwork(SocketOpener link, Settings settings, long seed, Consumer<Cause> warnings) {
         this(link, settings, seed, warnings, hasWholeLoopbackRange());
     }
 
-    HostNetwork(SocketLink link, Settings settings, long seed, Consumer<Cause> warnings, boolean wholeLoopbackRange) {
+    HostNetwork(SocketOpener link, Settings settings, long seed, Consumer<Cause> warnings, boolean wholeLoopbackRange) {
         var random = new SplittableRandom(seed);
         this.udpPort = settings.port();
         this.named = settings.address().orElse(null);
@@ -137,7 +136,7 @@ public final class HostNetwork implements Network {
         }
         if (hasRendezvous && HostAddresses.isLocal(peer)) {
             InetAddress target = Rendezvous.address(space, remote.getPort());
-            return new Route(table.firstIpv4(), bound != null ? bound : peer, Gid.of(target), true, udpPort);
+            return new HostCmRoute(table.firstIpv4(), bound != null ? bound : peer, Gid.of(target), true, udpPort);
         }
         Gid source;
         if (bound == null) {
@@ -145,10 +144,11 @@ public final class HostNetwork implements Network {
         } else {
             source = bound instanceof Inet4Address && bound.isLoopbackAddress() ? table.loopback() : table.open(bound);
         }
-        return new Route(source, bound != null ? bound : source.address(), Gid.of(peer), false, udpPort);
+        return new HostCmRoute(source, bound != null ? bound : source.address(), Gid.of(peer), false, udpPort);
     }
 
-    private record Route(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous, int udpPort)
+    private record HostCmRoute(
+            Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous, int udpPort)
             implements CmRoute {
         @Override
         public boolean isRefused() {

@@ -1,4 +1,4 @@
-package io.jrxe.link.host;
+package io.jrxe.link;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;

@@ -94,6 +94,7 @@ public final class IbvContext {
                 qp.detachFromAllGroups();
             }
             object.close();
+            object.context.stopEvents(object);
             object.unregister();
         } catch (VerbsException e) {
             if (e.reason() != VerbsException.Reason.BUSY) {
@@ -102,8 +103,12 @@ public final class IbvContext {
         }
     }
 
+    /** Queues an async event, unless another thread has begun to destroy its object in the meantime. */
     void report(IbvObject source, AsyncEvent cause) {
         synchronized (events) {
+            if (source.eventsStopped) {
+                return;
+            }
             if (events.size() == MAX_UNREAD_EVENTS) {
                 events.take();
             }
@@ -111,8 +116,10 @@ public final class IbvContext {
         }
     }
 
-    void removeEvents(IbvObject source) {
-        if (events.size() > 0) {
+    /** Removes an object's queued events and refuses later ones, so that the program gets no stale pointer. */
+    void stopEvents(IbvObject source) {
+        synchronized (events) {
+            source.eventsStopped = true;
             events.removeAll(event -> event.source.equals(source));
         }
     }

@@ -19,6 +19,9 @@ public abstract class IbvObject {
     /** Events that the program has taken and not yet acknowledged. */
     final AtomicInteger unacknowledgedEvents = new AtomicInteger();
 
+    /** Set once destruction has begun, after which no async event is queued. Guarded by the context's event queue. */
+    boolean eventsStopped;
+
     private final HandleTable<IbvObject> table;
     private final AutoCloseable apiObject;
 
@@ -55,7 +58,7 @@ public abstract class IbvObject {
     /** As with libibverbs, this does not finish until the program has acknowledged the object's events. */
     public final void destroy() {
         close();
-        context.removeEvents(this);
+        context.stopEvents(this);
         WouldBlockException.throwIfUnacknowledged(unacknowledgedEvents);
         unregister();
     }

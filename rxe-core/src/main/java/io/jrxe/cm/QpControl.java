@@ -14,6 +14,6 @@ public interface QpControl {
     @Nullable
     Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow);
 
-    /** Moves the QP to ERR, if there is one and it is open. */
+    /** Moves the QP to ERR, unless there is none or the application has reset or closed it. */
     void moveToError();
 }

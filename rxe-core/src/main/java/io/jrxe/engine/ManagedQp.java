@@ -44,7 +44,8 @@ public final class ManagedQp implements QpControl {
 
     @Override
     public void moveToError() {
-        if (qp != null && !qp.isDestroyed() && qp.state() != QpState.ERR) {
+        // A QP in RESET, as a closed one is too, has nothing to flush and no transition to ERR.
+        if (qp != null && qp.state() != QpState.RESET && qp.state() != QpState.ERR) {
             qp.modify(new QpAttributes().state(QpState.ERR), null);
         }
     }

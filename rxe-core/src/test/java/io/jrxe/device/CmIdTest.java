@@ -1,5 +1,6 @@
 package io.jrxe.device;
 
+import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_ERROR;
 import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_REQUEST;
 import static io.jrxe.verbs.cm.CmEvent.Type.CONNECT_RESPONSE;
 import static io.jrxe.verbs.cm.CmEvent.Type.DISCONNECTED;
@@ -118,6 +119,71 @@ class CmIdTest {
     @AfterEach
     void close() {
         simulation.close();
+    }
+
+    private static void reset(End end) {
+        end.qp.modify(new QpAttributes().state(QpState.RESET));
+    }
+
+    private void bothDevicesStillConnect() {
+        client.connect(ADDRESS);
+        server.accept();
+        client.next(ESTABLISHED);
+    }
+
+    @Test
+    void aQpThatIsResetBeforeTheRejectionStaysInReset() {
+        End end = client.connect(ADDRESS);
+        reset(end);
+        client.next(REJECTED);
+        assertThat(end.qp.state()).isEqualTo(QpState.RESET);
+        server.listen(PortSpace.TCP);
+        bothDevicesStillConnect();
+    }
+
+    @Test
+    void aQpThatIsResetBeforeTheReplyFailsOnlyItsConnection() {
+        server.listen(PortSpace.TCP);
+        reset(client.connect(ADDRESS));
+        server.accept();
+        assertThat(client.next(CONNECT_ERROR).explain()).contains("from RESET to RTR");
+        server.next(REJECTED);
+        bothDevicesStillConnect();
+    }
+
+    @Test
+    void aQpThatIsResetWhileItsPeerIsSilentStillDisconnects() {
+        server.listen(PortSpace.TCP);
+        End end = client.connect(ADDRESS);
+        server.accept();
+        client.next(ESTABLISHED);
+        simulation.partition(client.device, server.device);
+        end.id.disconnect();
+        reset(end);
+        assertThat(client.next(DISCONNECTED).timedOut()).isTrue();
+    }
+
+    @Test
+    void closingTheIdOfAQpInResetDisconnectsThePeerAndFreesTheChannel() {
+        server.listen(PortSpace.TCP);
+        End end = client.connect(ADDRESS);
+        server.accept();
+        client.next(ESTABLISHED);
+        server.next(ESTABLISHED);
+        reset(end);
+        end.id.close();
+        server.next(DISCONNECTED);
+        client.channel.close();
+    }
+
+    @Test
+    void migratingAListenerToItsOwnChannelKeepsTheOrderOfEvents() {
+        CmId listener = server.listen(PortSpace.TCP);
+        client.connect(ADDRESS).id.close();
+        simulation.advance(Duration.ofMillis(1));
+        listener.migrate(server.channel);
+        server.next(CONNECT_REQUEST);
+        server.next(REJECTED);
     }
 
     @ParameterizedTest

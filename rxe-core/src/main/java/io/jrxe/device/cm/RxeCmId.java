@@ -263,6 +263,9 @@ final class RxeCmId implements CmId {
         runtime.run(() -> {
             state.requireOpen(this, "migrate");
             own.checkOpen();
+            if (own.equals(channel)) {
+                return;
+            }
             for (RxeCmEvent event : moveTo(own)) {
                 own.add(event);
                 if (!equals(event.id())) {

@@ -53,6 +53,10 @@ public final class Mw extends KeyedMemory {
         if (target != null && AccessFlags.has(target.access(), Access.ZERO_BASED)) {
             throw fault("cannot be bound to a zero-based region");
         }
+        String obstacle = target == null ? null : target.backing().obstacleTo(newRights & ~AccessFlags.LOCAL_WRITE);
+        if (obstacle != null) {
+            throw fault("cannot be bound to this memory: " + obstacle);
+        }
         unbind();
         keyByte = newKey & 0xFF;
         if (target != null) {

@@ -36,6 +36,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Registration, windows, and memory that goes away. */
 class MemoryTest {
@@ -162,6 +164,27 @@ class MemoryTest {
         isRefused(writeThrough(key, end.region.address() + 109).psn(1), "outside");
         window.close();
         end.region.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"REMOTE_ATOMIC, outside the Java heap", "FLUSH_PERSISTENT, needs a mapped file"})
+    void aWindowCannotGrantWhatItsMemoryCannotHonour(Access right, String words) {
+        var heap = end.pd.register(new byte[64], Access.LOCAL_WRITE, Access.WINDOW_BIND);
+        var window = end.pd.allocateWindow(MemoryWindow.Type.TYPE_1);
+        int oldKey = window.remoteKey();
+        end.post(new SendRequest()
+                .bindWindow(window, window.nextKey(), Set.of(right))
+                .add(heap.slice()));
+        assertThat(end.completesWith(MW_BIND_ERR).explain()).contains(words);
+        assertThat(window.remoteKey()).isEqualTo(oldKey);
+        heap.close();
+    }
+
+    @Test
+    void aBindWithoutAWindowOrRightsIsRefusedBeforeItIsPosted() {
+        var window = end.pd.allocateWindow(MemoryWindow.Type.TYPE_1);
+        assertThatThrownBy(() -> new SendRequest().bindWindow(null, 0, WRITE)).hasMessage("target");
+        assertThatThrownBy(() -> new SendRequest().bindWindow(window, 0, null)).hasMessage("rights");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.jrxe.verbs;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +115,7 @@ public final class SendRequest extends WorkRequest<SendRequest> {
      * @param placement {@link Access#FLUSH_GLOBAL}, {@link Access#FLUSH_PERSISTENT} or both
      */
     public SendRequest flush(long remoteAddress, int remoteKey, long length, Set<Access> placement) {
+        Objects.requireNonNull(placement, "placement");
         setOperation(Operation.FLUSH, remoteAddress, remoteKey).operand = length;
         access = placement;
         return this;
@@ -132,6 +134,8 @@ public final class SendRequest extends WorkRequest<SendRequest> {
      * @param newKey the window's new rkey. Only its low byte can be chosen; see {@link MemoryWindow#nextKey}
      */
     public SendRequest bindWindow(MemoryWindow target, int newKey, Set<Access> rights) {
+        Objects.requireNonNull(target, "target");
+        Objects.requireNonNull(rights, "rights");
         setOperation(Operation.BIND_WINDOW, 0, newKey).window = target;
         access = rights;
         return this;

@@ -21,6 +21,7 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -112,6 +113,38 @@ class RxeTest {
 
         assertThat(closed).succeedsWithin(Eventually.TIMEOUT);
         Rxe.open(fixed).close();
+    }
+
+    @OnBothLinks
+    void aDeviceGoesOnAfterItsCallbackThrowsAnError(LinkKind link) {
+        try (Device device = Rxe.open(on(link).build())) {
+            var a = new RcSide(device);
+            var b = new RcSide(device);
+            RcSide.connect(a, b);
+            var calls = new AtomicInteger();
+            a.cq.onReady(() -> {
+                calls.incrementAndGet();
+                throw new AssertionError("expected by the test");
+            });
+            for (int round = 1; round <= 3; round++) {
+                a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
+                int expected = round;
+                Eventually.until("the callback has run again", () -> calls.get() == expected);
+            }
+        }
+    }
+
+    @OnBothLinks
+    void anInterruptedThreadCanPostWithoutHarmingTheSocket(LinkKind link) {
+        try (Device device = Rxe.open(on(link).build())) {
+            var a = new RcSide(device);
+            var b = new RcSide(device);
+            RcSide.connect(a, b);
+            Thread.currentThread().interrupt();
+            a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(a.cq.take(Eventually.TIMEOUT).succeeded()).isTrue();
+        }
     }
 
     @Test

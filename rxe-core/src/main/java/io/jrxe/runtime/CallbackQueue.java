@@ -2,6 +2,7 @@ package io.jrxe.runtime;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -15,13 +16,17 @@ final class CallbackQueue {
 
     private final ReentrantLock lock;
     private final Consumer<Incident> incidents;
+    private final boolean rethrows;
     private final ArrayDeque<Runnable> queue = new ArrayDeque<>();
+
     /** One thread at a time runs the queue, so that a callback which calls the device does not recurse. */
     private volatile @Nullable Thread runner;
 
-    CallbackQueue(ReentrantLock lock, Consumer<Incident> incidents) {
+    /** {@code rethrows} suits a simulation, in which a callback that throws must fail the test that drives it. */
+    CallbackQueue(ReentrantLock lock, Consumer<Incident> incidents, boolean rethrows) {
         this.lock = lock;
         this.incidents = incidents;
+        this.rethrows = rethrows;
     }
 
     void add(Runnable action) {
@@ -30,7 +35,7 @@ final class CallbackQueue {
 
     void report(Incident incident) {
         if (queue.size() < MAX_INCIDENTS) {
-            add(() -> incidents.accept(incident));
+            add(() -> log(incident));
         }
     }
 
@@ -51,17 +56,32 @@ final class CallbackQueue {
         return true;
     }
 
+    /** Runs every callback, whatever the others throw. This may be the progress thread, or an unrelated caller. */
     void run() {
+        Throwable first = null;
         for (Runnable action = next(); action != null; action = next()) {
             try {
                 action.run();
-            } catch (RuntimeException e) {
-                incidents.accept(new Incident(
+            } catch (Throwable e) {
+                first = first == null ? e : first;
+                log(new Incident(
                         Incident.Kind.WARNING, 0, Cause.of("A callback threw %s %s", e, List.of(e.getStackTrace()))));
-            } catch (Error e) {
-                runner = null;
-                throw e;
             }
+        }
+        if (first != null && rethrows) {
+            switch (first) {
+                case RuntimeException unchecked -> throw unchecked;
+                case Error error -> throw error;
+                default -> throw new UndeclaredThrowableException(first);
+            }
+        }
+    }
+
+    private void log(Incident incident) {
+        try {
+            incidents.accept(incident);
+        } catch (Throwable _) {
+            // The application's logger has failed, so there is nowhere left to report that.
         }
     }
 

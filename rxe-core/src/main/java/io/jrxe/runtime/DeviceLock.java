@@ -23,7 +23,8 @@ final class DeviceLock {
     DeviceLock(DeviceConfig config) {
         this.deviceName = config.name();
         this.waiter = config.waiter();
-        this.callbacks = new CallbackQueue(lock, config.incidents());
+        this.callbacks = new CallbackQueue(
+                lock, config.incidents(), /* rethrows= */ config.link().isSimulated());
     }
 
     CallbackQueue callbacks() {

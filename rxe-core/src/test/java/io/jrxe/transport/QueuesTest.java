@@ -10,6 +10,7 @@ import io.jrxe.sim.ScriptedPeer;
 import io.jrxe.sim.TracePacket.Field;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.DeviceLimits;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
@@ -65,6 +66,18 @@ class QueuesTest {
         qp.modify(new QpAttributes().state(QpState.ERR));
         assertThat(channel.poll()).as("an error counts as solicited").isSameAs(cq);
         assertThatThrownBy(channel::close).hasMessageContaining("2 objects report to it");
+    }
+
+    @Test
+    void whatACallbackThrowsFailsTheSimulationsCallAndTheDeviceGoesOn() {
+        receiving(end.cq, 2);
+        end.cq.onReady(() -> {
+            throw new UnsupportedOperationException("from the callback");
+        });
+        assertThatThrownBy(() -> peer.inject(send().psn(0))).hasMessage("from the callback");
+        end.cq.onReady(null);
+        peer.inject(send().psn(1));
+        end.completes(CompletionStatus.SUCCESS, CompletionStatus.SUCCESS);
     }
 
     @Test

@@ -1,0 +1,126 @@
+package io.jrxe.runtime;
+
+import io.jrxe.device.RxeDevice;
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.link.Faults;
+import io.jrxe.link.Link;
+import io.jrxe.link.Progress;
+import io.jrxe.observe.Incident;
+import io.jrxe.port.TxQueue;
+import io.jrxe.sim.virtual.VirtualClock;
+import io.jrxe.sim.virtual.VirtualLink;
+import io.jrxe.sim.virtual.VirtualNetwork;
+import io.jrxe.sim.virtual.VirtualWire;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.wire.Datagram;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Simulated devices whose link, logger and blocking work a test can make fail or wait. */
+final class RuntimeFixture {
+    final VirtualClock clock = new VirtualClock();
+    final List<Incident> incidents = new ArrayList<>();
+    Consumer<Incident> logger = incidents::add;
+
+    private final VirtualWire wire = new VirtualWire(clock);
+    private int hosts;
+
+    /** A device with an IPv4 and an IPv6 address, and so with up to two ports. */
+    Device open(Consumer<FaultyLink> choices) {
+        hosts++;
+        List<Gid> gids = List.of(
+                Gid.of(InetAddress.ofLiteral("10.0.0." + hosts)), Gid.of(InetAddress.ofLiteral("fd00::" + hosts)));
+        var network = new VirtualNetwork(gids, Mtu.MTU_4096, _ -> false);
+        var link = new FaultyLink(new VirtualLink(clock, wire, network, 1 << 22));
+        wire.attach(link.inner, gids);
+        choices.accept(link);
+        var options = new EngineOptions(hosts, hosts, false, false, 1 << 22);
+        return RxeDevice.open(new DeviceConfig(
+                "test" + hosts,
+                options,
+                link,
+                network,
+                clock,
+                Faults.NONE,
+                incident -> logger.accept(incident),
+                () -> {}));
+    }
+
+    Device open() {
+        return open(_ -> {});
+    }
+
+    static FaultyLink linkOf(Device device) {
+        return (FaultyLink) ((RxeDevice) device).link();
+    }
+
+    void advance(Duration time) {
+        clock.runUntil(() -> false, time);
+    }
+
+    static final class FaultyLink implements Link {
+        final VirtualLink inner;
+        final Set<Gid> fullSockets = new HashSet<>();
+        RuntimeException failReceiveWith;
+        RuntimeException failSendWith;
+
+        FaultyLink(VirtualLink inner) {
+            this.inner = inner;
+        }
+
+        @Override
+        public boolean receive(Consumer<Datagram> receiver) {
+            if (failReceiveWith != null) {
+                throw failReceiveWith;
+            }
+            return inner.receive(receiver);
+        }
+
+        @Override
+        public void send(TxQueue queue) {
+            if (failSendWith != null) {
+                throw failSendWith;
+            }
+            if (!fullSockets.contains(queue.flow(0).source())) {
+                inner.send(queue);
+            }
+        }
+
+        @Override
+        public long nanoTime() {
+            return inner.nanoTime();
+        }
+
+        @Override
+        public TxQueue newTxQueue() {
+            return inner.newTxQueue();
+        }
+
+        @Override
+        public void start(Progress progress) {
+            inner.start(progress);
+        }
+
+        @Override
+        public boolean isCallerDriven() {
+            return inner.isCallerDriven();
+        }
+
+        @Override
+        public void wake() {
+            inner.wake();
+        }
+
+        @Override
+        public void close() {
+            inner.close();
+        }
+    }
+}

@@ -9,6 +9,7 @@ import io.jrxe.link.SocketLink;
 import io.jrxe.link.choice.LinkFactory;
 import io.jrxe.link.faults.FaultInjector;
 import io.jrxe.monitor.Monitor;
+import io.jrxe.runtime.BlockingThreads;
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceConfig;
 import io.jrxe.verbs.Device;
@@ -104,7 +105,15 @@ public final class Rxe {
                 guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
         Faults faults = FaultInjector.of(settings.faults());
         var config = new DeviceConfig(
-                name, options, link, network, CallerWaiter.BLOCKING, faults, monitor::report, afterClose);
+                name,
+                options,
+                link,
+                network,
+                CallerWaiter.BLOCKING,
+                BlockingThreads::execute,
+                faults,
+                monitor::report,
+                afterClose);
         return RxeDevice.open(config);
     }
 

@@ -11,15 +11,21 @@ import io.jrxe.link.LinkFixture;
 import io.jrxe.link.OnBothLinks;
 import io.jrxe.programs.Programs;
 import io.jrxe.programs.RcSide;
+import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.Listener;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.InetAddress;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -143,6 +149,27 @@ class RxeTest {
             Thread.currentThread().interrupt();
             a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
             assertThat(Thread.interrupted()).isTrue();
+            assertThat(a.cq.take(Eventually.TIMEOUT).succeeded()).isTrue();
+        }
+    }
+
+    @OnBothLinks
+    void aPersistentFlushIsAnsweredByTheDisksThread(LinkKind link, @TempDir Path folder) throws IOException {
+        try (Device device = Rxe.open(on(link).build());
+                var file = FileChannel.open(
+                        folder.resolve("file"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE)) {
+            var a = new RcSide(device);
+            var b = new RcSide(device);
+            RcSide.connect(a, b);
+            b.qp.modify(new QpAttributes().access(Set.of(Access.FLUSH_PERSISTENT)));
+            var region = b.pd.register(
+                    file.map(FileChannel.MapMode.READ_WRITE, 0, 4096, Arena.ofAuto()), Access.FLUSH_PERSISTENT);
+            a.qp.postSend(new SendRequest()
+                    .flushRegion(region.remoteKey(), Set.of(Access.FLUSH_PERSISTENT))
+                    .signaled(true));
             assertThat(a.cq.take(Eventually.TIMEOUT).succeeded()).isTrue();
         }
     }

@@ -48,6 +48,7 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
             new LocalDevice(1, 1, () -> List.of(HERE), _ -> Mtu.MTU_4096),
             new Timers(),
             new PortTable(() -> port),
+            (_, _) -> {},
             _ -> {},
             _ -> false);
     private final Pd domain = engine.pools().pds.add(new Pd());

@@ -3,6 +3,7 @@ package io.jrxe.engine;
 import io.jrxe.cm.ConnectionManager;
 import io.jrxe.cm.LocalDevice;
 import io.jrxe.memory.Pd;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
@@ -49,13 +50,19 @@ public final class Engine {
             LocalDevice device,
             Timers timers,
             PortTable ports,
+            StorageSync.Runner syncRunner,
             Consumer<Incident> incidents,
             Predicate<Gid> vacant) {
         this.services =
                 new EngineServices(timers, ports, new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
         this.transport = TransportContext.of(
-                services, pools.keys, RecoveryStrategy.of(options.strict()), options.receiveBufferBytes(), vacant);
+                services,
+                pools.keys,
+                RecoveryStrategy.of(options.strict()),
+                options.receiveBufferBytes(),
+                syncRunner,
+                vacant);
         this.cm = new ConnectionManager(services, device);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }

@@ -129,15 +129,8 @@ public abstract class KeyedMemory extends VerbsObject {
         }
     }
 
-    /** Makes earlier stores visible, and if asked writes a mapped file's pages to its storage. */
-    public final void flush(long from, long bytes, boolean persistent) throws MemoryFault {
-        VarHandle.fullFence();
-        try {
-            if (persistent) {
-                backing.sync(from - backingAddress, bytes);
-            }
-        } catch (Backing.GoneException e) {
-            throw MemoryFault.gone(key(), e);
-        }
+    /** What makes a range persistent. It has not run yet. */
+    public final StorageSync syncOf(long from, long bytes) {
+        return new StorageSync(key(), backing, from - backingAddress, bytes);
     }
 }

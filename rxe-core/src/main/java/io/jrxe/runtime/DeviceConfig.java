@@ -5,11 +5,13 @@ import io.jrxe.host.Network;
 import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
 import io.jrxe.observe.Incident;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
  * What a device is assembled from. The device starts the link, and closes it in the end.
  *
+ * @param blockingWork runs what may wait for a disk. It is called under the lock, so it must only queue the work
  * @param incidents told of each incident, after the lock is released
  * @param afterClose runs once when the device has closed
  */
@@ -19,6 +21,7 @@ public record DeviceConfig(
         Link link,
         Network network,
         CallerWaiter waiter,
+        Executor blockingWork,
         Faults faults,
         Consumer<Incident> incidents,
         Runnable afterClose) {}

@@ -4,6 +4,8 @@ import io.jrxe.cm.LocalDevice;
 import io.jrxe.engine.Engine;
 import io.jrxe.host.Network;
 import io.jrxe.link.Link;
+import io.jrxe.memory.MemoryFault;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +41,8 @@ public final class DeviceRuntime {
         this.lock = new DeviceLock(config);
         this.callbacks = lock.callbacks();
         var device = new LocalDevice(config.options().guid(), maxReadDepth, network::gids, network::mtu);
-        this.engine = new Engine(config.options(), device, timers, ports, callbacks::report, network::isVacant);
+        this.engine = new Engine(
+                config.options(), device, timers, ports, this::startSync, callbacks::report, network::isVacant);
         this.policy = new ProgressPolicy(link::isCallerDriven, engine.recovery().allowsDeferredPosts());
         this.guarded = new GuardedEngine(lock, link, engine, policy);
     }
@@ -46,6 +50,13 @@ public final class DeviceRuntime {
     private Port newPort() {
         TxQueue queue = link.newTxQueue();
         return new Port(queue, config.faults().around(queue, timers));
+    }
+
+    private void startSync(StorageSync sync, Consumer<@Nullable MemoryFault> done) {
+        config.blockingWork().execute(() -> {
+            MemoryFault fault = sync.run();
+            runIfOpen(() -> guarded.run(() -> done.accept(fault)));
+        });
     }
 
     public void start() {

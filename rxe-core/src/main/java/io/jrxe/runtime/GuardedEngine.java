@@ -117,6 +117,15 @@ final class GuardedEngine {
         }
     }
 
+    /** Gives the engine the result of work that ran without the lock. */
+    void run(Runnable completion) {
+        try {
+            completion.run();
+        } catch (RuntimeException | Error e) {
+            lock.closeAfter(e);
+        }
+    }
+
     /** When a timer or the rest of a flush is next due. Deferred packets do not count. */
     long deadline() {
         return moreToSend && ports.canSendMore() ? timers.now() : timers.nextDeadline();

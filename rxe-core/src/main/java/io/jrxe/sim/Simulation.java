@@ -48,6 +48,9 @@ public final class Simulation implements AutoCloseable {
     /** How long a packet takes from one device to another. A fault plan can add to it. */
     public static final Duration LATENCY = Duration.ofNanos(VirtualWire.LATENCY_NANOS);
 
+    /** How long a persistent FLUSH waits for its sync. */
+    private static final long DISK_NANOS = 10_000;
+
     private final VirtualClock clock = new VirtualClock();
     private final VirtualWire wire = new VirtualWire(clock);
     private final SplittableRandom random;
@@ -85,8 +88,16 @@ public final class Simulation implements AutoCloseable {
         applyPlan(entry, planForAll);
         EngineOptions options =
                 new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
-        Device device = RxeDevice.open(
-                new DeviceConfig("sim" + number, options, entry.link, network, clock, entry.faults, _ -> {}, () -> {}));
+        Device device = RxeDevice.open(new DeviceConfig(
+                "sim" + number,
+                options,
+                entry.link,
+                network,
+                clock,
+                work -> clock.newTimer(work).armAfter(DISK_NANOS),
+                entry.faults,
+                _ -> {},
+                () -> {}));
         entries.put(device, entry);
         return device;
     }

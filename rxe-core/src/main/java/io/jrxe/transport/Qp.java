@@ -148,7 +148,8 @@ public final class Qp extends VerbsObject {
                         diagnostics,
                         adapter,
                         transport.recovery(),
-                        transport.reorderStore())
+                        transport.reorderStore(),
+                        transport.syncRunner())
                 : new UnreliableResponder(context, memory, receives, completions, diagnostics, adapter);
     }
 

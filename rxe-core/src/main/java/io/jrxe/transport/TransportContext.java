@@ -1,6 +1,7 @@
 package io.jrxe.transport;
 
 import io.jrxe.memory.KeyTable;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.transport.path.PathTable;
 import io.jrxe.transport.recovery.RecoveryStrategy;
 import io.jrxe.transport.responder.ReorderStore;
@@ -18,12 +19,14 @@ public record TransportContext(
         RecoveryStrategy recovery,
         PathTable paths,
         ReorderStore reorderStore,
+        StorageSync.Runner syncRunner,
         Predicate<Gid> vacant) {
     public static TransportContext of(
             EngineServices services,
             KeyTable keys,
             RecoveryStrategy recovery,
             int receiveBufferBytes,
+            StorageSync.Runner syncRunner,
             Predicate<Gid> vacant) {
         return new TransportContext(
                 services,
@@ -31,6 +34,7 @@ public record TransportContext(
                 recovery,
                 new PathTable(() -> recovery.newWindow(receiveBufferBytes)),
                 new ReorderStore(services.timers()),
+                syncRunner,
                 vacant);
     }
 }

@@ -17,9 +17,11 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Datagram;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -27,6 +29,7 @@ import java.util.function.Consumer;
 final class RuntimeFixture {
     final VirtualClock clock = new VirtualClock();
     final List<Incident> incidents = new ArrayList<>();
+    final Queue<Runnable> blockingWork = new ArrayDeque<>();
     Consumer<Incident> logger = incidents::add;
 
     private final VirtualWire wire = new VirtualWire(clock);
@@ -48,6 +51,7 @@ final class RuntimeFixture {
                 link,
                 network,
                 clock,
+                blockingWork::add,
                 Faults.NONE,
                 incident -> logger.accept(incident),
                 () -> {}));

@@ -1,6 +1,7 @@
 package io.jrxe.transport.responder;
 
 import io.jrxe.memory.QpMemory;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
@@ -29,6 +30,8 @@ public final class RcResponder extends Responder {
     private final RecoveryStrategy strategy;
     private final CqeWriter completions;
     private final RdAtomicExecutor rdAtomics;
+    private final RdAtomicExecutor.Result result = new RdAtomicExecutor.Result();
+    private final StorageSync.Runner syncRunner;
     private final ResponseQueue responses;
     private final ReorderStore.QpBuffer outOfOrder;
     private LastNak lastNak = LastNak.NONE;
@@ -43,9 +46,11 @@ public final class RcResponder extends Responder {
             QpDiagnostics diagnostics,
             Listener listener,
             RecoveryStrategy strategy,
-            ReorderStore reorderStore) {
+            ReorderStore reorderStore,
+            StorageSync.Runner syncRunner) {
         super(context, memory, receives, completions, diagnostics, listener);
         this.strategy = strategy;
+        this.syncRunner = syncRunner;
         this.completions = completions;
         this.rdAtomics = new RdAtomicExecutor(context, memory);
         this.responses = new ResponseQueue(context, memory, diagnostics);
@@ -58,6 +63,7 @@ public final class RcResponder extends Responder {
         if (failure != null) {
             fail(failure.request(), failure.psn(), RequestError.access(failure.fault()));
         }
+        startSyncIfNext();
         return responses.hasPacketDue();
     }
 
@@ -84,7 +90,18 @@ public final class RcResponder extends Responder {
         return expected != before;
     }
 
+    private void startSyncIfNext() {
+        StorageSync sync = responses.startSync();
+        if (sync != null) {
+            syncRunner.start(sync, fault -> {
+                responses.onSyncDone(fault);
+                scheduleResponses();
+            });
+        }
+    }
+
     private void scheduleResponses() {
+        startSyncIfNext();
         if (responses.hasPacketDue()) {
             listener.onResponseDue();
         }
@@ -186,8 +203,8 @@ public final class RcResponder extends Responder {
             diagnostics.count(Counter.DROP_RESPONDER_BUSY);
             return false;
         }
-        long original = rdAtomics.execute(request);
-        expected = responses.onRdAtomic(expected, request, original);
+        rdAtomics.execute(request, result);
+        expected = responses.onRdAtomic(expected, request, result);
         return true;
     }
 

@@ -4,18 +4,31 @@ import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.KeyedMemory;
 import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Cause;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.verbs.Access;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks and executes the requests that take a responder resource: READ, the atomics, ATOMIC_WRITE and FLUSH (rxe:
  * check_rkey, atomic_reply, atomic_write_reply, process_flush).
  */
 final class RdAtomicExecutor {
+    /** What an executed request leaves for its response. It is reused, so that a request allocates nothing. */
+    static final class Result {
+        /** What an atomic found. */
+        long original;
+
+        /** What must have finished before a persistent FLUSH is answered. */
+        @Nullable
+        StorageSync sync;
+    }
+
     private final QpContext context;
     private final QpMemory memory;
 
@@ -24,8 +37,11 @@ final class RdAtomicExecutor {
         this.memory = memory;
     }
 
-    /** Returns what an atomic found. A READ is only checked: its memory is read as its responses leave. */
-    long execute(Packet request) throws RequestError {
+    /**
+     * Executes a request, and saves in {@code result} what its response needs. A READ is only checked, because its
+     * memory is read as its responses leave.
+     */
+    void execute(Packet request, Result result) throws RequestError {
         Opcode.Kind kind = request.opcode().kind();
         int access = accessFor(request);
         RequestError.checkQpAccess(context, access);
@@ -36,15 +52,14 @@ final class RdAtomicExecutor {
         if (request.payloadBytes() != payloadBytes || (payloadBytes > 0 && request.dmaLength() != payloadBytes)) {
             throw RequestError.invalid(Cause.of("It must carry %d bytes.", payloadBytes));
         }
+        result.original = 0;
+        result.sync = null;
         try {
             switch (kind) {
                 case READ -> checkRead(request, access);
-                case FLUSH -> flush(request, access);
-                default -> {
-                    return atomic(request, access);
-                }
+                case FLUSH -> result.sync = flush(request, access);
+                default -> result.original = atomic(request, access);
             }
-            return 0;
         } catch (MemoryFault fault) {
             throw RequestError.access(fault);
         }
@@ -69,18 +84,21 @@ final class RdAtomicExecutor {
         }
     }
 
-    private void flush(Packet request, int access) throws RequestError, MemoryFault {
+    /** Makes earlier stores visible, and returns the sync that the request asks for, if any. */
+    private @Nullable StorageSync flush(Packet request, int access) throws RequestError, MemoryFault {
         if (access == AccessFlags.NONE) {
             throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
         }
-        boolean persistent = AccessFlags.has(access, Access.FLUSH_PERSISTENT);
+        StorageSync sync = null;
         if (request.flushesRegion()) {
             KeyedMemory target = memory.remoteWhole(request.remoteKey(), access);
-            target.flush(target.address(), target.length(), persistent);
+            sync = target.syncOf(target.address(), target.length());
         } else if (RequestError.checkedLength(request) > 0) {
-            memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access)
-                    .flush(request.remoteAddress(), request.dmaLength(), persistent);
+            sync = memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access)
+                    .syncOf(request.remoteAddress(), request.dmaLength());
         }
+        VarHandle.fullFence();
+        return AccessFlags.has(access, Access.FLUSH_PERSISTENT) ? sync : null;
     }
 
     private long atomic(Packet request, int access) throws RequestError, MemoryFault {

@@ -3,6 +3,7 @@ package io.jrxe.transport.responder;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
+import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
 import io.jrxe.queue.Ring;
 import io.jrxe.transport.context.QpContext;
@@ -16,6 +17,7 @@ import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.PacketWriter;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,13 @@ final class ResponseQueue {
         long end;
         long original;
         int msn;
+
+        /** For a persistent FLUSH: the sync until it has finished, and then its fault if it failed. */
+        @Nullable
+        StorageSync sync;
+
+        @Nullable
+        MemoryFault syncFault;
         /** The position after the furthest response that has ever left. */
         long sentUntil;
 
@@ -67,6 +76,9 @@ final class ResponseQueue {
     private int syndrome = NO_SYNDROME;
     private long syndromePosition;
     private boolean isFinal;
+
+    /** The resource whose sync is running. A QP runs one at a time, so a peer cannot pile them up. */
+    private @Nullable ResponderResource syncing;
 
     ResponseQueue(QpContext context, QpMemory memory, QpDiagnostics diagnostics) {
         this.context = context;
@@ -118,7 +130,7 @@ final class ResponseQueue {
     }
 
     /** Takes a resource, whose response acknowledges all before it, and returns the position after the request. */
-    long onRdAtomic(long position, Packet request, long original) {
+    long onRdAtomic(long position, Packet request, RdAtomicExecutor.Result result) {
         if (resources.isFull()) {
             resources.removeFirst();
             oldestPending--;
@@ -127,7 +139,9 @@ final class ResponseQueue {
         resource.request = request.opcode();
         resource.first = position;
         resource.end = position + packetsFor(request);
-        resource.original = original;
+        resource.original = result.original;
+        resource.sync = result.sync;
+        resource.syncFault = null;
         resource.msn = ++msn;
         resource.sentUntil = position;
         schedule(resource, position, request);
@@ -165,8 +179,36 @@ final class ResponseQueue {
         resource.remainingBytes = request.opcode() == Opcode.RC_READ_REQUEST ? request.dmaLength() : 0;
     }
 
+    /** Nothing passes a FLUSH that waits for its sync: a later ACK would tell the requester that its response is lost. */
     boolean hasPacketDue() {
-        return syndrome != NO_SYNDROME || oldestPending < resources.size();
+        ResponderResource next = nextResource();
+        return next == null ? syndrome != NO_SYNDROME : next.sync == null;
+    }
+
+    /** Returns the sync that the next response waits for, unless it is running already. {@link #onSyncDone} follows. */
+    @Nullable
+    StorageSync startSync() {
+        ResponderResource next = nextResource();
+        if (next == null || next.sync == null || syncing != null) {
+            return null;
+        }
+        syncing = next;
+        return next.sync;
+    }
+
+    void onSyncDone(@Nullable MemoryFault fault) {
+        ResponderResource resource = Objects.requireNonNull(syncing);
+        resource.sync = null;
+        resource.syncFault = fault;
+        syncing = null;
+    }
+
+    /** The oldest resource that has a response to send. */
+    private @Nullable ResponderResource nextResource() {
+        while (oldestPending < resources.size() && !resources.get(oldestPending).isPending()) {
+            oldestPending++;
+        }
+        return oldestPending < resources.size() ? resources.get(oldestPending) : null;
     }
 
     /** Writes a bounded number of responses. If one cannot be built, queues a fatal NAK and returns why. */
@@ -174,15 +216,11 @@ final class ResponseQueue {
     Failure transmit(PacketSink sink) {
         int packetsLeft = BYTES_PER_BURST / context.mtuBytes();
         Failure failure = null;
-        while (oldestPending < resources.size()) {
-            ResponderResource resource = resources.get(oldestPending);
-            if (!resource.isPending()) {
-                oldestPending++;
-            } else if (packetsLeft-- > 0 && sink.hasRoom()) {
-                failure = sendNext(sink, resource);
-            } else {
+        for (ResponderResource resource = nextResource(); resource != null; resource = nextResource()) {
+            if (resource.sync != null || packetsLeft-- == 0 || !sink.hasRoom()) {
                 return null;
             }
+            failure = sendNext(sink, resource);
         }
         if (syndrome != NO_SYNDROME && sink.hasRoom()) {
             sendAcknowledge(sink, syndromePosition, syndrome);
@@ -207,6 +245,9 @@ final class ResponseQueue {
     }
 
     private @Nullable Failure sendNext(PacketSink sink, ResponderResource resource) {
+        if (resource.syncFault != null) {
+            return onMemoryFault(sink, resource, resource.syncFault);
+        }
         try {
             if (resource.request.has(Header.ATOMIC_ETH)) {
                 context.beginPacket(sink, Opcode.RC_ATOMIC_ACK, resource.next, 0)
@@ -222,7 +263,7 @@ final class ResponseQueue {
             resource.sentUntil = Math.max(resource.sentUntil, ++resource.next);
             return null;
         } catch (MemoryFault fault) {
-            return onUnreadable(sink, resource, fault);
+            return onMemoryFault(sink, resource, fault);
         }
     }
 
@@ -244,7 +285,7 @@ final class ResponseQueue {
     }
 
     /** A late duplicate of a finished READ must not fail a healthy QP, so only a requester that still waits suffers. */
-    private @Nullable Failure onUnreadable(PacketSink sink, ResponderResource resource, MemoryFault fault) {
+    private @Nullable Failure onMemoryFault(PacketSink sink, ResponderResource resource, MemoryFault fault) {
         resource.until = resource.next;
         if (resource.sentUntil == resource.end) {
             sendAcknowledge(sink, resource.next, Syndrome.NAK_ACCESS);

@@ -35,6 +35,9 @@ public interface Link {
      */
     void send(TxQueue queue);
 
+    /** Blocks while a capture of this link's packets is far behind. Called each time that the lock is released. */
+    void awaitCapture();
+
     /** Has the progress loop run soon. Any thread may call this, with or without the lock. */
     void wake();
 

@@ -34,6 +34,13 @@ final class PacketRecorder implements Tap {
     }
 
     @Override
+    public void awaitRoom() {
+        if (capture != null) {
+            capture.awaitRoom();
+        }
+    }
+
+    @Override
     public void received(Datagram datagram) {
         long now = EPOCH_OFFSET_NANOS + System.nanoTime();
         if (capture != null) {

@@ -1,5 +1,6 @@
 package io.jrxe.runtime;
 
+import io.jrxe.link.Link;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
 import io.jrxe.verbs.VerbsException;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class DeviceLock {
     private final ReentrantLock lock = new ReentrantLock();
     private final String deviceName;
+    private final Link link;
     private final CallerWaiter waiter;
     private final CallbackQueue callbacks;
     private final List<Condition> awaited = new ArrayList<>();
@@ -22,6 +24,7 @@ final class DeviceLock {
 
     DeviceLock(DeviceConfig config) {
         this.deviceName = config.name();
+        this.link = config.link();
         this.waiter = config.waiter();
         this.callbacks = new CallbackQueue(
                 lock, config.incidents(), /* rethrows= */ config.link().isSimulated());
@@ -54,10 +57,14 @@ final class DeviceLock {
     }
 
     void unlock() {
-        boolean runCallbacks = isOutermost() && callbacks.claim();
+        boolean releases = isOutermost();
+        boolean runCallbacks = releases && callbacks.claim();
         lock.unlock();
         if (runCallbacks) {
             callbacks.run();
+        }
+        if (releases) {
+            link.awaitCapture();
         }
     }
 

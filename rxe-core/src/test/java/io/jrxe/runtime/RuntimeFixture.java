@@ -118,6 +118,11 @@ final class RuntimeFixture {
         }
 
         @Override
+        public void awaitCapture() {
+            inner.awaitCapture();
+        }
+
+        @Override
         public void wake() {
             inner.wake();
         }

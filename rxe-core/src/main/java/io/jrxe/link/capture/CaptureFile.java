@@ -11,12 +11,17 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One pcap file, shared by the writers of this process. What is appended reaches the disk within a moment. */
+/**
+ * One pcap file, shared by the writers of this process. Appending only fills a buffer, because it happens under a
+ * device's lock. Another thread writes full buffers at once, and the rest within a moment.
+ */
 final class CaptureFile {
     /** The longest UDP datagram, under an IPv6 header. */
     static final int MAX_PACKET_BYTES = IpHeader.IPV6_BYTES + 0xFFFF;
@@ -25,6 +30,9 @@ final class CaptureFile {
     private static final int VERSION_2_4 = 0x0002_0004;
     private static final int LINKTYPE_RAW = 101;
     private static final int BUFFER_BYTES = 256 * 1024;
+    /** With more full buffers than this, 16 MiB, the threads that fill them help to write them. */
+    private static final int MAX_FULL_BUFFERS = 64;
+
     private static final long FLUSH_DELAY_MILLIS = 100;
 
     // Both maps, and each file's count of writers, are guarded by the class.
@@ -43,10 +51,14 @@ final class CaptureFile {
     /** A stream, because a channel would close for good when an interrupted thread wrote to it. */
     private final FileOutputStream out;
 
-    private final ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
+    private final BlockingQueue<ByteBuffer> fullBuffers = new LinkedBlockingQueue<>();
     private final Set<Gid> recordedSenders = ConcurrentHashMap.newKeySet();
     private int writers;
+    // Guarded by this, which is never held while writing.
+    private ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
     private boolean flushScheduled;
+
+    /** Guarded by {@link #out}. */
     private @Nullable IOException failure;
 
     private CaptureFile(Path path, FileOutputStream out) {
@@ -120,32 +132,66 @@ final class CaptureFile {
         return recordedSenders;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A flush keeps its failure for release.
     synchronized void append(byte[] record, int length) {
         if (pending.remaining() < length) {
-            flush();
+            // A write that is under way takes this buffer too, so a stuck file holds few threads of the pool.
+            boolean writerIsIdle = fullBuffers.isEmpty();
+            queuePending();
+            if (writerIsIdle) {
+                ForkJoinPool.commonPool().execute(this::writeFullBuffers);
+            }
         }
         pending.put(record, 0, length);
-        if (!flushScheduled) {
+        scheduleFlush();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A flush keeps its failure for release.
+    private synchronized void scheduleFlush() {
+        if (!flushScheduled && pending.position() > 0) {
             flushScheduled = true;
             ForkJoinPool.commonPool().schedule(this::flushOnTime, FLUSH_DELAY_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    private synchronized void flushOnTime() {
-        flushScheduled = false;
-        flush();
+    /** Blocks while the file is far behind, which bounds memory and loses no packet. Called without a device's lock. */
+    void awaitRoom() {
+        if (fullBuffers.size() > MAX_FULL_BUFFERS) {
+            writeFullBuffers();
+        }
     }
 
-    private synchronized void flush() {
-        try {
-            if (failure == null && pending.position() > 0) {
-                out.write(pending.array(), 0, pending.position());
-            }
-        } catch (IOException e) {
-            failure = e;
+    private void flushOnTime() {
+        flush();
+        synchronized (this) {
+            flushScheduled = false;
+            scheduleFlush();
         }
-        pending.clear();
+    }
+
+    private void flush() {
+        queuePending();
+        writeFullBuffers();
+    }
+
+    private synchronized void queuePending() {
+        if (pending.position() > 0) {
+            fullBuffers.add(pending);
+            pending = ByteBuffer.allocate(BUFFER_BYTES);
+        }
+    }
+
+    private void writeFullBuffers() {
+        synchronized (out) {
+            for (ByteBuffer buffer = fullBuffers.poll(); buffer != null; buffer = fullBuffers.poll()) {
+                try {
+                    if (failure == null) {
+                        out.write(buffer.array(), 0, buffer.position());
+                    }
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+        }
     }
 
     private static synchronized void flushAll() {
@@ -163,10 +209,12 @@ final class CaptureFile {
         }
     }
 
-    private synchronized void close() {
+    private void close() {
         try (out) {
-            if (failure != null) {
-                throw failure;
+            synchronized (out) {
+                if (failure != null) {
+                    throw failure;
+                }
             }
         } catch (IOException e) {
             throw new VerbsException(

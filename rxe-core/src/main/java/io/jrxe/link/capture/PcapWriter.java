@@ -59,6 +59,11 @@ public final class PcapWriter implements AutoCloseable {
         }
     }
 
+    /** Blocks while the file is far behind. Whoever records packets calls this now and then, with no lock held. */
+    public void awaitRoom() {
+        file.awaitRoom();
+    }
+
     private void write(long epochNanos, Datagram datagram) {
         if (closed) {
             return;
@@ -118,11 +123,14 @@ public final class PcapWriter implements AutoCloseable {
      * @throws VerbsException if a write failed, now or earlier, so that the file is incomplete
      */
     @Override
-    public synchronized void close() {
-        if (!closed) {
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
             closed = true;
             file.recordedSenders().removeAll(ownSources);
-            file.release();
         }
+        file.release();
     }
 }

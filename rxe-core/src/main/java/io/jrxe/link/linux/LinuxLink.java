@@ -4,6 +4,7 @@ import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.ProgressThread;
 import io.jrxe.link.SocketLink;
+import io.jrxe.link.capture.Tap;
 import io.jrxe.link.linux.BatchReceiver.Found;
 import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
@@ -32,6 +33,7 @@ public final class LinuxLink implements SocketLink {
     private static final long SHARED_NANOS = 10_000_000;
 
     private final long origin = System.nanoTime();
+    private final Tap tap;
     private final SocketSet sockets;
     private final BatchReceiver reader;
     private final BatchSender writer;
@@ -47,6 +49,7 @@ public final class LinuxLink implements SocketLink {
     private long sharedUntil;
 
     public LinuxLink(LinkOptions options) throws IOException {
+        tap = options.tap();
         sockets = new SocketSet(options);
         reader = new BatchReceiver(options);
         writer = new BatchSender(sockets, options);
@@ -144,6 +147,11 @@ public final class LinuxLink implements SocketLink {
         if (writer.send(txQueue) && !thread.isCurrent()) {
             thread.wake();
         }
+    }
+
+    @Override
+    public void awaitCapture() {
+        tap.awaitRoom();
     }
 
     @Override

@@ -123,6 +123,11 @@ public final class NettyLink implements SocketLink {
     }
 
     @Override
+    public void awaitCapture() {
+        options.tap().awaitRoom();
+    }
+
+    @Override
     public void wake() {
         thread.wake();
     }

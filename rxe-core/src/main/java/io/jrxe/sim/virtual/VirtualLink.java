@@ -150,6 +150,11 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     }
 
     @Override
+    public void awaitCapture() {
+        wire.awaitCapture();
+    }
+
+    @Override
     public void wake() {
         runBy(clock.now());
     }

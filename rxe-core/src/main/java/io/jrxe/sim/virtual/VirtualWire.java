@@ -98,6 +98,12 @@ public final class VirtualWire {
         capture = next;
     }
 
+    void awaitCapture() {
+        if (capture != null) {
+            capture.awaitRoom();
+        }
+    }
+
     public void transmit(Node sender, Flow flow, PacketBuffer sealed) {
         Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, sealed);
         if (capture != null) {

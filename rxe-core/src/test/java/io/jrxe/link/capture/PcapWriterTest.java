@@ -2,7 +2,9 @@ package io.jrxe.link.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import io.jrxe.link.Eventually;
 import io.jrxe.port.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
@@ -12,14 +14,21 @@ import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import io.jrxe.wire.Syndrome;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class PcapWriterTest {
@@ -45,6 +54,43 @@ class PcapWriterTest {
             records.add(bytes.slice(at, 16 + bytes.getInt(at + 8)));
         }
         return records;
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void recordingNeverWaitsForTheFileAndAwaitingRoomLosesNothing() throws Exception {
+        Path pipe = directory.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        var mayRead = new CountDownLatch(1);
+        var bytesRead = new FutureTask<>(() -> {
+            try (var in = new FileInputStream(pipe.toFile())) {
+                mayRead.await();
+                return in.transferTo(OutputStream.nullOutputStream());
+            }
+        });
+        Thread.ofPlatform().daemon().start(bytesRead);
+        Datagram datagram = sealed(A, B, 0);
+        long recordBytes = 16 + 20 + 8 + datagram.length();
+        long records = (20 << 20) / recordBytes;
+
+        try (var writer = PcapWriter.create(pipe)) {
+            try {
+                assertTimeoutPreemptively(Eventually.TIMEOUT, () -> {
+                    for (long i = 0; i < records; i++) {
+                        writer.sent(0, datagram);
+                    }
+                });
+                Thread waiter = Thread.ofPlatform().daemon().start(writer::awaitRoom);
+                Eventually.until(
+                        "awaitRoom waits for the reader",
+                        () -> Arrays.stream(waiter.getStackTrace())
+                                .anyMatch(frame -> frame.getMethodName().equals("writeFullBuffers")));
+            } finally {
+                mayRead.countDown();
+            }
+        }
+        assertThat(bytesRead).succeedsWithin(Eventually.TIMEOUT).isEqualTo(24 + records * recordBytes);
     }
 
     @Test

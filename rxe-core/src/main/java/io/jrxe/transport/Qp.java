@@ -12,6 +12,7 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.path.Ah;
+import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.requester.RcRequester;
 import io.jrxe.transport.requester.Requester;
 import io.jrxe.transport.requester.UnreliableRequester;
@@ -20,7 +21,6 @@ import io.jrxe.transport.responder.Responder;
 import io.jrxe.transport.responder.UnreliableResponder;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionStatus;
-import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
@@ -53,8 +53,9 @@ public final class Qp extends VerbsObject {
     /** Present from RTS on. */
     private @Nullable Requester requester;
 
-    private @Nullable Gid pathPeer;
-    private @Nullable Port port;
+    /** Present from RTR on, except on UD, where each send names its own. */
+    private @Nullable PeerPath path;
+
     private @Nullable Runnable firstPacketAction;
     private Cause flushCause = MOVED_BY_OWNER;
     private boolean draining;
@@ -115,8 +116,7 @@ public final class Qp extends VerbsObject {
         QpTransitions.check(context, draining, to, change);
         context.setAttributes(QpTransitions.apply(change, context.attributes()));
         if (flow != null) {
-            context.setFlow(flow);
-            port = transport.services().ports().portFor(flow);
+            setFlow(flow);
         }
         switch (to) {
             case RESET -> reset();
@@ -135,6 +135,19 @@ public final class Qp extends VerbsObject {
         setState(to);
         if (requester != null && draining) {
             requester.completeFinished();
+        }
+    }
+
+    /** A new address vector comes at RTR, or in SQD with nothing in flight. */
+    private void setFlow(@Nullable Flow flow) {
+        PeerPath old = path;
+        path = flow == null ? null : transport.paths().acquire(flow);
+        context.setFlow(flow);
+        if (path != null && requester instanceof RcRequester rc) {
+            rc.setPath(path);
+        }
+        if (old != null) {
+            transport.paths().release(old);
         }
     }
 
@@ -157,7 +170,7 @@ public final class Qp extends VerbsObject {
         if (type() != QpType.RC) {
             return new UnreliableRequester(context, memory, completions, diagnostics, adapter);
         }
-        pathPeer = context.flow().destination();
+
         return new RcRequester(
                 context,
                 memory,
@@ -166,7 +179,7 @@ public final class Qp extends VerbsObject {
                 adapter,
                 transport.services().timers(),
                 transport.recovery(),
-                transport.paths().acquire(pathPeer));
+                Objects.requireNonNull(path));
     }
 
     private void setState(QpState to) {
@@ -181,8 +194,7 @@ public final class Qp extends VerbsObject {
         stop();
         requester = null;
         responder = null;
-        context.setFlow(null);
-        port = null;
+        setFlow(null);
         context.setAttributes(new QpAttributes());
         diagnostics.reset();
         completions.reset();
@@ -196,10 +208,7 @@ public final class Qp extends VerbsObject {
         if (requester != null) {
             requester.stop();
         }
-        if (pathPeer != null) {
-            transport.paths().release(pathPeer);
-            pathPeer = null;
-        }
+
         if (responder != null) {
             responder.stop();
         }
@@ -339,7 +348,10 @@ public final class Qp extends VerbsObject {
     private final class Adapter extends Port.Source implements Requester.Listener, Responder.Listener {
         @Override
         protected @Nullable Port nextPort() {
-            return port != null || requester == null ? port : requester.nextDatagramPort();
+            if (path != null) {
+                return path.port();
+            }
+            return requester == null ? null : requester.nextDatagramPort();
         }
 
         /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */

@@ -32,7 +32,7 @@ public record TransportContext(
                 services,
                 keys,
                 recovery,
-                new PathTable(() -> recovery.newWindow(receiveBufferBytes)),
+                new PathTable(services.ports(), () -> recovery.newWindow(receiveBufferBytes)),
                 new ReorderStore(services.timers()),
                 syncRunner,
                 vacant);

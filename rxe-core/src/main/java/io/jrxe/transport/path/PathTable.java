@@ -1,12 +1,19 @@
 package io.jrxe.transport.path;
 
 import io.jrxe.observe.Counter;
+import io.jrxe.port.Port;
+import io.jrxe.port.PortTable;
 import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Flow;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The paths that a device's RC QPs use, by the peer's address. A path is removed with its last QP. */
+/** The paths that a device's RC and UC QPs use. A path is removed with its last QP. */
 public final class PathTable {
     private static final class Entry {
         final PeerPath path;
@@ -17,27 +24,56 @@ public final class PathTable {
         }
     }
 
-    private final Map<Gid, Entry> byPeer = new HashMap<>();
+    /** A peer has one path for each port that reaches it, so nearly always one. */
+    private final Map<Gid, List<Entry>> byPeer = new HashMap<>();
+
+    private final PortTable ports;
     private final Supplier<PeerWindow> newWindow;
 
-    public PathTable(Supplier<PeerWindow> newWindow) {
+    public PathTable(PortTable ports, Supplier<PeerWindow> newWindow) {
+        this.ports = ports;
         this.newWindow = newWindow;
     }
 
-    public PeerPath acquire(Gid peer) {
-        Entry entry = byPeer.computeIfAbsent(peer, _ -> new Entry(new PeerPath(newWindow.get())));
+    /** The path of a flow, until {@link #release}. Paths to one peer share a window, as they share its socket. */
+    public PeerPath acquire(Flow flow) {
+        Port port = ports.portFor(flow);
+        List<Entry> entries = byPeer.computeIfAbsent(flow.destination(), _ -> new ArrayList<>(1));
+        Entry entry = find(entries, port);
+        if (entry == null) {
+            PeerWindow window = entries.isEmpty()
+                    ? newWindow.get()
+                    : entries.getFirst().path.window();
+            entry = new Entry(new PeerPath(flow.destination(), port, window));
+            entries.add(entry);
+        }
         entry.qps++;
         return entry.path;
     }
 
-    public void release(Gid peer) {
-        byPeer.computeIfPresent(peer, (_, entry) -> --entry.qps == 0 ? null : entry);
+    public void release(PeerPath path) {
+        List<Entry> entries = Objects.requireNonNull(byPeer.get(path.peer()));
+        Entry entry = Objects.requireNonNull(find(entries, path.port()));
+        if (--entry.qps == 0) {
+            entries.remove(entry);
+        }
+        if (entries.isEmpty()) {
+            byPeer.remove(path.peer());
+        }
+    }
+
+    private static @Nullable Entry find(List<Entry> entries, Port port) {
+        for (Entry entry : entries) {
+            if (entry.path.port() == port) {
+                return entry;
+            }
+        }
+        return null;
     }
 
     /** Remembers a drop if it came from a peer, since that may be why one of our requests goes unanswered. */
     public void onDrop(Gid source, Counter reason, long now) {
-        Entry entry = byPeer.get(source);
-        if (entry != null) {
+        for (Entry entry : byPeer.getOrDefault(source, List.of())) {
             entry.path.onDrop(new DroppedPacket(reason, source, now));
         }
     }

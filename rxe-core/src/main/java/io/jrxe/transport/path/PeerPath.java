@@ -1,8 +1,10 @@
 package io.jrxe.transport.path;
 
+import io.jrxe.port.Port;
+import io.jrxe.verbs.Gid;
 import org.jspecify.annotations.Nullable;
 
-/** What the RC QPs of a device have learnt about one remote address. */
+/** From one local address to one peer: the port to send by, the round trip, the window, and the last drop. */
 public final class PeerPath {
     private static final long UNMEASURED = -1;
 
@@ -13,6 +15,8 @@ public final class PeerPath {
     private static final long LOSS_MEMORY_NANOS = 200_000_000;
     private static final int GO_BACK_N_GAPS = 64;
 
+    private final Gid peer;
+    private final Port port;
     private final PeerWindow window;
 
     private long roundTripNanos = UNMEASURED;
@@ -20,8 +24,18 @@ public final class PeerPath {
     private int goBackNGapsLeft;
     private @Nullable DroppedPacket lastDrop;
 
-    PeerPath(PeerWindow window) {
+    PeerPath(Gid peer, Port port, PeerWindow window) {
+        this.peer = peer;
+        this.port = port;
         this.window = window;
+    }
+
+    Gid peer() {
+        return peer;
+    }
+
+    public Port port() {
+        return port;
     }
 
     public PeerWindow window() {

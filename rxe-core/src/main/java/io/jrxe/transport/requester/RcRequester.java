@@ -44,11 +44,14 @@ public final class RcRequester extends Requester {
     private final int maxPsnsInFlight;
     private final MemorySegment atomicResult = MemorySegment.ofArray(new byte[Long.BYTES]);
 
-    private final PeerPath path;
-    private final PeerWindow.Credit credit;
-    private final LossRecovery recovery;
-    private final @Nullable TailLossProbe probe;
-    private final RttSampler rtt;
+    private final RecoveryStrategy strategy;
+
+    // What depends on the path.
+    private PeerPath path;
+    private PeerWindow.Credit credit;
+    private LossRecovery recovery;
+    private @Nullable TailLossProbe probe;
+    private RttSampler rtt;
 
     /** The packets that are due for retransmission without a rewind: a range, and one more for a probe. */
     private long resendNext;
@@ -89,11 +92,22 @@ public final class RcRequester extends Requester {
         this.rnrTimer = timers.newTimer(listener::onSendDue);
         this.probeTimer = timers.newTimer(this::onProbeTimeout);
         this.maxPsnsInFlight = strategy.maxPsnsInFlight();
-        this.path = path;
-        this.credit = path.window().newCredit(listener::onSendDue);
-        this.recovery = strategy.newLossRecovery(path);
-        this.probe = strategy.newTailLossProbe(path);
-        this.rtt = new RttSampler(path);
+        this.strategy = strategy;
+        usePath(path);
+    }
+
+    /** Changes the peer or the port, with nothing in flight. */
+    public void setPath(PeerPath newPath) {
+        credit.close();
+        usePath(newPath);
+    }
+
+    private void usePath(PeerPath newPath) {
+        path = newPath;
+        credit = newPath.window().newCredit(listener::onSendDue);
+        recovery = strategy.newLossRecovery(newPath);
+        probe = strategy.newTailLossProbe(newPath);
+        rtt = new RttSampler(newPath);
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.jrxe.verbs.Device;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.Listener;
 import java.io.IOException;
@@ -171,6 +172,31 @@ class RxeTest {
                     .flushRegion(region.remoteKey(), Set.of(Access.FLUSH_PERSISTENT))
                     .signaled(true));
             assertThat(a.cq.take(Eventually.TIMEOUT).succeeded()).isTrue();
+        }
+    }
+
+    @OnBothLinks
+    void explainingAFailureSendsNothingAndAlwaysSaysTheSame(LinkKind link) {
+        try (Device device = Rxe.open(on(link).build())) {
+            WorkCompletion failure;
+            String text;
+            try (Device peer = Rxe.open(on(link).build())) {
+                var lost = new RcSide(device);
+                lost.connect(peer.gids().getFirst(), 0x123, 8, 0);
+                lost.qp.postSend(new SendRequest().signaled(true));
+                failure = lost.cq.take(Eventually.TIMEOUT);
+                text = failure.explain();
+                assertThat(text).contains("RETRY_EXC_ERR", "Check that the destination GID and QPN");
+
+                // The peer reads its socket in order, so this completion shows that it has seen all before it.
+                var a = new RcSide(device);
+                var b = new RcSide(peer);
+                RcSide.connect(a, b);
+                a.qp.postSend(new SendRequest().write(b.region.remote()).signaled(true));
+                a.cq.take(Eventually.TIMEOUT).orThrow();
+                assertThat(peer.counters()).containsEntry("drop_malformed", 0L);
+            }
+            assertThat(failure.explain()).isEqualTo(text);
         }
     }
 

@@ -110,8 +110,8 @@ public final class HostAddresses {
         }
     }
 
-    /** Whether it is certain that a port of this host is free. On loopback the refusal is back when the send returns. */
-    static boolean isVacant(InetAddress address, int udpPort) {
+    /** Sends one byte to a rendezvous address, and returns whether nobody holds it. On loopback the ICMP error is immediate. */
+    static boolean refusesProbe(InetAddress address, int udpPort) {
         try (DatagramChannel probe = openChannel(address)) {
             probe.connect(new InetSocketAddress(address, udpPort)).write(ByteBuffer.allocate(PROBE_BYTES));
             probe.read(ByteBuffer.allocate(1));

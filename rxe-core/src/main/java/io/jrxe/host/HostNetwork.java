@@ -152,14 +152,14 @@ public final class HostNetwork implements Network {
             implements CmRoute {
         @Override
         public boolean isRefused() {
-            return isRendezvous && HostAddresses.isVacant(requestTarget.address(), udpPort);
+            return isRendezvous && HostAddresses.refusesProbe(requestTarget.address(), udpPort);
         }
     }
 
-    /** Only of this host can that be known. */
+    /** That can be known only of this host. It sends nothing, because a live peer would count a probe as malformed. */
     @Override
     public boolean isVacant(Gid peer) {
-        return HostAddresses.isLocal(peer.address()) && HostAddresses.isVacant(peer.address(), udpPort);
+        return HostAddresses.isLocal(peer.address()) && UdpPortOwner.isCertainlyFree(peer.address(), udpPort);
     }
 
     @Override

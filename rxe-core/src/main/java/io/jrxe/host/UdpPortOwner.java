@@ -31,16 +31,7 @@ public record UdpPortOwner(InetAddress address, String who) {
 
     /** Every socket of this network namespace that is bound to the port. */
     public static List<UdpPortOwner> of(int udpPort) {
-        Map<String, InetAddress> addressBySocket = new LinkedHashMap<>();
-        String portSuffix = ":%04X".formatted(udpPort);
-        for (String table : List.of("udp", "udp6")) {
-            for (String row : lines(PROC.resolve("net").resolve(table))) {
-                String[] columns = row.strip().split("\\s+", -1);
-                if (columns.length > 9 && columns[1].endsWith(portSuffix)) {
-                    addressBySocket.put("socket:[" + columns[9] + "]", parse(columns[1].replace(portSuffix, "")));
-                }
-            }
-        }
+        Map<String, InetAddress> addressBySocket = socketsOn(udpPort);
         Map<String, String> processBySocket = processesHolding(addressBySocket.keySet());
         String unseen = isKernelRxeLoaded() ? "the kernel's rdma_rxe" : "another user's process or the kernel";
         List<UdpPortOwner> owners = new ArrayList<>();
@@ -56,6 +47,28 @@ public record UdpPortOwner(InetAddress address, String who) {
         return of(udpPort).stream()
                 .filter(owner -> owner.address.equals(address) || owner.holdsEveryAddress())
                 .min(Comparator.comparing(UdpPortOwner::holdsEveryAddress));
+    }
+
+    /** Whether no socket holds the port on an address. Where {@code /proc} cannot tell, the answer is no. */
+    static boolean isCertainlyFree(InetAddress address, int udpPort) {
+        return Files.isReadable(PROC.resolve("net/udp"))
+                && socketsOn(udpPort).values().stream()
+                        .noneMatch(bound -> bound.equals(address) || bound.isAnyLocalAddress());
+    }
+
+    /** The address of each socket on a port, by the name that its descriptors link to. */
+    private static Map<String, InetAddress> socketsOn(int udpPort) {
+        Map<String, InetAddress> addressBySocket = new LinkedHashMap<>();
+        String portSuffix = ":%04X".formatted(udpPort);
+        for (String table : List.of("udp", "udp6")) {
+            for (String row : lines(PROC.resolve("net").resolve(table))) {
+                String[] columns = row.strip().split("\\s+", -1);
+                if (columns.length > 9 && columns[1].endsWith(portSuffix)) {
+                    addressBySocket.put("socket:[" + columns[9] + "]", parse(columns[1].replace(portSuffix, "")));
+                }
+            }
+        }
+        return addressBySocket;
     }
 
     /** Whether the kernel's Soft-RoCE, which binds port 4791 on the wildcard, is there. */

@@ -41,7 +41,7 @@ final class LastPeerActivity {
         String ifVacant = "No RoCE device has that address: "
                 + (opcode == null ? "the destination GID is wrong, or the peer has died." : "the peer has died.");
         String otherwise = advice();
-        Cause heard = last.then(() -> isVacant.getAsBoolean() ? ifVacant : otherwise);
+        Cause heard = last.then(Cause.memoized(() -> isVacant.getAsBoolean() ? ifVacant : otherwise));
         DroppedPacket drop =
                 lastDrop == null || (droppedByDevice != null && droppedByDevice.atNanos() > lastDrop.atNanos())
                         ? droppedByDevice

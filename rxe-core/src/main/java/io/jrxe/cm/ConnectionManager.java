@@ -90,12 +90,9 @@ public final class ConnectionManager {
         return exchange;
     }
 
-    /** Queues a last REJ or DREQ for every exchange, because the device is closing, and runs {@code send} after each. */
-    public void shutDown(Runnable send) {
-        for (CmExchange exchange : ids.all()) {
-            exchange.shutDown();
-            send.run();
-        }
+    /** Queues a last REJ or DREQ for every exchange, because the device is closing. */
+    public void shutDown() {
+        ids.all().forEach(CmExchange::shutDown);
     }
 
     /** How many exchanges have not ended. */

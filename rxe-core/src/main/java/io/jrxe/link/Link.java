@@ -35,6 +35,11 @@ public interface Link {
      */
     void send(TxQueue queue);
 
+    /** As {@link #send}, for a device that is closing. A link that paces its sends must not hold these back. */
+    default void sendLast(TxQueue queue) {
+        send(queue);
+    }
+
     /** Blocks while a capture of this link's packets is far behind. Called each time that the lock is released. */
     void awaitCapture();
 

@@ -41,6 +41,13 @@ public final class Port {
         }
     }
 
+    /** Has a source that is not scheduled served before all that wait. */
+    public void scheduleFirst(Source source) {
+        sendRequested = true;
+        source.waitingOn = this;
+        waiting.addFirst(source);
+    }
+
     /** {@code sink} is the queue itself, or a fault injector in front of it. */
     public Port(TxQueue queue, PacketSink sink) {
         this.queue = queue;

@@ -266,16 +266,19 @@ public final class DeviceRuntime {
     public void disconnectPeers() {
         runIfOpen(() -> {
             guarded.flush();
-            engine.cm().shutDown(guarded::flush);
+            engine.cm().shutDown();
+            guarded.flushAll();
         });
     }
 
-    /** Disconnects the peers, destroys every object, and refuses all further calls. */
+    /** Destroys every object, disconnects the peers, and refuses all further calls. */
     public void close() {
         runIfOpen(() -> {
             try {
-                disconnectPeers();
+                guarded.flush();
+                // The QPs go first, so that their last ACKs leave before the DREQs, and their other packets not at all.
                 engine.pools().destroyAll();
+                disconnectPeers();
             } finally {
                 lock.close();
             }

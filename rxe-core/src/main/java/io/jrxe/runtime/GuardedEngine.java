@@ -117,10 +117,25 @@ final class GuardedEngine {
         }
     }
 
-    /** Gives the engine the result of work that ran without the lock. */
-    void run(Runnable completion) {
+    /** Sends all that is due, unless a socket is full, because no later flush will come. */
+    void flushAll() {
+        run(() -> {
+            readClock();
+            do {
+                for (int i = 0; i < ports.size(); i++) {
+                    ports.get(i).fill(BURSTS_PER_QUEUE);
+                    link.sendLast(ports.get(i).queue());
+                }
+            } while (ports.canSendMore());
+        });
+    }
+
+    /** Runs other work of the engine's under the same guard, unless the device has stopped. */
+    void run(Runnable work) {
         try {
-            completion.run();
+            if (!lock.isClosed()) {
+                work.run();
+            }
         } catch (RuntimeException | Error e) {
             lock.closeAfter(e);
         }

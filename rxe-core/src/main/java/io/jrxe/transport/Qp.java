@@ -192,6 +192,9 @@ public final class Qp extends VerbsObject {
     /** rxe: rxe_qp_reset. */
     private void reset() {
         stop();
+        if (responder instanceof RcResponder rc) {
+            rc.detachAck(Objects.requireNonNull(path).port());
+        }
         requester = null;
         responder = null;
         setFlow(null);

@@ -107,7 +107,7 @@ class DisconnectTest extends Timeline {
     void disconnectThatOvertakesTheReplyRefusesTheClient() {
         request();
         passive.accept();
-        server.manager.shutDown(() -> {});
+        server.manager.shutDown();
         server.emits(REP);
         server.emits(DREQ).to(client);
         client.emits(DREP);
@@ -128,7 +128,7 @@ class DisconnectTest extends Timeline {
     @Test
     void lateCopyOfAnEndedConnectionsRequestIsNotANewOne() {
         CmFixture.Sent request = establish();
-        server.manager.shutDown(() -> {});
+        server.manager.shutDown();
         server.emits(DREQ).to(client);
         client.emits(DREP);
         request.to(server);

@@ -185,7 +185,7 @@ class ReceptionTest extends Timeline {
             side.exchange.close();
         });
         for (CmFixture.Node node : List.of(client, server)) {
-            node.manager.shutDown(() -> {});
+            node.manager.shutDown();
             node.sent().clear();
         }
         bench.isOver();

@@ -177,6 +177,20 @@ class CmIdTest {
     }
 
     @Test
+    void closingADeviceDisconnectsEveryPeerEvenBeyondOneSendQueue() {
+        server.listen(PortSpace.TCP);
+        int connections = 300;
+        for (int i = 0; i < connections; i++) {
+            bothDevicesStillConnect();
+            server.next(ESTABLISHED);
+        }
+        client.device.close();
+        for (int i = 0; i < connections; i++) {
+            server.next(DISCONNECTED);
+        }
+    }
+
+    @Test
     void migratingAListenerToItsOwnChannelKeepsTheOrderOfEvents() {
         CmId listener = server.listen(PortSpace.TCP);
         client.connect(ADDRESS).id.close();

@@ -139,14 +139,25 @@ public final class VirtualLink implements Link, VirtualWire.Node {
             slot.packetsLeft = PACKETS_PER_STEP;
         }
         for (; txQueue.size() > 0 && slot.packetsLeft > 0; slot.packetsLeft--) {
-            Datagram sealed = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
-            byte[] bytes = sealed.buffer().copyOfRange(sealed.start(), sealed.length());
-            wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
-            txQueue.sent(1);
+            sendOldest(txQueue);
         }
         if (txQueue.size() > 0) {
             runBy(slot.endsAt);
         }
+    }
+
+    @Override
+    public void sendLast(TxQueue txQueue) {
+        while (txQueue.size() > 0) {
+            sendOldest(txQueue);
+        }
+    }
+
+    private void sendOldest(TxQueue txQueue) {
+        Datagram datagram = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
+        byte[] bytes = datagram.buffer().copyOfRange(datagram.start(), datagram.length());
+        wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
+        txQueue.sent(1);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jrxe.transport.responder;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
+import io.jrxe.port.Port;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
@@ -72,6 +73,11 @@ public final class RcResponder extends Responder {
     public void stop() {
         outOfOrder.close();
         responses.stop(/* keepAck= */ completions.overflow() == null);
+    }
+
+    /** Called after {@link #stop} when the QP is reset or closed, so that a delivered message is still acknowledged. */
+    public void detachAck(Port port) {
+        responses.detachAck(port);
     }
 
     /** rxe: check_psn. */

@@ -5,6 +5,7 @@ import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
+import io.jrxe.port.Port;
 import io.jrxe.queue.Ring;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
@@ -92,6 +93,15 @@ final class ResponseQueue {
             oldestPending = resources.size();
             syndrome = syndrome == Syndrome.ACK && keepAck ? syndrome : NO_SYNDROME;
         }
+    }
+
+    /** Leaves the ACK or fatal NAK that {@link #stop} kept with a port, ahead of any DREQ, and drops the rest. */
+    void detachAck(Port port) {
+        if (syndrome != NO_SYNDROME) {
+            port.scheduleFirst(new DetachedAck(port, context, Psn.of(syndromePosition), syndrome, msn, diagnostics));
+        }
+        syndrome = NO_SYNDROME;
+        oldestPending = resources.size();
     }
 
     /** A packet of a SEND or WRITE was executed. An ACK or NAK that has not left yet becomes an ACK of it. */

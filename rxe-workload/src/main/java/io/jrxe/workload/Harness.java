@@ -25,6 +25,7 @@ final class Harness implements AutoCloseable {
     final SeededRandom random;
     final FaultSchedule faults;
     final ObjectTracker objects = new ObjectTracker(this);
+    final CallbackFailures callbackFailures = new CallbackFailures();
     final List<SimulatedHost> hosts = new ArrayList<>();
 
     private final Map<String, Long> coverage = new HashMap<>();
@@ -83,8 +84,8 @@ final class Harness implements AutoCloseable {
     /** Waits for the next completion, event or scheduled action, and handles it. Returns false if none comes. */
     boolean step(long timeoutNanos) {
         long wait = scheduledActions.isEmpty() ? timeoutNanos : Math.max(0, scheduledActions.firstKey() - now());
-        if (!simulation.advanceUntil(() -> !readyHandlers.isEmpty(), Duration.ofNanos(wait))
-                && scheduledActions.isEmpty()) {
+        advanceUntilReady(now() + wait);
+        if (readyHandlers.isEmpty() && scheduledActions.isEmpty()) {
             return false;
         }
         runReadyHandlers();
@@ -93,6 +94,15 @@ final class Harness implements AutoCloseable {
             runReadyHandlers();
         }
         return true;
+    }
+
+    /** Goes on after a callback that throws on purpose. */
+    private void advanceUntilReady(long deadlineNanos) {
+        Runnable advance =
+                () -> simulation.advanceUntil(() -> !readyHandlers.isEmpty(), Duration.ofNanos(deadlineNanos - now()));
+        while (!callbackFailures.runTolerating(advance)) {
+            count("fuzz_callback.rethrown_by_advance");
+        }
     }
 
     void runReadyHandlers() {

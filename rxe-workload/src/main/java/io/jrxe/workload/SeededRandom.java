@@ -1,7 +1,14 @@
 package io.jrxe.workload;
 
+import io.jrxe.verbs.EventChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /** The source of every random choice that the workload makes. */
 final class SeededRandom {
@@ -34,6 +41,37 @@ final class SeededRandom {
 
     <T> T pick(List<T> choices) {
         return choices.get(generator.nextInt(choices.size()));
+    }
+
+    <T> List<T> shuffled(List<T> items) {
+        List<T> copy = new ArrayList<>(items);
+        Collections.shuffle(copy, generator);
+        return copy;
+    }
+
+    <E extends Enum<E>> Set<E> subsetOf(Class<E> type) {
+        Set<E> subset = EnumSet.allOf(type);
+        subset.removeIf(_ -> oneIn(2));
+        return subset;
+    }
+
+    /** Mostly the given value, and otherwise one that is at or beyond the edge of most ranges. */
+    int orOutOfRange(int value) {
+        return oneIn(6) ? pick(0, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, 1 << 24) : value;
+    }
+
+    /** Negative, zero, or about two round trips. */
+    Duration shortTimeout() {
+        return Duration.ofNanos(pick(-1, 0, 20_000));
+    }
+
+    /** Takes an event in any of a channel's three ways. */
+    <E> @Nullable E takeFrom(EventChannel<E> channel) {
+        return switch (between(0, 2)) {
+            case 0 -> channel.poll();
+            case 1 -> channel.poll(shortTimeout());
+            default -> channel.take(shortTimeout());
+        };
     }
 
     byte[] bytes(int length) {

@@ -15,7 +15,9 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A device, with the domain, completion queue and memory that all its queue pairs share. */
@@ -30,13 +32,15 @@ final class SimulatedHost {
     private final Map<Integer, QpModel> qpModels = new HashMap<>();
     private CompletionBatch batch;
     private int cqCapacity = 1;
+    private Predicate<Object> isDivertedSource = _ -> false;
+    private Consumer<AsyncEvent> divertedEventHandler = _ -> {};
     private @Nullable SharedReceiveQueue srq;
     private @Nullable ReceiveQueueModel srqModel;
 
     SimulatedHost(Harness harness, Device device) {
         this.harness = harness;
         this.device = device;
-        objectsWhenEmpty = liveObjects();
+        objectsWhenEmpty = liveObjects(device);
         pd = harness.objects.create(device::allocatePd);
         cq = harness.objects.create(() -> device.createCq(1));
         memory = new LocalMemory(harness, pd);
@@ -97,7 +101,17 @@ final class SimulatedHost {
         }
     }
 
+    /** Hands the asynchronous events of objects that the model does not own to another handler. */
+    void divertEvents(Predicate<Object> fromSource, Consumer<AsyncEvent> handler) {
+        isDivertedSource = fromSource;
+        divertedEventHandler = handler;
+    }
+
     private void onEvent(AsyncEvent event) {
+        if (isDivertedSource.test(event.source())) {
+            divertedEventHandler.accept(event);
+            return;
+        }
         harness.count("event", event.type());
         Check.that(
                 event.type() != AsyncEvent.Type.CQ_ERR,
@@ -115,12 +129,12 @@ final class SimulatedHost {
     }
 
     void checkNoLeaks() {
-        int leaked = liveObjects() - objectsWhenEmpty;
+        int leaked = liveObjects(device) - objectsWhenEmpty;
         Check.that(leaked == 0, "%s holds %d objects after all were closed.", device.name(), leaked);
     }
 
     /** The workload's only call outside the public API. */
-    private int liveObjects() {
+    static int liveObjects(Device device) {
         return ((RxeDevice) device).liveObjects();
     }
 }

@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one seed: connection handshakes, then traffic on every transport, then a teardown in random order. */
+/**
+ * Runs one seed: connection handshakes, then traffic on every transport, then a teardown in random order. In half of
+ * the seeds, an {@link ApiFuzzer} misuses the same devices during one of the first two phases.
+ */
 public final class Workload {
     private Workload() {}
 
@@ -23,8 +26,8 @@ public final class Workload {
             if (capture != null) {
                 harness.simulation.capture(capture);
             }
-            try {
-                runPhases(harness);
+            try (ApiFuzzer fuzzer = new ApiFuzzer(harness)) {
+                runPhases(harness, fuzzer);
             } finally {
                 // A device that stopped on an internal error fails some check, but that error is the one to report.
                 harness.hosts.forEach(SimulatedHost::checkRunning);
@@ -33,17 +36,29 @@ public final class Workload {
         }
     }
 
-    private static void runPhases(Harness harness) {
+    private static void runPhases(Harness harness, ApiFuzzer fuzzer) {
         SeededRandom random = harness.random;
         boolean ipv6 = random.oneIn(4);
         for (int i = random.oneIn(4) ? 3 : 2; i > 0; i--) {
             harness.addHost(randomDevice(harness, ipv6));
         }
-        if (random.oneIn(2)) {
+        boolean fuzzes = random.oneIn(2);
+        boolean hasCmPhase = random.oneIn(2);
+        boolean fuzzesCmPhase = fuzzes && hasCmPhase && random.oneIn(3);
+        if (fuzzesCmPhase) {
+            fuzzer.start(/* keepsObjectsOpen= */ false);
+        }
+        if (hasCmPhase) {
             new CmPhase(harness).run();
         }
-        randomTraffic(harness).run(random.oneIn(6));
+        TrafficPhase traffic = randomTraffic(harness);
+        if (fuzzes && !fuzzesCmPhase) {
+            fuzzer.start(/* keepsObjectsOpen= */ random.oneIn(6));
+        }
+        traffic.run(random.oneIn(6));
+        fuzzer.finish();
         harness.tearDown();
+        fuzzer.checkExpendableDevice();
     }
 
     private static DeviceSpec randomDevice(Harness harness, boolean ipv6) {

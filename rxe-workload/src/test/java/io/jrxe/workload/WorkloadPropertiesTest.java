@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.sim.DeviceSpec;
 import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.cm.CmEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.*;
 
 /** A fixed slice of the seeds. {@code jrxe simulate --seed S} replays any of them. */
@@ -54,6 +56,40 @@ class WorkloadPropertiesTest {
                 completion.rem_inv_req_err completion.loc_prot_err completion.loc_len_err
                 cm.rejected cm.unreachable cm.disconnected cm.connected_both_sides fault.failed_call
                 counter.probes counter.duplicate_request counter.drop_bad_icrc""".split("\\s+"));
+    }
+
+    @Example
+    @Tag("slow")
+    void theFuzzerReachesEveryKindOfObjectAndMistake() {
+        Set<String> reached = new HashSet<>();
+        for (int seed = 1; seed <= 1500; seed++) {
+            reached.addAll(Workload.run(seed, null, null).keySet());
+        }
+        assertReached(reached, "fuzz_call", """
+                add_gid get_async_event close_device alloc_pd reg_mr rereg_mr alloc_mw create_cq resize_cq poll_cq
+                new_batch create_comp_channel get_cq_event create_srq resize_srq post_srq_recv create_ah create_qp
+                modify_qp post_send post_send_list post_recv attach_mcast cm_create_channel cm_bind cm_listen
+                cm_resolve cm_connect cm_accept cm_reject cm_establish cm_disconnect cm_join_multicast cm_migrate
+                close close_again null_argument""");
+        assertReached(reached, "fuzz_refusal", "illegal_argument illegal_state busy closed_or_foreign null_pointer");
+        assertReached(reached, "fuzz_outcome", """
+                persistent_flush arena_closed new_address_vector sqe_to_rts mw_bind_err rem_access_err rem_op_err
+                loc_prot_err retry_exc_err stalled_qp""");
+        assertReached(reached, "fuzz_callback", "throws_exception throws_error closes_its_source waits makes_calls");
+        assertReached(reached, "fuzz_event", "cq_err qp_fatal qp_access_err sq_drained qp_last_wqe_reached");
+        for (Operation operation : Operation.values()) {
+            assertReached(reached, "fuzz_outcome", operation.name());
+        }
+        for (CmEvent.Type type : CmEvent.Type.values()) {
+            assertReached(reached, "fuzz_cm", type.name());
+        }
+    }
+
+    private static void assertReached(Set<String> reached, String group, String items) {
+        assertThat(reached)
+                .containsAll(Stream.of(items.toLowerCase(Locale.ROOT).split("\\s+"))
+                        .map(item -> group + "." + item)
+                        .toList());
     }
 
     @Example

@@ -23,7 +23,7 @@ class SimulateCommandTest {
         Invocation run = Invocation.run("simulate", "--seed", "5", "--runs", "20");
 
         assertThat(run.status()).as(run.err()).isZero();
-        assertThat(run.out()).contains("Seeds 5 to 24 passed", "RC requests", "fetch_and_add", "dropped");
+        assertThat(run.out()).contains("Seeds 5 to 24 passed", "RC requests", "fetch_and_add", "fuzz calls", "dropped");
     }
 
     @Test

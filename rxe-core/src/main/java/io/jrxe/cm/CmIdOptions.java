@@ -11,7 +11,7 @@ public final class CmIdOptions {
     private static final int DEFAULT_RESPONSE_TIMEOUT = 18;
 
     static final int DEFAULT_ACK_TIMEOUT = 17;
-    private static final int MAX_CODE = 31;
+
     private static final int MAX_RETRIES = 15;
 
     private OptionalInt trafficClass = OptionalInt.empty();
@@ -40,7 +40,7 @@ public final class CmIdOptions {
     }
 
     public void ackTimeout(int code) {
-        ackTimeout = OptionalInt.of(atMost("The ACK timeout code", code, MAX_CODE));
+        ackTimeout = OptionalInt.of(atMost("The ACK timeout code", code, TimeoutCode.MAX));
     }
 
     OptionalInt ackTimeout() {
@@ -48,7 +48,7 @@ public final class CmIdOptions {
     }
 
     public void minRnrTimer(int code) {
-        minRnrTimer = atMost("The RNR timer code", code, MAX_CODE);
+        minRnrTimer = atMost("The RNR timer code", code, TimeoutCode.MAX);
     }
 
     int minRnrTimer() {
@@ -56,7 +56,7 @@ public final class CmIdOptions {
     }
 
     public void responseTimeout(Duration timeout, int newRetries) {
-        if (!timeout.isPositive() || timeout.compareTo(Duration.ofNanos(TimeoutCode.nanos(MAX_CODE))) > 0) {
+        if (!timeout.isPositive() || timeout.compareTo(Duration.ofNanos(TimeoutCode.nanos(TimeoutCode.MAX))) > 0) {
             throw new IllegalArgumentException(
                     "The CM response timeout must be above zero and at most 146 minutes, but is " + timeout + ".");
         }

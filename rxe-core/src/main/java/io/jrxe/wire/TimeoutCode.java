@@ -9,4 +9,9 @@ public final class TimeoutCode {
     public static long nanos(int code) {
         return 4096L << code;
     }
+
+    /** Returns 0 for code 0, which switches a QP's ACK timeout off (rxe: rxe_qp_from_attr). */
+    public static long ackTimeoutNanos(int code) {
+        return code == 0 ? 0 : nanos(code);
+    }
 }

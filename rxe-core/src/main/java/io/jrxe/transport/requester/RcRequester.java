@@ -511,6 +511,6 @@ public final class RcRequester extends Requester {
     }
 
     private long ackTimeoutNanos() {
-        return hasAckTimeout() ? TimeoutCode.nanos(context.attributes().ackTimeout()) : 0;
+        return TimeoutCode.ackTimeoutNanos(context.attributes().ackTimeout());
     }
 }

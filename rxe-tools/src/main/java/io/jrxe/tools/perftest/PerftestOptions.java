@@ -1,12 +1,12 @@
 package io.jrxe.tools.perftest;
 
-import io.jrxe.tools.cli.AckTimeout;
 import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.Flags;
 import io.jrxe.tools.twin.PeerOptions;
 import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpType;
+import io.jrxe.wire.TimeoutCode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -304,7 +304,7 @@ final class PerftestOptions {
      * longer.
      */
     Duration stallTimeout() {
-        Duration allRetries = Duration.ofNanos(AckTimeout.nanos(Objects.requireNonNullElse(ackTimeout, 0)))
+        Duration allRetries = Duration.ofNanos(TimeoutCode.ackTimeoutNanos(Objects.requireNonNullElse(ackTimeout, 0)))
                 .multipliedBy(10);
         return allRetries.compareTo(Watchdog.STALL_TIMEOUT) > 0 ? allRetries : Watchdog.STALL_TIMEOUT;
     }

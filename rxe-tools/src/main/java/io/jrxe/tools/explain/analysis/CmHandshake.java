@@ -1,8 +1,8 @@
 package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.tools.capture.FrameTime;
-import io.jrxe.tools.cli.AckTimeout;
 import io.jrxe.verbs.Mtu;
+import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.SidrRep;
@@ -57,7 +57,7 @@ final class CmHandshake {
         }
         Req.PrimaryPath route = packet.route();
         if (route != null) {
-            ackTimeoutNanos = AckTimeout.nanos(route.ackTimeout());
+            ackTimeoutNanos = TimeoutCode.ackTimeoutNanos(route.ackTimeout());
             if (route.mtuCode() >= Mtu.MTU_256.code() && route.mtuCode() <= Mtu.MTU_4096.code()) {
                 sender.mtu = Mtu.ofCode(route.mtuCode()).bytes();
                 sender.peer().mtu = sender.mtu;

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -51,11 +52,11 @@ final class CaptureFile {
     /** A stream, because a channel would close for good when an interrupted thread wrote to it. */
     private final FileOutputStream out;
 
-    private final BlockingQueue<ByteBuffer> fullBuffers = new LinkedBlockingQueue<>();
+    private final BlockingQueue<byte[]> fullBuffers = new LinkedBlockingQueue<>();
     private final Set<Gid> recordedSenders = ConcurrentHashMap.newKeySet();
     private int writers;
     // Guarded by this, which is never held while writing.
-    private ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
+    private final ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
     private boolean flushScheduled;
 
     /** Guarded by {@link #out}. */
@@ -175,17 +176,17 @@ final class CaptureFile {
 
     private synchronized void queuePending() {
         if (pending.position() > 0) {
-            fullBuffers.add(pending);
-            pending = ByteBuffer.allocate(BUFFER_BYTES);
+            fullBuffers.add(Arrays.copyOf(pending.array(), pending.position()));
+            pending.clear();
         }
     }
 
     private void writeFullBuffers() {
         synchronized (out) {
-            for (ByteBuffer buffer = fullBuffers.poll(); buffer != null; buffer = fullBuffers.poll()) {
+            for (byte[] buffer = fullBuffers.poll(); buffer != null; buffer = fullBuffers.poll()) {
                 try {
                     if (failure == null) {
-                        out.write(buffer.array(), 0, buffer.position());
+                        out.write(buffer);
                     }
                 } catch (IOException e) {
                     failure = e;

@@ -71,7 +71,7 @@ class PcapWriterTest {
         });
         Thread.ofPlatform().daemon().start(bytesRead);
         Datagram datagram = sealed(A, B, 0);
-        long recordBytes = 16 + 20 + 8 + datagram.length();
+        long recordBytes = 16L + 20 + 8 + datagram.length();
         long records = (20 << 20) / recordBytes;
 
         try (var writer = PcapWriter.create(pipe)) {

@@ -19,6 +19,9 @@ jobs:
     steps:
       - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The API is compared with that of an earlier commit.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-java@v4
         with:
           distribution: temurin

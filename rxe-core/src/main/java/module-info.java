@@ -15,6 +15,10 @@ module io.jrxe {
     exports io.jrxe.sim;
     exports io.jrxe.device to
             io.jrxe.workload;
+    exports io.jrxe.link to
+            io.jrxe.workload;
+    exports io.jrxe.sim.virtual to
+            io.jrxe.workload;
     exports io.jrxe.link.capture to
             io.jrxe.tools;
     exports io.jrxe.link.choice to

@@ -15,6 +15,8 @@ import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -23,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Simulated devices whose link, logger and blocking work a test can make fail or wait. */
@@ -72,6 +75,9 @@ final class RuntimeFixture {
     static final class FaultyLink implements Link {
         final VirtualLink inner;
         final Set<Gid> fullSockets = new HashSet<>();
+        Consumer<Packet> onSent = _ -> {};
+        Consumer<Packet> onReceived = _ -> {};
+        BiConsumer<Progress.Wait, Long> onWait = (_, _) -> {};
         RuntimeException failReceiveWith;
         RuntimeException failSendWith;
 
@@ -84,7 +90,10 @@ final class RuntimeFixture {
             if (failReceiveWith != null) {
                 throw failReceiveWith;
             }
-            return inner.receive(receiver);
+            return inner.receive(datagram -> {
+                onReceived.accept(parse(datagram.buffer(), datagram.start(), datagram.length()));
+                receiver.accept(datagram);
+            });
         }
 
         @Override
@@ -93,8 +102,19 @@ final class RuntimeFixture {
                 throw failSendWith;
             }
             if (!fullSockets.contains(queue.flow(0).source())) {
+                List<Packet> packets = new ArrayList<>();
+                for (int i = 0; i < queue.size(); i++) {
+                    packets.add(parse(queue.buffer(), queue.start(i), queue.length(i)));
+                }
                 inner.send(queue);
+                packets.subList(0, packets.size() - queue.size()).forEach(onSent);
             }
+        }
+
+        private static Packet parse(PacketBuffer buffer, int start, int length) {
+            var packet = new Packet();
+            packet.wrap(buffer, start, length);
+            return packet;
         }
 
         @Override
@@ -109,7 +129,19 @@ final class RuntimeFixture {
 
         @Override
         public void start(Progress progress) {
-            inner.start(progress);
+            inner.start(new Progress() {
+                @Override
+                public Wait runOnce() {
+                    Wait wait = progress.runOnce();
+                    onWait.accept(wait, progress.deadline() - nanoTime());
+                    return wait;
+                }
+
+                @Override
+                public long deadline() {
+                    return progress.deadline();
+                }
+            });
         }
 
         @Override

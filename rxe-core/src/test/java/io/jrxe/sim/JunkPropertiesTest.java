@@ -30,6 +30,9 @@ import java.util.Arrays;
 import java.util.Set;
 import java.util.SplittableRandom;
 import net.jqwik.api.*;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 
 /** No datagram, however wrong and however well sealed, throws, hangs, grows memory or reaches what it should not. */
 class JunkPropertiesTest {

@@ -14,6 +14,8 @@ import java.util.Collections;
 import java.util.Objects;
 import java.util.stream.Stream;
 import net.jqwik.api.*;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
 /** Retry counts and timers are honoured exactly, whatever the operation, the mode and the starting PSN. */

@@ -71,13 +71,16 @@ final class ConnectedQps {
     private static QpAttributes randomAttributes(Harness harness, SimulatedHost a, SimulatedHost b) {
         SeededRandom random = harness.random;
         boolean mustRecover = harness.faults.severity == FaultSchedule.Severity.RECOVERABLE;
+        // A caller that stops polling can delay an ACK by 4 ms, which code 11 exceeds.
+        int shortestAckTimeout = a.isCallerDriven() || b.isCallerDriven() ? 11 : 8;
         int maxMtuCode =
                 Math.min(a.device.activeMtu(0).code(), b.device.activeMtu(0).code());
         return new QpAttributes()
                 .pathMtu(Mtu.ofCode(random.between(1, maxMtuCode)))
                 .initiatorDepth(random.pick(1, 2, 3, 16))
                 .responderResources(random.pick(1, 2, 3, 16))
-                .ackTimeout(random.between(mustRecover ? FaultSchedule.MIN_RECOVERABLE_ACK_TIMEOUT : 8, 15))
+                .ackTimeout(random.between(
+                        mustRecover ? FaultSchedule.MIN_RECOVERABLE_ACK_TIMEOUT : shortestAckTimeout, 15))
                 .minRnrTimer(random.between(8, 18))
                 .retryCount(mustRecover || random.oneIn(2) ? 7 : random.between(0, 7))
                 .rnrRetryCount(random.oneIn(5) ? random.between(0, 6) : 7);

@@ -83,6 +83,10 @@ final class Harness implements AutoCloseable {
 
     /** Waits for the next completion, event or scheduled action, and handles it. Returns false if none comes. */
     boolean step(long timeoutNanos) {
+        if (busyPollsSomeHost()) {
+            runReadyHandlers();
+            return true;
+        }
         long wait = scheduledActions.isEmpty() ? timeoutNanos : Math.max(0, scheduledActions.firstKey() - now());
         advanceUntilReady(now() + wait);
         if (readyHandlers.isEmpty() && scheduledActions.isEmpty()) {
@@ -93,6 +97,18 @@ final class Harness implements AutoCloseable {
             Objects.requireNonNull(scheduledActions.pollFirstEntry()).getValue().forEach(Runnable::run);
             runReadyHandlers();
         }
+        return true;
+    }
+
+    /** A caller-driven host often polls in a loop, and then stops without notice. */
+    private boolean busyPollsSomeHost() {
+        SimulatedHost host = random.pick(hosts);
+        if (!host.isCallerDriven() || random.oneIn(3)) {
+            return false;
+        }
+        host.busyPoll(
+                random.pick(4, 40, 200),
+                () -> !readyHandlers.isEmpty() || (hasScheduledActions() && scheduledActions.firstKey() <= now()));
         return true;
     }
 

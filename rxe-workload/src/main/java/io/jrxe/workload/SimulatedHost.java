@@ -1,6 +1,7 @@
 package io.jrxe.workload;
 
 import io.jrxe.device.RxeDevice;
+import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.CompletionQueue;
@@ -15,6 +16,7 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -30,6 +32,8 @@ final class SimulatedHost {
     private final Harness harness;
     private final int objectsWhenEmpty;
     private final Map<Integer, QpModel> qpModels = new HashMap<>();
+    private final Runnable completionsReady;
+    private boolean callerDriven;
     private CompletionBatch batch;
     private int cqCapacity = 1;
     private Predicate<Object> isDivertedSource = _ -> false;
@@ -45,7 +49,8 @@ final class SimulatedHost {
         cq = harness.objects.create(() -> device.createCq(1));
         memory = new LocalMemory(harness, pd);
         batch = cq.newBatch(1);
-        cq.onReady(harness.deferredCallback(this::takeCompletions));
+        completionsReady = harness.deferredCallback(this::takeCompletions);
+        cq.onReady(completionsReady);
         harness.listen(device.asyncEvents(), this::onEvent);
     }
 
@@ -91,8 +96,36 @@ final class SimulatedHost {
         batch = cq.newBatch(cqCapacity);
     }
 
+    /** Makes the device defer, spin and leave its socket to a polling caller, as one on the linux link does. */
+    void makeCallerDriven() {
+        ((VirtualLink) ((RxeDevice) device).link()).makeCallerDriven();
+        callerDriven = true;
+        harness.count("device.caller_driven");
+    }
+
+    boolean isCallerDriven() {
+        return callerDriven;
+    }
+
+    /** Polls in a loop, with no callback on the CQ, until completions come, {@code stop} holds or the polls are spent. */
+    void busyPoll(int maxPolls, BooleanSupplier stop) {
+        cq.onReady(null);
+        for (int poll = 0; poll < maxPolls && !stop.getAsBoolean(); poll++) {
+            if (harness.callbackFailures.runTolerating(() -> cq.poll(batch)) && batch.size() > 0) {
+                harness.count("device.busy_poll");
+                dispatchBatch();
+                break;
+            }
+        }
+        cq.onReady(completionsReady);
+    }
+
     private void takeCompletions() {
         cq.poll(batch);
+        dispatchBatch();
+    }
+
+    private void dispatchBatch() {
         for (WorkCompletion completion : batch) {
             QpModel qpModel = qpModels.get(completion.qpNumber());
             Check.that(qpModel != null, "%s has a completion for an unknown QP: %s", device.name(), completion);
@@ -133,7 +166,7 @@ final class SimulatedHost {
         Check.that(leaked == 0, "%s holds %d objects after all were closed.", device.name(), leaked);
     }
 
-    /** The workload's only call outside the public API. */
+    /** The public API does not show this. */
     static int liveObjects(Device device) {
         return ((RxeDevice) device).liveObjects();
     }

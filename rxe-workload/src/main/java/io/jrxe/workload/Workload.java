@@ -40,7 +40,10 @@ public final class Workload {
         SeededRandom random = harness.random;
         boolean ipv6 = random.oneIn(4);
         for (int i = random.oneIn(4) ? 3 : 2; i > 0; i--) {
-            harness.addHost(randomDevice(harness, ipv6));
+            SimulatedHost host = harness.addHost(randomDevice(harness, ipv6));
+            if (random.oneIn(3)) {
+                host.makeCallerDriven();
+            }
         }
         boolean fuzzes = random.oneIn(2);
         boolean hasCmPhase = random.oneIn(2);

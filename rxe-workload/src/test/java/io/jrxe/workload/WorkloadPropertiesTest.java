@@ -55,7 +55,7 @@ class WorkloadPropertiesTest {
                 completion.retry_exc_err completion.rnr_retry_exc_err completion.rem_access_err
                 completion.rem_inv_req_err completion.loc_prot_err completion.loc_len_err
                 cm.rejected cm.unreachable cm.disconnected cm.connected_both_sides fault.failed_call
-                counter.probes counter.duplicate_request counter.drop_bad_icrc""".split("\\s+"));
+                device.busy_poll counter.probes counter.duplicate_request counter.drop_bad_icrc""".split("\\s+"));
     }
 
     @Example

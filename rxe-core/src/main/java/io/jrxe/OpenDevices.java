@@ -7,8 +7,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The devices that this process has open. As the JVM exits, each tells its peers, so that Ctrl-C disconnects them.
- * They are not closed then, because every thread that waits on one would end in a stack trace.
+ * The devices that this process has open. As the JVM exits, each disconnects its peers, so that they learn of a Ctrl-C.
+ * The devices are not closed then, because every thread that waits on one would end in a stack trace.
  */
 final class OpenDevices {
     private static final Set<Entry> ENTRIES = new LinkedHashSet<>();
@@ -23,7 +23,7 @@ final class OpenDevices {
 
     private OpenDevices() {}
 
-    /** A device's name from before it opens until it has closed. */
+    /** Reserves a device's name from before the device opens until it has closed. */
     static final class Entry {
         private final String name;
         private volatile @Nullable Runnable exitAction;
@@ -41,7 +41,7 @@ final class OpenDevices {
         }
     }
 
-    /** Takes a name, or if that is null the first free one of jrxe0, jrxe1, ... */
+    /** Reserves a name. If that is null, it takes the first free one of jrxe0, jrxe1, ... */
     static synchronized Entry add(@Nullable String chosenName) {
         Set<String> taken = new HashSet<>();
         for (Entry entry : ENTRIES) {

@@ -32,18 +32,18 @@ import java.util.List;
  * }
  * }
  *
- * <p>A device's threads never keep the JVM alive. One that is still open when the JVM exits, on Ctrl-C too,
- * disconnects its peers then.
+ * <p>A device's threads never keep the JVM alive. A device that is still open when the JVM exits, as on Ctrl-C,
+ * disconnects its peers.
  */
 public final class Rxe {
     private Rxe() {}
 
     /**
      * Opens a device with the {@link Settings} of the system properties and the environment. By default it takes a free
-     * loopback address, and opens others when the program listens on them or connects through them.
+     * loopback address. It opens other addresses when the program listens on them or connects through them.
      *
      * @throws IllegalArgumentException if a setting has a bad value
-     * @throws io.jrxe.verbs.VerbsException if the RoCE port has another owner
+     * @throws io.jrxe.verbs.VerbsException if another socket holds the RoCE UDP port
      */
     public static Device open() {
         return open(Settings.builder().build());
@@ -52,7 +52,7 @@ public final class Rxe {
     /**
      * Opens a device whose GID 0 is this address of the host.
      *
-     * @throws io.jrxe.verbs.VerbsException if the address is not local, or its RoCE port has another owner
+     * @throws io.jrxe.verbs.VerbsException if the address is not local, or another socket holds its RoCE UDP port
      */
     public static Device open(InetAddress address) {
         return open(Settings.builder().address(address).build());
@@ -61,11 +61,11 @@ public final class Rxe {
     /**
      * Opens a device.
      *
-     * @throws io.jrxe.verbs.VerbsException if its address, link or capture file cannot be had
+     * @throws io.jrxe.verbs.VerbsException if its address, link or capture file cannot be opened
      */
     public static Device open(Settings settings) {
         OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));
-        // What has been acquired, newest first, apart from the link, which the device closes.
+        // Releases what has been acquired, newest first. The link is not listed, because the device closes it.
         Deque<Runnable> releases = new ArrayDeque<>(List.of(() -> OpenDevices.remove(entry)));
         Monitor monitor;
         SocketLink link = null;
@@ -99,7 +99,7 @@ public final class Rxe {
             String name, Settings settings, SocketLink link, Monitor monitor, Runnable afterClose) {
         ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
         var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
-        // An EUI-64 marked as locally administered and not a group's.
+        // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
         long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
         var options = new EngineOptions(
                 guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
@@ -117,7 +117,7 @@ public final class Rxe {
         return RxeDevice.open(config);
     }
 
-    /** Loading the security providers would take as long as the rest of opening a device. */
+    /** Avoids SecureRandom if it can, because loading its providers takes as long as the rest of opening a device. */
     private static byte[] randomBytes(int count) {
         try (InputStream source = new FileInputStream("/dev/urandom")) {
             return source.readNBytes(count);

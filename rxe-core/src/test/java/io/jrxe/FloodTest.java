@@ -165,7 +165,7 @@ class FloodTest {
         }
     }
 
-    /** A REQ whose sender is never heard from again. It asks for short timeouts, so that the test sees them run out. */
+    /** A REQ whose sender never sends again. It asks for short timeouts, so that the test sees them run out. */
     private void request(Flow flow, int port) {
         var request = new Req(
                 random.nextLong(),

@@ -100,7 +100,7 @@ class ProcessTest {
             connection.send(new byte[1]);
             connection.receive(Eventually.TIMEOUT);
 
-            // As Ctrl-C, which a process started in the background ignores.
+            // TERM stands in for Ctrl-C, because a process started in the background ignores INT.
             server.signal("TERM");
 
             assertThat(connection.receive(Eventually.TIMEOUT)).isNull();
@@ -155,7 +155,7 @@ class ProcessTest {
             peer.receive(request);
             child.signal("STOP");
 
-            // Junk first, so that the answer is not in the first batch that the child reads.
+            // Junk first, so that the ACK is not in the first batch that the child reads.
             for (int i = 0; i < 150; i++) {
                 peer.send(new DatagramPacket(new byte[2], 2, request.getSocketAddress()));
             }

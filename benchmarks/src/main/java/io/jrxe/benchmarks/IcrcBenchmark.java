@@ -9,7 +9,7 @@ import io.jrxe.wire.PacketWriter;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 
-/** Sealing a packet, and checking one whose IP ID has to be solved for. */
+/** Writes a packet's ICRC, and verifies an ICRC whose IP ID has to be solved for. */
 public class IcrcBenchmark extends Nanoseconds {
     private static final int IP_ID = 7;
 

@@ -37,8 +37,8 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 
 /**
- * All that the engine does for a one-packet WRITE, on both sides and without a socket: post, copy, seal, check,
- * copy, acknowledge and complete.
+ * The engine's work for a one-packet WRITE, on both sides and without a socket. It posts the WRITE, builds the packet
+ * with its ICRC, verifies and places it, acknowledges it, and completes the request.
  */
 public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
     private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);

@@ -19,10 +19,10 @@ import io.jrxe.wire.cm.Rtu;
 final class ActiveConnection extends CmConnection {
     private static final int HOP_LIMIT = 64;
 
-    /** 67 ms between requests, while a listener is awaited. */
+    /** The timeout code, 67 ms, between REQs to a port that is expected to get a listener. */
     private static final int GRACE_TIMEOUT = 14;
 
-    /** Until when a port with no listener is asked again. See {@link EarlyRequests}. */
+    /** Until this time a "no listener" REJ is followed by another REQ. See {@link EarlyRequests}. */
     private final long graceEndsAt;
 
     private boolean awaitingListener;
@@ -51,6 +51,7 @@ final class ActiveConnection extends CmConnection {
         request = newRequest(device.mtu().apply(path.local()).code());
     }
 
+    /** Builds a REQ under a new communication ID (Linux: cma_connect_ib). */
     private Req newRequest(int mtuCode) {
         localId = ids.add(this);
         transactionId = services.random().nextLong();
@@ -113,7 +114,7 @@ final class ActiveConnection extends CmConnection {
         if (lowerMtuCode == 0 || lowerMtuCode >= request.primaryPath().mtuCode()) {
             return false;
         }
-        // Under a new ID, so that a late copy of this REJ does not end the new attempt.
+        // The new REQ has a new communication ID, so that a late copy of this REJ does not end the new attempt.
         ids.remove(this, null);
         request = newRequest(lowerMtuCode);
         start();
@@ -134,10 +135,13 @@ final class ActiveConnection extends CmConnection {
             mads.reply(path().flow(trafficClass()), reply.rejectAsUnknown());
             return false;
         }
+        // Linux: cm_dup_rep_handler
         return answerDuplicate(state == State.AWAITING_APPLICATION ? buildMra(AnsweredMessage.REP) : buildRtu());
     }
 
-    /** Linux: cm_rep_handler. */
+    /**
+     * Takes the QP to RTS and sends the RTU, or leaves both to the application (Linux: cm_rep_handler, cma_rep_recv).
+     */
     private void onRep(Rep reply, Gid source) {
         cancelPending();
         answeredFrom(source);

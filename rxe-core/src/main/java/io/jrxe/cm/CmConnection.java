@@ -36,12 +36,12 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class CmConnection extends CmExchange {
     enum State {
-        /** Our REQ or REP is out, and is being resent. */
+        /** Our REQ or REP has been sent, and is resent until the peer responds. */
         AWAITING_PEER,
-        /** The peer's REQ or REP is in, and the application has yet to answer it. */
+        /** The peer's REQ or REP has arrived, and the application has yet to accept or reject it. */
         AWAITING_APPLICATION,
         ESTABLISHED,
-        /** Our DREQ is out, and is being resent. */
+        /** Our DREQ has been sent, and is resent until the DREP arrives. */
         DISCONNECTING,
         ENDED
     }
@@ -76,16 +76,16 @@ public abstract class CmConnection extends CmExchange {
     /** Handles a REQ, REP or RTU, and returns whether it was expected. */
     abstract boolean onHandshake(CmMessage message, Gid source);
 
-    /** Which message of ours an MRA is about during the handshake. */
+    /** The message that this side sends in the handshake, and that the peer's MRA must name. */
     abstract AnsweredMessage ownSubject();
 
-    /** Ends a handshake that has not finished, at the application's wish. */
+    /** Ends an unfinished handshake because the application has disconnected or closed the ID. */
     abstract void abandonHandshake();
 
-    /** The QP has had a packet, which proves that the peer has our REP. */
+    /** The QP has received a packet, which proves that the peer has our REP (Linux: cm_establish). */
     public void onFirstPacket() {}
 
-    /** The change that takes a QP to RTR or RTS. */
+    /** The attributes that take a QP to RTR or RTS (Linux: ib_cm_init_qp_attr). */
     public final QpAttributes qpAttributes(QpState target) {
         if (negotiated == null) {
             throw new IllegalStateException(
@@ -189,7 +189,7 @@ public abstract class CmConnection extends CmExchange {
     /** Linux: cm_rej_handler. */
     boolean onRej(Rej rej) {
         if (negotiated != null && rej.localId() != remoteId) {
-            // A copy of our REQ was refused by someone who did not know it as this connection.
+            // This REJ is for a late copy of our REQ, which the peer took for a new request.
             return false;
         }
         CmEvent.Type type = isPastHandshake() ? CmEvent.Type.DISCONNECTED : CmEvent.Type.REJECTED;
@@ -205,7 +205,7 @@ public abstract class CmConnection extends CmExchange {
         if (dreq.remoteQpNumber() != localQpNumber || (negotiated != null && dreq.localId() != remoteId)) {
             return false;
         }
-        // Linux waits for its application before it answers, which only keeps the peer resending.
+        // The DREP is sent at once. Linux waits for its application, which only keeps the peer resending.
         send(dreq.answer());
         onFirstPacket();
         if (isPastHandshake()) {
@@ -229,6 +229,7 @@ public abstract class CmConnection extends CmExchange {
         return true;
     }
 
+    /** Ends the connection once a message has used up its retries (Linux: cm_process_send_error). */
     @Override
     void onTimeout(PendingMad.Unanswered unanswered) {
         Cause cause = CmExplanations.unanswered(path(), unanswered);
@@ -271,7 +272,7 @@ public abstract class CmConnection extends CmExchange {
         return owner != null && owner.qp().hasQp();
     }
 
-    /** Takes the owner's QP to RTS, if it has one. Returns null, or why that is impossible. */
+    /** Takes the owner's QP to RTS, if it has one. Returns null on success, and otherwise the cause. */
     final @Nullable Cause moveQpToRts(NegotiatedParams agreed) {
         return hasQp()
                 ? Objects.requireNonNull(owner())
@@ -322,7 +323,7 @@ public abstract class CmConnection extends CmExchange {
         reportEnd(event);
     }
 
-    /** Enters timewait, in which late copies of the peer's REQ get {@code finalReply}, or nothing if that is null. */
+    /** Ends the connection. Late copies of the peer's REQ then get {@code finalReply}, or nothing if that is null. */
     final void end(@Nullable Rej finalReply) {
         state = State.ENDED;
         cancelPending();

@@ -8,7 +8,7 @@ import io.jrxe.wire.cm.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link CmEvent} says, apart from the IDs that it concerns.
+ * The content of a {@link CmEvent}, apart from the IDs that it concerns.
  *
  * @param params what the peer sent, from this side's point of view
  */

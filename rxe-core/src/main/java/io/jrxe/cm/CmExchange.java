@@ -26,7 +26,7 @@ public abstract class CmExchange {
     final CmIdOptions options;
     private CmPath path;
     private @Nullable CmIdOwner owner;
-    /** Frees this request's place in its listener's backlog. Null once the application has answered it. */
+    /** Frees this request's place in its listener's backlog. Null once it has been accepted or rejected. */
     private @Nullable Runnable backlog;
 
     private @Nullable PendingMad pending;
@@ -55,7 +55,7 @@ public abstract class CmExchange {
         return options;
     }
 
-    /** Where the data goes. */
+    /** The address vector for the QP's packets. */
     public final AddressVector route() {
         return path.addressVector(device.gids().get(), trafficClass());
     }
@@ -63,7 +63,7 @@ public abstract class CmExchange {
     /** Accepts the request. The parameters name the QP. */
     public abstract void accept(ConnectionParams params);
 
-    /** Refuses the request. */
+    /** Rejects the request. */
     public abstract void reject(byte[] privateData);
 
     /** Ends a request for a port on which nothing listens, as the peer's REJ or SIDR_REP would. */
@@ -99,7 +99,7 @@ public abstract class CmExchange {
         return owner;
     }
 
-    /** Only the application frees a place in the backlog, or a peer could pile up events that nobody reads. */
+    /** Only the application frees a place in the backlog. Otherwise a peer could pile up events that nobody reads. */
     final void leaveBacklog() {
         if (backlog != null) {
             backlog.run();
@@ -107,7 +107,7 @@ public abstract class CmExchange {
         }
     }
 
-    /** Checks that this is a request to which the application has given no answer yet. */
+    /** Throws unless this is a request that the application has yet to accept or reject. */
     final void checkUnanswered(String verb) {
         if (backlog == null) {
             throw new IllegalStateException(
@@ -150,7 +150,7 @@ public abstract class CmExchange {
         mads.send(path.flow(trafficClass()), message);
     }
 
-    /** Answers a duplicate, with a message unless that is null. */
+    /** Counts a duplicate, and sends the response unless that is null. */
     final boolean answerDuplicate(@Nullable CmMessage answer) {
         services.counters().count(Counter.CM_DUPLICATES);
         if (answer != null) {

@@ -6,7 +6,7 @@ import io.jrxe.wire.cm.CmMessage;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.SidrRep;
 
-/** Why a connection or a look-up failed, and what to do about it, in words. */
+/** Builds the text that says why a connection or a SIDR exchange failed, and what to do about it. */
 final class CmExplanations {
     private static final String START_THE_SERVER =
             "Start the server first, and check its port and the address that it listens on.";

@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 
 /** What a program has chosen for one ID. The values are checked where they are set. */
 public final class CmIdOptions {
-    /** About one second. */
+    /** The timeout code for about one second. */
     private static final int DEFAULT_RESPONSE_TIMEOUT = 18;
 
     static final int DEFAULT_ACK_TIMEOUT = 17;
@@ -16,7 +16,8 @@ public final class CmIdOptions {
 
     private OptionalInt trafficClass = OptionalInt.empty();
     private OptionalInt ackTimeout = OptionalInt.empty();
-    // Linux asks for 655 ms, which makes every late receive a visible stall.
+    // Code 12 is 0.64 ms. Linux's default is 655 ms, which makes every late receive a visible stall
+    // (Linux: cm_init_qp_rtr_attr).
     private int minRnrTimer = 12;
     private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
     private int retries = MAX_RETRIES;

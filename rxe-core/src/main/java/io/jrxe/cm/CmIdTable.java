@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
 /** Finds the exchange that a CM message belongs to, and remembers for a while how recent requests ended. */
 final class CmIdTable<E> {
     private static final int MAX_TIMEWAIT_ENTRIES = 4096;
-    /** Longer than Linux goes on resending a request. */
+    /** This is longer than Linux goes on resending a REQ. */
     private static final long TIMEWAIT_NANOS = Duration.ofMinutes(3).toNanos();
     /** The most connections that go on resending after their IDs are closed. */
     private static final int MAX_ORPHANS = 4096;
     /** Stands in for the GUID that a SIDR_REQ does not carry. */
     private static final long NO_GUID = 0;
 
-    /** A communication ID or a QP number, with the peer that gave it out. */
+    /** A communication ID or a QP number, with the peer that assigned it. */
     private record Remote(Gid peer, long guid, int number) {}
 
     /** A CM port: ours if {@code peer} is null, and otherwise that peer's. */
@@ -46,10 +46,13 @@ final class CmIdTable<E> {
         }
     }
 
-    /** How a request ended. Its late copies get the final reply again, if there was one (Linux: cm_timewait_info). */
+    /**
+     * How a request ended, kept so that a late copy is not taken for a new request. The copy gets the final reply
+     * again, if there was one. Linux forgets the peer's ID at this point (Linux: cm_enter_timewait).
+     */
     record TimewaitEntry(@Nullable CmMessage finalReply, long forgetAt) {}
 
-    /** The keys under which one exchange is filed. */
+    /** The keys under which one exchange is indexed. */
     private static final class Entry {
         final int localId;
 
@@ -71,7 +74,7 @@ final class CmIdTable<E> {
     }
 
     private final Timers timers;
-    // Ordered, so that a simulation repeats itself.
+    // The map is ordered, so that a simulation is repeatable.
     private final Map<E, Entry> entries = new LinkedHashMap<>();
     private final Map<Integer, E> byLocalId = new HashMap<>();
     private final Map<Remote, E> byRemoteId = new HashMap<>();
@@ -86,7 +89,7 @@ final class CmIdTable<E> {
         this.lastLocalId = services.random().nextInt();
     }
 
-    /** Files an exchange, and returns its new local ID. */
+    /** Adds an exchange, and returns its new local communication ID. */
     int add(E exchange) {
         do {
             lastLocalId++;
@@ -96,7 +99,10 @@ final class CmIdTable<E> {
         return lastLocalId;
     }
 
-    /** Files a connection under its peer's communication ID and QP number too. */
+    /**
+     * Indexes a connection by its peer's communication ID and QP number (Linux: cm_insert_remote_id,
+     * cm_insert_remote_qpn).
+     */
     void addRemote(E connection, CmPath path, QpParams peer, int remoteId) {
         Entry entry = entryOf(connection);
         entry.remoteId = new Remote(path.peer(), peer.guid(), remoteId);
@@ -108,7 +114,7 @@ final class CmIdTable<E> {
         connectionsByPort.merge(entry.service, 1, Integer::sum);
     }
 
-    /** Files the passive side of a SIDR exchange under its peer's request ID too. */
+    /** Indexes the passive side of a SIDR exchange by its peer's request ID (Linux: cm_insert_remote_sidr). */
     void addRemote(E exchange, CmPath path, SidrReq request) {
         Entry entry = entryOf(exchange);
         entry.remoteId = keyOf(request, path.peer());
@@ -138,7 +144,7 @@ final class CmIdTable<E> {
         return byRemoteQp.get(new Remote(peer, params.guid(), params.qpNumber()));
     }
 
-    /** Whether a connection whose ID is closed may stay until its DREQ is answered. */
+    /** Keeps a connection whose ID is closed until its DREQ is answered. Returns false if too many are kept. */
     boolean tryKeepAsOrphan(E connection) {
         if (orphans == MAX_ORPHANS) {
             return false;

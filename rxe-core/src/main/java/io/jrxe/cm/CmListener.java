@@ -28,7 +28,10 @@ public final class CmListener {
         this.ownerFactory = ownerFactory;
     }
 
-    /** The requester writes the named address, so the packet must bear it out, or else come from this host. */
+    /**
+     * Whether a request for the address {@code named} is for this listener. A requester can name any address, so the
+     * packet must also have arrived at that address, or have come from this host.
+     */
     boolean serves(Gid named, Gid arrivedAt, boolean fromThisHost) {
         return address == null || (address.equals(named) && (fromThisHost || address.equals(arrivedAt)));
     }

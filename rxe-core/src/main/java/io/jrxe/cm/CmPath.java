@@ -11,7 +11,8 @@ import java.util.List;
  * The two ends of an exchange: the IP addresses that the connecting program named, and the GIDs that packets use.
  *
  * @param active whether this side sent the request
- * @param rendezvous whether {@code peer} only stands for a port of this host, until the server behind it answers
+ * @param rendezvous whether {@code peer} is a rendezvous address, which stands for a CM port of this host until the
+ *     server responds from its own GID
  */
 public record CmPath(
         ServiceId service, AddressHeader addresses, boolean active, Gid local, Gid peer, boolean rendezvous) {
@@ -33,7 +34,7 @@ public record CmPath(
         return new Flow(local, peer, trafficClass);
     }
 
-    /** The peer, as people know it. */
+    /** The peer's IP address and port, for messages. */
     @Override
     public String toString() {
         return active

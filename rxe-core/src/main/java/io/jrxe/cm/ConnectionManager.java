@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The connection manager of one device: it starts exchanges, and hands each CM message to the right one. */
 public final class ConnectionManager {
-    /** The QP allows everything, and each region says what may really be done to it. */
+    /** The QP allows every remote operation, and the access flags of each MR restrict them. */
     private static final Set<Access> QP_ACCESS = Set.of(
             Access.REMOTE_WRITE,
             Access.REMOTE_READ,
@@ -50,7 +50,7 @@ public final class ConnectionManager {
         this.listeners = new ListenerTable(services, device, mads, ids);
     }
 
-    /** The change that takes a QP to INIT, which depends on nothing from the peer. */
+    /** The attributes that take a QP to INIT, which depend on nothing from the peer. */
     public static QpAttributes initialAttributes(PortSpace space) {
         QpAttributes init = new QpAttributes().state(QpState.INIT);
         return space == PortSpace.TCP ? init.access(QP_ACCESS) : init.qKey(SidrRep.UD_Q_KEY);
@@ -70,9 +70,9 @@ public final class ConnectionManager {
     }
 
     /**
-     * Asks for a connection, or looks up a UD service.
+     * Starts a connection, or in the UDP port space a SIDR exchange (Linux: rdma_connect).
      *
-     * @param nobodyListens whether that is known already, so that nothing need be sent
+     * @param nobodyListens whether the port is known to have no listener, so that nothing need be sent
      */
     public CmExchange connect(
             CmPath path, CmIdOptions options, ConnectionParams params, CmIdOwner owner, boolean nobodyListens) {
@@ -100,7 +100,7 @@ public final class ConnectionManager {
         return ids.all().size();
     }
 
-    /** Takes a packet for QP 1 whose ICRC, P_Key and Q_Key are right. */
+    /** Handles a packet for QP 1 whose ICRC, P_Key and Q_Key have been checked (Linux: cm_recv_handler). */
     public void onPacket(Datagram datagram, Packet packet) {
         CmMessage message = CmMessage.parse(packet);
         Flow back = flowBack(datagram);
@@ -121,7 +121,7 @@ public final class ConnectionManager {
         switch (message) {
             case Req request -> listeners.onReq(request, arrivedAt, back);
             case SidrReq request -> listeners.onSidrReq(request, arrivedAt, back);
-            // Our DREP may have been lost, and either path the connection is gone.
+            // The connection is gone, but our DREP may have been lost (Linux: cm_issue_drep).
             case Dreq dreq -> mads.reply(back, dreq.answer());
             case Rep reply -> {
                 mads.reply(back, reply.rejectAsUnknown());
@@ -138,7 +138,10 @@ public final class ConnectionManager {
         return true;
     }
 
-    /** A packet to a rendezvous address, which is in no GID table, is answered from the device's own. */
+    /**
+     * The flow for a response, or null if there is none. A rendezvous address is in no GID table, so a packet to one is
+     * answered from the device's first GID of that IP version.
+     */
     private @Nullable Flow flowBack(Datagram datagram) {
         Gid source = datagram.source();
         Gid arrivedAt = datagram.destination();

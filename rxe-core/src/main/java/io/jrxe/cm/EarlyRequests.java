@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Requests that wait a moment for a listener which is probably on its way: the port is bound, or it has a connection.
+ * Holds REQs for a port that will probably have a listener soon, because it is bound or has a connection.
  *
  * <p>Stock programs tell their client to connect and only then listen, as perftest does with -R and qperf always. On
  * RDMA hardware the server wins that race. A JVM that is warming up loses it, and those clients do not recover.
@@ -28,7 +28,7 @@ final class EarlyRequests {
         this.timers = timers;
     }
 
-    /** Puts off {@code decide} until the port has a listener or the time is up. Returns false if there is no room. */
+    /** Delays {@code decide} until the port has a listener or the time is up. Returns false if there is no room. */
     boolean hold(Req request, Runnable decide) {
         if (held.size() < MAX_HELD && !held.containsKey(request)) {
             Timer timer = timers.newTimer(() -> release(request));

@@ -82,7 +82,7 @@ final class ListenerTable {
         } else if (!request.primaryPath().source().equals(back.destination())) {
             reject(request, back, Rej.INVALID_GID, Bytes.NONE);
         } else if (mtuCode < Mtu.MTU_256.code() || mtuCode > ownMtu.code()) {
-            // Linux would accept, and then lose every large packet.
+            // Linux would accept an MTU that is too large, and then lose every large packet.
             reject(request, back, Rej.INVALID_MTU, Bytes.of(new byte[] {(byte) (ownMtu.code() << 4)}));
             services.incidents()
                     .accept(new Incident(
@@ -135,7 +135,7 @@ final class ListenerTable {
         return new Match(listener, new CmPath(service, named, false, back.source(), back.destination(), false));
     }
 
-    /** A request that finds no room gets no answer, so that its sender tries again. */
+    /** A request that finds the backlog full gets no response, so that its sender tries again. */
     private boolean hasRoom(CmListener listener) {
         if (listener.isFull()) {
             services.counters().count(Counter.DROP_CM_BACKLOG);

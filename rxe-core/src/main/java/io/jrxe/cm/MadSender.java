@@ -26,14 +26,14 @@ final class MadSender {
         this.services = services;
     }
 
-    /** Sends what a call or a timer asks for, of which each exchange has a bounded amount. */
+    /** Queues a message for a call or a timer. It needs no limit, because each exchange sends only a few. */
     void send(Flow flow, CmMessage message) {
         PortQueue queue = queueFor(flow);
         queue.mads.addLast(new QueuedMad(flow, message));
         queue.schedule();
     }
 
-    /** Sends what a packet asks for, unless a flood has filled the queue. A real peer resends its request. */
+    /** Queues the response to a received message, unless a flood has filled the queue. A real peer resends. */
     void reply(Flow flow, CmMessage message) {
         if (queueFor(flow).mads.size() < MAX_REPLIES_PER_PORT) {
             send(flow, message);

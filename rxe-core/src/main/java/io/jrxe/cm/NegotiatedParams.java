@@ -10,13 +10,16 @@ import io.jrxe.wire.cm.QpParams;
 import io.jrxe.wire.cm.Req;
 
 /**
- * What a REQ and its REP settle for the QP on one side.
+ * The parameters that a REQ and its REP determine for the QP on one side.
  *
  * @param peer what the other side offered
  * @param receivePsn the starting PSN that this side announces
  */
 record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responderResources, int initiatorDepth) {
-    /** The most that the peer's offer and the device allow. One side's READs use the other's resources. */
+    /**
+     * The greatest depths that the peer's offer and the device allow. One side's initiator depth is limited by the
+     * other's responder resources.
+     */
     static NegotiatedParams of(Req request, QpParams peer, int receivePsn, int maxReadDepth) {
         return new NegotiatedParams(
                 request,
@@ -47,6 +50,7 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
                 .usesSrq(peer.usesSrq());
     }
 
+    /** Linux: cm_init_qp_rtr_attr. */
     QpAttributes toRtr(AddressVector route, CmIdOptions options) {
         return new QpAttributes()
                 .state(QpState.RTR)
@@ -58,6 +62,7 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
                 .minRnrTimer(options.minRnrTimer());
     }
 
+    /** Linux: cm_init_qp_rts_attr. */
     QpAttributes toRts(CmIdOptions options) {
         return new QpAttributes()
                 .state(QpState.RTS)

@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The passive side of a connection: it answers the REQ with a REP, and waits for the RTU. */
 final class PassiveConnection extends CmConnection {
-    /** About four seconds, Linux's default. A requester cannot make us wait longer unless our own option is longer. */
+    /**
+     * The timeout code for about four seconds (Linux: CMA_CM_RESPONSE_TIMEOUT). A requester cannot make us wait longer,
+     * unless our own option is longer.
+     */
     private static final int LONGEST_TIMEOUT = 20;
-    /** The code that rxe announces. */
+    /** The target ACK delay of our REPs, as a timeout code (rxe: RXE_LOCAL_CA_ACK_DELAY). */
     private static final int ACK_DELAY = 15;
 
     private final Req request;
@@ -65,7 +68,7 @@ final class PassiveConnection extends CmConnection {
         if (state == State.ENDED) {
             flushQp();
         } else {
-            // The QP comes first, since data can overtake the RTU.
+            // The QP reaches RTS before the REP leaves, because data can overtake the RTU (Linux: cma_accept_ib).
             Cause obstacle = moveQpToRts(agreed);
             if (obstacle != null) {
                 throw new IllegalStateException(obstacle.explain());
@@ -101,7 +104,7 @@ final class PassiveConnection extends CmConnection {
     @Override
     boolean onHandshake(CmMessage message, Gid source) {
         if (message instanceof Req) {
-            // Linux: cm_dup_req_handler
+            // A duplicate REQ gets an MRA (Linux: cm_dup_req_handler). Unlike Linux, we also resend a REP for it.
             return answerDuplicate(
                     switch (state) {
                         case AWAITING_APPLICATION -> buildMra(AnsweredMessage.REQ);
@@ -109,6 +112,7 @@ final class PassiveConnection extends CmConnection {
                         case ESTABLISHED, DISCONNECTING, ENDED -> null;
                     });
         }
+        // Linux: cm_rtu_handler
         if (!(message instanceof Rtu rtu) || rtu.localId() != remoteId || state == State.AWAITING_APPLICATION) {
             return false;
         }
@@ -137,7 +141,7 @@ final class PassiveConnection extends CmConnection {
         if (state == State.AWAITING_APPLICATION) {
             sendRej(Rej.BY_APPLICATION, Bytes.NONE);
         } else {
-            // The peer may be connected already. Nobody resends a REJ, so only a DREQ is sure to reach it.
+            // The peer may be connected already. A REJ is never resent, so only a DREQ is sure to reach it.
             disconnectWhenEstablished = true;
         }
     }

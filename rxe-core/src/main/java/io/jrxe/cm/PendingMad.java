@@ -10,21 +10,24 @@ import io.jrxe.wire.cm.CmMessage;
 final class PendingMad {
     /** What the exchange does when the timer expires. */
     interface Listener {
-        /** It must send the message again, for the {@code attempt}th of at most {@code retries} times. */
+        /** Sends the message again. This is retry number {@code attempt} of at most {@code retries}. */
         void onResend(CmMessage message, int attempt, int retries);
 
         void onRetriesExhausted(Unanswered unanswered);
     }
 
-    /** About a minute: what our MRAs ask for, as Linux's do, and the most that we grant. */
+    /**
+     * The timeout code, about a minute, that our MRAs ask for (Linux: CMA_CM_MRA_SETTING). It is also the most that we
+     * grant.
+     */
     static final int SERVICE_TIMEOUT = 24;
-    /** About a millisecond. A peer cannot make us resend faster. */
+    /** The timeout code for about a millisecond. A peer cannot make us resend faster. */
     private static final int SHORTEST_TIMEOUT = 8;
 
     /**
-     * How a message went unanswered.
+     * The facts that explain why a message got no response.
      *
-     * @param acknowledged whether the peer said that an answer would come
+     * @param acknowledged whether the peer sent an MRA
      * @param badIcrcs packets that the device dropped meanwhile, from anyone
      * @param sendErrors packets that the host refused to send meanwhile, to anyone
      */
@@ -61,7 +64,7 @@ final class PendingMad {
         timer.armAfter(timeoutNanos);
     }
 
-    /** Waits longer, as an MRA asks. Only the first counts, or a peer could keep us waiting for ever. */
+    /** Waits longer, as an MRA asks. Only the first MRA counts, so that a peer cannot keep us waiting for ever. */
     void extend(int serviceTimeout) {
         if (!acknowledged) {
             acknowledged = true;

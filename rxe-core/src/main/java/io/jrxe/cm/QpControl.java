@@ -10,7 +10,10 @@ public interface QpControl {
     /** Whether the ID has a QP. If not, the application moves its own. */
     boolean hasQp();
 
-    /** Takes the QP from INIT through RTR to RTS. Returns null, or why it cannot, having changed nothing. */
+    /**
+     * Takes the QP from INIT through RTR to RTS, and returns null. If it cannot, it changes nothing and returns the
+     * cause (Linux: cma_modify_qp_rtr, cma_modify_qp_rts).
+     */
     @Nullable
     Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow);
 

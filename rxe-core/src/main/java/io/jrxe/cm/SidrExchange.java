@@ -12,7 +12,10 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import org.jspecify.annotations.Nullable;
 
-/** Either side of a service ID resolution (SIDR), which finds a UD service's QP: one SIDR_REQ and one SIDR_REP. */
+/**
+ * Either side of a service ID resolution (SIDR), which finds a UD service's QP with one SIDR_REQ and one SIDR_REP
+ * (Linux: cm_sidr_req_handler, cm_sidr_rep_handler).
+ */
 final class SidrExchange extends CmExchange {
     private final SidrReq request;
     private boolean finished;

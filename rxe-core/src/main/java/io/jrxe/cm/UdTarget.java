@@ -3,5 +3,5 @@ package io.jrxe.cm;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.cm.DatagramTarget;
 
-/** The answer to a look-up, or the result of a join. */
+/** The destination for UD sends that a SIDR_REP or a multicast join gives. */
 public record UdTarget(AddressVector addressVector, int qpNumber, int qKey) implements DatagramTarget {}

@@ -12,8 +12,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What goes wrong with the packets that a device sends, and with the calls made on it. The same plan works on real
- * sockets and in a simulation. Immutable; two plans are equal when their texts are.
+ * The faults to inject into the packets that a device sends, and into the calls made on it. The same plan works on real
+ * sockets and in a simulation. It is immutable, and two plans are equal when their texts are.
  *
  * {@snippet :
  * FaultPlan.parse("loss=1%,reorder=0.5%,drop=rtu:nth=1,seed=7");
@@ -30,12 +30,12 @@ public final class FaultPlan {
         this.values = values;
     }
 
-    /** Returns the plan in which nothing goes wrong. */
+    /** Returns the plan with no faults. */
     public static FaultPlan none() {
         return NONE;
     }
 
-    /** Starts a plan in which nothing goes wrong. */
+    /** Returns a builder with no faults. */
     public static Builder builder() {
         return new Builder();
     }
@@ -55,13 +55,13 @@ public final class FaultPlan {
      *   <tr><td>{@code seed=7}<td>What decides the random faults
      * </table>
      *
-     * @throws IllegalArgumentException naming the item at fault and the valid forms
+     * @throws IllegalArgumentException if an item is wrong; the message names it and lists the valid forms
      */
     public static FaultPlan parse(String text) {
         return FaultText.parse(text);
     }
 
-    /** Starts another plan from this one. */
+    /** Returns a builder that starts as a copy of this plan. */
     public Builder toBuilder() {
         return values.copy();
     }
@@ -96,7 +96,7 @@ public final class FaultPlan {
         return values.delay;
     }
 
-    /** Returns the most random delay of a packet. */
+    /** Returns the longest random delay of a packet. */
     public Duration jitter() {
         return values.jitter;
     }
@@ -113,7 +113,7 @@ public final class FaultPlan {
 
     /** Tells whether nothing is sent at this time, counted from when the plan came into force. */
     public boolean isPartitionedAt(long elapsedNanos) {
-        // An index, because this runs for every packet and must not allocate.
+        // The loop uses an index, because it runs for every packet and must not allocate.
         for (int i = 0; i < values.partitions.size(); i++) {
             Partition partition = values.partitions.get(i);
             if (partition.fromNanos <= elapsedNanos && elapsedNanos < partition.untilNanos) {
@@ -214,7 +214,7 @@ public final class FaultPlan {
             return this;
         }
 
-        /** Makes losses come in runs of this many packets. Their share stays the same. */
+        /** Makes losses come in runs of this many packets. The overall loss rate stays the same. */
         public Builder burst(int packets) {
             burst = (int) checkedCount("A burst", packets);
             return this;
@@ -250,7 +250,10 @@ public final class FaultPlan {
             return this;
         }
 
-        /** Loses every packet between two times, counted from when the plan comes into force. It may be repeated. */
+        /**
+         * Loses every packet between two times, counted from when the plan comes into force. A plan may have several
+         * partitions.
+         */
         public Builder partition(Duration from, Duration until) {
             long fromNanos = checkedTime("The start of a partition", from).toNanos();
             long untilNanos = checkedTime("The end of a partition", until).toNanos();
@@ -286,7 +289,10 @@ public final class FaultPlan {
             return this;
         }
 
-        /** Fixes the random faults. Without it a real device picks a seed, and a simulated one has the simulation's. */
+        /**
+         * Seeds the random faults. Without a seed a real device picks one, and a simulated device uses the
+         * simulation's.
+         */
         public Builder seed(long value) {
             seed = OptionalLong.of(value);
             return this;

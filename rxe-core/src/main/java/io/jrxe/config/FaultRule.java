@@ -18,17 +18,17 @@ public final class FaultRule {
 
     /** What a rule does to a packet. */
     public enum Action {
-        /** It never leaves. */
+        /** The packet is not sent. */
         DROP,
-        /** It leaves twice. */
+        /** The packet is sent twice. */
         DUPLICATE,
-        /** One of its bits is flipped after its ICRC is computed. */
+        /** One bit of the packet is flipped after its ICRC is computed. */
         CORRUPT,
-        /** It leaves late, while the others leave on time. */
+        /** The packet is sent late, and other packets are sent on time. */
         DELAY
     }
 
-    /** A class of packets. A message of several packets counts once for each. */
+    /** A class of packets. Each packet of a message counts separately. */
     public enum Traffic {
         /** Every packet. */
         ANY,
@@ -42,21 +42,21 @@ public final class FaultRule {
         READ_RESPONSE,
         /** Compare-and-swap, fetch-and-add and ATOMIC_WRITE requests. */
         ATOMIC,
-        /** Answers to compare-and-swap and fetch-and-add. */
+        /** Responses to compare-and-swap and fetch-and-add. */
         ATOMIC_ACK,
         /** FLUSH requests. */
         FLUSH,
         /** Positive acknowledgements. */
         ACK,
-        /** NAKs for a sequence error or a fatal one. */
+        /** NAKs for a sequence error or a fatal error. */
         NAK,
-        /** NAKs for a missing receive. */
+        /** "Receiver not ready" NAKs, which say that no receive is posted. */
         RNR_NAK,
         /** Every connection management message. */
         CM,
         /** Connection requests. */
         REQ,
-        /** Requests for more time. */
+        /** Message receipt acknowledgements, which ask for more time. */
         MRA,
         /** Rejections. */
         REJ,
@@ -68,7 +68,7 @@ public final class FaultRule {
         DREQ,
         /** Replies to those. */
         DREP,
-        /** UD look-ups. */
+        /** Service ID resolution requests, which ask for the QP of a UD service. */
         SIDR_REQ,
         /** Replies to those. */
         SIDR_REP
@@ -116,22 +116,22 @@ public final class FaultRule {
         return every(Action.DELAY, traffic, FaultPlan.checkedTime("A delay", by));
     }
 
-    /** Keeps the rule to packets addressed to one queue pair. */
+    /** Limits the rule to packets addressed to one queue pair. */
     public FaultRule toQp(int number) {
         return new FaultRule(action, traffic, delay, checked24Bits("A QP number", number), psn, first, last);
     }
 
-    /** Keeps the rule to packets with one sequence number. */
+    /** Limits the rule to packets with one sequence number. */
     public FaultRule psn(int value) {
         return new FaultRule(action, traffic, delay, qpNumber, checked24Bits("A PSN", value), first, last);
     }
 
-    /** Keeps the rule to the nth packet that matches it, counting from 1. Resent packets count too. */
+    /** Limits the rule to the nth packet that matches it, counting from 1. Resent packets count too. */
     public FaultRule nth(long n) {
         return nth(n, n);
     }
 
-    /** Keeps the rule to a run of the packets that match it, both ends included. */
+    /** Limits the rule to a range of the packets that match it, both ends included. */
     public FaultRule nth(long from, long to) {
         if (from < 1 || to < from) {
             throw new IllegalArgumentException("Packets are counted upward from 1, so %s selects none."

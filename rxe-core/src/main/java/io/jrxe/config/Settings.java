@@ -10,10 +10,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a device is opened with. Immutable.
+ * The settings that a device is opened with. Immutable.
  *
- * <p>A setting that the builder leaves alone comes from a system property, then from an environment variable, and
- * last from its default. {@link Builder#receiveBuffer}, for one, is also {@code jrxe.receive_buffer} and {@code
+ * <p>A setting that is not set on the builder comes from a system property, else from an environment variable, else
+ * from its default. For example, {@link Builder#receiveBuffer} is also {@code jrxe.receive_buffer} and {@code
  * JRXE_RECEIVE_BUFFER}.
  */
 public final class Settings {
@@ -50,7 +50,7 @@ public final class Settings {
         jmx = chosen.jmx;
     }
 
-    /** Starts with nothing chosen. */
+    /** Returns a builder on which nothing is set. */
     public static Builder builder() {
         return new Builder();
     }
@@ -70,7 +70,7 @@ public final class Settings {
         return mtu;
     }
 
-    /** Returns the link asked for. */
+    /** Returns the requested link, which may be {@link LinkKind#AUTO}. */
     public LinkKind link() {
         return link;
     }
@@ -85,7 +85,7 @@ public final class Settings {
         return faults;
     }
 
-    /** Returns what is reported. */
+    /** Returns the topics that are logged. */
     public Set<LogTopic> log() {
         return log;
     }
@@ -105,7 +105,7 @@ public final class Settings {
         return gso;
     }
 
-    /** Returns the receive buffer asked for, in bytes. */
+    /** Returns the requested size of each socket's receive buffer, in bytes. */
     public int receiveBuffer() {
         return receiveBuffer;
     }
@@ -115,7 +115,7 @@ public final class Settings {
         return acceptClearDf;
     }
 
-    /** Returns whether the device appears in JMX, or nothing if it does so once something else has started JMX. */
+    /** Returns whether the device registers in JMX, or nothing if it waits for something else to start JMX. */
     public Optional<Boolean> jmx() {
         return Optional.ofNullable(jmx);
     }
@@ -151,14 +151,14 @@ public final class Settings {
             return this;
         }
 
-        /** Sets the UDP port, on which peers must be too. Only jrxe peers can leave the default, 4791. */
+        /** Sets the UDP port, which peers must use too. Only jrxe peers can use a port other than the default, 4791. */
         public Builder port(int value) {
             require(value >= 1 && value <= 0xFFFF, "A UDP port must be from 1 to 65535", value);
             port = value;
             return this;
         }
 
-        /** Sets the largest MTU that the device offers. An interface that carries less lowers it. */
+        /** Sets the largest MTU that the device offers. An interface with a smaller MTU lowers it. */
         public Builder mtu(Mtu value) {
             mtu = Objects.requireNonNull(value, "mtu");
             return this;
@@ -182,7 +182,7 @@ public final class Settings {
             return this;
         }
 
-        /** Reports these topics and no others; with none the device is silent. The default is errors. */
+        /** Logs these topics and no others. With none, the device is silent. The default is {@link LogTopic#ERRORS}. */
         public Builder log(LogTopic... topics) {
             log = Set.copyOf(List.of(topics));
             return this;
@@ -204,7 +204,7 @@ public final class Settings {
             return this;
         }
 
-        /** Allows or forbids segmentation offload, with which the Linux link sends many packets as one. */
+        /** Allows or forbids segmentation offload (GSO), with which the Linux link sends many packets in one call. */
         public Builder gso(boolean value) {
             gso = value;
             return this;
@@ -233,15 +233,16 @@ public final class Settings {
         }
 
         /**
-         * Fills in what was not chosen.
+         * Builds the settings. What is not set comes from system properties, the environment or the defaults.
          *
-         * @throws IllegalArgumentException quoting a system property or environment variable with a bad value
+         * @throws IllegalArgumentException if a system property or environment variable has a bad value, which it
+         *     quotes
          */
         public Settings build() {
             return build(new SettingsText(System.getProperties(), System.getenv()));
         }
 
-        /** Fills in what was not chosen with defaults alone, whatever the properties and the environment say. */
+        /** Builds the settings with defaults for what is not set, ignoring system properties and the environment. */
         public Settings buildIsolated() {
             return new Settings(this);
         }

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
 
 /** Settings as text, in system properties and environment variables. An empty value counts as none. */
 final class SettingsText {
-    /** The names: {@code JRXE_} and this in the environment, {@code jrxe.} and this in lower case as a property. */
+    /**
+     * A setting's variable is {@code JRXE_} and this name. Its property is {@code jrxe.} and the name in lower case.
+     */
     enum Key {
         ADDRESS,
         PORT,

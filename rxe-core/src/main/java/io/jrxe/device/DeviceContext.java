@@ -39,7 +39,7 @@ final class DeviceContext {
         return runtime.engine().pools();
     }
 
-    /** Queues an asynchronous event, in place of the oldest if nobody reads them. Called under the lock. */
+    /** Queues an asynchronous event, and drops the oldest if the queue is full. Called under the lock. */
     void raise(AsyncEvent.Type type, AutoCloseable source, Cause cause) {
         if (asyncEvents.waiting().size() == ASYNC_EVENTS_KEPT) {
             asyncEvents.waiting().removeFirst();
@@ -48,7 +48,10 @@ final class DeviceContext {
         asyncEvents.add(new RxeAsyncEvent(type, source, cause));
     }
 
-    /** Heap memory has no address, and that of native memory would make a simulation differ from run to run. */
+    /**
+     * The address at which memory is registered. Heap memory has none, so it is assigned one. So is native memory in a
+     * simulation, because its real address differs from run to run.
+     */
     long addressFor(MemorySegment memory) {
         if (memory.isNative() && !simulated) {
             return memory.address();

@@ -116,7 +116,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         }
     }
 
-    /** Looks without the lock, so that a busy loop does not contend with the progress thread. */
+    /** Checks the CQ without the lock, so that a busy loop does not contend with the progress thread. */
     private boolean seemsToHaveCompletions() {
         if (completions.isEmpty()) {
             checkOpen();

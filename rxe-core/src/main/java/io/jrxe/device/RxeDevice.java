@@ -132,7 +132,7 @@ public final class RxeDevice implements Device {
         });
     }
 
-    /** How many pool elements have not been released. */
+    /** How many verbs objects have not been cleaned up. */
     public int liveObjects() {
         return runtime.inspect(context.pools()::size);
     }
@@ -142,7 +142,7 @@ public final class RxeDevice implements Device {
         return config.link().nanoTime();
     }
 
-    /** Tells every peer that its connection is over, and nobody here. For a process that is about to end. */
+    /** Disconnects every peer without reporting an event here, for a process that is about to end. */
     public void disconnectPeers() {
         runtime.disconnectPeers();
     }

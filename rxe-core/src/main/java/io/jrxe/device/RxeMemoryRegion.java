@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Set;
 
 final class RxeMemoryRegion extends VerbsHandle implements MemoryRegion {
-    /** What the getters answer, readable without the lock and after closing. */
+    /** What the getters return. It can be read without the lock and after closing. */
     private record View(MemorySegment memory, long address, int rights) {
         View {
             address = AccessFlags.has(rights, Access.ZERO_BASED) ? 0 : address;

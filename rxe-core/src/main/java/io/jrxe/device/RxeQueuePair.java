@@ -179,7 +179,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         }
     }
 
-    /** A queue that is full of deferred posts makes no room until they leave. */
+    /** If the send queue is full, this sends the deferred posts, because they cannot complete until they leave. */
     private boolean hasRoomFor(int requests) {
         boolean hasRoom = qp.hasRoomForSends(requests);
         if (!hasRoom) {
@@ -188,7 +188,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         return hasRoom;
     }
 
-    /** Throws unless the request may be posted, and returns where it goes if it is a datagram. */
+    /** Throws unless the request may be posted, and returns its address handle if it is a UD send. */
     private @Nullable Ah check(SendRequest request) {
         Ah ah = ahOf(request);
         qp.checkSend(request, ah);

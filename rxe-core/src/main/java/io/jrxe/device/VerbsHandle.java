@@ -5,7 +5,7 @@ import io.jrxe.runtime.DeviceRuntime;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a user holds of a {@link VerbsObject}: its owner's reference. */
+/** The application's handle on a {@link VerbsObject}. It holds the owner's reference. */
 abstract class VerbsHandle implements AutoCloseable {
     final DeviceContext context;
     final DeviceRuntime runtime;
@@ -40,7 +40,7 @@ abstract class VerbsHandle implements AutoCloseable {
         });
     }
 
-    /** Our own class behind an interface that a caller has passed in. */
+    /** Casts a handle that a caller has passed in. It throws unless that is an open handle of this device. */
     static <H extends VerbsHandle> H own(DeviceContext context, Class<H> type, Object given) {
         if (!type.isInstance(given) || type.cast(given).runtime != context.runtime) {
             throw new IllegalArgumentException(
@@ -55,7 +55,7 @@ abstract class VerbsHandle implements AutoCloseable {
     public final void close() {
         runtime.runIfOpen(() -> {
             if (!object().isDestroyed()) {
-                // Acknowledgements and READ responses that are due may need what is about to go.
+                // ACKs and READ responses that are due may need this object, so they are sent first.
                 runtime.flush();
                 context.pools().checkUnused(object(), "close");
                 beforeClose();

@@ -44,7 +44,7 @@ public final class Engine {
     private final ConnectionManager cm;
     private int lastUnknownQp = -1;
 
-    /** {@code vacant} tells whether no device has an address. The engine never calls it, but its causes do. */
+    /** {@code vacant} tells whether no device has an address. It is called only when a cause builds its text. */
     public Engine(
             EngineOptions options,
             LocalDevice device,
@@ -104,7 +104,10 @@ public final class Engine {
         return ah;
     }
 
-    /** Takes any datagram at all. Returns whether it finished a one-sided request, which gives no completion here. */
+    /**
+     * Handles a datagram, which may hold anything. Returns whether it finished a one-sided request, which gives no
+     * completion here.
+     */
     public boolean receive(Datagram datagram) {
         Counter reason = check(datagram);
         if (reason != null) {
@@ -151,7 +154,7 @@ public final class Engine {
                 && !opcode.has(Header.IMMDT);
     }
 
-    /** Late packets for a closed QP are normal. A number that was never given out is somebody's mistake. */
+    /** Late packets for a closed QP are normal. A QP number that was never assigned shows a mistake in the set-up. */
     private void warnOfUnknownQp(Datagram datagram) {
         int number = packet.destinationQp();
         if (number != lastUnknownQp && !pools.qps.mayHaveAssigned(number)) {

@@ -6,7 +6,8 @@ package io.jrxe.engine;
  * @param seed decides QP numbers, keys, communication IDs and starting PSNs
  * @param strict plain go-back-N on the specification's timers, in place of adaptive recovery
  * @param acceptClearDontFragment whether an ICRC made for an IPv4 header without DF is accepted
- * @param receiveBufferBytes what a socket here holds, as the kernel counts it; peers are taken to hold as much
+ * @param receiveBufferBytes the size of a socket's receive buffer, as the kernel counts it; peers are assumed to have
+ *     the same
  */
 public record EngineOptions(
         long guid, long seed, boolean strict, boolean acceptClearDontFragment, int receiveBufferBytes) {}

@@ -44,7 +44,7 @@ public final class ManagedQp implements QpControl {
 
     @Override
     public void moveToError() {
-        // A QP in RESET, as a closed one is too, has nothing to flush and no transition to ERR.
+        // A QP in RESET has nothing to flush, and no transition to ERR. A closed QP is in RESET too.
         if (qp != null && qp.state() != QpState.RESET && qp.state() != QpState.ERR) {
             qp.modify(new QpAttributes().state(QpState.ERR), null);
         }

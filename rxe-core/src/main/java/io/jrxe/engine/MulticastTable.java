@@ -15,7 +15,7 @@ public final class MulticastTable {
 
     private final Map<Gid, List<Qp>> members = new LinkedHashMap<>();
 
-    /** Returns false if the QP was attached already. */
+    /** Returns false if the QP was attached already (rxe: rxe_attach_mcast). */
     public boolean attach(Gid group, Qp qp) {
         List<Qp> present = membersOf(group);
         if (present.contains(qp)) {

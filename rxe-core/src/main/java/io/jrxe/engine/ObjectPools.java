@@ -15,10 +15,10 @@ import java.util.SplittableRandom;
 
 /** The pools of one device. */
 public final class ObjectPools {
-    /** The most elements of each kind. */
+    /** The most objects of each kind. */
     public static final int MAX_OBJECTS = 1 << 20;
 
-    /** The lower QP numbers are special, and the highest stands for multicast. */
+    /** QP numbers below this are reserved (rxe: RXE_MIN_QP_INDEX). The highest, 0xFFFFFF, stands for multicast. */
     private static final int FIRST_QP = 16;
 
     private static final int LAST_NUMBER = 0xFF_FFFE;
@@ -43,12 +43,12 @@ public final class ObjectPools {
         all = List.of(qps, keys.windows(), keys.regions(), srqs, cqs, ahs, pds);
     }
 
-    /** How many elements have not been cleaned up. */
+    /** How many objects have not been cleaned up. */
     public int size() {
         return all.stream().mapToInt(Pool::size).sum();
     }
 
-    /** Throws, naming them, if others depend on the element. */
+    /** Throws if other objects depend on this one. The message names them. */
     public void checkUnused(VerbsObject object, String action) {
         if (!object.hasDependants()) {
             return;

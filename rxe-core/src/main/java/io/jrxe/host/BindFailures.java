@@ -11,13 +11,15 @@ import java.nio.channels.DatagramChannel;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Turns a failed bind into its cause and the ways out. */
+/** Turns a failed bind into an exception that gives the cause and the remedies. */
 final class BindFailures {
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
 
     private BindFailures() {}
 
-    /** Whether somebody else has the port. The JDK has one exception for that and for an address that is unusable. */
+    /**
+     * Whether another socket holds the port. The JDK throws the same exception for that and for an unusable address.
+     */
     static boolean isTaken(InetAddress address, IOException failure) {
         if (!(failure instanceof BindException)
                 || String.valueOf(failure.getMessage()).contains("denied")) {

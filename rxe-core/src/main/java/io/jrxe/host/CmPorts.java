@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The CM ports that one device holds, each by a socket on its {@link Rendezvous} address. Safe for any thread. */
 final class CmPorts {
-    // Linux's range for ports that nobody chose.
+    // Linux's default range of ephemeral ports.
     private static final int FIRST_EPHEMERAL = 32_768;
     private static final int EPHEMERAL_COUNT = 28_232;
 
@@ -25,7 +25,7 @@ final class CmPorts {
     private final boolean hostWide;
     private final Set<InetAddress> held = ConcurrentHashMap.newKeySet();
 
-    /** Without {@code hostWide}, where the host has no rendezvous addresses, a port is only this device's. */
+    /** {@code hostWide} is false on a host with no rendezvous addresses. A claim then holds only within this device. */
     CmPorts(SocketOpener link, int udpPort, SplittableRandom random, boolean hostWide) {
         this.link = link;
         this.udpPort = udpPort;

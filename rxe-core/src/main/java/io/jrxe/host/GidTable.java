@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The addresses on which a device owns the RoCE port. It only grows. Safe for any thread. */
 final class GidTable {
-    /** A clash among 13 million addresses is rare, so this many in a row mean that all are taken. */
+    /** A clash among 13 million addresses is rare, so this many clashes in a row mean that all are taken. */
     private static final int RANDOM_ATTEMPTS = 8;
 
     private final SocketOpener link;
@@ -50,7 +50,7 @@ final class GidTable {
         return receiveBufferBytes;
     }
 
-    /** The first entry that passes, or null. */
+    /** The first entry that passes the test, or null. */
     @Nullable
     Gid find(Predicate<Gid> test) {
         for (Gid gid : gids) {
@@ -124,7 +124,7 @@ final class GidTable {
         return gid;
     }
 
-    /** The entry that speaks to rendezvous addresses and answers for them. */
+    /** The entry that sends to rendezvous addresses, and responds to requests that arrive at one. */
     Gid firstIpv4() {
         Gid gid = find(Gid::isIpv4);
         return gid != null ? gid : loopback();

@@ -20,12 +20,12 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Questions about this host's interfaces and routes. Nothing here sends beyond it. */
+/** Queries this host's interfaces and routes. Nothing here sends a packet to another host. */
 public final class HostAddresses {
     static final int PROBE_BYTES = 1;
     static final InetAddress LOOPBACK = ipv4(0x7F00_0001);
 
-    /** What Linux's rxe allows for headers, so that both arrive at the same MTU on one network. */
+    /** The room for headers that Linux's CM leaves, so that both choose the same path MTU (Linux: iboe_get_mtu). */
     private static final int HEADER_ALLOWANCE = 96;
 
     private HostAddresses() {}
@@ -138,7 +138,10 @@ public final class HostAddresses {
         return address instanceof Inet6Address && address.isLinkLocalAddress();
     }
 
-    /** A GID has no zone, so a link-local one is given its own interface, or else the host's only candidate. */
+    /**
+     * Adds the zone that a link-local GID lacks. That is the address's own interface, or else that of the host's only
+     * link-local address.
+     */
     static InetAddress withZone(InetAddress address) throws IOException {
         if (!needsZone(address) || ((Inet6Address) address).getScopeId() != 0) {
             return address;

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of this host's addresses a device opens, and when. RoCE has no authentication, so that is loopback
- * only, until the program names an address, listens on the wildcard or connects outward.
+ * Decides which of this host's addresses a device opens, and when. RoCE has no authentication, so a device opens only
+ * loopback until the program names an address, listens on the wildcard or connects to another host.
  */
 public final class HostNetwork implements Network {
     private final int udpPort;
@@ -50,13 +50,13 @@ public final class HostNetwork implements Network {
         }
     }
 
-    /** macOS and the BSDs answer on 127.0.0.1 alone. */
+    /** On macOS and the BSDs, 127.0.0.1 is the only IPv4 loopback address. */
     private static boolean hasWholeLoopbackRange() {
         String system = System.getProperty("os.name");
         return system.equals("Linux") || system.startsWith("Windows");
     }
 
-    /** What a socket of this device holds, as the kernel counts it. */
+    /** The size of a socket's receive buffer, as the kernel counts it. */
     public int receiveBufferBytes() {
         return table.receiveBufferBytes();
     }
@@ -101,7 +101,7 @@ public final class HostNetwork implements Network {
         }
         PortClaim claim = ports.claim(space, local.getPort(), () -> prepareListener(address));
         try {
-            // A client of a server on this host never needs the address, so only listening insists on it.
+            // A client of a server on this host never needs the address, so only listen fails if it is taken.
             if (!address.isAnyLocalAddress() && !address.isLoopbackAddress()) {
                 table.tryOpen(address);
             }
@@ -156,7 +156,10 @@ public final class HostNetwork implements Network {
         }
     }
 
-    /** That can be known only of this host. It sends nothing, because a live peer would count a probe as malformed. */
+    /**
+     * This can be known only for an address of this host. It sends no probe, which a live peer would count as
+     * malformed.
+     */
     @Override
     public boolean isVacant(Gid peer) {
         return HostAddresses.isLocal(peer.address()) && UdpPortOwner.isCertainlyFree(peer.address(), udpPort);

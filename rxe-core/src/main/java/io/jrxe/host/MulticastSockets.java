@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The multicast groups that one device receives. Each has a socket, which tells a datagram's destination. */
+/**
+ * The multicast groups that one device receives. Each has its own socket, so the socket tells a datagram's destination.
+ */
 final class MulticastSockets {
     private static final class Membership {
         final Socket socket;
@@ -71,7 +73,9 @@ final class MulticastSockets {
         closeIfUnused(group);
     }
 
-    /** Closing may wait for the link's thread, which may itself be waiting to get in here. */
+    /**
+     * The socket is closed outside the monitor, because closing may wait for the progress thread, which may need it.
+     */
     private void closeIfUnused(Gid group) {
         Membership membership;
         synchronized (this) {

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The addresses of one device. Safe for any thread. Only {@link #gids} and {@link #mtu} may be called under the
- * device's lock, because the others can open sockets and wait for the link's thread. Failures are {@link
- * VerbsException}s that name the cause and the ways out.
+ * device's lock, because the others can open sockets and wait for the progress thread. Failures are {@link
+ * VerbsException}s that name the cause and the remedies.
  */
 public interface Network {
     /** The most entries in the GID table. */
@@ -29,7 +29,7 @@ public interface Network {
     /** The index of an entry that can exchange packets with the peer's GID, or a group, opened if need be. */
     int indexToward(Gid peer);
 
-    /** Refuses, naming a usable entry, a source that can never reach the peer. */
+    /** Throws if the source can never reach the peer. The message names a usable entry. */
     void checkPair(Gid source, Gid peer);
 
     /**
@@ -38,7 +38,7 @@ public interface Network {
      */
     PortClaim claimPort(PortSpace space, InetSocketAddress local);
 
-    /** Finds the way to a CM port, from {@code boundTo} unless that is null or the wildcard. */
+    /** Finds the route to a CM port, from {@code boundTo} unless that is null or the wildcard. */
     CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote);
 
     /** Whether it is certain, right now, that no device has this address. Works after closing too. */
@@ -46,7 +46,10 @@ public interface Network {
         return false;
     }
 
-    /** Starts receiving a group on the interface of {@code local}, or if null the group's route. Joins are counted. */
+    /**
+     * Starts receiving a group on the interface of {@code local}, or if that is null on the one that routes the group.
+     * Joins are counted.
+     */
     void joinGroup(Gid group, @Nullable Gid local);
 
     /** Undoes one {@link #joinGroup}. */
@@ -65,8 +68,8 @@ public interface Network {
     }
 
     /**
-     * The way to a CM port. A request to this host goes to a rendezvous address that stands for the port, which is in
-     * no GID table; the server answers from its entry 0, which the client then takes as the peer's GID.
+     * The route to a CM port. A request to this host goes to a rendezvous address, which stands for the port and is in
+     * no GID table. The server responds from its first IPv4 GID, which the client then takes as the peer's GID.
      */
     interface CmRoute {
         /** The entry of the GID table to send from. */

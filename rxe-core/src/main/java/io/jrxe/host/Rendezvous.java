@@ -19,7 +19,8 @@ public final class Rendezvous {
     /** For port P this is 127.201.P/256.P%256 in the TCP space, and 127.202... in the UDP space. */
     public static InetAddress address(PortSpace space, int port) {
         int prefix = FIRST_PREFIX + (space == PortSpace.TCP ? 0 : 1);
-        // The JDK refuses to bind a loopback address that ends in 255, so those ports live two prefixes up.
+        // The JDK refuses to bind a loopback address that ends in 255, so those ports use the prefix that is two
+        // higher.
         boolean moved = (port & 0xFF) == 0xFF;
         return HostAddresses.ipv4(moved ? ((prefix + 2) << 16) | (port - 1) : (prefix << 16) | port);
     }
@@ -33,7 +34,9 @@ public final class Rendezvous {
                 : OptionalInt.empty();
     }
 
-    /** A random address for a device: below the rendezvous range, and clear of 127.0/16, which people pick from. */
+    /**
+     * A random address for a device. It is below the rendezvous range, and outside 127.0/16, which people choose from.
+     */
     static InetAddress randomDeviceAddress(SplittableRandom random) {
         return HostAddresses.ipv4(
                 (127 << 24) | (random.nextInt(1, 200) << 16) | (random.nextInt(256) << 8) | random.nextInt(1, 255));

@@ -10,7 +10,9 @@ public interface SocketOpener {
     enum Role {
         /** An entry of the GID table. It sends too, and lives as long as the link. */
         ADDRESS,
-        /** Stands for a CM port. A one-byte datagram here only asks whether the port is held. */
+        /**
+         * A rendezvous address, which stands for a CM port. A one-byte datagram only probes whether the port is held.
+         */
         RENDEZVOUS,
         /** A multicast group, whose port other processes share. */
         GROUP;
@@ -23,18 +25,18 @@ public interface SocketOpener {
 
     /** A bound socket. */
     interface Socket {
-        /** What it holds, as the kernel counts it. */
+        /** The size of its receive buffer, as the kernel counts it. */
         int receiveBufferBytes();
 
         /** Has a {@code GROUP} socket receive on one more interface. */
         void join(NetworkInterface where) throws IOException;
 
-        /** Frees the port of a socket other than an {@code ADDRESS}. It may wait for the link's thread. */
+        /** Frees the port of a socket other than an {@code ADDRESS}. It may wait for the progress thread. */
         void close();
     }
 
     /**
-     * Binds the RoCE port on an address and starts receiving there, without waiting for the link's thread.
+     * Binds the RoCE port on an address and starts receiving there, without waiting for the progress thread.
      *
      * @throws BindException if the address is taken or is not this host's
      */

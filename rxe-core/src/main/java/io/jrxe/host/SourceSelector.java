@@ -91,7 +91,7 @@ final class SourceSelector {
             return named;
         }
         try {
-            // A group of link scope has no route without a zone, so it goes where wider ones do.
+            // A group of link scope has no route without a zone, so it takes the route of a site-scope group.
             boolean lacksZone = group instanceof Inet6Address && group.isMCLinkLocal();
             return HostAddresses.sourceToward(lacksZone ? InetAddress.ofLiteral("ff05::1") : group);
         } catch (VerbsException noRoute) {
@@ -110,7 +110,9 @@ final class SourceSelector {
         return gid;
     }
 
-    /** One address that cannot be had must not keep a listener from serving through the others. */
+    /**
+     * Opens an address for a wildcard listener. A failure is only a warning, so that the other addresses still serve.
+     */
     void openForWildcard(InetAddress external) {
         String consequence = "Other hosts cannot reach this listener through " + external.getHostAddress() + ".";
         try {

@@ -24,7 +24,7 @@ import java.util.Set;
  * A socket that holds a UDP port, as Linux's {@code /proc} shows it. Elsewhere none is found.
  *
  * @param address what it is bound to, perhaps the wildcard
- * @param who its process in words, as far as this user may know
+ * @param who a description of its process, as far as this user may see it
  */
 public record UdpPortOwner(InetAddress address, String who) {
     private static final Path PROC = Path.of("/proc");
@@ -49,7 +49,7 @@ public record UdpPortOwner(InetAddress address, String who) {
                 .min(Comparator.comparing(UdpPortOwner::holdsEveryAddress));
     }
 
-    /** Whether no socket holds the port on an address. Where {@code /proc} cannot tell, the answer is no. */
+    /** Whether no socket holds the port on an address. Where {@code /proc} cannot tell, it returns false. */
     static boolean isCertainlyFree(InetAddress address, int udpPort) {
         return Files.isReadable(PROC.resolve("net/udp"))
                 && socketsOn(udpPort).values().stream()

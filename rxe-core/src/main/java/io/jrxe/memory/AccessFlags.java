@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Sets of {@link Access} as bit masks, which the data path can test and copy for nothing. */
+/** Sets of {@link Access} as bit masks, which the data path can test and copy without allocating. */
 public final class AccessFlags {
     public static final int NONE = 0;
     public static final int LOCAL_WRITE = of(Access.LOCAL_WRITE);
@@ -38,7 +38,7 @@ public final class AccessFlags {
         return Collections.unmodifiableSet(rights);
     }
 
-    /** Whether these rights let a peer change memory, which its owner must be able to write too. */
+    /** Whether these flags let a peer change memory. Such an MR needs LOCAL_WRITE too (Linux: ib_check_mr_access). */
     static boolean allowRemoteWrites(int mask) {
         return has(mask, Access.REMOTE_WRITE) || has(mask, Access.REMOTE_ATOMIC);
     }

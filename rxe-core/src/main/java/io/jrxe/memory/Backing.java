@@ -24,7 +24,7 @@ public interface Backing {
 
     void store(long offset, MemorySegment source, long sourceOffset, int bytes) throws GoneException;
 
-    /** Whether the processor can treat the eight bytes at this offset as one number. */
+    /** Whether the memory at this offset is aligned for an eight-byte atomic operation. */
     boolean isAligned(long offset);
 
     long compareAndSwap(long offset, long expected, long replacement) throws GoneException;

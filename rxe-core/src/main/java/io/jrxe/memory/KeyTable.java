@@ -5,7 +5,7 @@ import io.jrxe.pool.Pool;
 import io.jrxe.verbs.MemoryWindow;
 import java.util.SplittableRandom;
 
-/** The regions and windows of a device. A key is an element's number above one byte that catches stale keys. */
+/** The MRs and MWs of a device. A key is the object's number, followed by one byte that catches stale keys. */
 public final class KeyTable {
     public static final int MAX_KEYS_OF_A_KIND = 1 << 20;
 
@@ -42,7 +42,7 @@ public final class KeyTable {
         return window;
     }
 
-    /** The region that a local work request names. */
+    /** The MR that an SGE names, checked for its PD, access flags and range (rxe: lookup_mr). */
     Mr local(Pd userPd, int key, long address, long bytes, int rights) throws MemoryFault {
         Mr region = lookUp(regions, key, "lkey");
         region.check(userPd, address, bytes, rights);
@@ -67,7 +67,7 @@ public final class KeyTable {
         return lookUp(windows, key, "rkey");
     }
 
-    /** Revokes the type 2 windows that were bound through a QP. */
+    /** Unbinds the type 2 MWs that were bound through a QP. */
     public void revokeWindowsOf(int qpNumber) {
         for (Mw window : windows.live()) {
             if (window.isTiedTo(qpNumber)) {

@@ -5,7 +5,9 @@ import io.jrxe.pool.VerbsObject;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** What an MR and an MW have in common: a key, and a range of a backing. Its users have called {@link #check}. */
+/**
+ * What an MR and an MW have in common: a key, and a range of a backing. Callers must {@link #check} before each access.
+ */
 public abstract class KeyedMemory extends VerbsObject {
     Pd pd;
     int keyByte;
@@ -43,7 +45,7 @@ public abstract class KeyedMemory extends VerbsObject {
         return backing;
     }
 
-    /** Makes the key stand for {@code bytes} of a backing, from {@code offset} on, under the address {@code start}. */
+    /** Maps {@code bytes} of a backing, from {@code offset} on, to the addresses that begin at {@code start}. */
     final void map(Backing newBacking, long offset, long bytes, long start, int newAccess) {
         backing = newBacking;
         backingAddress = start - offset;
@@ -52,7 +54,7 @@ public abstract class KeyedMemory extends VerbsObject {
         access = newAccess;
     }
 
-    /** Lets the backing be collected. */
+    /** Drops the backing, so that the garbage collector can free it. */
     final void unmap() {
         map(SegmentBacking.EMPTY, 0, 0, 0, AccessFlags.NONE);
     }
@@ -91,7 +93,7 @@ public abstract class KeyedMemory extends VerbsObject {
         }
     }
 
-    /** Stores so that a thread which sees the last byte sees all the others, because programs spin on that byte. */
+    /** Stores the last byte after all the others are visible, because programs spin on that byte. */
     public final void storeLastByteLast(long to, MemorySegment source, long sourceOffset, int bytes)
             throws MemoryFault {
         int last = bytes - 1;
@@ -129,7 +131,7 @@ public abstract class KeyedMemory extends VerbsObject {
         }
     }
 
-    /** What makes a range persistent. It has not run yet. */
+    /** Returns a sync that makes a range persistent. The caller must run it. */
     public final StorageSync syncOf(long from, long bytes) {
         return new StorageSync(key(), backing, from - backingAddress, bytes);
     }

@@ -21,7 +21,7 @@ public final class Mr extends KeyedMemory {
         }
     }
 
-    /** Sets what the key stands for, which {@link #checkUsable} has passed. */
+    /** Sets the PD, the memory and the access flags, which must have passed {@link #checkUsable}. */
     public void setMemory(Pd owner, Backing backing, long address, int access) {
         retain(owner);
         release(pd);

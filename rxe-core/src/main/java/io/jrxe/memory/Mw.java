@@ -25,6 +25,7 @@ public final class Mw extends KeyedMemory {
         return type == MemoryWindow.Type.TYPE_2 && region != null && qpNumber == qp;
     }
 
+    /** Throws unless the MW is bound, and if it is of type 2, bound through this QP (rxe: rxe_lookup_mw). */
     void checkReachableThrough(int qp) throws MemoryFault {
         if (region == null) {
             throw fault("is not bound: it never was, or it has been invalidated");
@@ -34,7 +35,7 @@ public final class Mw extends KeyedMemory {
         }
     }
 
-    /** Binds to a range of {@code target} that has been checked, or with none unbinds (rxe: rxe_check_bind_mw). */
+    /** Binds to a checked range of {@code target}, or unbinds if that is null (rxe: rxe_check_bind_mw). */
     void bind(Pd userPd, int qp, int newKey, int newRights, @Nullable Mr target, long start, long bytes)
             throws MemoryFault {
         boolean zeroBased = AccessFlags.has(newRights, Access.ZERO_BASED);
@@ -67,6 +68,7 @@ public final class Mw extends KeyedMemory {
         }
     }
 
+    /** rxe: rxe_check_invalidate_mw. */
     void invalidate(Pd userPd) throws MemoryFault {
         if (type == MemoryWindow.Type.TYPE_1) {
             throw fault("is of type 1, which is revoked by binding it to no bytes");

@@ -68,7 +68,7 @@ public final class QpMemory {
         return memory;
     }
 
-    /** The MR or MW behind an rkey that a request names as a whole. */
+    /** The MR or MW behind an rkey, for a FLUSH of the whole region. */
     public KeyedMemory remoteWhole(int rkey, int access) throws MemoryFault {
         KeyedMemory memory = keys.remote(qpNumber, rkey);
         memory.check(pd, memory.address(), 0, access);

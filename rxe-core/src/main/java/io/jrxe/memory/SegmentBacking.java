@@ -14,7 +14,7 @@ public abstract class SegmentBacking implements Backing {
 
     private static final VarHandle NUMBER = ValueLayout.JAVA_LONG.varHandle();
 
-    /** Never started: memory that this thread could use is not confined to another. */
+    /** This thread is never started. It serves to test that memory is not confined to another thread. */
     private static final Thread OTHER_THREAD = new Thread(() -> {}, "jrxe-never-started");
 
     final MemorySegment memory;
@@ -67,7 +67,7 @@ public abstract class SegmentBacking implements Backing {
             return null;
         }
 
-        /** The JVM reports a page that its file has lost at some later time, unless a call into the VM forces it now. */
+        /** Access to a page of a truncated file is reported at some later time. A call into the VM forces that now. */
         @Override
         void raisePendingBusError() {
             var _ = Thread.holdsLock(this);

@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Output that arises under the device's lock, written in order by a thread that exists only while there is some. */
+/** Writes, in order, output that arises under the device's lock. Its thread exists only while there is output. */
 final class AsyncLogWriter {
     private static final int CAPACITY = 65_536;
     private static final long CLOSE_TIMEOUT_SECONDS = 5;
@@ -32,7 +32,7 @@ final class AsyncLogWriter {
         }
     }
 
-    /** Waits for what is queued, though not for ever on a stream that nobody reads. */
+    /** Waits until the queued output is written. The wait is limited, because nobody may be reading the stream. */
     void close() {
         ThreadPoolExecutor started;
         synchronized (this) {

@@ -14,8 +14,8 @@ import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A device's place in the platform MBean server. Starting that server takes longer than opening a device, so by
- * default the device only looks, once a second, whether a console or an exporter has started it.
+ * Registers a device in the platform MBean server. Starting that server takes longer than opening a device. So by
+ * default the device only checks, once a second, whether a console or an exporter has started it.
  */
 final class JmxRegistration {
     private final RxeDevice device;
@@ -52,7 +52,7 @@ final class JmxRegistration {
         }
     }
 
-    /** Apart, so that verifying the outer class loads nothing of JMX. */
+    /** This is a separate class, so that verifying the outer class loads no JMX class. */
     private static final class Server {
         static boolean isRunning() {
             return !MBeanServerFactory.findMBeanServer(null).isEmpty();

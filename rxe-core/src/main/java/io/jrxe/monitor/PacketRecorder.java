@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Stamps each datagram with the time of day, and passes it to the capture and the trace. */
 final class PacketRecorder implements Tap {
-    /** One for the process, so that the records of devices that share a file are in the order of their times. */
+    /** The whole process uses one offset, so that the records of devices that share a file are in time order. */
     @SuppressWarnings("TimeInStaticInitializer") // It is the difference between two clocks.
     private static final long EPOCH_OFFSET_NANOS =
             Duration.between(Instant.EPOCH, Instant.now()).toNanos() - System.nanoTime();

@@ -5,7 +5,7 @@ final class RateLimit {
     private final long intervalNanos;
     private final long burstNanos;
     private boolean used;
-    /** When everything admitted so far would have been, at the steady rate. */
+    /** The time by which the steady rate would have admitted everything so far. */
     private long theoreticalArrival;
 
     private long refusals;
@@ -26,7 +26,7 @@ final class RateLimit {
         return true;
     }
 
-    /** How many were refused since the last call. */
+    /** How many events were suppressed since the last call. */
     synchronized long takeRefusals() {
         long count = refusals;
         refusals = 0;

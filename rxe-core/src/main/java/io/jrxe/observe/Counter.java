@@ -2,7 +2,10 @@ package io.jrxe.observe;
 
 import java.util.Locale;
 
-/** What is counted. Users see the names in lower case, so they never change. The first fourteen are rxe's. */
+/**
+ * What is counted. Users see the names in lower case, so they never change. The first fourteen are rxe's
+ * (rxe: rxe_counter_descs).
+ */
 public enum Counter {
     SENT_PKTS,
     RCVD_PKTS,

@@ -8,8 +8,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The elements of one kind. Numbers are given out in a cycle, so none is reused soon, and one whose slot in the table
- * is taken is skipped, so a look-up is a single load.
+ * The objects of one kind, by number (rxe: rxe_pool.c). Numbers are assigned cyclically, so none is reused soon. A
+ * number whose table slot is taken is skipped, so finding an object is a single load.
  */
 public final class Pool<E extends VerbsObject> {
     private final String kind;
@@ -34,12 +34,12 @@ public final class Pool<E extends VerbsObject> {
         return kind;
     }
 
-    /** How many elements have not been cleaned up. */
+    /** How many objects have not been cleaned up. */
     public int size() {
         return size;
     }
 
-    /** Numbers the element, and gives it its owner's reference. */
+    /** Assigns the object a number, and gives it its owner's reference. */
     public E add(E object) {
         return create(_ -> object);
     }
@@ -65,20 +65,20 @@ public final class Pool<E extends VerbsObject> {
         return object;
     }
 
-    /** The element with this number, unless there is none or it is retired. */
-    @SuppressWarnings("unchecked") // Only add() fills the table.
+    /** The object with this number, or null if there is none or it is destroyed. */
+    @SuppressWarnings("unchecked") // Only create() fills the table.
     public @Nullable E find(int number) {
         VerbsObject object = table[slot(number)];
         return object != null && object.number() == number && !object.isDestroyed() ? (E) object : null;
     }
 
-    /** False if no element ever had this number, so that a packet for it is a mistake and not a straggler. */
+    /** False if no object ever had this number. A packet for it is then a mistake, and not just late. */
     public boolean mayHaveAssigned(int number) {
         int offset = number - lowest;
         return offset >= 0 && offset < numbers && Math.floorMod(offset - startOffset, numbers) < numbersTried;
     }
 
-    /** A snapshot of the elements that are not retired. */
+    /** A snapshot of the objects that are not destroyed. */
     public List<E> live() {
         List<E> live = new ArrayList<>();
         for (VerbsObject slot : table) {
@@ -99,7 +99,7 @@ public final class Pool<E extends VerbsObject> {
         return number & (table.length - 1);
     }
 
-    /** Numbers that differ in their low bits still do with one bit more, so nothing collides. */
+    /** Doubles the table. Numbers that differ in their low bits still differ with one more bit, so none collide. */
     private void grow() {
         @Nullable VerbsObject[] old = table;
         table = new VerbsObject[2 * old.length];

@@ -6,8 +6,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A numbered object with counted references: its owner's, and one for each element that depends on it. It is cleaned
- * up once, when the last is dropped. Packets in flight hold none, because each looks its elements up afresh.
+ * A numbered, reference-counted object. Its owner holds one reference, and so does each object that depends on it. It
+ * is cleaned up when the last is dropped. Packets hold no references, because each looks its objects up again.
  */
 public abstract class VerbsObject {
     private final List<VerbsObject> parents = new ArrayList<>(0);
@@ -26,7 +26,7 @@ public abstract class VerbsObject {
         return number;
     }
 
-    /** Whether its owner has let go. No look-up finds it any more. */
+    /** Whether its owner has destroyed it. Its pool then no longer finds it. */
     public final boolean isDestroyed() {
         return destroyed;
     }
@@ -39,7 +39,7 @@ public abstract class VerbsObject {
         return parents.contains(parent);
     }
 
-    /** Keeps {@code parent} alive until this is cleaned up, or lets go of it. */
+    /** Keeps {@code parent} alive until this object is cleaned up or calls {@link #release}. */
     public final void retain(VerbsObject parent) {
         if (parent.destroyed) {
             throw new IllegalStateException(parent + " is closed.");

@@ -1,4 +1,4 @@
-/** Counted elements, found by number. */
+/** Reference-counted verbs objects, found by number. */
 @NullMarked
 package io.jrxe.pool;
 

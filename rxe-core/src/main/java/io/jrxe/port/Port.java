@@ -41,7 +41,7 @@ public final class Port {
         }
     }
 
-    /** Has a source that is not scheduled served before all that wait. */
+    /** Puts a source ahead of all that wait. It must not be scheduled already. */
     public void scheduleFirst(Source source) {
         sendRequested = true;
         source.waitingOn = this;
@@ -68,7 +68,7 @@ public final class Port {
         return !waiting.isEmpty() && queue.size() == 0 && sink.hasRoom();
     }
 
-    /** Lets the sources write, until the queue is full or {@code maxBursts} have had their turn. */
+    /** Lets the sources write one burst each, until the queue is full or {@code maxBursts} bursts are written. */
     public void fill(int maxBursts) {
         for (int burst = 0; burst < maxBursts && !waiting.isEmpty() && sink.hasRoom(); burst++) {
             Source source = waiting.removeFirst();

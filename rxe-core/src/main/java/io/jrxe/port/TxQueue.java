@@ -57,14 +57,14 @@ public final class TxQueue implements PacketSink {
         end++;
     }
 
-    /** Adds a packet that was written elsewhere, given room. */
+    /** Adds a packet that was written elsewhere. The queue must have room. */
     public void add(Flow flow, byte[] packet) {
         buffer.bytes().put(starts[end], packet);
         stage(flow, packet.length);
         commit();
     }
 
-    /** Has one bit of the newest packet flipped after it is sealed, as a bad wire would. */
+    /** Has one bit of the newest packet flipped after its ICRC is written, to simulate corruption. */
     public void corruptNewest(int bitIndex) {
         bitsToFlip[end - 1] = bitIndex;
     }
@@ -112,7 +112,7 @@ public final class TxQueue implements PacketSink {
         if (bit != NO_BIT) {
             int at = start(index) + bit / Byte.SIZE;
             buffer.bytes().put(at, (byte) (buffer.bytes().get(at) ^ (1 << (bit % Byte.SIZE))));
-            // Sealing again makes the ICRC fit the damage, so the next flip must hit the ICRC itself.
+            // Writing the ICRC again would make it match the damaged packet, so the next flip must hit the ICRC itself.
             bitsToFlip[first + index] = length(index) * Byte.SIZE - 1;
         }
         return datagram;
@@ -133,7 +133,7 @@ public final class TxQueue implements PacketSink {
         }
     }
 
-    /** Removes the oldest packets, which the host refused for good. To the transport they are lost on the wire. */
+    /** Removes the oldest packets, which the host has refused to send. To the transport they are lost on the wire. */
     public void failed(int packets) {
         failed += packets;
         sent(packets);

@@ -5,7 +5,7 @@ import io.jrxe.pool.VerbsObject;
 
 /** A completion queue. */
 public final class Cq extends VerbsObject {
-    /** Who is told of arrivals. */
+    /** Is told of each completion, and of overflows. */
     public interface Listener {
         void onCompletion(boolean urgent);
 
@@ -26,7 +26,7 @@ public final class Cq extends VerbsObject {
         return completions;
     }
 
-    /** Stores a copy, or returns false if the queue is full. */
+    /** Stores a copy, or returns false if the queue is full (rxe: rxe_cq_post). */
     public boolean offer(Cqe completion) {
         if (completions.isFull()) {
             if (!overflowing) {

@@ -26,7 +26,7 @@ public final class Cqe implements WorkCompletion {
     private boolean hasGrh;
     private boolean solicited;
 
-    /** Makes this a plain success. */
+    /** Resets this to a successful completion with no optional fields. */
     public Cqe of(int qp, long requestId, Operation done, long bytes) {
         qpNumber = qp;
         id = requestId;
@@ -46,7 +46,7 @@ public final class Cqe implements WorkCompletion {
         return this;
     }
 
-    /** Adds what the last packet of a received message says. */
+    /** Adds the fields that come from the last packet of a received message (rxe: do_complete in rxe_resp.c). */
     public Cqe withLastPacket(Packet packet, int connectedQp) {
         Opcode opcode = packet.opcode();
         solicited = packet.solicited();

@@ -6,7 +6,7 @@ import io.jrxe.pool.VerbsObject;
 import io.jrxe.verbs.ReceiveRequest;
 import java.util.function.Consumer;
 
-/** Posted receives: a QP's own, or as an element of a pool, shared by several. */
+/** Posted receive WQEs: a QP's own receive queue, or an SRQ. Only an SRQ is in a pool. */
 public final class ReceiveQueue extends VerbsObject {
     private final Pd pd;
     private final Ring<ReceiveWqe> wqes;
@@ -21,7 +21,7 @@ public final class ReceiveQueue extends VerbsObject {
         this.onLimitReached = onLimitReached;
     }
 
-    /** The domain of its buffers, which for a shared queue need not be the QP's. */
+    /** The PD of its buffers, which for an SRQ need not be the QP's. */
     public Pd pd() {
         return pd;
     }
@@ -58,7 +58,10 @@ public final class ReceiveQueue extends VerbsObject {
         return true;
     }
 
-    /** Moves the oldest receive into {@code target}, or returns false if there is none. */
+    /**
+     * Moves the oldest WQE into {@code target}, or returns false if there is none. An SRQ that falls below its limit
+     * reports that once (rxe: get_srq_wqe).
+     */
     public boolean take(ReceiveWqe target) {
         if (wqes.isEmpty()) {
             return false;

@@ -24,7 +24,7 @@ public final class Ring<T> {
         return capacity;
     }
 
-    /** Changes the bound, to no less than the size. */
+    /** Changes the capacity, which must not fall below the size. */
     public void resize(int newCapacity) {
         capacity = newCapacity;
     }
@@ -41,7 +41,7 @@ public final class Ring<T> {
         return size == capacity;
     }
 
-    /** Adds a slot, given room. It holds whatever it last did. */
+    /** Adds a slot, which still has its old content. The ring must not be full. */
     public T append() {
         if (size == slots.length) {
             grow();
@@ -53,7 +53,7 @@ public final class Ring<T> {
         return get(size - 1);
     }
 
-    /** The slot this many behind the oldest. */
+    /** The slot at this index, where 0 is the oldest. */
     @SuppressWarnings("unchecked") // Only append() fills the slots.
     public T get(int index) {
         return (T) Objects.requireNonNull(slots[(head + Objects.checkIndex(index, size)) & (slots.length - 1)]);

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** What a simulated device is made with. No system property or variable applies, so that the seed decides all. */
+/**
+ * The settings of a simulated device. No system property or environment variable applies, so that a run depends only on
+ * its seed.
+ */
 public final class DeviceSpec {
     static final int MIN_RECEIVE_BUFFER_BYTES = 16 << 10;
 
@@ -17,7 +20,7 @@ public final class DeviceSpec {
     boolean strict;
     int receiveBufferBytes = 8 << 20;
 
-    /** Starts a device with adaptive recovery. */
+    /** Creates a spec with the defaults, which include adaptive recovery. */
     public DeviceSpec() {}
 
     /** Appends an address to the GID table. Without any, the nth device has 10.0.0.n and fd00::n. */
@@ -46,7 +49,10 @@ public final class DeviceSpec {
         return this;
     }
 
-    /** Sets what the device's socket holds, as Linux counts it. A burst beyond that is lost. The default is 8 MiB. */
+    /**
+     * Sets the size of the device's socket buffer, as Linux counts it. Packets that do not fit are lost. The default is
+     * 8 MiB.
+     */
     public DeviceSpec receiveBuffer(int bytes) {
         if (bytes < MIN_RECEIVE_BUFFER_BYTES) {
             throw new IllegalArgumentException("A receive buffer must have at least %d bytes, but has %d."

@@ -75,7 +75,8 @@ public final class ScriptedPeer {
     /**
      * Connects as {@link #connect(QueuePair)} does, with chosen attributes.
      *
-     * @param choices changes those that {@link Simulation#connect(Device, QueuePair, Device, QueuePair, Consumer)} lists
+     * @param choices changes the default attributes, which {@link Simulation#connect(Device, QueuePair, Device,
+     *     QueuePair, Consumer)} lists
      */
     public void connect(QueuePair qp, Consumer<QpAttributes> choices) {
         QpAttributes attributes = QpBringUp.defaults(gid(), QP_NUMBER, activeMtu);
@@ -103,7 +104,7 @@ public final class ScriptedPeer {
         inject(new byte[][] {datagram.clone()}, seal);
     }
 
-    /** Returns the UDP payload that {@link #inject} would send, before it is sealed, for a test to damage. */
+    /** Returns the UDP payload that {@link #inject} would send, without its ICRC filled in, for a test to damage. */
     public byte[] encode(TracePacket packet) {
         if (targetQp < 0 && !packet.fields.containsKey(TracePacket.Field.DESTINATION_QP)) {
             throw new IllegalStateException(
@@ -141,7 +142,7 @@ public final class ScriptedPeer {
         return actual;
     }
 
-    /** Lets time pass, in which no packet may come. Nor may an unread one be waiting. */
+    /** Lets time pass, and fails if a packet arrives or an unread one is waiting. */
     public void expectNothing(Duration time) {
         TracePacket actual = poll(time);
         if (actual != null) {
@@ -149,7 +150,10 @@ public final class ScriptedPeer {
         }
     }
 
-    /** Takes the next packet, whatever it is, or returns null if none comes in time. Corrupted ones are passed over. */
+    /**
+     * Takes the next packet, whatever it is, or returns null if none comes in time. Packets with a bad ICRC are
+     * skipped.
+     */
     public @Nullable TracePacket poll(Duration within) {
         if (!clock.runUntil(() -> !unread.isEmpty() && unread.element().atNanos() <= clock.now(), within)) {
             return null;
@@ -178,7 +182,7 @@ public final class ScriptedPeer {
         public void deliver(Arrival arrival) {
             if (unread.size() < MAX_UNREAD_PACKETS && icrc.verify(arrival.viewIn(new Datagram())) != Icrc.MISMATCH) {
                 unread.add(arrival);
-                // An event, so that the clock stops there.
+                // An empty timer makes the clock stop at the arrival time.
                 clock.newTimer(() -> {}).armAfter(arrival.atNanos() - clock.now());
             }
         }

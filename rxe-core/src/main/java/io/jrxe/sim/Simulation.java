@@ -33,8 +33,9 @@ import java.util.function.Consumer;
 /**
  * Devices on a virtual clock and a virtual network. They run the same engine, behind the same API, as real ones.
  *
- * <p>One thread plays them all. Time stands still until it waits, polls in vain or calls {@link #advance}, and then
- * jumps from event to event, so an hour of timeouts takes milliseconds. The seed decides everything else.
+ * <p>One thread drives all the devices. Time stands still until that thread waits, polls an empty queue or calls {@link
+ * #advance}. Time then jumps from event to event, so an hour of timeouts takes milliseconds. The seed decides
+ * everything else.
  *
  * {@snippet :
  * try (var simulation = new Simulation(7)) {
@@ -61,7 +62,7 @@ public final class Simulation implements AutoCloseable {
 
     private record DeviceEntry(int number, VirtualLink link, FaultInjector faults) {}
 
-    /** Starts a world with no devices and no faults, at time 0. */
+    /** Creates a simulation at time 0, with no devices and no faults. */
     public Simulation(long seed) {
         random = new SplittableRandom(seed);
     }
@@ -102,7 +103,7 @@ public final class Simulation implements AutoCloseable {
         return device;
     }
 
-    /** Adds a peer whose packets to and from a device are up to the test. */
+    /** Adds a scripted peer, through which a test sends packets to a device and checks those that it gets back. */
     public ScriptedPeer addPeer(Device facing) {
         entryOf(facing);
         Gid target = facing.gids().getFirst();
@@ -191,9 +192,9 @@ public final class Simulation implements AutoCloseable {
     }
 
     /**
-     * Returns how many packets the devices have {@code offered} to the network; how many of them their plans have
-     * {@code dropped}, {@code duplicated}, {@code reordered}, {@code corrupted} and {@code delayed}; how many were
-     * {@code partitioned} off; and how many {@code overflowed} a receive buffer.
+     * Returns packet counts by name. {@code offered} counts the packets that the devices sent. Of those, their fault
+     * plans {@code dropped}, {@code duplicated}, {@code reordered}, {@code corrupted} or {@code delayed} some. {@code
+     * partitioned} counts those lost to {@link #partition}, and {@code overflowed} those lost to a full receive buffer.
      */
     public Map<String, Long> counters() {
         Map<String, Long> counters = new LinkedHashMap<>();

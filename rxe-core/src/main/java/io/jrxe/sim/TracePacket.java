@@ -14,9 +14,9 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A packet in a {@link ScriptedPeer}'s trace. Immutable. An expected packet is compared in the fields that are set; in
- * an injected one the others are 0. It is the only packet of its message unless {@link #first}, {@link #middle} or
- * {@link #last} says otherwise.
+ * A packet that a {@link ScriptedPeer} injects or expects. Immutable. An expected packet is compared only in the fields
+ * that are set. In an injected packet the other fields have defaults, mostly 0. A packet is the only one of its
+ * message, unless {@link #first}, {@link #middle} or {@link #last} says otherwise.
  */
 public final class TracePacket {
     /** A header field. A flag is 0 or 1, and numbers under 64 bits are unsigned. */
@@ -97,7 +97,7 @@ public final class TracePacket {
         return of(Kind.FLUSH);
     }
 
-    /** Starts the answer to a compare-and-swap or fetch-and-add. */
+    /** Starts the response to a compare-and-swap or fetch-and-add. */
     public static TracePacket atomicAck(long originalValue) {
         return of(Kind.ATOMIC_ACK).with(Field.ORIGINAL_VALUE, originalValue);
     }
@@ -159,7 +159,7 @@ public final class TracePacket {
         return with(Field.REMOTE_ADDRESS, target.address()).with(Field.REMOTE_KEY, target.key());
     }
 
-    /** Sets the length of the whole READ, WRITE or FLUSH. An injected packet has that of its payload otherwise. */
+    /** Sets the length of the whole READ, WRITE or FLUSH. An injected packet's default is its payload length. */
     public TracePacket dmaLength(long bytes) {
         return with(Field.DMA_LENGTH, bytes);
     }

@@ -1,6 +1,8 @@
 package io.jrxe.time;
 
-/** A deadline with its action. Arming and cancelling allocate nothing, and putting one off costs a store. */
+/**
+ * A deadline with its action. Arming and cancelling allocate nothing, and postponing the deadline is a single store.
+ */
 public final class Timer {
     private final Timers timers;
     final Runnable action;
@@ -27,12 +29,12 @@ public final class Timer {
         return deadline != Timers.NEVER;
     }
 
-    /** Cancels cheaply: the timer stays filed until its old time, ready to be armed again. */
+    /** Cancels cheaply: the timer stays in the heap until its old deadline, ready to be armed again. */
     public void cancel() {
         deadline = Timers.NEVER;
     }
 
-    /** Cancels, and lets go of the timer so that its owner can be collected. */
+    /** Cancels the timer and removes it from the heap, so that the garbage collector can free its owner. */
     public void dispose() {
         cancel();
         timers.remove(this);

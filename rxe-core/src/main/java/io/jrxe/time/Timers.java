@@ -23,7 +23,7 @@ public final class Timers {
         now = Math.max(now, nanos);
     }
 
-    /** No timer is due before this. Possibly none is due then either. */
+    /** A lower bound on the next deadline. The timer that it belongs to may have been cancelled or postponed. */
     public long nextDeadline() {
         return heap.isEmpty() ? NEVER : heap.getFirst().filedAt;
     }

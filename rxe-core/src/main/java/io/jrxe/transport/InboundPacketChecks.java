@@ -36,7 +36,10 @@ final class InboundPacketChecks {
                 : Counter.DROP_WRONG_ADDRESS;
     }
 
-    /** Logs a drop that shows a mistake in the set-up. A wrong state does not: it is normal around a disconnect. */
+    /**
+     * Logs a drop that shows a mistake in the set-up. A wrong QP state is not logged, as it is normal around a
+     * disconnect.
+     */
     static void warnOfMistake(
             QpContext qp, QpDiagnostics diagnostics, Counter dropReason, Packet packet, Datagram datagram) {
         switch (dropReason) {

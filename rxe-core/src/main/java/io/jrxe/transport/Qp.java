@@ -53,7 +53,7 @@ public final class Qp extends VerbsObject {
     /** Present from RTS on. */
     private @Nullable Requester requester;
 
-    /** Present from RTR on, except on UD, where each send names its own. */
+    /** Present from RTR on, except on UD, where each send names its own destination. */
     private @Nullable PeerPath path;
 
     private @Nullable Runnable firstPacketAction;
@@ -109,7 +109,7 @@ public final class Qp extends VerbsObject {
         return snapshot;
     }
 
-    /** Makes a change, whole or not at all. {@code flow} stands for its address vector (rxe: rxe_qp_from_attr). */
+    /** Applies all the attributes or none. {@code flow} is the resolved address vector (rxe: rxe_qp_from_attr). */
     public void modify(QpAttributes change, @Nullable Flow flow) {
         QpState from = state();
         QpState to = change.fields().contains(QpAttributes.Field.STATE) ? change.state() : from;
@@ -283,7 +283,9 @@ public final class Qp extends VerbsObject {
         return requester == null || requester.hasRoomFor(requests);
     }
 
-    /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
+    /**
+     * Queues a checked request, and returns how many bytes it will move. The queue must have room (rxe: post_one_send).
+     */
     public long postSend(SendRequest request, @Nullable Ah ah) {
         if (requester == null || state() == QpState.ERR || state() == QpState.SQE) {
             completions.failSend(request.id(), request.operation(), CompletionStatus.WR_FLUSH_ERR, flushCause);
@@ -307,7 +309,10 @@ public final class Qp extends VerbsObject {
         return requester == null ? 0 : requester.packetsInFlight();
     }
 
-    /** Takes a packet whose length and ICRC are right (rxe: rxe_rcv_pkt). Returns whether it was a new request, and was executed. */
+    /**
+     * Handles a packet whose length and ICRC have been checked (rxe: rxe_rcv_pkt). Returns whether it was a new request
+     * that has been executed.
+     */
     public boolean onPacket(Packet packet, Datagram datagram, int ipId) {
         Counter dropReason = InboundPacketChecks.dropReason(context, packet, datagram);
         if (dropReason != null) {
@@ -338,7 +343,7 @@ public final class Qp extends VerbsObject {
         }
     }
 
-    /** Checked after each piece of work, so that the queues are not flushed in the middle of it. */
+    /** This runs after each packet, burst or post, so that the queues are not flushed in the middle of one. */
     private void failIfCqOverflowed() {
         Cause cause = completions.overflow();
         if (cause != null && state() != QpState.ERR) {
@@ -347,7 +352,7 @@ public final class Qp extends VerbsObject {
         }
     }
 
-    /** What the port, the requester and the responder may ask of the QP, and no more. */
+    /** The only part of the QP that its port, its requester and its responder can reach. */
     private final class Adapter extends Port.Source implements Requester.Listener, Responder.Listener {
         @Override
         protected @Nullable Port nextPort() {

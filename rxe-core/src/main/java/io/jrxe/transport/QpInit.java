@@ -11,7 +11,7 @@ import java.util.function.BiConsumer;
 /**
  * What a QP is created with: the objects that its {@link QpSpec} names.
  *
- * @param receives its own queue, or a shared one if the spec names that
+ * @param receives the QP's own receive queue, or the SRQ if the spec names one
  */
 public record QpInit(
         QpSpec spec,

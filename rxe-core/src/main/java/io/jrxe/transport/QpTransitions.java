@@ -18,7 +18,7 @@ final class QpTransitions {
 
     private QpTransitions() {}
 
-    /** Throws, saying what the move takes, unless the change is allowed. */
+    /** Throws unless the change is allowed. The message lists the attributes that the transition takes. */
     static void check(QpContext qp, boolean draining, QpState to, QpAttributes change) {
         QpState from = qp.state();
         Rule rule = ruleFor(qp.type(), from, to);

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 /**
  * What all the QPs of a device share.
  *
- * @param vacant whether it is certain that no device has an address; asked only when a cause is put into words
+ * @param vacant whether it is certain that no device has an address; called only when a cause builds its text
  */
 public record TransportContext(
         EngineServices services,

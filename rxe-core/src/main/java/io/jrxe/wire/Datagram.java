@@ -50,7 +50,7 @@ public final class Datagram {
         return likelyIpId;
     }
 
-    /** 0 where the link cannot see it. */
+    /** The traffic class, or 0 if the link cannot see it. */
     public int trafficClass() {
         return trafficClass;
     }

@@ -8,11 +8,12 @@ import java.util.zip.CRC32;
  * The invariant CRC, which also covers the IPv4 Identification: a field that a UDP socket can neither set nor see.
  *
  * <p>A sender must know the ID that its packet will get. A receiver solves for it: CRC-32 is linear, so the difference
- * between the received ICRC and the one for a guessed ID, divided by the right power of x, is the error in the ID and in the
- * flags that follow it. The flags are known, which leaves 16 bits of checking on IPv4. For one thread at a time.
+ * between the received ICRC and the one for a guessed ID, divided by the right power of x, is the error in the ID and
+ * in the flags that follow it. The flags are known, which leaves 16 bits of checking on IPv4. An instance is for one
+ * thread at a time.
  */
 public final class Icrc {
-    /** What {@link #verify} returns for a packet that no IP header explains. */
+    /** What {@link #verify} returns if the ICRC is wrong for every IP ID. */
     public static final int MISMATCH = -1;
 
     // Polynomials are in the CRC's reflected form, where the top bit is x^0.
@@ -54,8 +55,9 @@ public final class Icrc {
     }
 
     /**
-     * Linux's rxe runs the CRC over the headers of a FLUSH a second time, and drops one that is sealed by the
-     * specification. It is the peer that speaks FLUSH, so we seal as it does, and accept either form.
+     * rxe runs the CRC over the headers of a FLUSH a second time, and drops a FLUSH whose ICRC follows the
+     * specification. rxe is the peer that FLUSH is used with, so we compute the ICRC as it does, and accept either
+     * form.
      */
     private static boolean isFlush(Datagram datagram) {
         return datagram.length() == FLUSH_HEADER_BYTES + Packet.ICRC_BYTES
@@ -78,7 +80,7 @@ public final class Icrc {
         return explained ? guess ^ (Integer.reverseBytes(idAndFlags) >>> 16) : MISMATCH;
     }
 
-    /** Fields that routers may change count as all ones. */
+    /** Fields that routers may change count as all ones (rxe: rxe_icrc_hdr). */
     private int compute(Datagram datagram, int ipId, int repeatedBytes) {
         Gid source = datagram.source();
         Gid destination = datagram.destination();

@@ -15,7 +15,7 @@ import static io.jrxe.wire.Header.RETH;
 import io.jrxe.verbs.QpType;
 import org.jspecify.annotations.Nullable;
 
-/** Every opcode that we speak: what it does, where it stands in its message, and which headers it has. */
+/** Every supported opcode, with its operation, its place in a message and its headers (rxe: rxe_opcode.c). */
 public enum Opcode {
     RC_SEND_FIRST(0x00, RC, Kind.SEND, Part.FIRST),
     RC_SEND_MIDDLE(0x01, RC, Kind.SEND, Part.MIDDLE),
@@ -57,7 +57,7 @@ public enum Opcode {
     UD_SEND_ONLY(0x64, UD, Kind.SEND, Part.ONLY, DETH),
     UD_SEND_ONLY_IMMEDIATE(0x65, UD, Kind.SEND, Part.ONLY, DETH, IMMDT);
 
-    /** What a packet asks for or answers. */
+    /** The operation of a request, or the type of a response. */
     public enum Kind {
         SEND,
         WRITE,

@@ -4,8 +4,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * A reusable view of one RoCEv2 packet, from its BTH to its ICRC. The length is checked once, by {@link #wrap}. An
- * extension header may be read only if the opcode has it. Valid until the buffer is recycled.
+ * A reusable view of one RoCEv2 packet, from its BTH to its ICRC (rxe: rxe_hdr.h). The length is checked once, by
+ * {@link #wrap}. An extension header may be read only if the opcode has it. Valid until the buffer is recycled.
  */
 public final class Packet {
     public static final int UDP_PORT = 4791;

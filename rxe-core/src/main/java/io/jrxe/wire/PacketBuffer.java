@@ -3,7 +3,7 @@ package io.jrxe.wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** Storage for packets, seen both ways: headers are read as a byte buffer, and payloads copied as a segment. */
+/** Storage for packets, with two views: a byte buffer for reading headers, and a segment for copying payloads. */
 public final class PacketBuffer {
     public static final PacketBuffer EMPTY = wrap(new byte[0]);
 

@@ -10,7 +10,10 @@ public final class Psn {
         return (psn + packets) & MASK;
     }
 
-    /** Signed packets from {@code from} to {@code to}. Exactly half the ring counts as behind. */
+    /**
+     * The signed distance in packets from {@code from} to {@code to} (rxe: psn_compare). Exactly half the PSN space
+     * counts as behind.
+     */
     public static int distance(int from, int to) {
         return ((to - from) << 8) >> 8;
     }

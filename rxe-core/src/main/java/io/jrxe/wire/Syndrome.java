@@ -2,7 +2,7 @@ package io.jrxe.wire;
 
 /** The first byte of an AETH: an ACK, an RNR NAK with its delay, or a NAK with its code. */
 public final class Syndrome {
-    /** An ACK that gives no credit information. */
+    /** An ACK that gives no credit information (rxe: AETH_ACK_UNLIMITED). */
     public static final int ACK = 0x1F;
 
     public static final int NAK_SEQUENCE = 0x60;
@@ -30,7 +30,10 @@ public final class Syndrome {
         return RNR | timerCode;
     }
 
-    /** The wait that an RNR NAK asks for. In steps of 10 µs the codes run 1, 2, 3, 4, 6, 8, 12, and 0 comes last. */
+    /**
+     * The wait that an RNR NAK asks for (rxe: rnrnak_usec). Codes from 1 up stand for 1, 2, 3, 4, 6, 8, 12, ... times
+     * 10 µs. Code 0 is the longest wait.
+     */
     public static long rnrDelayNanos(int syndrome) {
         int code = (syndrome & 0x1F) == 0 ? 32 : syndrome & 0x1F;
         long steps = code == 1 ? 1 : (2L + (code & 1)) << (code / 2 - 1);

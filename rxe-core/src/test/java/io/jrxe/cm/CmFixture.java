@@ -40,7 +40,7 @@ import java.util.SplittableRandom;
 /** Connection managers on one virtual clock, with a wire on which the test carries or loses every message by hand. */
 final class CmFixture {
     static final int PORT = 7174;
-    /** The default wait for an answer. */
+    /** The default CM response timeout. */
     static final Duration RESPONSE_TIMEOUT = Duration.ofNanos(4096L << 18);
 
     private final Timers timers = new Timers();
@@ -63,7 +63,7 @@ final class CmFixture {
         advanceTo(end);
     }
 
-    /** Checks that nothing more will ever be sent, and that no conversation is left. */
+    /** Checks that nothing more will ever be sent, and that no exchange is left. */
     void isOver() {
         staysQuietFor(Duration.ofDays(1));
         nodes.forEach(node -> assertThat(node.manager.liveExchanges()).isZero());
@@ -177,7 +177,7 @@ final class CmFixture {
         }
     }
 
-    /** The owner of a conversation, which records what it is told and what is done to its QP. */
+    /** The owner of an exchange, which records its events and the changes to its QP. */
     static final class Side implements CmIdOwner, QpControl {
         final int qpNumber;
         final Deque<CmEventData> reports = new ArrayDeque<>();

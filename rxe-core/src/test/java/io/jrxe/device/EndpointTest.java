@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The endpoint level on virtual time, with one thread playing both ends. */
+/** The endpoint level on virtual time, with one thread driving both ends. */
 class EndpointTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final InetSocketAddress ADDRESS = new InetSocketAddress("10.0.0.2", 7471);

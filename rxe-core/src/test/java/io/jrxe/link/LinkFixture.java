@@ -27,7 +27,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** A real link and its addresses, with a list of arrivals where a device would be. */
+/** A real link and its addresses, with a list of arrivals in place of a device. */
 public final class LinkFixture implements Progress, AutoCloseable {
     /** A datagram as it arrived. The IP ID is the one that its ICRC fits. */
     public record Arrival(Gid source, Gid destination, int length, int psn, int ipId, int trafficClass) {}
@@ -105,7 +105,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
         return arrivals;
     }
 
-    /** Runs an action on the link's thread, as a timer of the device would. */
+    /** Runs an action on the progress thread, as a timer of the device would. */
     public void at(long linkNanos, Runnable action) {
         synchronized (this) {
             deadline = linkNanos;

@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** The stations of one test, on a UDP port of its own. */
+/** The link fixtures of one test, on a UDP port of its own. */
 public final class LinkFixtures implements AfterEachCallback {
     public final int udpPort = LinkFixture.freeUdpPort();
 

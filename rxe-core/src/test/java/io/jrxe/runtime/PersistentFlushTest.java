@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A persistent FLUSH waits for the disk without the device's lock. Here the test plays the disk. */
+/** A persistent FLUSH waits for the disk without the device's lock. The test runs each sync by hand. */
 class PersistentFlushTest {
     private static final Duration MILLISECOND = Duration.ofMillis(1);
 

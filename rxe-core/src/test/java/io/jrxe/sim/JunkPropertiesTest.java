@@ -34,7 +34,9 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-/** No datagram, however wrong and however well sealed, throws, hangs, grows memory or reaches what it should not. */
+/**
+ * No datagram, even one with a valid ICRC, causes an exception, a hang, memory growth or an access that is not allowed.
+ */
 class JunkPropertiesTest {
     @Property(seed = "1", shrinking = ShrinkingMode.OFF)
     void junkHarmsOnlyTheQueuePairThatTrustsItsSender(@ForAll long seed, @ForAll QpType type, @ForAll boolean strict) {
@@ -67,7 +69,7 @@ class JunkPropertiesTest {
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 
-    /** A device with a queue pair that the junk comes to, a CM listener, and a connection that is none of its business. */
+    /** A device with a queue pair that receives the junk, a CM listener, and an unrelated connection. */
     private static final class Victim implements AutoCloseable {
         private static final int MTU = 256;
         private static final int Q_KEY = 0x11;
@@ -262,7 +264,7 @@ class JunkPropertiesTest {
 
         private void drain() {
             while (peer.poll(Duration.ZERO) != null || exposed.cq().poll() != null) {
-                // Answers and completions of any kind are in order.
+                // Responses and completions of any kind are acceptable.
             }
             for (CmEvent event = cmEvents.poll(); event != null; event = cmEvents.poll()) {
                 cmRequests++;

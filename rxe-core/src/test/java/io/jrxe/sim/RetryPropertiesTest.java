@@ -20,7 +20,7 @@ import net.jqwik.api.constraints.IntRange;
 
 /** Retry counts and timers are honoured exactly, whatever the operation, the mode and the starting PSN. */
 class RetryPropertiesTest {
-    /** A few latencies and turns. */
+    /** Allows for a few network latencies and iterations of the progress loop. */
     private static final long TOLERANCE_NANOS = 25_000;
 
     /** From the specification's table, in steps of 10 µs. */

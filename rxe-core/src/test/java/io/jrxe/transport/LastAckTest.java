@@ -31,7 +31,7 @@ class LastAckTest {
     private final QpEnd end = QpEnd.rc(false);
     private final ScriptedPeer peer = end.script();
 
-    /** Fills the port with the datagrams of many QPs, each of which gets its turn before a newcomer. */
+    /** Fills the port with the datagrams of many QPs, all of which are scheduled ahead of the QP under test. */
     private void saturate() {
         var nobody = end.pd.createAddressHandle(new AddressVector(Gid.of(InetAddress.ofLiteral("10.9.9.9"))));
         for (int i = 0; i < 20; i++) {

@@ -36,7 +36,7 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** One side of a timeline: a device with a QP, a CQ and a region, and short words for using them. */
+/** One side of a timeline: a device with a QP, a CQ and a region, and helpers for using them. */
 final class QpEnd {
     static final int MTU = 1024;
     static final int MEMORY_BYTES = 1 << 20;
@@ -48,7 +48,7 @@ final class QpEnd {
             Access.REMOTE_ATOMIC,
             Access.WINDOW_BIND,
             Access.FLUSH_GLOBAL);
-    /** Memory of a scripted peer, which has none. */
+    /** A made-up remote region, for requests to a scripted peer. */
     static final RemoteRegion FAR = RemoteRegion.of(0x10_0000, 1L << 32, 0x4242);
 
     final Simulation simulation;
@@ -201,7 +201,7 @@ final class QpEnd {
         return index == 0 ? packet.first() : packet.middle();
     }
 
-    /** The PSNs of all that a peer is sent until it hears nothing for 20 µs. */
+    /** The PSNs of the packets that a peer receives, until none arrives for 20 µs. */
     static List<Integer> psnsHeard(ScriptedPeer peer) {
         return heard(peer).stream()
                 .map(packet -> (int) packet.get(TracePacket.Field.PSN))

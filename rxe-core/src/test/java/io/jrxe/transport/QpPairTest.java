@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Both ends are ours, and the test is the network. */
+/** Two jrxe QPs, between which the test delivers or loses each packet. */
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
 class QpPairTest {

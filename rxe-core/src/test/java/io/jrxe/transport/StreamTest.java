@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two ends on a network that runs by itself. */
+/** Two connected QPs on the simulated network, with no scripted peer. */
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
 class StreamTest {

@@ -41,7 +41,7 @@ public final class ReadyNotifier {
         }
     }
 
-    /** Wakes the waiters, to find the queue closed. */
+    /** Removes the callback, and wakes the waiters so that they find the queue closed. */
     public void close() {
         callback = null;
         signal();

@@ -20,7 +20,7 @@ public class RxeEventChannel<E> implements EventChannel<E> {
     private int users;
     private boolean closed;
 
-    /** {@code name} is for messages, as in "the CM channel". */
+    /** {@code name} is used in error messages, for example "the CM channel". */
     public RxeEventChannel(DeviceRuntime runtime, String name) {
         this.runtime = runtime;
         this.name = name;
@@ -39,12 +39,12 @@ public class RxeEventChannel<E> implements EventChannel<E> {
         }
     }
 
-    /** The events that wait, oldest first, to count or remove. */
+    /** The queued events, oldest first. The caller may remove some. */
     public final Deque<E> waiting() {
         return events;
     }
 
-    /** Counts an object that reports here, which keeps the channel from closing. */
+    /** Counts a CQ or CM ID that uses this channel. The channel cannot close while it has such users. */
     public final void addUser() {
         checkOpen();
         users++;

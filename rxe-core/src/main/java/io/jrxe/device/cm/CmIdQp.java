@@ -16,7 +16,7 @@ import io.jrxe.verbs.cm.PortSpace;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The QP of a CM ID, as the application's handle and as what the CM drives. Guarded by the device's lock. */
+/** The QP of a CM ID: the application's handle, and the {@link QpControl} for the CM. Guarded by the device's lock. */
 final class CmIdQp {
     private final PortSpace space;
     private final ManagedQp control = new ManagedQp();
@@ -32,7 +32,7 @@ final class CmIdQp {
         return target == QpState.RTS ? change.sendPsn(0) : change;
     }
 
-    /** Creates the QP in a PD of this engine's device, and takes it to INIT, or if it is UD to RTS. */
+    /** Creates the QP in a PD of this engine's device. It takes an RC QP to INIT, and a UD QP to RTS. */
     QueuePair create(Engine engine, ProtectionDomain pd, QpSpec spec, Runnable onFirstPacket) {
         QpType fitting = space == PortSpace.TCP ? QpType.RC : QpType.UD;
         if (spec.type() != fitting) {

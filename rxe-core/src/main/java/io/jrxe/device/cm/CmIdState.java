@@ -3,7 +3,7 @@ package io.jrxe.device.cm;
 import io.jrxe.verbs.cm.CmId;
 import java.util.List;
 
-/** How far a CM ID has come, which decides the calls that it takes. */
+/** The state of a CM ID, which decides the calls that it accepts. */
 enum CmIdState {
     NEW("it has no address yet"),
     BOUND("it is bound, and has no peer yet"),

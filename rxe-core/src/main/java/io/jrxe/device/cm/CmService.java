@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What the CM IDs of one device share, and the CM ports that they hold. */
 public final class CmService {
-    // Linux's range for ports that nobody chose.
+    // Linux's default range of ephemeral ports.
     private static final int FIRST_SOURCE_PORT = 32_768;
     private static final int SOURCE_PORTS = 28_232;
 

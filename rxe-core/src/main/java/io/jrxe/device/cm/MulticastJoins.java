@@ -58,7 +58,7 @@ final class MulticastJoins {
         }
     }
 
-    /** Attaches a new QP to every group that receives, or closes it and throws. */
+    /** Attaches a new QP to every group that is not send-only. If that fails, it closes the QP and throws. */
     void attach(QueuePair qp) {
         List<Gid> attached = new ArrayList<>();
         try {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a CM ID was resolved to. Finding it may open sockets, so that is done without the lock.
  *
- * @param port the way to the CM port, or null if the destination is a multicast group
+ * @param port the route to the CM port, or null if the destination is a multicast group
  */
 record ResolvedDestination(
         PortSpace space,
@@ -45,7 +45,7 @@ record ResolvedDestination(
             int index = network.indexToward(group);
             return network.gids().get(index);
         }
-        // A device stands behind 127.0.0.1, which it does not own, with a loopback address of its own.
+        // A device does not own 127.0.0.1, so its own loopback address is used for that.
         int index = local.isLoopbackAddress() ? network.indexToward(Gid.of(local)) : network.open(local);
         return network.gids().get(index);
     }

@@ -56,7 +56,7 @@ final class RxeCmId implements CmId {
     private Network.@Nullable PortClaim claim;
     private @Nullable ResolvedDestination destination;
     private @Nullable CmExchange exchange;
-    /** Until the request that made this ID is reported. */
+    /** The listener whose request made this ID, until the CONNECT_REQUEST is reported. */
     private @Nullable RxeCmId listener;
 
     RxeCmId(CmService service, RxeCmChannel channel, PortSpace space, CmIdOptions options) {
@@ -164,7 +164,7 @@ final class RxeCmId implements CmId {
         return created;
     }
 
-    /** Handled after the batch, because it may flush the QP that is still taking this packet. */
+    /** The CM is told once the lock is released, because it may flush the QP that is still handling this packet. */
     private void onFirstPacket() {
         if (exchange instanceof CmConnection connection) {
             runtime.later(() -> runtime.runIfOpen(connection::onFirstPacket));
@@ -269,7 +269,7 @@ final class RxeCmId implements CmId {
             for (RxeCmEvent event : moveTo(own)) {
                 own.add(event);
                 if (!equals(event.id())) {
-                    // A request that nobody has seen follows its listener.
+                    // A request that the application has not read moves with its listener.
                     event.id().moveTo(own).forEach(own::add);
                 }
             }
@@ -381,7 +381,7 @@ final class RxeCmId implements CmId {
         qp.control().moveToError();
     }
 
-    /** All that the ID's exchange can reach of it. */
+    /** The only part of the ID that its exchange can reach. */
     private final class Owner implements CmIdOwner {
         @Override
         public void report(CmEventData event) {

@@ -9,11 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** Holds copies of packets back from the outbox: for a time, or until others have overtaken them. */
+/** Holds copies of packets back from the send queue, for a time or until others have overtaken them. */
 final class DelayLine {
     static final int INTACT = -1;
     static final int MAX_PACKETS = 16_384;
-    /** A packet that nothing follows must leave all the same. */
+    /** A reordered packet is sent after this long, even if no packet has overtaken it. */
     static final long MAX_WAIT_FOR_OVERTAKERS_NANOS = 1_000_000;
 
     private static final long FULL_QUEUE_RETRY_NANOS = 10_000;
@@ -51,7 +51,7 @@ final class DelayLine {
         this.timer = timers.newTimer(this::release);
     }
 
-    /** Whether a packet may go straight to the outbox, without passing one that only lacks room there. */
+    /** Whether a packet may go straight to the send queue. It must not pass one that only waits for room there. */
     boolean isOpen() {
         return !hasDuePacket();
     }
@@ -68,7 +68,7 @@ final class DelayLine {
         return true;
     }
 
-    /** Notes a packet that went straight to the outbox. */
+    /** Notes a packet that went straight to the send queue. */
     void onPacketSent() {
         if (!reordering.isEmpty()) {
             countOvertaker();

@@ -46,7 +46,7 @@ public final class FaultInjector implements Faults {
     private long creates;
     private long posts;
 
-    /** Starts with nothing going wrong. */
+    /** Starts with no faults. */
     public FaultInjector() {}
 
     /** The faults of a real device, whose clock starts at 0. */
@@ -66,7 +66,7 @@ public final class FaultInjector implements Faults {
         rules = newPlan.rules();
         matchesByRule = new long[rules.size()];
         startNanos = nowNanos;
-        // Each start loses a whole run, so starts must be rarer than losses.
+        // Each burst loses several packets, so bursts must start less often than packets are lost.
         burstStartShare = newPlan.loss() / (newPlan.loss() + newPlan.burst() * (1 - newPlan.loss()));
         burstLeft = 0;
         creates = posts = 0;
@@ -128,7 +128,7 @@ public final class FaultInjector implements Faults {
         return bit < UNCHECKED_BYTE * Byte.SIZE ? bit : bit + Byte.SIZE;
     }
 
-    /** Lets the engine write straight into the outbox, and decides a packet's fate when it is committed. */
+    /** Lets the engine write straight into the send queue, and applies the faults when a packet is committed. */
     private final class FaultySink implements PacketSink {
         private final TxQueue txQueue;
         private final Timers timers;

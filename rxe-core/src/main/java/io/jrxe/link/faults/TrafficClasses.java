@@ -6,7 +6,7 @@ import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.cm.CmMessage;
 import java.util.Set;
 
-/** Tells which of the classes that rules can name a packet belongs to. */
+/** Finds the traffic classes that a packet belongs to, for matching fault rules. */
 final class TrafficClasses {
     private TrafficClasses() {}
 

@@ -8,9 +8,9 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 
 /**
- * Sends a port's queue with one {@code sendmmsg}. A run of equal packets to one peer is a single
- * GSO message, which the kernel numbers with IP IDs from 0, and so each is sealed for its place in the run. Guarded by
- * the device's lock.
+ * Sends a port's queue with one {@code sendmmsg}. A run of equal packets to one peer is a single GSO message. The
+ * kernel gives its packets IP IDs from 0, so each ICRC is computed for the packet's index in the run. Guarded by the
+ * device's lock.
  */
 final class BatchSender {
     private static final int MAX_MESSAGES = 64;
@@ -25,7 +25,9 @@ final class BatchSender {
     private final LinkOptions options;
     private final SendFailures failures;
     private volatile boolean gso;
-    /** Why a run was refused, while its first packet is tried alone to learn whether GSO was the reason; else 0. */
+    /**
+     * The error of a failed GSO send, or 0. Its first packet is then sent alone, to learn whether GSO was the cause.
+     */
     private int runRefusal;
 
     BatchSender(SocketSet sockets, LinkOptions options) {
@@ -55,7 +57,7 @@ final class BatchSender {
         return socket.setFull(!hasRoom);
     }
 
-    /** Makes messages of the leading packets, and returns how many. */
+    /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
     private int describe(TxQueue txQueue, UdpSocket socket) {
         boolean runs = gso && runRefusal == 0 && socket.offersGso();
         int limit = runRefusal == 0 ? MAX_MESSAGES : 1;

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A link on Linux's libc, whose sockets any thread may read.
  *
- * <p>Nearly always one socket has all the traffic. It is then read directly, so that an empty poll is one system call
- * and so is the arrival of a message; the kernel is asked about the others only now and then.
+ * <p>Nearly always one socket has all the traffic, and it is read directly. An empty poll or an arriving message then
+ * costs one system call. The other sockets are checked only at intervals.
  */
 public final class LinuxLink implements SocketLink {
-    /** Small enough to stay in the cache from the engine's copy to the kernel's. */
+    /** Small enough that a packet is still in the cache when the kernel copies it. */
     private static final int TX_QUEUE_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
 
     private static final int TX_QUEUE_PACKETS = 512;

@@ -37,7 +37,7 @@ final class SocketSet {
         this.epoll = libc.check(libc.epollCreate());
     }
 
-    /** Readable while a socket that is not an address is. */
+    /** The epoll descriptor, which is readable while a rendezvous or multicast socket is. */
     int epoll() {
         return epoll;
     }
@@ -69,7 +69,7 @@ final class SocketSet {
         return byDescriptor[fd];
     }
 
-    /** Not to be changed. */
+    /** The sockets of the GID table. The caller must not change the array. */
     UdpSocket[] addresses() {
         return addresses;
     }

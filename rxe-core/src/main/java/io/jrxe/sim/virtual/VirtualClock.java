@@ -69,7 +69,7 @@ public final class VirtualClock implements CallerWaiter {
         }
     }
 
-    /** Polls that find nothing take longer and longer, so that a busy loop gets through a long timeout too. */
+    /** Each empty poll advances the clock further, so that a busy loop also gets through a long timeout. */
     @Override
     public boolean afterEmptyPoll() {
         if (isFiring) {
@@ -108,7 +108,9 @@ public final class VirtualClock implements CallerWaiter {
         }
     }
 
-    /** The steps of one wait are known by their common deadline, even if it overflows. */
+    /**
+     * Throws if an unlimited wait can never end. The steps of one wait have the same deadline, even if it overflows.
+     */
     private void checkEndlessWait(long deadline) {
         if (isIdle()) {
             throw neverEnds("wait", "no packet is on its way and no timer is running");

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The virtual network: it knows who has which address, and carries each datagram in the same time. */
+/** The virtual network: it maps addresses to nodes, and delivers each datagram after the same latency. */
 public final class VirtualWire {
     public static final long LATENCY_NANOS = 5_000;
 
@@ -34,7 +34,7 @@ public final class VirtualWire {
         void deliver(Arrival arrival);
     }
 
-    /** A sealed datagram on its way. Its receivers share the buffer, and only read it. */
+    /** A datagram in flight, with its ICRC. Its receivers share the buffer, and only read it. */
     public record Arrival(long atNanos, Flow flow, PacketBuffer buffer) {
         public int length() {
             return buffer.bytes().capacity();

@@ -8,7 +8,9 @@ import io.jrxe.wire.Syndrome;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a QP last heard from its peer, and last dropped. Recording the former costs a few stores. */
+/**
+ * The last packet that a QP received from its peer, and the last that it dropped. Recording a packet allocates nothing.
+ */
 final class LastPeerActivity {
     private @Nullable Opcode opcode;
     private int psn;
@@ -31,7 +33,7 @@ final class LastPeerActivity {
         lastDrop = drop;
     }
 
-    /** Says what is known about a peer that has stopped answering, and what to check. */
+    /** Says what is known about a peer that has stopped responding, and what to check. */
     Cause describe(long now, @Nullable DroppedPacket droppedByDevice, BooleanSupplier isVacant) {
         Cause last = opcode == null
                 ? Cause.of("Nothing was ever heard from it.")

@@ -13,7 +13,7 @@ import io.jrxe.wire.Psn;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The QP context of the specification: a QP's number, state and attributes. Only its QP changes it. */
+/** A QP's number, state and attributes, which the specification calls its context. Only the QP changes it. */
 public final class QpContext {
     public static final long MAX_MESSAGE_BYTES = 1L << 31;
 

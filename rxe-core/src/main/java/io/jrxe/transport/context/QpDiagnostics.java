@@ -25,7 +25,7 @@ public final class QpDiagnostics {
     private LastPeerActivity activity = new LastPeerActivity();
     private boolean hasWarned;
 
-    /** {@code vacant} tells whether no device has an address. It is asked only when a cause is put into words. */
+    /** {@code vacant} tells whether no device has an address. It is called only when a cause builds its text. */
     public QpDiagnostics(
             QpContext context,
             Timers timers,
@@ -85,7 +85,7 @@ public final class QpDiagnostics {
         }
     }
 
-    /** A sentence whose subject is the peer's QP and address, and whose rest is {@code predicate}. */
+    /** Builds a sentence that names the peer's QP and address, and goes on with {@code predicate}. */
     public Cause aboutPeer(Cause predicate) {
         return Cause.of(
                         "The peer, QP 0x%06x at %s,",
@@ -93,7 +93,7 @@ public final class QpDiagnostics {
                 .then(predicate);
     }
 
-    /** Says when the peer was last heard, and what was last dropped from it by the QP or before reaching it. */
+    /** Describes the last packet from the peer, and the last one that the QP or the device dropped. */
     public Cause describeLastActivity(@Nullable DroppedPacket droppedByDevice) {
         Gid peer = context.flow().destination();
         Predicate<Gid> isVacant = vacant;

@@ -35,7 +35,10 @@ public final class PathTable {
         this.newWindow = newWindow;
     }
 
-    /** The path of a flow, until {@link #release}. Paths to one peer share a window, as they share its socket. */
+    /**
+     * The path of a flow, until {@link #release}. Paths to one peer share a window, because they share its socket
+     * buffer.
+     */
     public PeerPath acquire(Flow flow) {
         Port port = ports.portFor(flow);
         List<Entry> entries = byPeer.computeIfAbsent(flow.destination(), _ -> new ArrayList<>(1));
@@ -71,7 +74,7 @@ public final class PathTable {
         return null;
     }
 
-    /** Remembers a drop if it came from a peer, since that may be why one of our requests goes unanswered. */
+    /** Remembers a drop if it came from a peer, since that may be why one of our requests gets no response. */
     public void onDrop(Gid source, Counter reason, long now) {
         for (Entry entry : byPeer.getOrDefault(source, List.of())) {
             entry.path.onDrop(new DroppedPacket(reason, source, now));

@@ -4,11 +4,11 @@ import io.jrxe.port.Port;
 import io.jrxe.verbs.Gid;
 import org.jspecify.annotations.Nullable;
 
-/** From one local address to one peer: the port to send by, the round trip, the window, and the last drop. */
+/** The path from one local address to one peer: its port, round-trip time, window and last dropped packet. */
 public final class PeerPath {
     private static final long UNMEASURED = -1;
 
-    /** On a path that loses nothing, silence is a busy peer, so a probe waits out scheduling delays. */
+    /** On a path without recent loss, a late ACK means a busy peer, so a probe waits longer than scheduling delays. */
     private static final long LOSSLESS_PROBE_FLOOR_NANOS = 5_000_000;
 
     private static final long LOSSY_PROBE_FLOOR_NANOS = 50_000;
@@ -54,13 +54,16 @@ public final class PeerPath {
         lossyUntil = now + LOSS_MEMORY_NANOS;
     }
 
-    /** How long a silence is suspicious, once the round trip has been measured. */
+    /** How long to wait for an ACK before a tail-loss probe. The round trip must have been measured. */
     public long probeDelayNanos(long now) {
         long floor = now < lossyUntil ? LOSSY_PROBE_FLOOR_NANOS : LOSSLESS_PROBE_FLOOR_NANOS;
         return Math.max(floor, 2 * roundTripNanos);
     }
 
-    /** Whether to fill this gap alone, trusting that the peer kept what followed it. Linux and NICs keep nothing. */
+    /**
+     * Whether to retransmit only this gap, which assumes that the peer has stored the packets after it. A peer that
+     * discards them, as rxe does, gets go-back-N for the next {@link #GO_BACK_N_GAPS} gaps.
+     */
     public boolean allowsSelectiveRepeat() {
         if (goBackNGapsLeft == 0) {
             return true;

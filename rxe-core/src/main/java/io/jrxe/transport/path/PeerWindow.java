@@ -4,11 +4,12 @@ import io.jrxe.wire.Packet;
 import java.util.ArrayDeque;
 
 /**
- * The window that all QPs to one peer share, since their packets share its socket buffer. It is counted in weight: the
- * bytes that Linux charges a socket for a packet. QPs draw on it in bursts, and wait their turn when it is spent.
+ * The send window that all QPs to one peer share, because their packets share its socket buffer. Its unit is truesize:
+ * the bytes that Linux charges a socket for a packet. QPs take credit in bursts, and queue for it when the window is
+ * full.
  */
 public final class PeerWindow {
-    /** 64 KiB of payload: what one segmented send carries, and what one acknowledgement covers. */
+    /** 64 KiB of payload: about what one GSO send carries, and what one ACK covers. */
     private static final int MAX_BURST_TRUESIZE = 16 * truesizeOf(Packet.MAX_PAYLOAD_BYTES);
 
     private static final int MAX_BURSTS = 16;
@@ -42,7 +43,7 @@ public final class PeerWindow {
         return new PeerWindow(MAX_BURST_TRUESIZE, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
     }
 
-    /** A packet and its headers take the next power of two, and their descriptor 256 bytes more. */
+    /** Estimates an skb's truesize: the packet and its overhead rounded up to a power of two, plus 256 bytes. */
     public static int truesizeOf(int payloadBytes) {
         return 2 * Integer.highestOneBit(payloadBytes + 448) + 256;
     }
@@ -65,7 +66,7 @@ public final class PeerWindow {
         return new Credit(onGranted);
     }
 
-    /** What a QP gets when others wait too. Several bursts in a row find its state and its buffers in the cache. */
+    /** The most credit that a QP gets at once. It may be several bursts, which keeps the QP's state in the cache. */
     private long quantum() {
         return Math.max(1, window / 2 / burst) * burst;
     }
@@ -85,12 +86,12 @@ public final class PeerWindow {
         }
     }
 
-    /** One QP's part of the budget. */
+    /** One QP's part of the window. */
     public final class Credit {
         private final Runnable onGranted;
         private boolean isWaiting;
         private long wanted;
-        /** What is left of the grant, and of the burst under way within it. */
+        /** The truesize left in the current grant, and in the current burst of that grant. */
         private long allowance;
 
         private long burstLeft;
@@ -102,8 +103,8 @@ public final class PeerWindow {
         }
 
         /**
-         * Whether a burst is under way or may start. If not, the QP is woken when its turn comes, or by its own
-         * acknowledgements. An urgent burst starts regardless.
+         * Whether a burst is under way or may start. If not, the QP is woken when it is granted credit, or by its own
+         * ACKs. An urgent burst does not wait behind other QPs.
          */
         public boolean tryBurst(long unsent, long inFlight, boolean urgent) {
             if (allowance > 0) {
@@ -133,7 +134,9 @@ public final class PeerWindow {
             wanted = 0;
         }
 
-        /** Takes a packet from the burst, and returns whether another like it would not fit, which ends the burst. */
+        /**
+         * Charges a packet to the burst. Returns true if the burst ends, because another of that size would not fit.
+         */
         public boolean spend(long truesize) {
             allowance = allowance < 2 * truesize ? 0 : allowance - truesize;
             boolean endsBurst = allowance == 0 || burstLeft < 2 * truesize;
@@ -141,12 +144,12 @@ public final class PeerWindow {
             return endsBurst;
         }
 
-        /** Returns what is left of the burst, when there is nothing to spend it on. */
+        /** Gives up the rest of the grant, when the QP has nothing to spend it on. */
         public void endBurst() {
             allowance = 0;
         }
 
-        /** Sets what the QP has in the network, and passes on any room that this frees. */
+        /** Sets the truesize that the QP has in flight, and grants any room that this frees to waiting QPs. */
         public void setInFlight(long inFlight) {
             charged += inFlight + allowance - charge;
             charge = inFlight + allowance;

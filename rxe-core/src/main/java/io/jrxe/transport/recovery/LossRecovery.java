@@ -1,19 +1,24 @@
 package io.jrxe.transport.recovery;
 
-/** Decides how much one RC requester retransmits after a sequence NAK. Its arguments are positions. */
+/**
+ * Decides how much one RC requester retransmits after a sequence NAK. Its arguments are positions: PSNs that never
+ * wrap.
+ */
 public interface LossRecovery {
     /** What the requester must send again, from its oldest unacknowledged packet on. */
     enum Retransmit {
         NOTHING,
         /** The packets before {@link #repairEnd}. */
         GAP,
-        /** The same, but the gap is long enough to mean an overrun buffer, so the window must shrink. */
+        /**
+         * The packets before {@link #repairEnd}, with a smaller window, because so long a gap means an overrun buffer.
+         */
         LONG_GAP,
         /** Every packet, with a smaller window. */
         GO_BACK_N
     }
 
-    /** Whether a gap is being retransmitted already, so that another NAK for it is no news. */
+    /** Whether a gap is being retransmitted already, so that another NAK for it can be ignored. */
     boolean isRepairing(long gap);
 
     /** A NAK has reported a gap, and all before {@code sentEnd} has been sent. */

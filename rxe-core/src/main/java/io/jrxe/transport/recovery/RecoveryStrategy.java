@@ -103,7 +103,7 @@ public enum RecoveryStrategy {
 
     public abstract int maxPsnsInFlight();
 
-    /** The window for a peer whose socket is assumed to hold as much as ours. */
+    /** The window for a peer, whose socket buffer is assumed to be as large as ours. */
     public abstract PeerWindow newWindow(int receiveBufferBytes);
 
     /** The most responses that one READ request asks for. Splitting a large READ paces its responses. */
@@ -111,7 +111,7 @@ public enum RecoveryStrategy {
 
     public abstract LossRecovery newLossRecovery(PeerPath path);
 
-    /** Returns null if only the ACK timeout ends a silence. */
+    /** Returns null if this strategy sends no probes, and relies on the ACK timeout alone. */
     public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path);
 
     /** Whether a responder stores the requests that follow a gap. */

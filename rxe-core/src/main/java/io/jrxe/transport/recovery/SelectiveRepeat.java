@@ -10,7 +10,7 @@ final class SelectiveRepeat implements LossRecovery {
     private static final long NO_POSITION = -1;
     private static final int GROWTH = 4;
 
-    /** A gap that reaches this length is an overrun buffer, and not a random loss. */
+    /** A gap that reaches this length is taken for an overrun buffer, and not a random loss. */
     private static final int LONG_GAP_PACKETS = 16;
 
     private static final int MAX_REPAIR_PACKETS = 64;

@@ -3,8 +3,8 @@ package io.jrxe.transport.recovery;
 import io.jrxe.transport.path.PeerPath;
 
 /**
- * Decides when an RC requester probes a silent peer. No NAK reports the loss of the last packet or of an ACK, so
- * without a probe it would cost an ACK timeout. A probe spends no retry.
+ * Decides when an RC requester probes a peer that has not responded. No NAK reports the loss of the last packet or of
+ * an ACK, so without a probe such a loss would cost an ACK timeout. A probe does not count as a retry.
  */
 public final class TailLossProbe {
     /** After this long without progress, what a QP has in flight is taken to have left the network. */
@@ -18,7 +18,7 @@ public final class TailLossProbe {
         this.path = path;
     }
 
-    /** Starts timing a silence, and returns how long it may last before the requester must act. */
+    /** Restarts the wait for a response, and returns the delay until the first probe or stall check. */
     public long restart(long now, boolean hasAckTimeout) {
         silentSince = now;
         delayNanos = mayProbe(hasAckTimeout) ? path.probeDelayNanos(now) : STALL_NANOS;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The RC requester and completer (rxe: rxe_req.c and rxe_comp.c). It alone moves the cursors of its {@link SendQueue},
- * and owns the retry counts and the timers. It reads in three parts: sending, responses, and retransmission.
+ * and owns the retry counts and the timers. The file has three sections: sending, responses, and retransmission.
  */
 public final class RcRequester extends Requester {
     private static final long NO_POSITION = -1;
@@ -53,20 +53,20 @@ public final class RcRequester extends Requester {
     private @Nullable TailLossProbe probe;
     private RttSampler rtt;
 
-    /** The packets that are due for retransmission without a rewind: a range, and one more for a probe. */
+    /** The packets to retransmit without a rewind: a range, and for a probe the newest packet too. */
     private long resendNext;
 
     private long resendEnd = NO_POSITION;
     private long resendTail = NO_POSITION;
 
-    /** The position that a retry has been spent on. Another report of its loss spends none. */
+    /** The position whose loss has been counted as a retry. Another report of that loss is not counted. */
     private long retriedAt = NO_POSITION;
 
     private int retriesSpent;
     private long rnrRetriesSpent;
     private long notReadySince;
 
-    /** What was sent before this truesize is no longer charged to the window, because the QP has stalled. */
+    /** When the QP stalls, the truesize that it has sent so far. That much is no longer charged to the window. */
     private long releasedTruesize;
 
     private boolean stopped;
@@ -136,7 +136,10 @@ public final class RcRequester extends Requester {
         return more;
     }
 
-    /** Returns whether some remain. They take no credit, because the packets that they replace have left the network. */
+    /**
+     * Retransmits the packets that are due, and returns whether some remain. They take no credit, because the packets
+     * that they replace have left the network.
+     */
     private boolean sendResends(PacketSink sink) {
         resendNext = Math.max(resendNext, queue.acknowledged());
         while (resendNext < Math.min(resendEnd, queue.next())) {
@@ -188,7 +191,10 @@ public final class RcRequester extends Requester {
         return true;
     }
 
-    /** The limits on unacknowledged PSNs, and on outstanding READs and atomics (rxe: check_init_depth). */
+    /**
+     * Checks the limits on unacknowledged PSNs (rxe: RXE_MAX_UNACKED_PSNS), and on outstanding READs and atomics
+     * (rxe: check_init_depth).
+     */
     private boolean isWithinLimits(SendWqe wqe) {
         return packetsInFlight() < maxPsnsInFlight
                 && !(wqe.isRdAtomic()
@@ -229,7 +235,7 @@ public final class RcRequester extends Requester {
 
     // Responses (rxe: rxe_completer).
 
-    /** Takes an ACK, a NAK, a READ response or an atomic's result (rxe: check_psn, check_ack). */
+    /** Handles an ACK, a NAK, a READ response or an atomic's result (rxe: check_psn, check_ack). */
     public void onResponse(Packet response) {
         diagnostics.count(Counter.ACK_DEFERRED);
         long position = Psn.positionNear(queue.acknowledged(), response.psn());
@@ -295,7 +301,10 @@ public final class RcRequester extends Requester {
         rewind();
     }
 
-    /** rxe NAKs a READ that fails halfway under its first PSN, which by then counts as acknowledged. */
+    /**
+     * Fails the oldest WQE (rxe: check_ack). The NAK's PSN may count as acknowledged already, because rxe NAKs a READ
+     * that fails halfway with the READ's first PSN.
+     */
     private void onFatalNak(long position, int syndrome) {
         if (position < queue.acknowledged() && (!queue.hasStartedRequests() || position < queue.oldest().first)) {
             diagnostics.count(Counter.DUPLICATE_RESPONSE);
@@ -344,8 +353,9 @@ public final class RcRequester extends Requester {
     }
 
     /**
-     * Takes all before {@code position} as arrived, which any response implies. Returns false if the QP failed, or if
-     * a READ or atomic before it still lacks its response, which is an implied NAK (rxe: check_psn).
+     * Acknowledges every packet before {@code position}, as any response implies. Returns false if the QP has failed.
+     * It also returns false if an earlier READ or atomic still lacks its response, which is an implied NAK
+     * (rxe: check_psn in rxe_comp.c).
      */
     private boolean acknowledgeBefore(long position) {
         long reached = queue.reachOfAcknowledgement(position);
@@ -366,7 +376,7 @@ public final class RcRequester extends Requester {
         return true;
     }
 
-    /** Completes what is finished. Progress refills both retry counts (rxe: reset_retry_counters). */
+    /** Completes the WQEs that have finished. Progress resets both retry counts (rxe: reset_retry_counters). */
     private void advanceAcknowledged(long position) {
         long truesizeBefore = queue.truesizeAcknowledged();
         queue.acknowledge(position);
@@ -413,7 +423,7 @@ public final class RcRequester extends Requester {
             updateCredit();
         }
         if (decider.mayProbe(hasAckTimeout())) {
-            // The RTT sample goes on: without it, a path that has slowed down would be probed for ever.
+            // The RTT sample is not cancelled. Otherwise a path that has slowed down would be probed for ever.
             diagnostics.count(Counter.PROBES);
             resendUntil(queue.acknowledged() + 1);
             resendTail = queue.next() - 1;
@@ -421,7 +431,7 @@ public final class RcRequester extends Requester {
         }
     }
 
-    /** Spends a retry on the oldest packet unless one is spent on it already, and returns whether to retransmit. */
+    /** Counts a retry for the oldest packet, unless its loss is counted already. Returns whether to retransmit. */
     private boolean startRetry(String reason) {
         if (retriedAt == queue.acknowledged() || !spendRetry(reason)) {
             return false;
@@ -432,7 +442,7 @@ public final class RcRequester extends Requester {
         return true;
     }
 
-    /** Returns false, having failed the QP, if no retry is left. */
+    /** Counts a retry. If none is left, it fails the QP and returns false. */
     private boolean spendRetry(String reason) {
         int psn = Psn.of(queue.acknowledged());
         if (retriesSpent >= context.attributes().retryCount()) {

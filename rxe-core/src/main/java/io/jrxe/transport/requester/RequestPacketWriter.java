@@ -72,7 +72,7 @@ final class RequestPacketWriter {
             case READ -> {
                 long offset = (position - wqe.first) * context.mtuBytes();
                 long bytes = Math.min(wqe.length - offset, (end - position) * context.mtuBytes());
-                // Linux answers a repeated empty READ only if its key is 0.
+                // rxe responds to a duplicate zero-length READ only if its rkey is 0 (rxe: duplicate_request).
                 yield context.beginPacket(sink, Opcode.RC_READ_REQUEST, position, 0)
                         .reth(wqe.remoteAddress + offset, bytes == 0 ? 0 : wqe.key, bytes);
             }

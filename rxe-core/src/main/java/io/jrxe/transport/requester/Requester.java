@@ -59,21 +59,21 @@ public abstract class Requester {
     /** Writes a bounded number of packets, and returns whether more could follow at once. */
     public abstract boolean transmit(PacketSink sink);
 
-    /** Cancels the timers, and returns the QP's part of the peer's window. */
+    /** Cancels the timers, and releases the QP's part of the peer's window. */
     public void stop() {}
 
     public final boolean hasRoomFor(int requests) {
         return queue.hasRoomFor(requests);
     }
 
-    /** Queues a request that has been checked, given room, and returns how many bytes it will move. */
+    /** Queues a checked request, and returns how many bytes it will move. The queue must have room. */
     public final long post(SendRequest request, @Nullable Ah ah) {
         long bytes = queue.append(request, ah).length;
         listener.onSendDue();
         return bytes;
     }
 
-    /** The port of the next WQE if that is a UD send, which names its own. Otherwise null. */
+    /** The port of the next WQE's address handle, or null if the next WQE is not a UD send. */
     public final @Nullable Port nextDatagramPort() {
         SendWqe wqe = queue.current();
         return wqe == null || wqe.ah == null ? null : wqe.ah.port();
@@ -129,7 +129,7 @@ public abstract class Requester {
         }
     }
 
-    /** Completes WQEs from the oldest on, as far as they have succeeded or failed (rxe: complete_wqe). */
+    /** Completes WQEs in order, up to the first that is unfinished or has failed (rxe: do_complete in rxe_comp.c). */
     public final void completeFinished() {
         while (queue.isOldestFinished()) {
             SendWqe wqe = queue.removeOldest();
@@ -148,6 +148,7 @@ public abstract class Requester {
         }
     }
 
+    /** A WQE that fails gets a completion even if it is unsignalled (IBA 10.7.3.1). */
     final void failOldest(CompletionStatus status, Cause cause) {
         SendWqe wqe = queue.removeOldest();
         completions.failSend(wqe.id, wqe.operation, status, cause);

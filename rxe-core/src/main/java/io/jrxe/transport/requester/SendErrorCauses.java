@@ -9,7 +9,10 @@ import io.jrxe.verbs.Operation;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.Syndrome;
 
-/** Puts into words why an RC request failed. A method that is about the peer returns the sentence's predicate. */
+/**
+ * Builds the text that says why an RC request failed. A method about the peer returns a predicate, for {@code
+ * QpDiagnostics.aboutPeer}.
+ */
 final class SendErrorCauses {
     /** The reason for a retry that needs no mention, because it is the usual one. */
     static final String ACK_TIMEOUT = "no acknowledgement came in time";

@@ -8,8 +8,8 @@ import io.jrxe.wire.Psn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of a QP, laid out as one stream of packets. A place in the stream is a position: a PSN that never
- * wraps. Always {@code acknowledged <= next <= highest}.
+ * The send WQEs of a QP, laid out as one stream of packets. A position in the stream is a PSN that never wraps. The
+ * cursors always satisfy {@code acknowledged <= next <= highest}.
  */
 final class SendQueue {
     private final Ring<SendWqe> wqes;
@@ -27,7 +27,9 @@ final class SendQueue {
     /** How many requests, from the oldest, have been started. */
     private int started;
 
-    /** READs are requested in chunks, which are counted from the READ's start so that a retransmission fits one. */
+    /**
+     * READs are requested in chunks. These are counted from the READ's start, so that a retransmission stays in one.
+     */
     SendQueue(int depth, int firstPsn, int mtuBytes, int readChunkPackets) {
         this.wqes = new Ring<>(depth, SendWqe::new);
         this.mtuBytes = mtuBytes;
@@ -61,7 +63,7 @@ final class SendQueue {
         return wqes.get(0);
     }
 
-    /** Whether the oldest request has been carried out, or answered in full. */
+    /** Whether the oldest request has been carried out, or acknowledged in full. */
     boolean isOldestFinished() {
         return started > 0 && acknowledged >= oldest().end();
     }
@@ -144,7 +146,7 @@ final class SendQueue {
         return wqes.get(index);
     }
 
-    /** How far towards {@code position} an acknowledgement reaches: it stops at a fetch that has no answer yet. */
+    /** How far towards {@code position} an ACK reaches. It stops at a READ, atomic or FLUSH that lacks its response. */
     long reachOfAcknowledgement(long position) {
         for (int index = 0; index < started && wqes.get(index).first < position; index++) {
             if (wqes.get(index).isRdAtomic()) {

@@ -40,11 +40,11 @@ final class SendWqe {
     int remoteQp;
     int qKey;
 
-    /** The position of its first packet, and how many PSNs it takes: none if it is carried out locally. */
+    /** The position of its first packet, and how many PSNs it takes. A local operation takes none. */
     long first;
 
     int packets;
-    /** What each of its packets costs a socket buffer, and what all earlier requests did. */
+    /** The truesize of each of its packets, and the total truesize of all earlier requests. */
     int packetTruesize;
 
     long truesizeBefore;
@@ -97,7 +97,7 @@ final class SendWqe {
         return operation == Operation.BIND_WINDOW || operation == Operation.LOCAL_INVALIDATE;
     }
 
-    /** Whether it needs an answer of its own, so that no later acknowledgement can complete it. */
+    /** Whether it is a READ, atomic or FLUSH. Those need a response of their own, and no later ACK completes them. */
     boolean isRdAtomic() {
         return !isLocal() && operation != Operation.SEND && operation != Operation.WRITE;
     }

@@ -43,7 +43,7 @@ public final class UnreliableRequester extends Requester {
         return true;
     }
 
-    /** A datagram above the MTU counts as sent and lost, as it does in rxe. */
+    /** A UD send above the MTU completes successfully but is not sent (IBA C10-93.1.1; rxe: rxe_requester). */
     private boolean isTooLongToSend(SendWqe wqe) {
         Ah ah = wqe.ah;
         if (ah == null || wqe.length <= ah.mtuBytes()) {

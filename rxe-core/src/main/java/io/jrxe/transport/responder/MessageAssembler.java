@@ -58,7 +58,7 @@ final class MessageAssembler {
         return inProgress != null;
     }
 
-    /** Forgets a message that lost a packet. Its receive serves the next. */
+    /** Discards a message that has lost a packet. Its receive WQE is used for the next message. */
     void abandon() {
         inProgress = null;
     }
@@ -99,7 +99,7 @@ final class MessageAssembler {
         return true;
     }
 
-    /** Places a UD packet behind its route header, with the same result as {@link #accept}. */
+    /** Places a UD packet after its GRH. It returns what {@link #accept} does. */
     boolean acceptDatagram(Packet packet, MemorySegment grh) throws RequestError {
         if (!claimReceive()) {
             return false;
@@ -154,6 +154,7 @@ final class MessageAssembler {
         }
     }
 
+    /** rxe: send_data_in. */
     private void append(MemorySegment source, long offset, int bytes) throws RequestError {
         try {
             receiveMemory.scatter(receive.sgList, received, source, offset, bytes);
@@ -163,6 +164,7 @@ final class MessageAssembler {
         }
     }
 
+    /** rxe: write_data_in. */
     private void placeWrite(Packet packet) throws RequestError {
         Opcode opcode = packet.opcode();
         int bytes = packet.payloadBytes();
@@ -173,7 +175,7 @@ final class MessageAssembler {
         }
         long remaining = writeLength - received;
         try {
-            // All that remains is checked each time, so that a WRITE beyond its region changes nothing.
+            // The whole remaining range is checked, so that a WRITE beyond its MR changes nothing (rxe: check_rkey).
             KeyedMemory target = remaining == 0
                     ? null
                     : memory.remote(writeKey, writeAddress + received, remaining, AccessFlags.of(Access.REMOTE_WRITE));

@@ -68,7 +68,9 @@ public final class RcResponder extends Responder {
         return responses.hasPacketDue();
     }
 
-    /** A message whose completion was lost must not be acknowledged. */
+    /**
+     * Keeps the pending ACK unless a CQ has overflowed: a message whose completion was lost must not be acknowledged.
+     */
     @Override
     public void stop() {
         outOfOrder.close();
@@ -80,7 +82,7 @@ public final class RcResponder extends Responder {
         responses.detachAck(port);
     }
 
-    /** rxe: check_psn. */
+    /** Sorts a request into duplicate, expected or out of order (rxe: check_psn in rxe_resp.c). */
     @Override
     public boolean onRequest(Packet request, Datagram datagram, int ipId) {
         long position = Psn.positionNear(expected, request.psn());
@@ -136,7 +138,7 @@ public final class RcResponder extends Responder {
         } else {
             diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
         }
-        // Each NAK makes the requester retransmit, so one for each gap is enough.
+        // Each NAK makes the requester retransmit, so one for each gap is enough (rxe: sent_psn_nak).
         if (lastNak == LastNak.NONE) {
             nakSequenceError(LastNak.SEQUENCE);
         }

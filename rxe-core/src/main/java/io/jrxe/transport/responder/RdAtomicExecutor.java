@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class RdAtomicExecutor {
     /** What an executed request leaves for its response. It is reused, so that a request allocates nothing. */
     static final class Result {
-        /** What an atomic found. */
+        /** The value that an atomic found in memory. */
         long original;
 
-        /** What must have finished before a persistent FLUSH is answered. */
+        /** The sync that must finish before the response to a persistent FLUSH is sent. */
         @Nullable
         StorageSync sync;
     }

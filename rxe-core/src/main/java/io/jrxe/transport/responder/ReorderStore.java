@@ -10,8 +10,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests that arrived after a gap, kept so that one loss does not cost a window. A device keeps at most {@link
- * #CAPACITY}, and gives up those of a QP whose gap is not filled soon.
+ * Stores requests that arrived after a gap, so that one loss does not cost a window of retransmissions. A device stores
+ * at most {@link #CAPACITY}. It discards those of a QP whose gap is not filled soon.
  */
 public final class ReorderStore {
     /** How far beyond the expected PSN a packet may be. */

@@ -13,7 +13,10 @@ import io.jrxe.wire.Syndrome;
 final class RequestError extends Exception {
     private static final long serialVersionUID = 1L;
 
-    /** How each side learns of it: the NAK, and the status of the receive in use or else the event. */
+    /**
+     * How the error is reported. The peer gets the NAK. The application gets the status on the receive WQE in use, or
+     * the asynchronous event if none is in use.
+     */
     enum Kind {
         INVALID_REQUEST(Syndrome.NAK_INVALID_REQUEST, CompletionStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_REQ_ERR),
         ACCESS(Syndrome.NAK_ACCESS, CompletionStatus.REM_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR),
@@ -49,7 +52,7 @@ final class RequestError extends Exception {
         }
     }
 
-    /** Returns the length in a RETH, or throws if no message can be that long. */
+    /** Returns the length in a RETH, or throws if no message can be that long (rxe: rxe_resp_check_length). */
     static long checkedLength(Packet request) throws RequestError {
         if (request.dmaLength() > QpContext.MAX_MESSAGE_BYTES) {
             throw invalid(Cause.of(

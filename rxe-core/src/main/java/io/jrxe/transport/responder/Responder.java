@@ -47,7 +47,7 @@ public abstract class Responder {
         this.expected = context.attributes().receivePsn();
     }
 
-    /** Takes a request that has passed the QP's checks, and returns whether it was new and has been executed. */
+    /** Handles a request that has passed the QP's checks, and returns whether it was new and has been executed. */
     public abstract boolean onRequest(Packet request, Datagram datagram, int ipId);
 
     /** Writes a bounded number of responses, and returns whether more could follow at once. */

@@ -22,8 +22,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The responses that an RC responder has yet to send: those of its responder resources in order, and then one ACK or
- * NAK for everything else. A response is built only as it leaves.
+ * The responses that an RC responder has yet to send. Those of its responder resources go first, in order. One ACK or
+ * NAK then covers everything else. A response is built only when it is sent.
  */
 final class ResponseQueue {
     /** Twice the greatest READ depth, because rxe does not count its FLUSHes against that depth. */
@@ -95,7 +95,9 @@ final class ResponseQueue {
         }
     }
 
-    /** Leaves the ACK or fatal NAK that {@link #stop} kept with a port, ahead of any DREQ, and drops the rest. */
+    /**
+     * Queues the ACK or fatal NAK that {@link #stop} kept on a port, ahead of any DREQ. It drops the other responses.
+     */
     void detachAck(Port port) {
         if (syndrome != NO_SYNDROME) {
             port.scheduleFirst(new DetachedAck(port, context, Psn.of(syndromePosition), syndrome, msn, diagnostics));
@@ -139,7 +141,10 @@ final class ResponseQueue {
         return !resources.isFull() || oldestPending > 0;
     }
 
-    /** Takes a resource, whose response acknowledges all before it, and returns the position after the request. */
+    /**
+     * Takes a responder resource, and returns the position after the request (rxe: rxe_prepare_res). Its response
+     * acknowledges all earlier requests.
+     */
     long onRdAtomic(long position, Packet request, RdAtomicExecutor.Result result) {
         if (resources.isFull()) {
             resources.removeFirst();
@@ -159,7 +164,10 @@ final class ResponseQueue {
         return resource.end;
     }
 
-    /** Answers a duplicate: a READ from memory, and the others from the saved result. Returns false if no resource fits. */
+    /**
+     * Responds to a duplicate: a READ from memory, and the others from the saved result. Returns false if no resource
+     * matches (rxe: find_resource).
+     */
     boolean replay(long position, Packet request) {
         int index = resources.size() - 1;
         while (index >= 0 && resources.get(index).first > position) {
@@ -189,7 +197,7 @@ final class ResponseQueue {
         resource.remainingBytes = request.opcode() == Opcode.RC_READ_REQUEST ? request.dmaLength() : 0;
     }
 
-    /** Nothing passes a FLUSH that waits for its sync: a later ACK would tell the requester that its response is lost. */
+    /** No response may overtake a FLUSH that waits for its sync. A later ACK would imply that its response was lost. */
     boolean hasPacketDue() {
         ResponderResource next = nextResource();
         return next == null ? syndrome != NO_SYNDROME : next.sync == null;
@@ -239,6 +247,7 @@ final class ResponseQueue {
         return failure;
     }
 
+    /** rxe: send_ack. */
     private void sendAcknowledge(PacketSink sink, long position, int value) {
         if (value == Syndrome.NAK_SEQUENCE) {
             diagnostics.count(Counter.OUT_OF_SEQ_REQUEST);
@@ -294,7 +303,10 @@ final class ResponseQueue {
         }
     }
 
-    /** A late duplicate of a finished READ must not fail a healthy QP, so only a requester that still waits suffers. */
+    /**
+     * Sends a NAK. The QP fails only if the response was never sent in full, because a late duplicate of a finished
+     * READ must not fail a healthy QP.
+     */
     private @Nullable Failure onMemoryFault(PacketSink sink, ResponderResource resource, MemoryFault fault) {
         resource.until = resource.next;
         if (resource.sentUntil == resource.end) {

@@ -14,7 +14,10 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import io.jrxe.wire.Psn;
 
-/** The responder of UC and UD. What the sender got wrong is dropped, and only a bad receive fails the QP. */
+/**
+ * The responder of UC and UD. It drops an invalid request (rxe: do_class_d1e_error). Only an unusable receive WQE fails
+ * the QP.
+ */
 public final class UnreliableResponder extends Responder {
     private final PacketBuffer grh = PacketBuffer.wrap(new byte[Grh.BYTES]);
 
@@ -58,7 +61,7 @@ public final class UnreliableResponder extends Responder {
         return true;
     }
 
-    /** Any First or Only packet starts afresh, so that a loss costs one message (rxe: check_psn). */
+    /** Any First or Only packet starts a new message, so a loss costs one message (rxe: check_psn in rxe_resp.c). */
     private boolean onConnected(Packet request) throws RequestError {
         if (request.opcode().startsMessage()) {
             assembler.abandon();

@@ -6,8 +6,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code rdma_cm} puts in front of a request's private data: the addresses as the connecting program named them.
- * Both have one IP version. The destination's port is in the {@link ServiceId}.
+ * What {@code rdma_cm} puts in front of a request's private data: the addresses as the connecting program named them
+ * (Linux: cma_hdr). Both have one IP version. The destination's port is in the {@link ServiceId}.
  */
 public record AddressHeader(Gid source, int sourcePort, Gid destination) {
     public static final int BYTES = 36;

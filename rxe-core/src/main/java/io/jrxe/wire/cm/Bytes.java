@@ -26,7 +26,7 @@ public final class Bytes {
         return bytes.clone();
     }
 
-    /** These bytes and then zeros, which is how they travel: no message carries a length. */
+    /** These bytes, padded with zeros. Private data always fills its field, because no message carries its length. */
     public Bytes paddedTo(int length) {
         if (bytes.length > length) {
             throw new IllegalArgumentException(bytes.length + " bytes do not fit in a field of " + length + ".");

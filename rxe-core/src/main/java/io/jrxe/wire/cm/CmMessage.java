@@ -7,8 +7,8 @@ import io.jrxe.wire.PacketSink;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message of the connection manager (IBA 12.6), as a value. In every name, "local" means the message's sender. Parsed
- * private data fills its whole field.
+ * A message of the connection manager, as a value (Linux: ibta_vol1_c12.h). In every name, "local" means the message's
+ * sender. Parsed private data fills its whole field.
  */
 public sealed interface CmMessage permits Req, Rep, Rtu, Rej, Mra, Dreq, Drep, SidrReq, SidrRep {
     /** The payload of every CM packet. */
@@ -60,7 +60,7 @@ public sealed interface CmMessage permits Req, Rep, Rtu, Rej, Mra, Dreq, Drep, S
     /** Returns the {@link #BYTES} bytes of the management datagram. */
     byte[] encode();
 
-    /** Sends this from QP 1 to QP 1, given room. Nobody checks the PSN. */
+    /** Sends this from QP 1 to QP 1. The sink must have room. The receiver does not check the PSN. */
     default void writeTo(PacketSink sink, Flow flow, int psn) {
         sink.begin(flow, Opcode.UD_SEND_ONLY, Packet.CM_QP, psn, BYTES)
                 .deth(Q_KEY, Packet.CM_QP)

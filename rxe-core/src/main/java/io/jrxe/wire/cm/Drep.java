@@ -1,6 +1,6 @@
 package io.jrxe.wire.cm;
 
-/** The answer to a {@link Dreq}. */
+/** The response to a {@link Dreq}. */
 public record Drep(long transactionId, int localId, int remoteId, Bytes privateData) implements CmMessage {
     static Drep read(Mad mad) {
         return new Drep(mad.transactionId(), mad.int32(0), mad.int32(4), mad.privateData(Kind.DREP));

@@ -1,6 +1,6 @@
 package io.jrxe.wire.cm;
 
-/** Message receipt acknowledgement: the answer is coming, and may take as long as {@code serviceTimeout} says. */
+/** Message receipt acknowledgement: the response is coming, and may take as long as {@code serviceTimeout} says. */
 public record Mra(
         long transactionId, int localId, int remoteId, AnsweredMessage subject, int serviceTimeout, Bytes privateData)
         implements CmMessage {

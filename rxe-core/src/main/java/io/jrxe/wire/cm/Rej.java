@@ -1,7 +1,7 @@
 package io.jrxe.wire.cm;
 
 /**
- * A refusal. One that answers a REQ often has local ID 0.
+ * A rejection. One that answers a REQ often has local ID 0.
  *
  * @param details up to 72 bytes that depend on the reason: the sender's GUID for {@link #TIMEOUT}, and the code of an
  *     MTU that would do, in the top four bits, for {@link #INVALID_MTU}
@@ -54,7 +54,7 @@ public record Rej(
                 .toArray();
     }
 
-    /** The reason in words, as a clause about the side that refused. */
+    /** The reason as text: a clause about the side that rejected (Linux: ib_cm_rej_reason). */
     public String describeReason() {
         return switch (reason) {
             case 1 -> "it has no QP to spare";

@@ -42,7 +42,7 @@ public record Rep(
                 .toArray();
     }
 
-    /** The answer when no connection waits for this REP, which spares its sender the retries. */
+    /** The REJ to send when no connection waits for this REP. It spares the sender its retries. Linux sends none. */
     public Rej rejectAsUnknown() {
         return Rej.ofUnknownConnection(this, remoteId, localId, AnsweredMessage.REP);
     }

@@ -22,7 +22,7 @@ public record Req(
         implements CmMessage {
     public static final int RC = 0;
 
-    /** RoCE has no LIDs: a routed path carries the permissive one twice. */
+    /** RoCE has no LIDs: a routed path carries the permissive LID for both ends (Linux: cm_format_req). */
     private static final int PERMISSIVE_LIDS = -1;
 
     /** The primary path, from the requester. The MTU is a code, since a peer can send one that names no MTU. */

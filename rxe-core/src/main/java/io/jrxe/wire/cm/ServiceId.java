@@ -3,7 +3,10 @@ package io.jrxe.wire.cm;
 import io.jrxe.verbs.cm.PortSpace;
 import org.jspecify.annotations.Nullable;
 
-/** What a request asks for. Under {@code rdma_cm} it is a port space and a port; other services use the whole number. */
+/**
+ * The service that a request asks for. Under {@code rdma_cm} it is a port space and a port
+ * (Linux: rdma_get_service_id). Other services use the whole number.
+ */
 public record ServiceId(long value) {
     private static final long TCP = 0x0106;
     private static final long UDP = 0x0111;

@@ -1,6 +1,6 @@
 package io.jrxe.wire.cm;
 
-/** The answer to a {@link SidrReq}. */
+/** The response to a {@link SidrReq}. */
 public record SidrRep(
         long transactionId, int requestId, int status, int qpNumber, ServiceId service, int qKey, Bytes privateData)
         implements CmMessage {
@@ -8,7 +8,7 @@ public record SidrRep(
     public static final int NO_LISTENER = 1;
     public static final int REFUSED = 2;
 
-    /** The Q_Key of every UD endpoint and multicast group that {@code rdma_cm} sets up. */
+    /** The Q_Key of every UD endpoint and multicast group that {@code rdma_cm} sets up (Linux: RDMA_UDP_QKEY). */
     public static final int UD_Q_KEY = 0x0123_4567;
 
     static SidrRep read(Mad mad) {
@@ -32,7 +32,7 @@ public record SidrRep(
                 .toArray();
     }
 
-    /** The status in words, as a clause about the side that answered. */
+    /** The status as text: a clause about the side that responded (Linux: ib_cm_sidr_status). */
     public String describeStatus() {
         return switch (status) {
             case SUCCESS -> "it accepted";

@@ -2,7 +2,7 @@ package io.jrxe.wire.cm;
 
 import io.jrxe.wire.Packet;
 
-/** A look-up of the UD QP behind a port. */
+/** A service ID resolution request, which asks for the UD QP behind a port. */
 public record SidrReq(long transactionId, int requestId, ServiceId service, Bytes privateData) implements CmMessage {
     static SidrReq read(Mad mad) {
         return new SidrReq(

@@ -54,7 +54,7 @@ class FloodTest {
 
     private final int udpPort = LinkFixture.freeUdpPort();
     private final SplittableRandom random = new SplittableRandom(1);
-    private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(1 << 18), BURST);
+    private final TxQueue txQueue = new TxQueue(PacketBuffer.allocateDirect(1 << 18), BURST);
     private int junkMade;
     private int junkBytes;
     private Endpoint connection;
@@ -117,10 +117,10 @@ class FloodTest {
                             InetAddress.ofLiteral("127.%d.%d.%d".formatted(210 + network / 256, network % 256, host));
                     sender.open(from, SocketOpener.Role.ADDRESS);
                     var flow = new Flow(Gid.of(from), destination, 0);
-                    for (; outbox.size() < BURST && left > 0; left--) {
+                    for (; txQueue.size() < BURST && left > 0; left--) {
                         addOne.accept(flow);
                     }
-                    sender.send(outbox);
+                    sender.send(txQueue);
                     assertEchoes(Integer.toString(left).getBytes(StandardCharsets.UTF_8));
                 }
             } finally {
@@ -159,9 +159,9 @@ class FloodTest {
         if (random.nextBoolean()) {
             ByteBuffer.wrap(bytes).putInt(0, (random.nextInt(0x18) << 24) | Packet.DEFAULT_PKEY);
         }
-        outbox.add(flow, bytes);
+        txQueue.add(flow, bytes);
         if (random.nextBoolean()) {
-            outbox.corruptNewest(random.nextInt(junkBytes * Byte.SIZE));
+            txQueue.corruptNewest(random.nextInt(junkBytes * Byte.SIZE));
         }
     }
 
@@ -177,6 +177,6 @@ class FloodTest {
                 new Req.PrimaryPath(flow.source(), flow.destination(), Mtu.MTU_1024.code(), 0, 0, 64, 14),
                 new Req.CmTimeouts(port == Programs.SERVICE.getPort() ? 31 : 15, 15, 1),
                 new AddressHeader(flow.source(), 1, Gid.of(Programs.SERVICE.getAddress())).followedBy(Bytes.NONE));
-        request.writeTo(outbox, flow, 0);
+        request.writeTo(txQueue, flow, 0);
     }
 }

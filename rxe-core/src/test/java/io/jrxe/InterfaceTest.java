@@ -71,18 +71,18 @@ class InterfaceTest {
             return Gid.of(InetAddress.ofLiteral(address));
         }
 
-        private LinkFixture station() {
+        private LinkFixture openFixture() {
             return new LinkFixture(Settings.builder().link(link));
         }
 
-        private LinkFixture station(String address) {
+        private LinkFixture openFixture(String address) {
             return new LinkFixture(Settings.builder().link(link).address(InetAddress.ofLiteral(address)));
         }
 
         private void aGroupIsReachedThroughItsRoute(String address) {
             Gid group = gid(address);
-            try (LinkFixture sender = station();
-                    LinkFixture member = station()) {
+            try (LinkFixture sender = openFixture();
+                    LinkFixture member = openFixture()) {
                 member.network.joinGroup(group, null);
                 int index = sender.network.indexToward(group);
                 Gid source = sender.network.gids().get(index);
@@ -95,15 +95,15 @@ class InterfaceTest {
         }
 
         private void linkLocalAddressesFindTheirInterface() {
-            try (LinkFixture a = station("fe80::a");
-                    LinkFixture b = station("fe80::b%lan0")) {
+            try (LinkFixture a = openFixture("fe80::a");
+                    LinkFixture b = openFixture("fe80::b%lan0")) {
                 a.send(b.gid(), 8);
                 assertThat(b.await(1)).containsExactly(new Arrival(gid("fe80::a"), gid("fe80::b"), 24, 0, 0, 0));
             }
         }
 
         private void aPacketThatDoesNotFitIsExplained() {
-            try (LinkFixture a = station("198.51.100.1")) {
+            try (LinkFixture a = openFixture("198.51.100.1")) {
                 a.send(NEIGHBOUR, 4096, 4096);
 
                 Eventually.until("they are given up", () -> a.unsent() == 0);
@@ -114,12 +114,12 @@ class InterfaceTest {
 
         private void aFullSocketHoldsPacketsBackAndLosesNone() throws Exception {
             setRate("1mbit");
-            try (LinkFixture a = station("198.51.100.1")) {
-                Eventually.until("packets are left over after a turn", () -> {
+            try (LinkFixture a = openFixture("198.51.100.1")) {
+                Eventually.until("packets are left over after an iteration", () -> {
                     a.send(NEIGHBOUR, IntStream.generate(() -> 1024).limit(50).toArray());
-                    var turned = new CompletableFuture<Void>();
-                    a.at(0, () -> turned.complete(null));
-                    turned.join();
+                    var iterated = new CompletableFuture<Void>();
+                    a.at(0, () -> iterated.complete(null));
+                    iterated.join();
                     return a.unsent() > 0;
                 });
 

@@ -141,7 +141,7 @@ class ProcessTest {
     }
 
     @OnBothLinks
-    void anAnswerThatCameWhileThisProcessWasStoppedBeatsTheTimeout(LinkKind link) throws Exception {
+    void anAckThatCameWhileThisProcessWasStoppedBeatsTheTimeout(LinkKind link) throws Exception {
         int ackTimeoutOfHalfASecond = 17;
         try (var peer = new DatagramSocket(udpPort, InetAddress.ofLiteral("127.0.0.2"));
                 var child = new ChildJvm(
@@ -169,10 +169,10 @@ class ProcessTest {
     }
 
     private byte[] acknowledgement(Gid from, Gid to, int qpNumber) {
-        var outbox = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
-        outbox.begin(new Flow(from, to, 0), Opcode.RC_ACK, qpNumber, 0, 0).aeth(Syndrome.ACK, 1);
-        outbox.commit();
+        var txQueue = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
+        txQueue.begin(new Flow(from, to, 0), Opcode.RC_ACK, qpNumber, 0, 0).aeth(Syndrome.ACK, 1);
+        txQueue.commit();
         // The receiver accepts any IP ID, so it does not matter which one this socket sends.
-        return outbox.buffer().copyOfRange(0, outbox.writeIcrc(0, udpPort, 0).length());
+        return txQueue.buffer().copyOfRange(0, txQueue.writeIcrc(0, udpPort, 0).length());
     }
 }

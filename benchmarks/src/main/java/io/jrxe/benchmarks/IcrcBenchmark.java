@@ -23,11 +23,11 @@ public class IcrcBenchmark extends Nanoseconds {
                 .begin(buffer, 0, Opcode.RC_SEND_ONLY, 0x11, 0, payloadBytes)
                 .length();
         datagram.payload(buffer, 0, length).from(HERE, Packet.UDP_PORT).to(HERE, Packet.UDP_PORT);
-        seal();
+        writeIcrc();
     }
 
     @Benchmark
-    public void seal() {
+    public void writeIcrc() {
         icrc.write(datagram, IP_ID);
     }
 

@@ -41,8 +41,8 @@ import org.openjdk.jmh.annotations.Setup;
  * with its ICRC, verifies and places it, acknowledges it, and completes the request.
  */
 public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
-    private final TxQueue outbox = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
-    private final Port port = new Port(outbox, outbox);
+    private final TxQueue txQueue = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
+    private final Port port = new Port(txQueue, txQueue);
     private final Engine engine = new Engine(
             new EngineOptions(1, 1, false, false, 1 << 22),
             new LocalDevice(1, 1, () -> List.of(HERE), _ -> Mtu.MTU_4096),
@@ -102,8 +102,8 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
         qp.postSend(request, null);
         while (cq.completions().isEmpty()) {
             port.fill(1);
-            engine.receive(outbox.writeIcrc(0, Packet.UDP_PORT, 0));
-            outbox.sent(1);
+            engine.receive(txQueue.writeIcrc(0, Packet.UDP_PORT, 0));
+            txQueue.sent(1);
         }
         return cq.completions().removeFirst().orThrow();
     }

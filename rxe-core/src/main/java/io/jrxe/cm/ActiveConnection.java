@@ -26,7 +26,7 @@ final class ActiveConnection extends CmConnection {
     private final long graceEndsAt;
 
     private boolean awaitingListener;
-    private final QpParams buildQpParams;
+    private final QpParams qpParams;
     private final int retryCount;
     private final Bytes privateData;
     private Req request;
@@ -42,7 +42,7 @@ final class ActiveConnection extends CmConnection {
         super(services, device, mads, ids, path, options, State.AWAITING_PEER);
         int maxDepth = device.maxReadDepth();
         privateData = requestData(params, CmMessage.Kind.REQ);
-        buildQpParams = buildQpParams(
+        qpParams = buildQpParams(
                 params, Math.min(params.responderResources(), maxDepth), Math.min(params.initiatorDepth(), maxDepth));
         retryCount = params.retryCount();
         graceEndsAt = services.timers().now() + (ids.hasConnectionTo(path) ? EarlyRequests.GRACE_NANOS : 0);
@@ -68,7 +68,7 @@ final class ActiveConnection extends CmConnection {
                 localId,
                 path().service(),
                 Req.RC,
-                buildQpParams,
+                qpParams,
                 retryCount,
                 route,
                 options.cmTimeouts(),
@@ -102,7 +102,7 @@ final class ActiveConnection extends CmConnection {
         long tries = (graceEndsAt - services.timers().now()) / TimeoutCode.nanos(GRACE_TIMEOUT);
         awaitingListener = rej.reason() == Rej.NO_LISTENER && tries > 0;
         if (awaitingListener) {
-            awaitAnswer(request, GRACE_TIMEOUT, (int) tries);
+            awaitResponse(request, GRACE_TIMEOUT, (int) tries);
         }
         return awaitingListener;
     }
@@ -214,7 +214,7 @@ final class ActiveConnection extends CmConnection {
     }
 
     @Override
-    AnsweredMessage ownSubject() {
+    AnsweredMessage mraSubject() {
         return AnsweredMessage.REQ;
     }
 

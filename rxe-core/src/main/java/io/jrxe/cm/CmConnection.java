@@ -55,7 +55,7 @@ public abstract class CmConnection extends CmExchange {
     int timeoutCode;
     int retries;
     private @Nullable NegotiatedParams negotiated;
-    private @Nullable Timer timeWait;
+    private @Nullable Timer timewaitTimer;
 
     CmConnection(
             EngineServices services,
@@ -77,7 +77,7 @@ public abstract class CmConnection extends CmExchange {
     abstract boolean onHandshake(CmMessage message, Gid source);
 
     /** The message that this side sends in the handshake, and that the peer's MRA must name. */
-    abstract AnsweredMessage ownSubject();
+    abstract AnsweredMessage mraSubject();
 
     /** Ends an unfinished handshake because the application has disconnected or closed the ID. */
     abstract void abandonHandshake();
@@ -118,8 +118,8 @@ public abstract class CmConnection extends CmExchange {
 
     @Override
     final void onClose() {
-        if (timeWait != null) {
-            timeWait.dispose();
+        if (timewaitTimer != null) {
+            timewaitTimer.dispose();
         }
         disconnect();
         if (state != State.ENDED && !ids.tryKeepAsOrphan(this)) {
@@ -154,13 +154,13 @@ public abstract class CmConnection extends CmExchange {
             send(buildDreq());
             fail(CmEventData.of(CmEvent.Type.DISCONNECTED, CmExplanations.stale(path())), null);
         } else {
-            Rej buildRej = buildRej(
+            Rej rej = buildRej(
                     path().active() ? AnsweredMessage.REP : AnsweredMessage.REQ, Rej.STALE_CONNECTION, Bytes.NONE);
-            send(buildRej);
+            send(rej);
             fail(
                     CmEventData.rejection(
-                            CmEvent.Type.REJECTED, CmExplanations.stale(path()), buildRej.reason(), Bytes.NONE),
-                    buildRej);
+                            CmEvent.Type.REJECTED, CmExplanations.stale(path()), rej.reason(), Bytes.NONE),
+                    rej);
         }
     }
 
@@ -178,7 +178,7 @@ public abstract class CmConnection extends CmExchange {
 
     /** Linux: cm_mra_handler. */
     private boolean onMra(Mra mra, Gid source) {
-        if (state != State.AWAITING_PEER || mra.subject() != ownSubject()) {
+        if (state != State.AWAITING_PEER || mra.subject() != mraSubject()) {
             return false;
         }
         answeredFrom(source);
@@ -237,8 +237,8 @@ public abstract class CmConnection extends CmExchange {
             fail(CmEventData.timeout(CmEvent.Type.DISCONNECTED, cause), null);
         } else {
             // The peer may still receive from us, and then this REJ ends its wait.
-            Rej buildRej = buildRej(AnsweredMessage.OTHER, Rej.TIMEOUT, Bytes.NONE);
-            send(buildRej);
+            Rej rej = buildRej(AnsweredMessage.OTHER, Rej.TIMEOUT, Bytes.NONE);
+            send(rej);
             fail(
                     CmEventData.timeout(CmEvent.Type.UNREACHABLE, cause),
                     buildRej(AnsweredMessage.REQ, Rej.BY_APPLICATION, Bytes.NONE));
@@ -333,10 +333,10 @@ public abstract class CmConnection extends CmExchange {
     private void reportEnd(CmEventData event) {
         report(event);
         if (event.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
-            timeWait = services.timers()
+            timewaitTimer = services.timers()
                     .newTimer(() -> report(CmEventData.of(
                             CmEvent.Type.TIMEWAIT_EXIT, Cause.of("No more packets are expected from %s.", path()))));
-            timeWait.armAfter(
+            timewaitTimer.armAfter(
                     TimeoutCode.nanos(negotiated().request().primaryPath().ackTimeout()));
         }
     }

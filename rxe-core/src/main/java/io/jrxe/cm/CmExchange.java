@@ -27,7 +27,7 @@ public abstract class CmExchange {
     private CmPath path;
     private @Nullable CmIdOwner owner;
     /** Frees this request's place in its listener's backlog. Null once it has been accepted or rejected. */
-    private @Nullable Runnable backlog;
+    private @Nullable Runnable backlogRelease;
 
     private @Nullable PendingMad pending;
     private int qpNumber;
@@ -92,7 +92,7 @@ public abstract class CmExchange {
 
     final void setOwner(CmIdOwner newOwner, @Nullable Runnable leaveBacklog) {
         owner = newOwner;
-        backlog = leaveBacklog;
+        backlogRelease = leaveBacklog;
     }
 
     final @Nullable CmIdOwner owner() {
@@ -101,15 +101,15 @@ public abstract class CmExchange {
 
     /** Only the application frees a place in the backlog. Otherwise a peer could pile up events that nobody reads. */
     final void leaveBacklog() {
-        if (backlog != null) {
-            backlog.run();
-            backlog = null;
+        if (backlogRelease != null) {
+            backlogRelease.run();
+            backlogRelease = null;
         }
     }
 
     /** Throws unless this is a request that the application has yet to accept or reject. */
     final void checkUnanswered(String verb) {
-        if (backlog == null) {
+        if (backlogRelease == null) {
             throw new IllegalStateException(
                     path.active()
                             ? "Cannot %s on the ID that connects to %s. Use the ID of a CONNECT_REQUEST event."
@@ -151,24 +151,24 @@ public abstract class CmExchange {
     }
 
     /** Counts a duplicate, and sends the response unless that is null. */
-    final boolean answerDuplicate(@Nullable CmMessage answer) {
+    final boolean answerDuplicate(@Nullable CmMessage response) {
         services.counters().count(Counter.CM_DUPLICATES);
-        if (answer != null) {
-            mads.reply(path.flow(trafficClass()), answer);
+        if (response != null) {
+            mads.reply(path.flow(trafficClass()), response);
         }
         return true;
     }
 
     final void sendUntilAnswered(CmMessage message, int timeoutCode, int retries) {
         send(message);
-        awaitAnswer(message, timeoutCode, retries);
+        awaitResponse(message, timeoutCode, retries);
     }
 
     /** Makes this the pending message and starts its timer, without sending it now. */
-    final void awaitAnswer(CmMessage message, int timeoutCode, int retries) {
+    final void awaitResponse(CmMessage message, int timeoutCode, int retries) {
         cancelPending();
         pending = new PendingMad(services, new Resender(), message, timeoutCode, retries);
-        pending.awaitAnswer();
+        pending.awaitResponse();
     }
 
     private final class Resender implements PendingMad.Listener {
@@ -202,15 +202,15 @@ public abstract class CmExchange {
         }
     }
 
-    final void report(CmEventData report) {
+    final void report(CmEventData event) {
         if (owner == null) {
             return;
         }
         // A REJ is not logged as an error, because programs that retry expect many.
-        boolean failed = report.type() == CmEvent.Type.CONNECT_ERROR
-                || (report.timedOut() && report.type() == CmEvent.Type.UNREACHABLE);
-        log(failed ? Incident.Kind.ERROR : Incident.Kind.STATE_CHANGE, report.cause());
-        owner.report(report);
+        boolean failed = event.type() == CmEvent.Type.CONNECT_ERROR
+                || (event.timedOut() && event.type() == CmEvent.Type.UNREACHABLE);
+        log(failed ? Incident.Kind.ERROR : Incident.Kind.STATE_CHANGE, event.cause());
+        owner.report(event);
     }
 
     final void log(Incident.Kind kind, Cause cause) {

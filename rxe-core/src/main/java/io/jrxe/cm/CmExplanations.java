@@ -40,11 +40,11 @@ final class CmExplanations {
         };
     }
 
-    static Cause refused(CmPath path, SidrRep answer) {
+    static Cause refused(CmPath path, SidrRep rep) {
         return Cause.of(
                         "The look-up of the UD service at %s was refused: %s (status %d).",
-                        path, answer.describeStatus(), answer.status())
-                .then(() -> answer.status() == SidrRep.NO_LISTENER ? START_THE_SERVER : "");
+                        path, rep.describeStatus(), rep.status())
+                .then(() -> rep.status() == SidrRep.NO_LISTENER ? START_THE_SERVER : "");
     }
 
     static Cause unanswered(CmPath path, PendingMad.Unanswered unanswered) {

@@ -188,7 +188,7 @@ final class CmIdTable<E> {
             case Mra mra -> byLocalId.get(mra.remoteId());
             case Dreq dreq -> byLocalId.get(dreq.remoteId());
             case Drep drep -> byLocalId.get(drep.remoteId());
-            case SidrRep answer -> byLocalId.get(answer.requestId());
+            case SidrRep rep -> byLocalId.get(rep.requestId());
         };
     }
 

@@ -82,8 +82,8 @@ public final class ConnectionManager {
         exchange.setOwner(owner, null);
         if (nobodyListens) {
             exchange.rejectAsNoListener();
-        } else if (exchange instanceof SidrExchange lookup) {
-            lookup.start();
+        } else if (exchange instanceof SidrExchange sidr) {
+            sidr.start();
         } else {
             ((ActiveConnection) exchange).start();
         }

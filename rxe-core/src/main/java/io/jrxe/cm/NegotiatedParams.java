@@ -29,13 +29,13 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
                 Math.min(peer.responderResources(), maxReadDepth));
     }
 
-    NegotiatedParams loweredTo(ConnectionParams wish) {
+    NegotiatedParams loweredTo(ConnectionParams requested) {
         return new NegotiatedParams(
                 request,
                 peer,
                 receivePsn,
-                Math.min(responderResources, wish.responderResources()),
-                Math.min(initiatorDepth, wish.initiatorDepth()));
+                Math.min(responderResources, requested.responderResources()),
+                Math.min(initiatorDepth, requested.initiatorDepth()));
     }
 
     /** What the peer asked for, as an event shows it. */

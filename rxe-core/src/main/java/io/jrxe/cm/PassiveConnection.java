@@ -64,7 +64,7 @@ final class PassiveConnection extends CmConnection {
         checkUnanswered("accept");
         Bytes privateData = checkedPrivateData(params.privateData(), CmMessage.Kind.REP.privateDataBytes(), "accept");
         NegotiatedParams agreed = negotiated().loweredTo(params);
-        QpParams buildQpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
+        QpParams qpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
         if (state == State.ENDED) {
             flushQp();
         } else {
@@ -75,7 +75,7 @@ final class PassiveConnection extends CmConnection {
             }
             setNegotiated(agreed);
             state = State.AWAITING_PEER;
-            reply = new Rep(transactionId, localId, remoteId, buildQpParams, ACK_DELAY, privateData);
+            reply = new Rep(transactionId, localId, remoteId, qpParams, ACK_DELAY, privateData);
             sendUntilAnswered(reply, timeoutCode, retries);
         }
         leaveBacklog();
@@ -95,9 +95,9 @@ final class PassiveConnection extends CmConnection {
     private void sendRej(int reason, Bytes privateData) {
         leaveBacklog();
         if (state != State.ENDED) {
-            Rej buildRej = buildRej(AnsweredMessage.REQ, reason, privateData);
-            send(buildRej);
-            end(buildRej);
+            Rej rej = buildRej(AnsweredMessage.REQ, reason, privateData);
+            send(rej);
+            end(rej);
         }
     }
 
@@ -161,7 +161,7 @@ final class PassiveConnection extends CmConnection {
     }
 
     @Override
-    AnsweredMessage ownSubject() {
+    AnsweredMessage mraSubject() {
         return AnsweredMessage.REP;
     }
 }

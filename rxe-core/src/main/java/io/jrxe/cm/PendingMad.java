@@ -59,7 +59,7 @@ final class PendingMad {
     }
 
     /** Starts the timer, as the message has just been sent. */
-    void awaitAnswer() {
+    void awaitResponse() {
         sent++;
         timer.armAfter(timeoutNanos);
     }
@@ -93,6 +93,6 @@ final class PendingMad {
         }
         services.counters().count(Counter.CM_RESENT);
         listener.onResend(message, sent, retries);
-        awaitAnswer();
+        awaitResponse();
     }
 }

@@ -86,11 +86,11 @@ final class SidrExchange extends CmExchange {
 
     @Override
     public void rejectAsNoListener() {
-        SidrRep refusal = rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE);
+        SidrRep rejection = rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE);
         if (path().active()) {
-            onMessage(refusal, path().peer());
+            onMessage(rejection, path().peer());
         } else {
-            sendRep(refusal);
+            sendRep(rejection);
         }
     }
 

@@ -22,7 +22,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         FOR_ANY
     }
 
-    private final Cq ring;
+    private final Cq cq;
     private final Ring<Cqe> completions;
     private final ReadyNotifier notifier;
     private final @Nullable RxeEventChannel<CompletionQueue> channel;
@@ -37,8 +37,8 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         }
         this.channel = channel;
         this.notifier = new ReadyNotifier(runtime);
-        this.ring = context.pools().cqs.add(new Cq(capacity, this));
-        this.completions = ring.completions();
+        this.cq = context.pools().cqs.add(new Cq(capacity, this));
+        this.completions = cq.completions();
         if (channel != null) {
             channel.addUser();
         }
@@ -46,7 +46,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
 
     @Override
     Cq object() {
-        return ring;
+        return cq;
     }
 
     @Override

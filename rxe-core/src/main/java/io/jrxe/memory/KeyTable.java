@@ -76,8 +76,8 @@ public final class KeyTable {
         }
     }
 
-    private static <G extends KeyedMemory> G lookUp(Pool<G> pool, int key, String role) throws MemoryFault {
-        G memory = pool.find(key >>> Byte.SIZE);
+    private static <M extends KeyedMemory> M lookUp(Pool<M> pool, int key, String role) throws MemoryFault {
+        M memory = pool.find(key >>> Byte.SIZE);
         if (memory == null) {
             throw new MemoryFault(
                     Cause.of("No memory has %s 0x%x: the key is wrong, or its region was closed.", role, key));

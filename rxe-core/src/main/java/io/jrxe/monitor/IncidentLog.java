@@ -52,7 +52,7 @@ final class IncidentLog {
     }
 
     private void logSuppressedCount(Incident.Kind kind, RateLimit limit) {
-        long skipped = limit.takeRefusals();
+        long skipped = limit.takeSuppressedCount();
         if (skipped > 0) {
             String what = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
             output.accept(level(kind), "%s: %d more %s messages were left out.".formatted(deviceName, skipped, what));

@@ -8,7 +8,7 @@ final class RateLimit {
     /** The time by which the steady rate would have admitted everything so far. */
     private long theoreticalArrival;
 
-    private long refusals;
+    private long suppressed;
 
     RateLimit(int burst, int perSecond) {
         this.intervalNanos = 1_000_000_000L / perSecond;
@@ -18,7 +18,7 @@ final class RateLimit {
     synchronized boolean admit(long nowNanos) {
         long aheadNanos = used ? Math.max(0, theoreticalArrival - nowNanos) : 0;
         if (aheadNanos > burstNanos) {
-            refusals++;
+            suppressed++;
             return false;
         }
         used = true;
@@ -27,9 +27,9 @@ final class RateLimit {
     }
 
     /** How many events were suppressed since the last call. */
-    synchronized long takeRefusals() {
-        long count = refusals;
-        refusals = 0;
+    synchronized long takeSuppressedCount() {
+        long count = suppressed;
+        suppressed = 0;
         return count;
     }
 }

@@ -113,10 +113,10 @@ public final class ScriptedPeer {
         return TraceCodec.encode(packet, service, targetQp);
     }
 
-    private void inject(byte[][] datagrams, boolean seal) {
+    private void inject(byte[][] datagrams, boolean writeIcrc) {
         for (byte[] bytes : datagrams) {
             PacketBuffer buffer = PacketBuffer.wrap(bytes);
-            if (seal && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
+            if (writeIcrc && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
                 icrc.write(VirtualWire.view(new Datagram(), flow, buffer), 0);
             }
             wire.transmit(node, flow, buffer);

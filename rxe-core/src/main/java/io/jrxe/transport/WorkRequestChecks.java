@@ -24,21 +24,22 @@ final class WorkRequestChecks {
                             .formatted(qp, qp.state()));
         }
         if (!isOffered(qp.type(), request)) {
-            throw refusal(qp, request, qp.type() + " does not offer it", "Use an RC queue pair");
+            throw invalidRequest(qp, request, qp.type() + " does not offer it", "Use an RC queue pair");
         }
         if (request.entryCount() > spec.maxSendEntries()) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "it has %d buffers, and the QP takes %d".formatted(request.entryCount(), spec.maxSendEntries()),
                     "Raise QpSpec.maxSendEntries");
         }
         if ((qp.type() == QpType.UD) != (ah != null)) {
-            throw refusal(qp, request, "a UD send needs a destination, and no other takes one", "See SendRequest.to");
+            throw invalidRequest(
+                    qp, request, "a UD send needs a destination, and no other takes one", "See SendRequest.to");
         }
         boolean carriesData = operation == Operation.SEND || operation == Operation.WRITE;
         if (request.hasImmediate() && (!carriesData || request.invalidates())) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "only a plain SEND or WRITE takes an immediate",
@@ -52,7 +53,7 @@ final class WorkRequestChecks {
             bytes += request.entryLength(i);
         }
         if (bytes > QpContext.MAX_MESSAGE_BYTES && operation != Operation.BIND_WINDOW) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "it has %d bytes, and a message holds at most %d".formatted(bytes, QpContext.MAX_MESSAGE_BYTES),
@@ -84,14 +85,14 @@ final class WorkRequestChecks {
 
     private static void checkInline(QpContext qp, SendRequest request, boolean carriesData) {
         if (!carriesData || request.entryCount() > 0) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "only a SEND or WRITE with no buffers takes inline data",
                     "Call clear() before reusing a request");
         }
         if (request.inlineLength() > qp.spec().maxInlineBytes()) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "it has %d inline bytes, and the QP takes %d"
@@ -106,7 +107,8 @@ final class WorkRequestChecks {
             case COMPARE_AND_SWAP, FETCH_AND_ADD -> {
                 checkDepth(qp, request);
                 if (bytes != Long.BYTES) {
-                    throw refusal(qp, request, "its buffer has " + bytes + " bytes", "Give it 8, for the old value");
+                    throw invalidRequest(
+                            qp, request, "its buffer has " + bytes + " bytes", "Give it 8, for the old value");
                 }
             }
             case FLUSH -> {
@@ -116,14 +118,14 @@ final class WorkRequestChecks {
                                         & ~(AccessFlags.of(Access.FLUSH_GLOBAL)
                                                 | AccessFlags.of(Access.FLUSH_PERSISTENT)))
                                 != 0) {
-                    throw refusal(
+                    throw invalidRequest(
                             qp,
                             request,
                             "its placement is " + request.access(),
                             "Give FLUSH_GLOBAL, FLUSH_PERSISTENT or both");
                 }
                 if (request.operand() < 0 || request.operand() > QpContext.MAX_MESSAGE_BYTES) {
-                    throw refusal(
+                    throw invalidRequest(
                             qp,
                             request,
                             "its length is " + request.operand(),
@@ -132,7 +134,7 @@ final class WorkRequestChecks {
             }
             case BIND_WINDOW -> {
                 if (request.entryCount() > 1) {
-                    throw refusal(qp, request, "a window covers one buffer", "Give it no more");
+                    throw invalidRequest(qp, request, "a window covers one buffer", "Give it no more");
                 }
             }
             default -> {}
@@ -141,7 +143,7 @@ final class WorkRequestChecks {
 
     private static void checkDepth(QpContext qp, SendRequest request) {
         if (qp.attributes().initiatorDepth() == 0 && qp.state() != QpState.ERR) {
-            throw refusal(
+            throw invalidRequest(
                     qp,
                     request,
                     "its initiator depth is 0, so the request would wait for ever",
@@ -149,7 +151,8 @@ final class WorkRequestChecks {
         }
     }
 
-    private static IllegalArgumentException refusal(QpContext qp, SendRequest request, String cause, String remedy) {
+    private static IllegalArgumentException invalidRequest(
+            QpContext qp, SendRequest request, String cause, String remedy) {
         return new IllegalArgumentException(
                 "Cannot post this %s on %s: %s. %s.".formatted(request.operation(), qp, cause, remedy));
     }

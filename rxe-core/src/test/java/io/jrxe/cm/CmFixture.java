@@ -101,8 +101,8 @@ final class CmFixture {
         Mtu mtu = Mtu.MTU_4096;
         int lastQpNumber;
 
-        private final TxQueue outbox = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
-        private final Port port = new Port(outbox, outbox);
+        private final TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
+        private final Port port = new Port(txQueue, txQueue);
         private final Deque<Sent> sent = new ArrayDeque<>();
 
         private Node(Gid gid, int index) {
@@ -122,17 +122,17 @@ final class CmFixture {
             return this;
         }
 
-        CmPath wayTo(PortSpace space, Gid peer) {
+        CmPath pathTo(PortSpace space, Gid peer) {
             return new CmPath(ServiceId.of(space, PORT), new AddressHeader(gid, 40000, peer), true, gid, peer, false);
         }
 
         Side connect(Node server) {
-            return connect(wayTo(PortSpace.TCP, server.gid), new ConnectionParams());
+            return connect(pathTo(PortSpace.TCP, server.gid), new ConnectionParams());
         }
 
-        Side connect(CmPath way, ConnectionParams params) {
+        Side connect(CmPath path, ConnectionParams params) {
             var side = new Side(++lastQpNumber);
-            side.exchange = manager.connect(way, options, params.qpNumber(side.qpNumber), side, false);
+            side.exchange = manager.connect(path, options, params.qpNumber(side.qpNumber), side, false);
             return side;
         }
 
@@ -142,19 +142,19 @@ final class CmFixture {
             return sent.remove();
         }
 
-        Sent emitsRefusal(int reason) {
-            Sent refusal = emits(CmMessage.Kind.REJ);
-            assertThat(refusal.as(Rej.class).reason()).isEqualTo(reason);
-            return refusal;
+        Sent emitsRej(int reason) {
+            Sent rej = emits(CmMessage.Kind.REJ);
+            assertThat(rej.as(Rej.class).reason()).isEqualTo(reason);
+            return rej;
         }
 
         Deque<Sent> sent() {
             while (port.hasUnsent()) {
                 port.fill(1);
-                for (; outbox.size() > 0; outbox.sent(1)) {
+                for (; txQueue.size() > 0; txQueue.sent(1)) {
                     var packet = new Packet();
-                    packet.wrap(outbox.buffer(), outbox.start(0), outbox.length(0));
-                    sent.add(new Sent(outbox.flow(0), CmMessage.parse(packet)));
+                    packet.wrap(txQueue.buffer(), txQueue.start(0), txQueue.length(0));
+                    sent.add(new Sent(txQueue.flow(0), CmMessage.parse(packet)));
                 }
             }
             return sent;

@@ -31,12 +31,12 @@ class DisconnectTest extends Timeline {
         assertThat(passive.qpState).as("until its application disconnects too").isEqualTo(QpState.RTS);
         server.emits(DREP).to(client);
         active.reports(DISCONNECTED);
-        bench.staysQuietFor(Duration.ofNanos((4096L << 17) - 1));
+        fixture.staysQuietFor(Duration.ofNanos((4096L << 17) - 1));
         active.reports();
-        bench.staysQuietFor(Duration.ofNanos(1));
+        fixture.staysQuietFor(Duration.ofNanos(1));
         active.reports(TIMEWAIT_EXIT);
         passive.reports(TIMEWAIT_EXIT);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -51,7 +51,7 @@ class DisconnectTest extends Timeline {
         server.emits(DREP).to(client);
         active.reports(DISCONNECTED);
         passive.reports(DISCONNECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -61,10 +61,10 @@ class DisconnectTest extends Timeline {
         client.emits(DREQ).to(server);
         server.emits(DREP);
         passive.exchange.close();
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(DREQ).to(server);
         server.emits(DREP).to(client);
-        bench.isOver();
+        fixture.isOver();
         active.reports();
         passive.reports(DISCONNECTED);
     }
@@ -93,14 +93,14 @@ class DisconnectTest extends Timeline {
         request();
         passive.accept().exchange.close();
         server.emits(REP);
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(REQ);
         server.emits(REP).to(client);
         client.emits(RTU).to(server);
         server.emits(DREQ).to(client);
         client.emits(DREP).to(server);
         active.reports(ESTABLISHED, DISCONNECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -112,7 +112,7 @@ class DisconnectTest extends Timeline {
         server.emits(DREQ).to(client);
         client.emits(DREP);
         active.reports(REJECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -120,9 +120,9 @@ class DisconnectTest extends Timeline {
         request();
         active.connection().disconnect();
         assertThat(active.reports(DISCONNECTED).cause().explain()).contains("REQ once");
-        client.emitsRefusal(Rej.TIMEOUT).to(server);
+        client.emitsRej(Rej.TIMEOUT).to(server);
         passive.reports(REJECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -133,7 +133,7 @@ class DisconnectTest extends Timeline {
         client.emits(DREP);
         request.to(server);
         assertThat(server.requests).hasSize(1);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test

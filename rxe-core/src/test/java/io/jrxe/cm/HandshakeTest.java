@@ -42,7 +42,7 @@ class HandshakeTest extends Timeline {
         client.options.trafficClass(0x68);
         server.options.minRnrTimer(3);
         active = client.connect(
-                client.wayTo(PortSpace.TCP, server.gid),
+                client.pathTo(PortSpace.TCP, server.gid),
                 new ConnectionParams()
                         .responderResources(2)
                         .initiatorDepth(9)
@@ -91,13 +91,13 @@ class HandshakeTest extends Timeline {
     void unansweredRequestIsSentSixteenTimesAndThenBlamesTheFirewall() {
         active = client.connect(server);
         loseEveryResend(client, REQ);
-        client.emitsRefusal(Rej.TIMEOUT);
+        client.emitsRej(Rej.TIMEOUT);
         CmEventData report = active.reports(UNREACHABLE);
         assertThat(report.timedOut()).isTrue();
         assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "REQ 16 times in 17.2 s", "firewall");
         assertThat(active.qpState).isEqualTo(QpState.ERR);
         assertThat(client.counters.get(Counter.CM_RESENT)).isEqualTo(15);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -106,7 +106,7 @@ class HandshakeTest extends Timeline {
         active = client.connect(server);
         client.emits(REQ);
         client.counters.add(Counter.DROP_BAD_ICRC, 3);
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         assertThat(active.reports(UNREACHABLE).cause().explain()).contains("REQ once", "3 packets", "NAT");
     }
 
@@ -114,19 +114,19 @@ class HandshakeTest extends Timeline {
     void duplicateRequestIsAcknowledgedAndExtendsTheWaitOnce() {
         client.options.responseTimeout(Duration.ofSeconds(1), 1);
         request().to(server);
-        CmFixture.Sent acknowledgement = server.emits(MRA).to(client);
-        bench.staysQuietFor(SERVICE_TIMEOUT.plus(CmFixture.RESPONSE_TIMEOUT));
+        CmFixture.Sent mra = server.emits(MRA).to(client);
+        fixture.staysQuietFor(SERVICE_TIMEOUT.plus(CmFixture.RESPONSE_TIMEOUT));
         client.emits(REQ);
-        acknowledgement.to(client);
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        mra.to(client);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         assertThat(active.reports(UNREACHABLE).cause().explain()).contains("its application never answered");
 
-        client.emitsRefusal(Rej.TIMEOUT).to(server);
+        client.emitsRej(Rej.TIMEOUT).to(server);
         assertThat(passive.reports(REJECTED).cause().explain()).contains("withdrew");
         passive.accept();
         assertThat(server.requests).hasSize(1);
         assertThat(passive.qpState).isEqualTo(QpState.ERR);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -145,12 +145,12 @@ class HandshakeTest extends Timeline {
         passive.accept();
         server.emits(REP).to(client);
         client.emits(RTU);
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         server.emits(REP).to(client);
         client.emits(RTU).to(server).to(server);
         active.reports(ESTABLISHED);
         passive.reports(ESTABLISHED);
-        bench.staysQuietFor(Duration.ofHours(1));
+        fixture.staysQuietFor(Duration.ofHours(1));
     }
 
     @Test
@@ -171,9 +171,9 @@ class HandshakeTest extends Timeline {
         client.emits(RTU);
         loseEveryResend(server, REP);
         assertThat(passive.reports(UNREACHABLE).cause().explain()).contains("REP 16 times", "Its request reached us");
-        server.emitsRefusal(Rej.TIMEOUT).to(client);
+        server.emitsRej(Rej.TIMEOUT).to(client);
         active.reports(ESTABLISHED, DISCONNECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -181,11 +181,11 @@ class HandshakeTest extends Timeline {
         server.manager.stopListening(ServiceId.of(PortSpace.TCP, CmFixture.PORT));
         active = client.connect(server);
         client.emits(REQ).to(server);
-        server.emitsRefusal(Rej.NO_LISTENER).to(client);
+        server.emitsRej(Rej.NO_LISTENER).to(client);
         CmEventData report = active.reports(REJECTED);
         assertThat(report.rejectReason()).isEqualTo(8);
         assertThat(report.cause().explain()).contains("10.0.0.2 port 7174", "nothing listens", "Start the server");
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -193,12 +193,12 @@ class HandshakeTest extends Timeline {
         CmFixture.Sent request = request();
         passive.exchange.reject(new byte[] {7, 8});
         passive.exchange.close();
-        server.emitsRefusal(Rej.BY_APPLICATION);
+        server.emitsRej(Rej.BY_APPLICATION);
         request.to(server);
-        server.emitsRefusal(Rej.BY_APPLICATION).to(client);
+        server.emitsRej(Rej.BY_APPLICATION).to(client);
         assertThat(active.reports(REJECTED).params().privateData()).hasSize(148).startsWith(7, 8, 0);
         assertThat(server.requests).hasSize(1);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -206,7 +206,7 @@ class HandshakeTest extends Timeline {
         server.mtu = Mtu.MTU_1024;
         active = client.connect(server);
         client.emits(REQ).to(server);
-        server.emitsRefusal(Rej.INVALID_MTU).to(client).to(client);
+        server.emitsRej(Rej.INVALID_MTU).to(client).to(client);
         assertThat(server.incidents.getFirst().cause().explain()).contains("4096", "1024");
         client.emits(REQ).to(server);
         passive = server.requests.getLast();
@@ -229,7 +229,7 @@ class HandshakeTest extends Timeline {
                 .isEqualTo(passive.qpNumber);
         reply.to(client);
         client.emits(MRA).to(server);
-        bench.staysQuietFor(Duration.ofMinutes(1));
+        fixture.staysQuietFor(Duration.ofMinutes(1));
         active.connection().establish();
         client.emits(RTU).to(server);
         passive.reports(ESTABLISHED);
@@ -243,21 +243,21 @@ class HandshakeTest extends Timeline {
         passive.accept();
         server.emits(REP).to(client);
         assertThat(active.reports(CONNECT_ERROR).cause().explain()).contains("The QP is in ERR.");
-        client.emitsRefusal(Rej.BY_APPLICATION).to(server);
+        client.emitsRej(Rej.BY_APPLICATION).to(server);
         passive.reports(REJECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
     void replyToAClientThatHasGoneIsRefusedAtOnce() {
         request();
         active.exchange.close();
-        client.emitsRefusal(Rej.TIMEOUT);
+        client.emitsRej(Rej.TIMEOUT);
         passive.accept();
         server.emits(REP).to(client);
-        client.emitsRefusal(Rej.INVALID_COMMUNICATION_ID).to(server);
+        client.emitsRej(Rej.INVALID_COMMUNICATION_ID).to(server);
         passive.reports(REJECTED);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -268,11 +268,11 @@ class HandshakeTest extends Timeline {
         client.emits(REQ).to(server);
         assertThat(passive.reports(DISCONNECTED).cause().explain()).contains("restarted");
         server.emits(DREQ).to(client);
-        server.emitsRefusal(Rej.STALE_CONNECTION).to(client);
+        server.emitsRej(Rej.STALE_CONNECTION).to(client);
         client.emits(DREP);
         active.reports(DISCONNECTED);
         assertThat(second.reports(REJECTED).rejectReason()).isEqualTo(10);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -284,7 +284,7 @@ class HandshakeTest extends Timeline {
         passive.accept();
         server.emits(REP).to(client);
         client.emits(DREQ);
-        client.emitsRefusal(Rej.STALE_CONNECTION);
+        client.emitsRej(Rej.STALE_CONNECTION);
         first.reports(DISCONNECTED);
         active.reports(CONNECT_ERROR);
     }
@@ -312,7 +312,7 @@ class HandshakeTest extends Timeline {
     }
 
     @Test
-    void mistakenAnswersThrowAndLeaveTheRequestOpen() {
+    void aWrongAcceptOrRejectThrowsAndLeavesTheRequestOpen() {
         request();
         assertThatThrownBy(() -> passive.accept(new ConnectionParams().privateData(new byte[197])))
                 .hasMessageContaining("197 bytes")

@@ -12,9 +12,9 @@ import io.jrxe.wire.cm.CmMessage;
 
 /** A client and a server that listens, with the steps that many timelines begin with. */
 abstract class Timeline {
-    final CmFixture bench = new CmFixture();
-    final CmFixture.Node client = bench.node("10.0.0.1");
-    final CmFixture.Node server = bench.node("10.0.0.2").listen(PortSpace.TCP, null, 4);
+    final CmFixture fixture = new CmFixture();
+    final CmFixture.Node client = fixture.node("10.0.0.1");
+    final CmFixture.Node server = fixture.node("10.0.0.2").listen(PortSpace.TCP, null, 4);
     CmFixture.Side active;
     CmFixture.Side passive;
 
@@ -46,9 +46,9 @@ abstract class Timeline {
     void loseEveryResend(CmFixture.Node sender, CmMessage.Kind kind) {
         CmMessage first = sender.emits(kind).message();
         for (int resend = 1; resend <= 15; resend++) {
-            bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+            fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
             assertThat(sender.emits(kind).message()).isEqualTo(first);
         }
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
     }
 }

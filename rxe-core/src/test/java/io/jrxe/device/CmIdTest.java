@@ -296,9 +296,9 @@ class CmIdTest {
         End unread = client.connect(ADDRESS);
         simulation.advance(Duration.ofMillis(1));
         listener.close();
-        CmEvent refusal = client.next(REJECTED);
-        assertThat(refusal.id()).isSameAs(unread.id);
-        assertThat(refusal.rejectReason()).isEqualTo(8);
+        CmEvent rejection = client.next(REJECTED);
+        assertThat(rejection.id()).isSameAs(unread.id);
+        assertThat(rejection.rejectReason()).isEqualTo(8);
 
         server.createQp(seen);
         seen.accept(new ConnectionParams());
@@ -324,7 +324,7 @@ class CmIdTest {
     }
 
     @Test
-    void lookupLeadsToTheServersDatagramQp() {
+    void sidrLeadsToTheServersUdQp() {
         server.listen(PortSpace.UDP);
         CmId id = client.resolve(PortSpace.UDP, ADDRESS);
         QueuePair qp = client.createQp(id);

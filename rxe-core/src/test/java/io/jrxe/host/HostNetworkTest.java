@@ -33,7 +33,7 @@ class HostNetworkTest {
     private static final InetAddress ELSEWHERE = InetAddress.ofLiteral("203.0.113.9");
 
     @RegisterExtension
-    final LinkFixtures stations = new LinkFixtures();
+    final LinkFixtures fixtures = new LinkFixtures();
 
     private static InetSocketAddress loopback(int port) {
         return new InetSocketAddress(HostAddresses.LOOPBACK, port);
@@ -48,19 +48,19 @@ class HostNetworkTest {
 
     @OnBothLinks
     void devicesTakeLoopbackAddressesOfTheirOwnAndNoOthers(LinkKind link) {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         a.network.claimPort(PortSpace.TCP, loopback(7471)).listen();
 
         assertThat(a.network.gids())
                 .singleElement()
-                .isNotEqualTo(stations.open(link).gid());
+                .isNotEqualTo(fixtures.open(link).gid());
         assertThat(a.gid().address().isLoopbackAddress()).isTrue();
     }
 
     @OnBothLinks
     void aRequestToThisHostFindsWhoeverHoldsThePort(LinkKind link) {
-        LinkFixture server = stations.open(link);
-        LinkFixture client = stations.open(link);
+        LinkFixture server = fixtures.open(link);
+        LinkFixture client = fixtures.open(link);
         for (int port : new int[] {1, 511, 7174, 65_535}) {
             CmRoute route = client.network.route(
                     PortSpace.TCP, null, new InetSocketAddress(InetAddress.ofLiteral("::1"), port));
@@ -80,8 +80,8 @@ class HostNetworkTest {
 
     @OnBothLinks
     void aPortIsHeldForTheWholeHostButOnlyInItsSpace(LinkKind link) {
-        LinkFixture a = stations.open(link);
-        LinkFixture b = stations.open(link);
+        LinkFixture a = fixtures.open(link);
+        LinkFixture b = fixtures.open(link);
         int port = a.network.claimPort(PortSpace.TCP, loopback(0)).port();
 
         assertFails(() -> a.network.claimPort(PortSpace.TCP, loopback(port)), Reason.ADDRESS_IN_USE, "this device");
@@ -95,24 +95,24 @@ class HostNetworkTest {
 
     @OnBothLinks
     void aClosedPortIsFreeAtOnceOnAnyThread(LinkKind link) {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         Runnable churn = () -> {
             for (int i = 0; i < 100; i++) {
                 a.network.claimPort(PortSpace.TCP, loopback(7471)).close();
             }
         };
         churn.run();
-        var onLinkThread = new CompletableFuture<CompletableFuture<Void>>();
-        a.at(0, () -> onLinkThread.complete(CompletableFuture.runAsync(churn, Runnable::run)));
+        var onProgressThread = new CompletableFuture<CompletableFuture<Void>>();
+        a.at(0, () -> onProgressThread.complete(CompletableFuture.runAsync(churn, Runnable::run)));
 
-        assertThat(onLinkThread.thenCompose(done -> done)).succeedsWithin(Eventually.TIMEOUT);
+        assertThat(onProgressThread.thenCompose(done -> done)).succeedsWithin(Eventually.TIMEOUT);
     }
 
     @OnBothLinks
     void anOwnedAddressIsRefusedNamingTheOwner(LinkKind link) {
-        stations.open(link, "127.0.0.2");
+        fixtures.open(link, "127.0.0.2");
         assertFails(
-                () -> stations.open(link, "127.0.0.2"),
+                () -> fixtures.open(link, "127.0.0.2"),
                 Reason.ADDRESS_IN_USE,
                 "127.0.0.2",
                 "this process",
@@ -120,15 +120,15 @@ class HostNetworkTest {
     }
 
     @OnBothLinks
-    void aWildcardOwnerLikeKernelRxeIsNamedWithTheWaysOut(LinkKind link) throws IOException {
-        try (var _ = new DatagramSocket(stations.udpPort)) {
-            assertFails(() -> stations.open(link), Reason.ADDRESS_IN_USE, "every address", "JRXE_PORT");
+    void aWildcardOwnerLikeKernelRxeIsNamedWithTheRemedies(LinkKind link) throws IOException {
+        try (var _ = new DatagramSocket(fixtures.udpPort)) {
+            assertFails(() -> fixtures.open(link), Reason.ADDRESS_IN_USE, "every address", "JRXE_PORT");
         }
     }
 
     @Test
     void unusableAddressesAreRefusedNamingUsableOnes() {
-        LinkFixture a = stations.open(LinkKind.AUTO);
+        LinkFixture a = fixtures.open(LinkKind.AUTO);
 
         assertFails(() -> a.network.open(ELSEWHERE), Reason.ADDRESS_NOT_AVAILABLE, "203.0.113.9", "127.0.0.1");
         assertFails(
@@ -149,8 +149,8 @@ class HostNetworkTest {
 
     @Test
     void onlyAnAddressOfThisHostCanBeKnownToHaveNoDevice() {
-        LinkFixture a = stations.open(LinkKind.AUTO);
-        LinkFixture b = stations.open(LinkKind.AUTO);
+        LinkFixture a = fixtures.open(LinkKind.AUTO);
+        LinkFixture b = fixtures.open(LinkKind.AUTO);
         assertThat(a.network.isVacant(b.gid())).isFalse();
         b.close();
         assertThat(a.network.isVacant(b.gid())).isTrue();
@@ -159,7 +159,7 @@ class HostNetworkTest {
 
     @Test
     void theGidTableHasAStatedLimit() {
-        LinkFixture a = stations.open(LinkKind.AUTO);
+        LinkFixture a = fixtures.open(LinkKind.AUTO);
         for (int index = 1; index < Network.MAX_GIDS; index++) {
             assertThat(a.network.open(InetAddress.ofLiteral("127.0.1." + index)))
                     .isEqualTo(index);
@@ -169,8 +169,8 @@ class HostNetworkTest {
 
     @Test
     void theMtuSettingCapsWhatTheInterfaceCarries() {
-        LinkFixture a = stations.open(LinkKind.AUTO);
-        LinkFixture b = stations.open(LinkKind.AUTO, settings -> settings.mtu(Mtu.MTU_512));
+        LinkFixture a = fixtures.open(LinkKind.AUTO);
+        LinkFixture b = fixtures.open(LinkKind.AUTO, settings -> settings.mtu(Mtu.MTU_512));
 
         assertThat(a.network.mtu(a.gid())).isEqualTo(Mtu.MTU_4096);
         assertThat(b.network.mtu(b.gid())).isEqualTo(Mtu.MTU_512);
@@ -179,8 +179,8 @@ class HostNetworkTest {
     @OnBothLinks
     void aGroupReachesEveryMemberUntilItsLastLeave(LinkKind link) {
         Gid group = Gid.of(InetAddress.ofLiteral("239.47.91.1"));
-        LinkFixture a = stations.open(link, "127.0.0.2");
-        LinkFixture b = stations.open(link, "127.0.0.3");
+        LinkFixture a = fixtures.open(link, "127.0.0.2");
+        LinkFixture b = fixtures.open(link, "127.0.0.3");
         a.network.joinGroup(group, null);
         b.network.joinGroup(group, null);
         b.network.joinGroup(group, b.gid());
@@ -198,8 +198,8 @@ class HostNetworkTest {
 
     @Test
     void aHostWithOneLoopbackAddressDoesWithoutRendezvous() {
-        SocketLink link = stations.open(LinkKind.NETTY).link;
-        Settings settings = Settings.builder().port(stations.udpPort).buildIsolated();
+        SocketLink link = fixtures.open(LinkKind.NETTY).link;
+        Settings settings = Settings.builder().port(fixtures.udpPort).buildIsolated();
         var network = new HostNetwork(link, settings, 1, _ -> {}, false);
         network.claimPort(PortSpace.TCP, loopback(7471)).listen();
 

@@ -51,7 +51,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
     public LinkFixture(Settings.Builder builder) {
         Settings settings = builder.buildIsolated();
         Consumer<Cause> warn = cause -> warnings.add(cause.explain());
-        link = LinkFactory.open(settings, "station", Tap.NONE, warn);
+        link = LinkFactory.open(settings, "fixture", Tap.NONE, warn);
         try {
             network = new HostNetwork(link, settings, new Random().nextLong(), warn);
         } catch (RuntimeException e) {

@@ -21,13 +21,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SocketLinkTest {
     @RegisterExtension
-    final LinkFixtures stations = new LinkFixtures();
+    final LinkFixtures fixtures = new LinkFixtures();
 
     @ParameterizedTest
     @CsvSource({"NETTY, NETTY", "NETTY, LINUX", "LINUX, NETTY", "LINUX, LINUX"})
-    void packetsOfMixedSizesArriveInOrderAndSealed(LinkKind from, LinkKind to) {
-        LinkFixture a = stations.open(from);
-        LinkFixture b = stations.open(to);
+    void packetsOfMixedSizesArriveInOrderWithValidIcrcs(LinkKind from, LinkKind to) {
+        LinkFixture a = fixtures.open(from);
+        LinkFixture b = fixtures.open(to);
         int[] sizes = {4096, 4096, 1024, 0, 0, 4, 4096, 256, 256, 256, 4, 4096};
 
         a.send(b.gid(), sizes);
@@ -43,8 +43,8 @@ class SocketLinkTest {
 
     @OnBothLinks
     void theTrafficClassGoesOnTheWire(LinkKind link) {
-        LinkFixture a = stations.open(link);
-        LinkFixture b = stations.open(LinkKind.LINUX);
+        LinkFixture a = fixtures.open(link);
+        LinkFixture b = fixtures.open(LinkKind.LINUX);
 
         a.send(new Flow(a.gid(), b.gid(), 0x68), 8, 8);
         a.send(b.gid(), 8);
@@ -54,7 +54,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void everyAddressSendsAndReceives(LinkKind link) {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         Gid second = Gid.of(InetAddress.ofLiteral("127.0.0.2"));
         assertThat(a.network.open(second.address())).isEqualTo(1);
 
@@ -68,10 +68,10 @@ class SocketLinkTest {
 
     @OnBothLinks
     void junkIsHandedOverAndNeverCutDownToAValidLength(LinkKind link) throws IOException {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         try (var socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             for (int length : new int[] {0, 3, 60_000}) {
-                socket.send(new DatagramPacket(new byte[length], length, a.gid().address(), stations.udpPort));
+                socket.send(new DatagramPacket(new byte[length], length, a.gid().address(), fixtures.udpPort));
             }
         }
 
@@ -81,7 +81,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void aRefusedPacketIsExplainedOnceAndHoldsUpNoOther(LinkKind link) {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         Gid broadcast = Gid.of(InetAddress.ofLiteral("127.255.255.255"));
 
         a.send(broadcast, 8, 8, 16);
@@ -94,7 +94,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void aDeadlineIsKeptAndTheThreadSleepsUntilThen(LinkKind link) {
-        LinkFixture a = stations.open(link);
+        LinkFixture a = fixtures.open(link);
         var firedAt = new AtomicLong();
         long deadline = a.link.nanoTime() + 50_000_000;
 
@@ -107,9 +107,9 @@ class SocketLinkTest {
 
     @OnBothLinks
     void closingLetsOutTheLastPacketsAndFreesTheAddress(LinkKind link) {
-        LinkFixture b = stations.open(link);
+        LinkFixture b = fixtures.open(link);
         for (int round = 1; round <= 20; round++) {
-            LinkFixture a = stations.open(link, "127.0.0.2");
+            LinkFixture a = fixtures.open(link, "127.0.0.2");
             a.send(b.gid(), 8);
             a.close();
             a.link.wake();
@@ -119,8 +119,8 @@ class SocketLinkTest {
     }
 
     @OnBothLinks
-    void theLinksOwnThreadCanCloseItAndTakeTheAddressAgain(LinkKind link) {
-        LinkFixture a = stations.open(link, "127.0.0.2");
+    void theProgressThreadCanCloseItsLinkAndTakeTheAddressAgain(LinkKind link) {
+        LinkFixture a = fixtures.open(link, "127.0.0.2");
         var reopened = new CompletableFuture<Gid>();
 
         a.at(
@@ -128,7 +128,7 @@ class SocketLinkTest {
                 () -> reopened.completeAsync(
                         () -> {
                             a.close();
-                            return stations.open(link, "127.0.0.2").gid();
+                            return fixtures.open(link, "127.0.0.2").gid();
                         },
                         Runnable::run));
 
@@ -137,7 +137,7 @@ class SocketLinkTest {
 
     @OnBothLinks
     void theReceiveBufferIsReportedAsTheKernelCountsIt(LinkKind link) {
-        assertThat(stations.open(link, settings -> settings.receiveBuffer(65_536))
+        assertThat(fixtures.open(link, settings -> settings.receiveBuffer(65_536))
                         .network
                         .receiveBufferBytes())
                 .isEqualTo(131_072);

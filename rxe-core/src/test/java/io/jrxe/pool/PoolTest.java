@@ -40,7 +40,7 @@ class PoolTest {
 
         assertThat(parent.hasDependants()).isTrue();
         assertThat(pool.find(parent.number()))
-                .as("a dying element is never found")
+                .as("a destroyed object is never found")
                 .isNull();
         assertThat(pool.live()).containsExactly(child);
         assertThat(pool.size()).isEqualTo(2);
@@ -67,7 +67,7 @@ class PoolTest {
     }
 
     @Test
-    void eachNumberFindsItsOwnElementThroughGrowthAndChurn() {
+    void eachNumberFindsItsOwnObjectThroughGrowthAndChurn() {
         var random = new SplittableRandom(1);
         List<Thing> live = new ArrayList<>();
         for (int step = 0; step < 2000; step++) {

@@ -28,7 +28,7 @@ public final class Programs {
     public static final InetSocketAddress SERVICE = new InetSocketAddress(InetAddress.getLoopbackAddress(), 7471);
     public static final InetSocketAddress ACCEPTS_ALL = new InetSocketAddress(InetAddress.getLoopbackAddress(), 7472);
 
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
     private Programs() {}
 
@@ -40,9 +40,9 @@ public final class Programs {
             try (Device device = Rxe.open();
                     Listener listener = Endpoint.listen(device, SERVICE);
                     Endpoint client = Endpoint.beginConnect(device, SERVICE);
-                    Endpoint server = listener.accept(PATIENCE)) {
+                    Endpoint server = listener.accept(TIMEOUT)) {
                 client.send("hello".getBytes(StandardCharsets.UTF_8));
-                IO.println(new String(server.receive(PATIENCE), StandardCharsets.UTF_8));
+                IO.println(new String(server.receive(TIMEOUT), StandardCharsets.UTF_8));
             }
         }
     }
@@ -59,8 +59,8 @@ public final class Programs {
             Listener listener = Endpoint.listen(device, SERVICE);
             acceptAll(device);
             IO.println(device.gids().getFirst());
-            Endpoint client = listener.accept(PATIENCE);
-            for (byte[] message = client.receive(PATIENCE); message != null; message = client.receive(PATIENCE)) {
+            Endpoint client = listener.accept(TIMEOUT);
+            for (byte[] message = client.receive(TIMEOUT); message != null; message = client.receive(TIMEOUT)) {
                 client.send(message.length > 0 ? message : status(device));
             }
         }
@@ -110,7 +110,7 @@ public final class Programs {
                 side.connect(Gid.of(InetAddress.ofLiteral(arguments[0])), 17, Integer.parseInt(arguments[1]), 0);
                 IO.println(side.qp.number());
                 side.qp.postSend(new SendRequest().write(0, 0).signaled(true));
-                IO.println(side.cq.take(PATIENCE).status());
+                IO.println(side.cq.take(TIMEOUT).status());
             }
         }
     }

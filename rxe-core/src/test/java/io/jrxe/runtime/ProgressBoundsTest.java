@@ -91,7 +91,7 @@ class ProgressBoundsTest {
                     case 4 -> repeat(pick(1, 1, 12), this::peerSends);
                     case 5 -> pause(pick(1, 30, 900, 3000));
                     case 6 -> own.cq.poll(batch, Duration.ofNanos(pick(0, 50_000)));
-                    case 7 -> answerWhilePolling();
+                    case 7 -> replyWhilePolling();
                     case 8 -> postToSilentPeer();
                     default -> {
                         if (random.nextInt(8) == 0) {
@@ -145,7 +145,7 @@ class ProgressBoundsTest {
         }
 
         /** A busy loop takes a message, perhaps posts twice, and then perhaps stops without notice. */
-        private void answerWhilePolling() {
+        private void replyWhilePolling() {
             repeat(pick(40, 1010), this::poll);
             peerSends();
             pollUntilCompletion();
@@ -163,15 +163,15 @@ class ProgressBoundsTest {
             peerLink.wake();
         }
 
-        private void pingPongOnMemory(int answerMicros) {
+        private void pingPongOnMemory(int replyMicros) {
             repeat(12, () -> {
                 post();
                 fixture.clock
                         .newTimer(() -> peer.qp.postSend(
                                 new SendRequest().write(own.region.remote()).add(peer.region, 0, 8)))
-                        .armAfter(answerMicros * 1000L);
+                        .armAfter(replyMicros * 1000L);
                 pollUntilCompletion();
-                pause(answerMicros + 10);
+                pause(replyMicros + 10);
             });
         }
 

@@ -14,16 +14,16 @@ class ProgressPolicyTest {
     private long now;
 
     /** Posts and polls in each round, and returns how many of those polls spun. */
-    private int pollSpinsIn(int rounds, int answersToEach, boolean answeredInTime) {
+    private int pollSpinsIn(int rounds, int writesPerPost, boolean arrivesInTime) {
         int spins = 0;
         for (int round = 0; round < rounds; round++) {
             policy.onPost(8, 0);
             boolean spun = policy.startsPollSpin();
-            if (spun && !answeredInTime) {
+            if (spun && !arrivesInTime) {
                 assertThat(policy.endsPollSpin(true)).isTrue();
             }
-            policy.onOneSidedRequests(answersToEach, now);
-            if (spun && answeredInTime) {
+            policy.onOneSidedRequests(writesPerPost, now);
+            if (spun && arrivesInTime) {
                 assertThat(policy.endsPollSpin(false)).isTrue();
             }
             assertThat(policy.startsPollSpin()).as("a second poll spins").isFalse();
@@ -63,7 +63,7 @@ class ProgressPolicyTest {
     }
 
     @Test
-    void anAnswerThatHasComeIsNotSpunFor() {
+    void aPollDoesNotSpinForAWriteThatHasArrived() {
         pollSpinsIn(100, 1, true);
         policy.onPost(8, 0);
         policy.onOneSidedRequests(1, now);

@@ -70,13 +70,12 @@ class RetryPropertiesTest {
     }
 
     @Property(seed = "1")
-    void progressRefillsTheRetriesAndProbesSpendNone(
-            @ForAll("settings") Setting setting, @ForAll boolean answeredAtOnce) {
+    void progressRefillsTheRetriesAndProbesSpendNone(@ForAll("settings") Setting setting, @ForAll boolean ackedAtOnce) {
         try (Trace trace = new Trace(setting, 7)) {
             trace.node.post(new SendRequest());
             trace.node.post(new SendRequest());
             trace.simulation.advance(
-                    Duration.ofNanos((answeredAtOnce ? 0 : setting.retries * setting.timeoutNanos()) + 50_000));
+                    Duration.ofNanos((ackedAtOnce ? 0 : setting.retries * setting.timeoutNanos()) + 50_000));
             trace.peer.inject(ack().psn(setting.firstPsn));
             long progressAt = trace.now();
 

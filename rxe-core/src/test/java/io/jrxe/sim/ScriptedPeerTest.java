@@ -92,7 +92,7 @@ class ScriptedPeerTest {
     }
 
     @Test
-    void unsealedBytesFailTheIcrc() {
+    void bytesWithoutAnIcrcAreDropped() {
         peer.injectBytes(peer.encode(write()), /* seal= */ false);
 
         assertThat(node.device().counters()).containsEntry("drop_bad_icrc", 1L);

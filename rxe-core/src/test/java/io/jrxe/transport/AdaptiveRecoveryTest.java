@@ -240,7 +240,7 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
-    void busyQpsTakeTurnsOfHalfAWindowAndEachGetsItsShare() {
+    void busyQpsGetHalfAWindowAtATimeAndEqualThroughput() {
         QpEnd other = new QpEnd(end.simulation, QpType.RC);
         for (int id = 0; id < 10; id++) {
             QueuePair qp = end.pd.createQp(end.qp.spec());
@@ -265,7 +265,7 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
-    void aQpThatClosesGivesUpItsShareAtOnce() {
+    void aQpThatClosesReleasesItsCreditAtOnce() {
         var peer = end.script();
         QueuePair second = end.pd.createQp(end.qp.spec());
         peer.connect(second, QpEnd.usual(_ -> {}));
@@ -327,7 +327,7 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
-    void goingBackOverKeptPacketsPutsNoOldAckBetweenTheAnswersToARead() {
+    void goingBackOverKeptPacketsPutsNoOldAckBetweenReadResponses() {
         var peer = end.script();
         TracePacket kept = write().psn(1).at(end.at(0)).payload("kept").ackRequested(true);
         TracePacket read = read().psn(2).at(end.at(0)).dmaLength(2 * QpEnd.MTU);

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnabledIfSystemProperty(named = "jrxe.test.huge", matches = "true")
 class LargestMessageTest {
     private static final long LARGEST = 1L << 31;
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private record Side(Device device, CompletionQueue cq, QueuePair qp, MemoryRegion region) {
         static Side on(Device device, Arena arena) {
@@ -90,7 +90,7 @@ class LargestMessageTest {
             assertThatThrownBy(() -> a.qp.postSend(request.get().add(a.region.slice())))
                     .hasMessageContaining("at most 2147483648");
             a.qp.postSend(request.get().add(a.region, 0, LARGEST));
-            assertThat(a.cq.take(PATIENCE).orThrow().length()).isEqualTo(LARGEST);
+            assertThat(a.cq.take(TIMEOUT).orThrow().length()).isEqualTo(LARGEST);
             assertThat(a.region.memory().mismatch(b.region.memory())).isEqualTo(-1);
         }
     }

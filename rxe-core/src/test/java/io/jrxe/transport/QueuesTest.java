@@ -138,7 +138,7 @@ class QueuesTest {
     }
 
     @Test
-    void aSharedQueueServesSeveralQpsWarnsOnceAndOutlivesTheirErrors() {
+    void anSrqServesSeveralQpsWarnsOnceAndOutlivesTheirErrors() {
         var srq = end.pd.createSrq(3, 1);
         IntStream.range(0, 3).forEach(id -> srq.postReceive(new ReceiveRequest().id(id)));
         assertThat(srq.postReceive(new ReceiveRequest())).isFalse();

@@ -182,7 +182,7 @@ class RequesterTest {
     }
 
     @Test
-    void aFailureTellsOfAnswersThatWentToAnotherQp() {
+    void aFailureTellsOfResponsesThatWentToAnotherQp() {
         var peer = end.script(attributes -> attributes.retryCount(0));
         end.postSend("one");
         peer.inject(ack().psn(9), ack().psn(0).with(Field.DESTINATION_QP, 5));
@@ -352,7 +352,7 @@ class RequesterTest {
     }
 
     @Test
-    void noMoreFetchesAreOutstandingThanTheInitiatorDepth() {
+    void noMoreReadsAreOutstandingThanTheInitiatorDepth() {
         var peer = end.script(attributes -> attributes.initiatorDepth(2));
         end.postRead(2048);
         end.postWrite(8);
@@ -401,7 +401,7 @@ class RequesterTest {
         assertThat(completions.get(1).explain()).contains("PSN 2", words).doesNotContain("MTU");
     }
 
-    static Stream<Arguments> refusals() {
+    static Stream<Arguments> fatalNaks() {
         Function<QpEnd, SendRequest> bigSend = end -> new SendRequest().add(end.region, 0, 3000);
         Function<QpEnd, SendRequest> invalidate = _ -> new SendRequest().sendAndInvalidate(0x77);
         Function<QpEnd, SendRequest> read =
@@ -424,7 +424,7 @@ class RequesterTest {
     }
 
     @ParameterizedTest
-    @MethodSource("refusals")
+    @MethodSource("fatalNaks")
     void aNakIsExplainedByWhatTheRequestWas(Function<QpEnd, SendRequest> request, int code, String words) {
         var peer = end.script();
         end.post(request.apply(end));

@@ -203,7 +203,7 @@ class ResponderTest {
     }
 
     @Test
-    void onlyTheNewestAnswersAreRemembered() {
+    void onlyTheNewestResponderResourcesAreKept() {
         var peer = end.script();
         peer.inject(IntStream.rangeClosed(0, RESPONDER_RESOURCES)
                 .mapToObj(psn -> fetchAndAdd(1).psn(psn).at(end.at(0)))

@@ -233,7 +233,7 @@ class StateMachineTest {
     }
 
     @Test
-    void aFetchThatCouldNeverBeSentIsRefused() {
+    void aReadOrAtomicThatCouldNeverBeSentIsRefused() {
         end.script(attributes -> attributes.initiatorDepth(0));
         assertThatThrownBy(() -> end.postRead(8)).hasMessageContaining("initiator depth is 0");
         assertThatThrownBy(() -> end.post(new SendRequest().fetchAndAdd(0, 0, 1).add(end.region, 0, 8)))

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass(name = "strict {0}")
 @ValueSource(booleans = {true, false})
 class StreamTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final Simulation simulation = new Simulation(1);
     private final QpEnd a;
@@ -49,7 +49,7 @@ class StreamTest {
             a.postSend(bytes);
             a.post(new SendRequest().write(b.at(10_000)).add(a.region, 0, bytes));
             a.post(new SendRequest().read(b.at(10_000)).add(a.region, 20_000, bytes));
-            simulation.advanceUntilIdle(PATIENCE);
+            simulation.advanceUntilIdle(TIMEOUT);
             a.completes(SUCCESS, SUCCESS, SUCCESS);
             assertThat(b.completesWith(SUCCESS).length()).isEqualTo(bytes);
             assertThat(List.of(b.bytes(0, bytes), b.bytes(10_000, bytes), a.bytes(20_000, bytes)))
@@ -68,7 +68,7 @@ class StreamTest {
                 .add(a.region, 0, 99_999)
                 .add(a.region, 99_999, 100_002)
                 .add(a.region, 200_001, 99_999));
-        b.cq.take(PATIENCE).orThrow();
+        b.cq.take(TIMEOUT).orThrow();
         assertThat(Arrays.equals(b.bytes(0, data.length), data)).isTrue();
     }
 
@@ -91,8 +91,8 @@ class StreamTest {
             simulation.advance(Duration.ofNanos(8_000));
         }
         to.qp.postReceive(new ReceiveRequest().add(to.region, 0, 8));
-        to.cq.take(PATIENCE).orThrow();
-        from.cq.take(PATIENCE).orThrow();
+        to.cq.take(TIMEOUT).orThrow();
+        from.cq.take(TIMEOUT).orThrow();
         assertThat(to.region.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(number);
     }
 
@@ -103,10 +103,10 @@ class StreamTest {
         for (int i = 0; i < 50; i++) {
             simulation.advance(Duration.ofNanos(100_000));
             b.postReceive(64);
-            b.cq.take(PATIENCE).orThrow();
+            b.cq.take(TIMEOUT).orThrow();
             assertThat(b.region.memory().getString(0)).isEqualTo("message " + i);
         }
-        simulation.advanceUntilIdle(PATIENCE);
+        simulation.advanceUntilIdle(TIMEOUT);
         assertThat(a.counter("rcvd_rnr_err")).isGreaterThan(50).isEqualTo(b.counter("send_rnr_err"));
     }
 
@@ -114,7 +114,7 @@ class StreamTest {
     void aLossFreeStreamOfTenSecondsResendsNothing() {
         a.connect(b, _ -> {});
         simulation.faults(FaultPlan.parse("delay=20ms"));
-        while (simulation.elapsed().compareTo(PATIENCE) < 0) {
+        while (simulation.elapsed().compareTo(TIMEOUT) < 0) {
             a.post(new SendRequest().write(b.at(0)).add(a.region, 0, 3000));
             simulation.advance(Duration.ofMillis(10));
         }

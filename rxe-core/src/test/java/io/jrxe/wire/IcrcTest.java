@@ -26,7 +26,7 @@ class IcrcTest {
         "192.0.2.1, 192.0.2.2, 1, a27eaf67",
         "2001:db8::1, 2001:db8::2, 0, ff7a11c4"
     })
-    void sealsAsTheReferenceVectorsSay(String source, String destination, int ipId, String expected) {
+    void matchesTheReferenceVectors(String source, String destination, int ipId, String expected) {
         byte[] bytes = Datagrams.ping();
         Datagram datagram = Datagrams.between(source, destination, bytes);
 
@@ -40,23 +40,23 @@ class IcrcTest {
     void recoversEveryIpId() {
         Datagram datagram = Datagrams.ipv4(Datagrams.ping());
 
-        assertThat(IntStream.range(0, 1 << 16).filter(id -> sealAndVerify(datagram, id) != id))
+        assertThat(IntStream.range(0, 1 << 16).filter(id -> writeAndVerify(datagram, id) != id))
                 .isEmpty();
     }
 
     @Test
     void aWrongGuessAtTheIpIdChangesNothing() {
         assertThat(IntStream.of(0, 5, 6, 0xFFFF)
-                        .map(id -> sealAndVerify(Datagrams.ipv4(noise(280)).likelyIpId(5), id)))
+                        .map(id -> writeAndVerify(Datagrams.ipv4(noise(280)).likelyIpId(5), id)))
                 .containsExactly(0, 5, 6, 0xFFFF);
-        assertThat(sealAndVerify(Datagrams.ipv6(noise(280)).likelyIpId(5), 0)).isZero();
+        assertThat(writeAndVerify(Datagrams.ipv6(noise(280)).likelyIpId(5), 0)).isZero();
     }
 
     @Test
     void recoversTheIpIdAtEveryLength() {
         IntStream lengths = IntStream.rangeClosed(Packet.BTH_BYTES + Packet.ICRC_BYTES, Packet.MAX_BYTES);
 
-        assertThat(lengths.filter(length -> sealAndVerify(Datagrams.ipv4(noise(length)), 0xBEEF) != 0xBEEF))
+        assertThat(lengths.filter(length -> writeAndVerify(Datagrams.ipv4(noise(length)), 0xBEEF) != 0xBEEF))
                 .isEmpty();
     }
 
@@ -110,7 +110,7 @@ class IcrcTest {
         assertThat(icrc.verify(Datagrams.ipv4(noise(Packet.MAX_BYTES + 4)))).isEqualTo(Icrc.MISMATCH);
     }
 
-    private int sealAndVerify(Datagram datagram, int ipId) {
+    private int writeAndVerify(Datagram datagram, int ipId) {
         icrc.write(datagram, ipId);
         return icrc.verify(datagram);
     }

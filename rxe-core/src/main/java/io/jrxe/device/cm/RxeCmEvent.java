@@ -6,35 +6,35 @@ import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.DatagramTarget;
 import org.jspecify.annotations.Nullable;
 
-record RxeCmEvent(CmEventData report, RxeCmId id, @Nullable RxeCmId listener) implements CmEvent {
+record RxeCmEvent(CmEventData data, RxeCmId id, @Nullable RxeCmId listener) implements CmEvent {
     @Override
     public Type type() {
-        return report.type();
+        return data.type();
     }
 
     @Override
     public ConnectionParams params() {
-        return report.params();
+        return data.params();
     }
 
     @Override
     public int rejectReason() {
-        return report.rejectReason();
+        return data.rejectReason();
     }
 
     @Override
     public boolean timedOut() {
-        return report.timedOut();
+        return data.timedOut();
     }
 
     @Override
     public @Nullable DatagramTarget datagramTarget() {
-        return report.datagramTarget();
+        return data.datagramTarget();
     }
 
     @Override
     public String explain() {
-        return report.cause().explain();
+        return data.cause().explain();
     }
 
     @Override

@@ -28,7 +28,7 @@ final class BatchSender {
     /**
      * The error of a failed GSO send, or 0. Its first packet is then sent alone, to learn whether GSO was the cause.
      */
-    private int runRefusal;
+    private int gsoError;
 
     BatchSender(SocketSet sockets, LinkOptions options) {
         this.sockets = sockets;
@@ -53,14 +53,14 @@ final class BatchSender {
         while (hasRoom && txQueue.size() > 0) {
             hasRoom = transmit(txQueue, socket, describe(txQueue, socket));
         }
-        runRefusal = 0;
+        gsoError = 0;
         return socket.setFull(!hasRoom);
     }
 
     /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
     private int describe(TxQueue txQueue, UdpSocket socket) {
-        boolean runs = gso && runRefusal == 0 && socket.offersGso();
-        int limit = runRefusal == 0 ? MAX_MESSAGES : 1;
+        boolean runs = gso && gsoError == 0 && socket.offersGso();
+        int limit = gsoError == 0 ? MAX_MESSAGES : 1;
         int count = 0;
         int first = 0;
         while (first < txQueue.size() && count < limit) {
@@ -95,9 +95,9 @@ final class BatchSender {
 
     private void describeRun(TxQueue txQueue, int first, int packets, UdpSocket socket, int message) {
         for (int ipId = 0; ipId < packets; ipId++) {
-            Datagram sealed = txQueue.writeIcrc(first + ipId, options.udpPort(), ipId);
+            Datagram datagram = txQueue.writeIcrc(first + ipId, options.udpPort(), ipId);
             if (txQueue.markRecorded(first + ipId)) {
-                options.tap().sent(sealed);
+                options.tap().sent(datagram);
             }
         }
         Flow flow = txQueue.flow(first);
@@ -122,16 +122,16 @@ final class BatchSender {
                 for (int end = next + result; next < end; next++) {
                     txQueue.sent(packetsInMessage[next]);
                 }
-                if (runRefusal != 0) {
+                if (gsoError != 0) {
                     giveUpGso();
                 }
             } else if (result == -Libc.EAGAIN) {
                 return false;
             } else if (packetsInMessage[next] > 1 && (result == -Libc.EIO || result == -Libc.EINVAL)) {
-                runRefusal = result;
+                gsoError = result;
                 return true;
             } else if (result != -Libc.EINTR) {
-                runRefusal = 0;
+                gsoError = 0;
                 failures.discard(txQueue, packetsInMessage[next++], libc.describe(result));
             }
         }
@@ -143,8 +143,8 @@ final class BatchSender {
                 .accept(Cause.of(
                         "The kernel refused segmentation offload (%s), so packets now leave one by one, which is slower. "
                                 + "JRXE_GSO=off does that from the start.",
-                        libc.describe(runRefusal)));
+                        libc.describe(gsoError)));
         gso = false;
-        runRefusal = 0;
+        gsoError = 0;
     }
 }

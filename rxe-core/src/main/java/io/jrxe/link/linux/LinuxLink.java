@@ -30,7 +30,7 @@ public final class LinuxLink implements SocketLink {
     /** The longest that a polling caller leaves the quiet sockets unread. */
     private static final long SCAN_INTERVAL_NANOS = 100_000;
     /** After traffic on a second socket, every poll looks at them all for this long. */
-    private static final long SHARED_NANOS = 10_000_000;
+    private static final long SCAN_ALL_NANOS = 10_000_000;
 
     private final long origin = System.nanoTime();
     private final Tap tap;
@@ -46,7 +46,7 @@ public final class LinuxLink implements SocketLink {
     private @Nullable UdpSocket busiest;
     private boolean lastPollWasEmpty;
     private long nextScanAt;
-    private long sharedUntil;
+    private long scanAllUntil;
 
     public LinuxLink(LinkOptions options) throws IOException {
         tap = options.tap();
@@ -110,7 +110,7 @@ public final class LinuxLink implements SocketLink {
             }
         }
         boolean more = scan(receiver, now);
-        nextScanAt = now < sharedUntil ? now : now + SCAN_INTERVAL_NANOS;
+        nextScanAt = now < scanAllUntil ? now : now + SCAN_INTERVAL_NANOS;
         return more;
     }
 
@@ -136,7 +136,7 @@ public final class LinuxLink implements SocketLink {
     private boolean read(UdpSocket socket, Consumer<Datagram> receiver, long now) {
         Found found = reader.read(socket, /* justOne= */ false, receiver);
         if (found != Found.NOTHING && socket.role() != Role.RENDEZVOUS && !socket.equals(busiest)) {
-            sharedUntil = busiest == null ? now : now + SHARED_NANOS;
+            scanAllUntil = busiest == null ? now : now + SCAN_ALL_NANOS;
             busiest = socket;
         }
         return found == Found.PERHAPS_NOT_ALL;

@@ -104,8 +104,8 @@ public final class VirtualWire {
         }
     }
 
-    public void transmit(Node sender, Flow flow, PacketBuffer sealed) {
-        Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, sealed);
+    public void transmit(Node sender, Flow flow, PacketBuffer buffer) {
+        Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, buffer);
         if (capture != null) {
             capture.sent(clock.now(), arrival.viewIn(new Datagram()));
         }

@@ -417,17 +417,17 @@ public final class RcRequester extends Requester {
 
     /** Resends the oldest packet in case it was lost, and the newest, which makes the peer NAK any other gap. */
     private void onProbeTimeout() {
-        TailLossProbe decider = Objects.requireNonNull(probe);
-        if (decider.isStalled(timers.now())) {
+        TailLossProbe tailLossProbe = Objects.requireNonNull(probe);
+        if (tailLossProbe.isStalled(timers.now())) {
             releasedTruesize = queue.truesizeSent();
             updateCredit();
         }
-        if (decider.mayProbe(hasAckTimeout())) {
+        if (tailLossProbe.mayProbe(hasAckTimeout())) {
             // The RTT sample is not cancelled. Otherwise a path that has slowed down would be probed for ever.
             diagnostics.count(Counter.PROBES);
             resendUntil(queue.acknowledged() + 1);
             resendTail = queue.next() - 1;
-            probeTimer.armAfter(decider.onProbeSent());
+            probeTimer.armAfter(tailLossProbe.onProbeSent());
         }
     }
 

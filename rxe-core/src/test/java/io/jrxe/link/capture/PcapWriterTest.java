@@ -38,7 +38,7 @@ class PcapWriterTest {
     @TempDir
     Path directory;
 
-    private static Datagram sealed(Gid from, Gid to, int ipId) {
+    private static Datagram ackWithIcrc(Gid from, Gid to, int ipId) {
         TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[Packet.MAX_BYTES]), 1);
         txQueue.begin(new Flow(from, to, 0), Opcode.RC_ACK, 17, 5, 0).aeth(Syndrome.ACK, 1);
         txQueue.commit();
@@ -70,7 +70,7 @@ class PcapWriterTest {
             }
         });
         Thread.ofPlatform().daemon().start(bytesRead);
-        Datagram datagram = sealed(A, B, 0);
+        Datagram datagram = ackWithIcrc(A, B, 0);
         long recordBytes = 16L + 20 + 8 + datagram.length();
         long records = (20 << 20) / recordBytes;
 
@@ -97,8 +97,8 @@ class PcapWriterTest {
     void theIpHeaderHasTheIdThatTheIcrcWasMadeFor() throws IOException {
         Path file = directory.resolve("a.pcap");
         try (var writer = PcapWriter.create(file)) {
-            writer.sent(3_000_000_007L, sealed(A, B, 14));
-            writer.received(0, sealed(B, A, 0xBEEF));
+            writer.sent(3_000_000_007L, ackWithIcrc(A, B, 14));
+            writer.received(0, ackWithIcrc(B, A, 0xBEEF));
         }
         assertThat(records(file)).extracting(record -> (int) record.getChar(20)).containsExactly(14, 0xBEEF);
         assertThat(records(file).getFirst().getLong(0)).isEqualTo((3L << 32) | 7);
@@ -110,8 +110,8 @@ class PcapWriterTest {
         try (var a = PcapWriter.resume(file);
                 var b = PcapWriter.resume(directory.resolve("./a.pcap"))) {
             for (int i = 0; i < 10_000; i++) {
-                a.sent(i, sealed(A, B, 0));
-                b.received(i, sealed(A, B, 0));
+                a.sent(i, ackWithIcrc(A, B, 0));
+                b.received(i, ackWithIcrc(A, B, 0));
             }
         }
         assertThat(records(file)).hasSize(10_000);
@@ -122,7 +122,7 @@ class PcapWriterTest {
         Path file = Files.writeString(directory.resolve("a.pcap"), "from an earlier run");
         for (int i = 0; i < 2; i++) {
             try (var writer = PcapWriter.resume(file)) {
-                writer.sent(0, sealed(A, B, 0));
+                writer.sent(0, ackWithIcrc(A, B, 0));
             }
         }
         assertThat(records(file)).hasSize(2);

@@ -67,7 +67,7 @@ class FaultInjectorTest {
     }
 
     @Test
-    void aDelayKeepsTheOrderThroughASmallOutbox() {
+    void aDelayKeepsTheOrderThroughASmallSendQueue() {
         follow("delay=5ms");
         send(0, 100);
         advanceTo(5 * MILLISECOND - 1);

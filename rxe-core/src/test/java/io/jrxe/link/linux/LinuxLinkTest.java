@@ -32,23 +32,23 @@ class LinuxLinkTest {
     private static final int SO_NO_CHECK = 11;
 
     @RegisterExtension
-    final LinkFixtures stations = new LinkFixtures();
+    final LinkFixtures fixtures = new LinkFixtures();
 
     private List<Integer> ipIdsOf(LinkFixture sender, int... payloadSizes) {
-        LinkFixture receiver = stations.open(LinkKind.LINUX);
+        LinkFixture receiver = fixtures.open(LinkKind.LINUX);
         sender.send(receiver.gid(), payloadSizes);
         return receiver.await(payloadSizes.length).stream().map(Arrival::ipId).toList();
     }
 
     @Test
     void aShorterPacketEndsARunAndALongerOneStartsTheNext() {
-        assertThat(ipIdsOf(stations.open(LinkKind.LINUX), 64, 48, 48, 48, 48, 52, 52, 48, 8))
+        assertThat(ipIdsOf(fixtures.open(LinkKind.LINUX), 64, 48, 48, 48, 48, 52, 52, 48, 8))
                 .containsExactly(0, 1, 0, 1, 2, 0, 1, 2, 0);
     }
 
     @Test
     void aRunStopsAtTheLimitsOfOneDatagram() {
-        LinkFixture a = stations.open(LinkKind.LINUX);
+        LinkFixture a = fixtures.open(LinkKind.LINUX);
 
         assertThat(ipIdsOf(a, IntStream.generate(() -> 4096).limit(17).toArray()))
                 .endsWith(13, 14, 0, 1);
@@ -57,7 +57,7 @@ class LinuxLinkTest {
 
     @Test
     void aRunHasOneDestination() {
-        LinkFixture a = stations.open(LinkKind.LINUX);
+        LinkFixture a = fixtures.open(LinkKind.LINUX);
         TxQueue txQueue = a.link.newTxQueue();
         for (long peer : new long[] {1, 1, 2}) {
             txQueue.add(new Flow(Gid.of(0, 9), Gid.of(0, peer), 0), new byte[16]);
@@ -67,14 +67,14 @@ class LinuxLinkTest {
 
     @Test
     void gsoCanBeSwitchedOff() {
-        assertThat(ipIdsOf(stations.open(LinkKind.LINUX, settings -> settings.gso(false)), 8, 8, 8))
+        assertThat(ipIdsOf(fixtures.open(LinkKind.LINUX, settings -> settings.gso(false)), 8, 8, 8))
                 .containsOnly(0);
     }
 
     @Test
-    void whenTheKernelRefusesGsoThePacketsAreSealedAgainAndSentSingly() throws IOException {
-        LinkFixture a = stations.open(LinkKind.LINUX);
-        LinkFixture b = stations.open(LinkKind.LINUX);
+    void whenTheKernelRefusesGsoThePacketsGetNewIcrcsAndAreSentSingly() throws IOException {
+        LinkFixture a = fixtures.open(LinkKind.LINUX);
+        LinkFixture b = fixtures.open(LinkKind.LINUX);
         var socket = (UdpSocket) a.link.open(InetAddress.ofLiteral("127.0.0.2"), SocketOpener.Role.ADDRESS);
         // Linux refuses GSO on a socket that sends no checksums.
         assertThat(new Libc().setOption(socket.fd(), UdpSocket.SOL_SOCKET, SO_NO_CHECK, 1))
@@ -91,7 +91,7 @@ class LinuxLinkTest {
     @Test
     void sendingReceivingAndEmptyPollsAllocateNothing() {
         Settings settings =
-                Settings.builder().link(LinkKind.LINUX).port(stations.udpPort).buildIsolated();
+                Settings.builder().link(LinkKind.LINUX).port(fixtures.udpPort).buildIsolated();
         SocketLink link = LinkFactory.open(settings, "unstarted", Tap.NONE, _ -> {});
         try {
             Gid own = new HostNetwork(link, settings, 1, _ -> {}).gids().getFirst();

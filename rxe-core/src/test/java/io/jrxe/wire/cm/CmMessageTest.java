@@ -56,14 +56,14 @@ class CmMessageTest {
     }
 
     @Test
-    void kernelAnswersCarryTheirQpsAndReasons() {
+    void kernelResponsesCarryTheirQpsAndReasons() {
         assertThat(((Rep) parse(REP)).qpParams())
                 .isEqualTo(new QpParams(0x505400fffe479102L, 0x13, 0xbddbbf, 128, 128, 7, false, false));
         assertThat(((Dreq) parse(DREQ)).remoteQpNumber()).isEqualTo(0x13);
         assertThat(parse(REJ)).hasToString("REJ 8 (nothing listens on the port)");
-        var answer = (SidrRep) parse(SIDR_REP);
-        assertThat(List.of(answer.qpNumber(), answer.qKey())).containsExactly(0x14, SidrRep.UD_Q_KEY);
-        assertThat(answer.service()).isEqualTo(ServiceId.of(PortSpace.UDP, 7174));
+        var sidrRep = (SidrRep) parse(SIDR_REP);
+        assertThat(List.of(sidrRep.qpNumber(), sidrRep.qKey())).containsExactly(0x14, SidrRep.UD_Q_KEY);
+        assertThat(sidrRep.service()).isEqualTo(ServiceId.of(PortSpace.UDP, 7174));
     }
 
     @Test

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ReceptionTest extends Timeline {
+class ListenerTableTest extends Timeline {
     private static final ServiceId SERVICE = ServiceId.of(PortSpace.TCP, CmFixture.PORT);
 
     @Test
@@ -56,11 +56,11 @@ class ReceptionTest extends Timeline {
             client.emits(REJ).to(server);
         }
         assertThat(server.requests).hasSize(4);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
-    void refusalsThatWaitToBeSentAreBounded() {
+    void rejectionsThatWaitToBeSentAreBounded() {
         client.connect(server);
         CmFixture.Sent request = client.emits(REQ);
         server.manager.stopListening(SERVICE);
@@ -77,7 +77,7 @@ class ReceptionTest extends Timeline {
         var named = new AddressHeader(loopback, 40000, loopback);
         client.connect(new CmPath(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
         client.emits(REQ).to(server);
-        server.emitsRefusal(Rej.NO_LISTENER);
+        server.emitsRej(Rej.NO_LISTENER);
     }
 
     @ParameterizedTest
@@ -88,7 +88,7 @@ class ReceptionTest extends Timeline {
         byte[] mad = request.message().encode();
         mad[24 + offset] ^= (byte) flippedBits;
         server.receive(request.flow(), mad);
-        server.emitsRefusal(reason);
+        server.emitsRej(reason);
         assertThat(server.requests).isEmpty();
     }
 
@@ -98,7 +98,7 @@ class ReceptionTest extends Timeline {
         server.manager.stopListening(SERVICE);
         client.connect(server);
         client.emits(REQ).to(server).to(server);
-        bench.staysQuietFor(Duration.ofSeconds(1));
+        fixture.staysQuietFor(Duration.ofSeconds(1));
         server.listen(PortSpace.TCP, null, 4);
         assertThat(server.requests).hasSize(2);
         assertThat(server.sent()).isEmpty();
@@ -113,8 +113,8 @@ class ReceptionTest extends Timeline {
             client.connect(server);
             client.emits(REQ).to(server);
         }
-        server.emitsRefusal(Rej.NO_LISTENER);
-        bench.staysQuietFor(Duration.ofSeconds(3));
+        server.emitsRej(Rej.NO_LISTENER);
+        fixture.staysQuietFor(Duration.ofSeconds(3));
         assertThat(server.sent())
                 .hasSize(16)
                 .allMatch(sent -> sent.as(Rej.class).reason() == Rej.NO_LISTENER);
@@ -126,10 +126,10 @@ class ReceptionTest extends Timeline {
         establish();
         active = client.connect(server);
         Req request = client.emits(REQ).as(Req.class);
-        var refusal = new Rej(0, 0, request.localId(), AnsweredMessage.REQ, Rej.NO_LISTENER, Bytes.NONE, Bytes.NONE);
+        var rej = new Rej(0, 0, request.localId(), AnsweredMessage.REQ, Rej.NO_LISTENER, Bytes.NONE, Bytes.NONE);
         for (int i = 0; i < 44; i++) {
-            client.receive(new Flow(server.gid, client.gid, 0), refusal);
-            bench.staysQuietFor(Duration.ofNanos(4096L << 14));
+            client.receive(new Flow(server.gid, client.gid, 0), rej);
+            fixture.staysQuietFor(Duration.ofNanos(4096L << 14));
             client.emits(REQ);
         }
         active.reports();
@@ -139,7 +139,7 @@ class ReceptionTest extends Timeline {
             passive.reports(CONNECT_REQUEST);
             finishHandshake();
         } else {
-            bench.staysQuietFor(Duration.ofNanos(4096L << 14));
+            fixture.staysQuietFor(Duration.ofNanos(4096L << 14));
             assertThat(active.reports(REJECTED).rejectReason()).isEqualTo(8);
         }
     }
@@ -149,7 +149,7 @@ class ReceptionTest extends Timeline {
         server.receive(new Flow(client.gid, server.gid, 0), new byte[256]);
         server.receive(new Flow(client.gid, server.gid, 0), new byte[8]);
         assertThat(server.counters.get(Counter.DROP_CM_MALFORMED)).isEqualTo(2);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
@@ -162,7 +162,7 @@ class ReceptionTest extends Timeline {
             if (step % 100 == 0) {
                 history.clear();
                 clients.add(client.connect(
-                        client.wayTo(PortSpace.values()[random.nextInt(2)], server.gid), new ConnectionParams()));
+                        client.pathTo(PortSpace.values()[random.nextInt(2)], server.gid), new ConnectionParams()));
                 clients.getLast().hasQp = random.nextBoolean();
             }
             for (CmFixture.Node node : List.of(client, server)) {
@@ -188,14 +188,14 @@ class ReceptionTest extends Timeline {
             node.manager.shutDown();
             node.sent().clear();
         }
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
-    void lookupGivesTheServersQpAndALostAnswerIsRepeated() {
+    void sidrGivesTheServersQpAndALostReplyIsRepeated() {
         server.listen(PortSpace.UDP, null, 1);
         active = client.connect(
-                client.wayTo(PortSpace.UDP, server.gid), new ConnectionParams().privateData(new byte[] {1}));
+                client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams().privateData(new byte[] {1}));
         client.emits(SIDR_REQ).to(server).to(server);
         passive = server.requests.getLast();
         assertThat(passive.reports(CONNECT_REQUEST).params().privateData())
@@ -203,7 +203,7 @@ class ReceptionTest extends Timeline {
                 .startsWith(1, 0);
         passive.accept(new ConnectionParams().privateData(new byte[] {2}));
         server.emits(SIDR_REP);
-        bench.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         client.emits(SIDR_REQ).to(server);
         server.emits(SIDR_REP).to(client).to(client);
 
@@ -213,30 +213,30 @@ class ReceptionTest extends Timeline {
         assertThat(report.datagramTarget().qKey()).isEqualTo(0x01234567);
         assertThat(report.datagramTarget().addressVector().destination()).isEqualTo(server.gid);
         assertThat(server.requests).hasSize(1);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
-    void lookupIsRefusedWithNoListenerAndByTheApplication() {
-        active = client.connect(client.wayTo(PortSpace.UDP, server.gid), new ConnectionParams());
+    void sidrIsRejectedWithNoListenerAndByTheApplication() {
+        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
         client.emits(SIDR_REQ).to(server);
         server.emits(SIDR_REP).to(client);
         assertThat(active.reports(UNREACHABLE).rejectReason()).isEqualTo(1);
 
         server.listen(PortSpace.UDP, null, 1);
-        active = client.connect(client.wayTo(PortSpace.UDP, server.gid), new ConnectionParams());
+        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
         client.emits(SIDR_REQ).to(server);
         server.requests.getLast().exchange.close();
         server.emits(SIDR_REP).to(client);
         assertThat(active.reports(UNREACHABLE).rejectReason()).isEqualTo(2);
-        bench.isOver();
+        fixture.isOver();
     }
 
     @Test
-    void unansweredLookupTimesOut() {
-        active = client.connect(client.wayTo(PortSpace.UDP, server.gid), new ConnectionParams());
+    void unansweredSidrRequestTimesOut() {
+        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
         loseEveryResend(client, SIDR_REQ);
         assertThat(active.reports(UNREACHABLE).timedOut()).isTrue();
-        bench.isOver();
+        fixture.isOver();
     }
 }

@@ -20,7 +20,7 @@ public interface Faults {
         public void beforePost() {}
     };
 
-    /** The sink that the engine writes to in place of the outbox. Timer actions may add to the outbox too. */
+    /** The sink that the engine writes to in place of the send queue. Timer actions may add to that queue too. */
     PacketSink around(TxQueue txQueue, Timers timers);
 
     /** Throws a {@link VerbsException} if this call, which creates a "QP" or the like, is to fail. */

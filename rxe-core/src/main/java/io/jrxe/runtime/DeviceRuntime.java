@@ -262,7 +262,7 @@ public final class DeviceRuntime {
         return true;
     }
 
-    /** Tells every peer that its connection is over, and nobody here. */
+    /** Disconnects every peer without reporting an event here. */
     public void disconnectPeers() {
         runIfOpen(() -> {
             guarded.flush();

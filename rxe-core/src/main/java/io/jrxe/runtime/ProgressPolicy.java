@@ -233,7 +233,7 @@ final class ProgressPolicy {
         return threadDueAt;
     }
 
-    /** In a stream the next burst is microseconds away, and waking a sleeper is much of what it costs its sender. */
+    /** In a stream the next burst is microseconds away, and waking a parked thread is much of the sender's cost. */
     private boolean startsThreadSpin() {
         spinsLeft = datagramsSinceWait >= BURST_DATAGRAMS ? SPINS_AFTER_BURST : Math.max(0, spinsLeft - 1);
         datagramsSinceWait = 0;

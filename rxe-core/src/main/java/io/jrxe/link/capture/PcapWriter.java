@@ -44,7 +44,7 @@ public final class PcapWriter implements AutoCloseable {
         return new PcapWriter(CaptureFile.acquire(name, /* resume= */ true));
     }
 
-    /** Records a sealed datagram. */
+    /** Records a datagram whose ICRC has been written. */
     public synchronized void sent(long epochNanos, Datagram datagram) {
         if (!closed && ownSources.add(datagram.source())) {
             file.recordedSenders().add(datagram.source());

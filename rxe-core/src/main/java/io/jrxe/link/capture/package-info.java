@@ -1,4 +1,4 @@
-/** Records sealed packets as pcap. */
+/** Records packets in pcap files. */
 @NullMarked
 package io.jrxe.link.capture;
 

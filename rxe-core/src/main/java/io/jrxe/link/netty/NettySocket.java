@@ -70,7 +70,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
         } else if (role == Role.ADDRESS) {
             socket.setOption(StandardSocketOptions.SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
-            // With this, Linux sends the IP ID 0 that every packet is sealed for.
+            // With this, Linux sends the IP ID 0 that every packet's ICRC is computed for.
             if (socket.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
                 socket.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
             }

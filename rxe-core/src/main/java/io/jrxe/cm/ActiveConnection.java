@@ -22,7 +22,7 @@ final class ActiveConnection extends CmConnection {
     /** The timeout code, 67 ms, between REQs to a port that is expected to get a listener. */
     private static final int GRACE_TIMEOUT = 14;
 
-    /** Until this time a "no listener" REJ is followed by another REQ. See {@link EarlyRequests}. */
+    /** Until this time a "no listener" REJ is followed by another REQ. See {@link ReqsAwaitingListener}. */
     private final long graceEndsAt;
 
     private boolean awaitingListener;
@@ -36,19 +36,19 @@ final class ActiveConnection extends CmConnection {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options,
             ConnectionParams params) {
-        super(services, device, mads, ids, path, options, State.AWAITING_PEER);
+        super(services, device, mads, ids, addresses, options, State.AWAITING_PEER);
         int maxDepth = device.maxReadDepth();
         privateData = requestData(params, CmMessage.Kind.REQ);
         qpParams = buildQpParams(
                 params, Math.min(params.responderResources(), maxDepth), Math.min(params.initiatorDepth(), maxDepth));
         retryCount = params.retryCount();
-        graceEndsAt = services.timers().now() + (ids.hasConnectionTo(path) ? EarlyRequests.GRACE_NANOS : 0);
+        graceEndsAt = services.timers().now() + (ids.hasConnectionTo(addresses) ? ReqsAwaitingListener.GRACE_NANOS : 0);
         timeoutCode = options.cmTimeouts().remoteTimeout();
         retries = options.cmTimeouts().retries();
-        request = newRequest(device.mtu().apply(path.local()).code());
+        request = newRequest(device.mtu().apply(addresses.local()).code());
     }
 
     /** Builds a REQ under a new communication ID (Linux: cma_connect_ib). */
@@ -56,8 +56,8 @@ final class ActiveConnection extends CmConnection {
         localId = ids.add(this);
         transactionId = services.random().nextLong();
         var route = new Req.PrimaryPath(
-                path().local(),
-                path().peer(),
+                addresses().local(),
+                addresses().peer(),
                 mtuCode,
                 0,
                 trafficClass(),
@@ -66,7 +66,7 @@ final class ActiveConnection extends CmConnection {
         return new Req(
                 transactionId,
                 localId,
-                path().service(),
+                addresses().service(),
                 Req.RC,
                 qpParams,
                 retryCount,
@@ -132,7 +132,7 @@ final class ActiveConnection extends CmConnection {
         }
         if (reply.localId() != remoteId) {
             // The listener took a late copy of our REQ for a new request.
-            mads.reply(path().flow(trafficClass()), reply.rejectAsUnknown());
+            mads.reply(addresses().flow(trafficClass()), reply.rejectAsUnknown());
             return false;
         }
         // Linux: cm_dup_rep_handler
@@ -149,21 +149,21 @@ final class ActiveConnection extends CmConnection {
         state = State.AWAITING_APPLICATION;
         setNegotiated(NegotiatedParams.of(request, reply.qpParams(), receivePsn, device.maxReadDepth()));
         if (endStale(ids, source, reply.qpParams())) {
-            rejectRep(Rej.STALE_CONNECTION, CmExplanations.stale(path()));
+            rejectRep(Rej.STALE_CONNECTION, CmExplanations.stale(addresses()));
             return;
         }
-        ids.addRemote(this, path(), reply.qpParams(), remoteId);
+        ids.addRemote(this, addresses(), reply.qpParams(), remoteId);
         ConnectionParams peerParams = negotiated().asParams(reply.privateData());
         if (!hasQp()) {
             report(CmEventData.of(
-                    CmEvent.Type.CONNECT_RESPONSE, Cause.of("The peer at %s accepted.", path()), peerParams));
+                    CmEvent.Type.CONNECT_RESPONSE, Cause.of("The peer at %s accepted.", addresses()), peerParams));
             return;
         }
         Cause obstacle = moveQpToRts(negotiated());
         if (obstacle != null) {
             rejectRep(
                     Rej.BY_APPLICATION,
-                    Cause.of("The peer at %s accepted, but the queue pair could not be made ready.", path())
+                    Cause.of("The peer at %s accepted, but the queue pair could not be made ready.", addresses())
                             .then(obstacle));
             return;
         }
@@ -183,7 +183,7 @@ final class ActiveConnection extends CmConnection {
             send(buildRtu());
         } else if (state != State.ENDED) {
             throw new IllegalStateException(
-                    "Cannot establish the connection to " + path() + ": call this once, after CONNECT_RESPONSE.");
+                    "Cannot establish the connection to " + addresses() + ": call this once, after CONNECT_RESPONSE.");
         }
     }
 

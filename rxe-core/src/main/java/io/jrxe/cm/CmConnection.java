@@ -62,10 +62,10 @@ public abstract class CmConnection extends CmExchange {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options,
             State state) {
-        super(services, device, mads, ids, path, options);
+        super(services, device, mads, ids, addresses, options);
         this.state = state;
         this.receivePsn = services.random().nextInt() & Psn.MASK;
     }
@@ -90,7 +90,7 @@ public abstract class CmConnection extends CmExchange {
         if (negotiated == null) {
             throw new IllegalStateException(
                     "The attributes for %s are not known until %s has accepted. Wait for CONNECT_RESPONSE."
-                            .formatted(target, path()));
+                            .formatted(target, addresses()));
         }
         return target == QpState.RTR ? negotiated.toRtr(route(), options) : negotiated.toRts(options);
     }
@@ -100,8 +100,8 @@ public abstract class CmConnection extends CmExchange {
         switch (state) {
             case AWAITING_PEER, AWAITING_APPLICATION -> {
                 Cause cause = state == State.AWAITING_PEER
-                        ? CmExplanations.unanswered(path(), unansweredSoFar())
-                        : Cause.of("Dropped the connection to %s before it was up, as this side asked.", path());
+                        ? CmExplanations.unanswered(addresses(), unansweredSoFar())
+                        : Cause.of("Dropped the connection to %s before it was up, as this side asked.", addresses());
                 abandonHandshake();
                 if (state == State.ENDED) {
                     report(CmEventData.of(CmEvent.Type.DISCONNECTED, cause));
@@ -152,14 +152,14 @@ public abstract class CmConnection extends CmExchange {
     private void onStale() {
         if (state == State.ESTABLISHED) {
             send(buildDreq());
-            fail(CmEventData.of(CmEvent.Type.DISCONNECTED, CmExplanations.stale(path())), null);
+            fail(CmEventData.of(CmEvent.Type.DISCONNECTED, CmExplanations.stale(addresses())), null);
         } else {
             Rej rej = buildRej(
-                    path().active() ? AnsweredMessage.REP : AnsweredMessage.REQ, Rej.STALE_CONNECTION, Bytes.NONE);
+                    addresses().active() ? AnsweredMessage.REP : AnsweredMessage.REQ, Rej.STALE_CONNECTION, Bytes.NONE);
             send(rej);
             fail(
                     CmEventData.rejection(
-                            CmEvent.Type.REJECTED, CmExplanations.stale(path()), rej.reason(), Bytes.NONE),
+                            CmEvent.Type.REJECTED, CmExplanations.stale(addresses()), rej.reason(), Bytes.NONE),
                     rej);
         }
     }
@@ -195,7 +195,10 @@ public abstract class CmConnection extends CmExchange {
         CmEvent.Type type = isPastHandshake() ? CmEvent.Type.DISCONNECTED : CmEvent.Type.REJECTED;
         fail(
                 CmEventData.rejection(
-                        type, CmExplanations.refused(path(), rej, isPastHandshake()), rej.reason(), rej.privateData()),
+                        type,
+                        CmExplanations.refused(addresses(), rej, isPastHandshake()),
+                        rej.reason(),
+                        rej.privateData()),
                 null);
         return true;
     }
@@ -210,9 +213,10 @@ public abstract class CmConnection extends CmExchange {
         onFirstPacket();
         if (isPastHandshake()) {
             end(null);
-            reportEnd(CmEventData.of(CmEvent.Type.DISCONNECTED, Cause.of("The peer at %s disconnected.", path())));
+            reportEnd(CmEventData.of(CmEvent.Type.DISCONNECTED, Cause.of("The peer at %s disconnected.", addresses())));
         } else {
-            Cause cause = Cause.of("The peer at %s accepted, but disconnected before the connection was up.", path());
+            Cause cause =
+                    Cause.of("The peer at %s accepted, but disconnected before the connection was up.", addresses());
             fail(CmEventData.rejection(CmEvent.Type.REJECTED, cause, Rej.BY_APPLICATION, Bytes.NONE), null);
         }
         return true;
@@ -225,14 +229,14 @@ public abstract class CmConnection extends CmExchange {
         }
         end(null);
         reportEnd(CmEventData.of(
-                CmEvent.Type.DISCONNECTED, Cause.of("Disconnected from %s, as this side asked.", path())));
+                CmEvent.Type.DISCONNECTED, Cause.of("Disconnected from %s, as this side asked.", addresses())));
         return true;
     }
 
     /** Ends the connection once a message has used up its retries (Linux: cm_process_send_error). */
     @Override
     void onTimeout(PendingMad.Unanswered unanswered) {
-        Cause cause = CmExplanations.unanswered(path(), unanswered);
+        Cause cause = CmExplanations.unanswered(addresses(), unanswered);
         if (state == State.DISCONNECTING) {
             fail(CmEventData.timeout(CmEvent.Type.DISCONNECTED, cause), null);
         } else {
@@ -277,7 +281,10 @@ public abstract class CmConnection extends CmExchange {
         return hasQp()
                 ? Objects.requireNonNull(owner())
                         .qp()
-                        .moveToRts(agreed.toRtr(route(), options), agreed.toRts(options), path().flow(trafficClass()))
+                        .moveToRts(
+                                agreed.toRtr(route(), options),
+                                agreed.toRts(options),
+                                addresses().flow(trafficClass()))
                 : null;
     }
 
@@ -288,9 +295,9 @@ public abstract class CmConnection extends CmExchange {
                 Cause.of(
                         "Connected to QP 0x%06x of %s, from GID %s to %s, with MTU %d.",
                         agreed.peer().qpNumber(),
-                        path(),
-                        path().local(),
-                        path().peer(),
+                        addresses(),
+                        addresses().local(),
+                        addresses().peer(),
                         Mtu.ofCode(agreed.request().primaryPath().mtuCode()).bytes()),
                 peerParams);
     }
@@ -335,7 +342,8 @@ public abstract class CmConnection extends CmExchange {
         if (event.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
             timewaitTimer = services.timers()
                     .newTimer(() -> report(CmEventData.of(
-                            CmEvent.Type.TIMEWAIT_EXIT, Cause.of("No more packets are expected from %s.", path()))));
+                            CmEvent.Type.TIMEWAIT_EXIT,
+                            Cause.of("No more packets are expected from %s.", addresses()))));
             timewaitTimer.armAfter(
                     TimeoutCode.nanos(negotiated().request().primaryPath().ackTimeout()));
         }

@@ -24,7 +24,7 @@ public abstract class CmExchange {
     final MadSender mads;
     final CmIdTable<CmExchange> ids;
     final CmIdOptions options;
-    private CmPath path;
+    private CmAddressPair addresses;
     private @Nullable CmIdOwner owner;
     /** Frees this request's place in its listener's backlog. Null once it has been accepted or rejected. */
     private @Nullable Runnable backlogRelease;
@@ -37,18 +37,18 @@ public abstract class CmExchange {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options) {
         this.services = services;
         this.device = device;
         this.mads = mads;
         this.ids = ids;
-        this.path = path;
+        this.addresses = addresses;
         this.options = options;
     }
 
-    public final CmPath path() {
-        return path;
+    public final CmAddressPair addresses() {
+        return addresses;
     }
 
     public final CmIdOptions options() {
@@ -57,7 +57,7 @@ public abstract class CmExchange {
 
     /** The address vector for the QP's packets. */
     public final AddressVector route() {
-        return path.addressVector(device.gids().get(), trafficClass());
+        return addresses.addressVector(device.gids().get(), trafficClass());
     }
 
     /** Accepts the request. The parameters name the QP. */
@@ -111,16 +111,17 @@ public abstract class CmExchange {
     final void checkUnanswered(String verb) {
         if (backlogRelease == null) {
             throw new IllegalStateException(
-                    path.active()
+                    addresses.active()
                             ? "Cannot %s on the ID that connects to %s. Use the ID of a CONNECT_REQUEST event."
-                                    .formatted(verb, path)
-                            : "Cannot %s the request from %s: it has been answered already.".formatted(verb, path));
+                                    .formatted(verb, addresses)
+                            : "Cannot %s the request from %s: it has been answered already."
+                                    .formatted(verb, addresses));
         }
     }
 
     final void useQp(ConnectionParams params) {
         if (params.qpNumber() == 0) {
-            throw new IllegalStateException("There is no queue pair for " + path
+            throw new IllegalStateException("There is no queue pair for " + addresses
                     + ". Call createQp on the ID first, or name your own with ConnectionParams.qpNumber.");
         }
         qpNumber = params.qpNumber();
@@ -128,7 +129,8 @@ public abstract class CmExchange {
 
     /** The private data of a request, which begins with the addresses. */
     final Bytes requestData(ConnectionParams params, CmMessage.Kind kind) {
-        return path.addresses()
+        return addresses
+                .ipHeader()
                 .followedBy(checkedPrivateData(
                         params.privateData(), kind.privateDataBytes() - AddressHeader.BYTES, "connect"));
     }
@@ -143,18 +145,18 @@ public abstract class CmExchange {
     }
 
     final void answeredFrom(Gid source) {
-        path = path.answeredFrom(source);
+        addresses = addresses.answeredFrom(source);
     }
 
     final void send(CmMessage message) {
-        mads.send(path.flow(trafficClass()), message);
+        mads.send(addresses.flow(trafficClass()), message);
     }
 
     /** Counts a duplicate, and sends the response unless that is null. */
     final boolean answerDuplicate(@Nullable CmMessage response) {
         services.counters().count(Counter.CM_DUPLICATES);
         if (response != null) {
-            mads.reply(path.flow(trafficClass()), response);
+            mads.reply(addresses.flow(trafficClass()), response);
         }
         return true;
     }
@@ -177,7 +179,8 @@ public abstract class CmExchange {
             log(
                     Incident.Kind.RETRANSMISSION,
                     Cause.of(
-                            "No answer from %s: resending the %s (%d of %d).", path, message.kind(), attempt, retries));
+                            "No answer from %s: resending the %s (%d of %d).",
+                            addresses, message.kind(), attempt, retries));
             send(message);
         }
 

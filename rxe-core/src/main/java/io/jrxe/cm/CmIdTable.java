@@ -40,9 +40,10 @@ final class CmIdTable<E> {
 
     /** A CM port: ours if {@code peer} is null, and otherwise that peer's. */
     private record ServiceKey(ServiceId service, @Nullable Gid peer) {
-        static ServiceKey of(CmPath path) {
+        static ServiceKey of(CmAddressPair addresses) {
             return new ServiceKey(
-                    path.service(), path.active() ? path.addresses().destination() : null);
+                    addresses.service(),
+                    addresses.active() ? addresses.ipHeader().destination() : null);
         }
     }
 
@@ -103,21 +104,21 @@ final class CmIdTable<E> {
      * Indexes a connection by its peer's communication ID and QP number (Linux: cm_insert_remote_id,
      * cm_insert_remote_qpn).
      */
-    void addRemote(E connection, CmPath path, QpParams peer, int remoteId) {
+    void addRemote(E connection, CmAddressPair addresses, QpParams peer, int remoteId) {
         Entry entry = entryOf(connection);
-        entry.remoteId = new Remote(path.peer(), peer.guid(), remoteId);
-        entry.remoteQp = new Remote(path.peer(), peer.guid(), peer.qpNumber());
-        entry.service = ServiceKey.of(path);
-        entry.isPassive = !path.active();
+        entry.remoteId = new Remote(addresses.peer(), peer.guid(), remoteId);
+        entry.remoteQp = new Remote(addresses.peer(), peer.guid(), peer.qpNumber());
+        entry.service = ServiceKey.of(addresses);
+        entry.isPassive = !addresses.active();
         byRemoteId.put(entry.remoteId, connection);
         byRemoteQp.put(entry.remoteQp, connection);
         connectionsByPort.merge(entry.service, 1, Integer::sum);
     }
 
     /** Indexes the passive side of a SIDR exchange by its peer's request ID (Linux: cm_insert_remote_sidr). */
-    void addRemote(E exchange, CmPath path, SidrReq request) {
+    void addRemote(E exchange, CmAddressPair addresses, SidrReq request) {
         Entry entry = entryOf(exchange);
-        entry.remoteId = keyOf(request, path.peer());
+        entry.remoteId = keyOf(request, addresses.peer());
         entry.isPassive = true;
         byRemoteId.put(entry.remoteId, exchange);
     }
@@ -130,8 +131,8 @@ final class CmIdTable<E> {
         }
     }
 
-    boolean hasConnectionTo(CmPath path) {
-        return connectionsByPort.containsKey(ServiceKey.of(path));
+    boolean hasConnectionTo(CmAddressPair addresses) {
+        return connectionsByPort.containsKey(ServiceKey.of(addresses));
     }
 
     boolean hasConnectionOn(ServiceId ownPort) {

@@ -47,10 +47,10 @@ public final class CmListener {
     void addRequest(CmExchange request, ConnectionParams peerParams) {
         unanswered++;
         request.setOwner(ownerFactory.apply(request), () -> unanswered--);
-        CmPath path = request.path();
+        CmAddressPair addresses = request.addresses();
         request.report(CmEventData.of(
                 CmEvent.Type.CONNECT_REQUEST,
-                Cause.of("The peer at %s asks for %s.", path, path.service()),
+                Cause.of("The peer at %s asks for %s.", addresses, addresses.service()),
                 peerParams));
     }
 }

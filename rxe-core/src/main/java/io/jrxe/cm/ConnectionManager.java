@@ -75,10 +75,14 @@ public final class ConnectionManager {
      * @param nobodyListens whether the port is known to have no listener, so that nothing need be sent
      */
     public CmExchange connect(
-            CmPath path, CmIdOptions options, ConnectionParams params, CmIdOwner owner, boolean nobodyListens) {
-        CmExchange exchange = path.service().space() == PortSpace.TCP
-                ? new ActiveConnection(services, device, mads, ids, path, options, params)
-                : new SidrExchange(services, device, mads, ids, path, options, params);
+            CmAddressPair addresses,
+            CmIdOptions options,
+            ConnectionParams params,
+            CmIdOwner owner,
+            boolean nobodyListens) {
+        CmExchange exchange = addresses.service().space() == PortSpace.TCP
+                ? new ActiveConnection(services, device, mads, ids, addresses, options, params)
+                : new SidrExchange(services, device, mads, ids, addresses, options, params);
         exchange.setOwner(owner, null);
         if (nobodyListens) {
             exchange.rejectAsNoListener();
@@ -109,7 +113,7 @@ public final class ConnectionManager {
             return;
         }
         CmExchange exchange = ids.find(message, datagram.source());
-        boolean expected = (exchange != null && exchange.path().admits(datagram.source()))
+        boolean expected = (exchange != null && exchange.addresses().admits(datagram.source()))
                 ? exchange.onMessage(message, datagram.source())
                 : onUnmatched(message, datagram.destination(), back);
         if (!expected) {

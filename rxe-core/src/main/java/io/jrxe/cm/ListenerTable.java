@@ -32,14 +32,14 @@ final class ListenerTable {
     private final Map<ServiceId, CmListener> listeners = new HashMap<>();
 
     private final Set<ServiceId> bound = new HashSet<>();
-    private final EarlyRequests earlyRequests;
+    private final ReqsAwaitingListener earlyRequests;
 
     ListenerTable(EngineServices services, LocalDevice device, MadSender mads, CmIdTable<CmExchange> ids) {
         this.services = services;
         this.device = device;
         this.mads = mads;
         this.ids = ids;
-        this.earlyRequests = new EarlyRequests(services.timers());
+        this.earlyRequests = new ReqsAwaitingListener(services.timers());
     }
 
     void expectListener(ServiceId service) {
@@ -57,7 +57,7 @@ final class ListenerTable {
     }
 
     /** A request with the listener that serves it. */
-    private record Match(CmListener listener, CmPath path) {}
+    private record Match(CmListener listener, CmAddressPair addresses) {}
 
     void onReq(Req request, Gid arrivedAt, Flow back) {
         if (isLateCopy(request, back)) {
@@ -86,12 +86,12 @@ final class ListenerTable {
             reject(request, back, Rej.INVALID_MTU, Bytes.of(new byte[] {(byte) (ownMtu.code() << 4)}));
             services.incidents()
                     .accept(new Incident(
-                            Incident.Kind.WARNING, 0, CmExplanations.mtuTooLarge(match.path, mtuCode, ownMtu)));
+                            Incident.Kind.WARNING, 0, CmExplanations.mtuTooLarge(match.addresses, mtuCode, ownMtu)));
         } else if (CmConnection.endStale(ids, back.destination(), request.qpParams())) {
             reject(request, back, Rej.STALE_CONNECTION, Bytes.NONE);
         } else if (hasRoom(match.listener)) {
             var connection = new PassiveConnection(
-                    services, device, mads, ids, match.path, match.listener.optionsForRequest(), request);
+                    services, device, mads, ids, match.addresses, match.listener.optionsForRequest(), request);
             match.listener.addRequest(connection, connection.peerParams());
         }
     }
@@ -105,7 +105,7 @@ final class ListenerTable {
             mads.reply(back, SidrExchange.rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE));
         } else if (hasRoom(match.listener)) {
             var sidr = new SidrExchange(
-                    services, device, mads, ids, match.path, match.listener.optionsForRequest(), request);
+                    services, device, mads, ids, match.addresses, match.listener.optionsForRequest(), request);
             match.listener.addRequest(sidr, sidr.peerParams());
         }
     }
@@ -132,7 +132,7 @@ final class ListenerTable {
         if (listener == null || named == null || !listener.serves(named.destination(), arrivedAt, fromThisHost)) {
             return null;
         }
-        return new Match(listener, new CmPath(service, named, false, back.source(), back.destination(), false));
+        return new Match(listener, new CmAddressPair(service, named, false, back.source(), back.destination(), false));
     }
 
     /** A request that finds the backlog full gets no response, so that its sender tries again. */

@@ -34,10 +34,10 @@ final class PassiveConnection extends CmConnection {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options,
             Req request) {
-        super(services, device, mads, ids, path, options, State.AWAITING_APPLICATION);
+        super(services, device, mads, ids, addresses, options, State.AWAITING_APPLICATION);
         this.request = request;
         localId = ids.add(this);
         remoteId = request.localId();
@@ -47,7 +47,7 @@ final class PassiveConnection extends CmConnection {
                 Math.max(LONGEST_TIMEOUT, options.cmTimeouts().localTimeout()));
         retries = request.timeouts().retries();
         setNegotiated(NegotiatedParams.of(request, request.qpParams(), receivePsn, device.maxReadDepth()));
-        ids.addRemote(this, path, request.qpParams(), remoteId);
+        ids.addRemote(this, addresses, request.qpParams(), remoteId);
     }
 
     ConnectionParams peerParams() {
@@ -156,8 +156,8 @@ final class PassiveConnection extends CmConnection {
 
     @Override
     public void establish() {
-        throw new IllegalStateException("Only the side that connects calls establish. Accept the request from " + path()
-                + ", and wait for ESTABLISHED.");
+        throw new IllegalStateException("Only the side that connects calls establish. Accept the request from "
+                + addresses() + ", and wait for ESTABLISHED.");
     }
 
     @Override

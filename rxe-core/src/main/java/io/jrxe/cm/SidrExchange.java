@@ -25,12 +25,12 @@ final class SidrExchange extends CmExchange {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options,
             ConnectionParams params) {
-        super(services, device, mads, ids, path, options);
+        super(services, device, mads, ids, addresses, options);
         Bytes privateData = requestData(params, CmMessage.Kind.SIDR_REQ);
-        request = new SidrReq(services.random().nextLong(), ids.add(this), path.service(), privateData);
+        request = new SidrReq(services.random().nextLong(), ids.add(this), addresses.service(), privateData);
     }
 
     SidrExchange(
@@ -38,13 +38,13 @@ final class SidrExchange extends CmExchange {
             LocalDevice device,
             MadSender mads,
             CmIdTable<CmExchange> ids,
-            CmPath path,
+            CmAddressPair addresses,
             CmIdOptions options,
             SidrReq request) {
-        super(services, device, mads, ids, path, options);
+        super(services, device, mads, ids, addresses, options);
         this.request = request;
         ids.add(this);
-        ids.addRemote(this, path, request);
+        ids.addRemote(this, addresses, request);
     }
 
     static SidrRep rep(SidrReq request, int status, int qpNumber, Bytes privateData) {
@@ -87,8 +87,8 @@ final class SidrExchange extends CmExchange {
     @Override
     public void rejectAsNoListener() {
         SidrRep rejection = rep(request, SidrRep.NO_LISTENER, 0, Bytes.NONE);
-        if (path().active()) {
-            onMessage(rejection, path().peer());
+        if (addresses().active()) {
+            onMessage(rejection, addresses().peer());
         } else {
             sendRep(rejection);
         }
@@ -107,19 +107,22 @@ final class SidrExchange extends CmExchange {
         if (message instanceof SidrReq) {
             return answerDuplicate(null);
         }
-        if (!(message instanceof SidrRep rep) || !path().active()) {
+        if (!(message instanceof SidrRep rep) || !addresses().active()) {
             return false;
         }
         finish(null);
         if (rep.status() != SidrRep.SUCCESS) {
             report(CmEventData.rejection(
-                    CmEvent.Type.UNREACHABLE, CmExplanations.refused(path(), rep), rep.status(), rep.privateData()));
+                    CmEvent.Type.UNREACHABLE,
+                    CmExplanations.refused(addresses(), rep),
+                    rep.status(),
+                    rep.privateData()));
             return true;
         }
         answeredFrom(source);
         report(new CmEventData(
                 CmEvent.Type.ESTABLISHED,
-                Cause.of("The UD service at %s is QP 0x%06x at GID %s.", path(), rep.qpNumber(), source),
+                Cause.of("The UD service at %s is QP 0x%06x at GID %s.", addresses(), rep.qpNumber(), source),
                 new ConnectionParams().privateData(rep.privateData().toArray()).qpNumber(rep.qpNumber()),
                 0,
                 false,
@@ -130,7 +133,7 @@ final class SidrExchange extends CmExchange {
     @Override
     void onTimeout(PendingMad.Unanswered unanswered) {
         finish(null);
-        report(CmEventData.timeout(CmEvent.Type.UNREACHABLE, CmExplanations.unanswered(path(), unanswered)));
+        report(CmEventData.timeout(CmEvent.Type.UNREACHABLE, CmExplanations.unanswered(addresses(), unanswered)));
     }
 
     @Override
@@ -140,7 +143,7 @@ final class SidrExchange extends CmExchange {
 
     @Override
     void shutDown() {
-        if (path().active()) {
+        if (addresses().active()) {
             finish(null);
         } else {
             sendRep(rep(request, SidrRep.REFUSED, 0, Bytes.NONE));

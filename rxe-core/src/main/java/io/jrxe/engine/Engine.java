@@ -15,7 +15,7 @@ import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.transport.TransportContext;
 import io.jrxe.transport.path.Ah;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
@@ -59,7 +59,7 @@ public final class Engine {
         this.transport = TransportContext.of(
                 services,
                 pools.keys,
-                RecoveryStrategy.of(options.strict()),
+                RecoveryMode.of(options.strict()),
                 options.receiveBufferBytes(),
                 syncRunner,
                 vacant);
@@ -71,7 +71,7 @@ public final class Engine {
         return services;
     }
 
-    public RecoveryStrategy recovery() {
+    public RecoveryMode recovery() {
         return transport.recovery();
     }
 

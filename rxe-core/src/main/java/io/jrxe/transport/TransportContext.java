@@ -3,7 +3,7 @@ package io.jrxe.transport;
 import io.jrxe.memory.KeyTable;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.transport.path.PathTable;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.transport.responder.ReorderStore;
 import io.jrxe.verbs.Gid;
 import java.util.function.Predicate;
@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 public record TransportContext(
         EngineServices services,
         KeyTable keys,
-        RecoveryStrategy recovery,
+        RecoveryMode recovery,
         PathTable paths,
         ReorderStore reorderStore,
         StorageSync.Runner syncRunner,
@@ -24,7 +24,7 @@ public record TransportContext(
     public static TransportContext of(
             EngineServices services,
             KeyTable keys,
-            RecoveryStrategy recovery,
+            RecoveryMode recovery,
             int receiveBufferBytes,
             StorageSync.Runner syncRunner,
             Predicate<Gid> vacant) {

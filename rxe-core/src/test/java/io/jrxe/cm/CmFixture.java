@@ -122,17 +122,18 @@ final class CmFixture {
             return this;
         }
 
-        CmPath pathTo(PortSpace space, Gid peer) {
-            return new CmPath(ServiceId.of(space, PORT), new AddressHeader(gid, 40000, peer), true, gid, peer, false);
+        CmAddressPair addressesTo(PortSpace space, Gid peer) {
+            return new CmAddressPair(
+                    ServiceId.of(space, PORT), new AddressHeader(gid, 40000, peer), true, gid, peer, false);
         }
 
         Side connect(Node server) {
-            return connect(pathTo(PortSpace.TCP, server.gid), new ConnectionParams());
+            return connect(addressesTo(PortSpace.TCP, server.gid), new ConnectionParams());
         }
 
-        Side connect(CmPath path, ConnectionParams params) {
+        Side connect(CmAddressPair addresses, ConnectionParams params) {
             var side = new Side(++lastQpNumber);
-            side.exchange = manager.connect(path, options, params.qpNumber(side.qpNumber), side, false);
+            side.exchange = manager.connect(addresses, options, params.qpNumber(side.qpNumber), side, false);
             return side;
         }
 

@@ -42,7 +42,7 @@ class HandshakeTest extends Timeline {
         client.options.trafficClass(0x68);
         server.options.minRnrTimer(3);
         active = client.connect(
-                client.pathTo(PortSpace.TCP, server.gid),
+                client.addressesTo(PortSpace.TCP, server.gid),
                 new ConnectionParams()
                         .responderResources(2)
                         .initiatorDepth(9)
@@ -295,7 +295,7 @@ class HandshakeTest extends Timeline {
         server.listen(PortSpace.TCP, loopback, 1);
         var named = new AddressHeader(loopback, 40000, loopback);
         active = client.connect(
-                new CmPath(
+                new CmAddressPair(
                         ServiceId.of(PortSpace.TCP, CmFixture.PORT),
                         named,
                         true,

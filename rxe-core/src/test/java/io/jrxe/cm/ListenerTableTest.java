@@ -75,7 +75,7 @@ class ListenerTableTest extends Timeline {
         Gid loopback = CmFixture.gid("127.0.0.1");
         server.listen(PortSpace.TCP, loopback, 1);
         var named = new AddressHeader(loopback, 40000, loopback);
-        client.connect(new CmPath(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
+        client.connect(new CmAddressPair(SERVICE, named, true, client.gid, server.gid, false), new ConnectionParams());
         client.emits(REQ).to(server);
         server.emitsRej(Rej.NO_LISTENER);
     }
@@ -162,7 +162,7 @@ class ListenerTableTest extends Timeline {
             if (step % 100 == 0) {
                 history.clear();
                 clients.add(client.connect(
-                        client.pathTo(PortSpace.values()[random.nextInt(2)], server.gid), new ConnectionParams()));
+                        client.addressesTo(PortSpace.values()[random.nextInt(2)], server.gid), new ConnectionParams()));
                 clients.getLast().hasQp = random.nextBoolean();
             }
             for (CmFixture.Node node : List.of(client, server)) {
@@ -195,7 +195,7 @@ class ListenerTableTest extends Timeline {
     void sidrGivesTheServersQpAndALostReplyIsRepeated() {
         server.listen(PortSpace.UDP, null, 1);
         active = client.connect(
-                client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams().privateData(new byte[] {1}));
+                client.addressesTo(PortSpace.UDP, server.gid), new ConnectionParams().privateData(new byte[] {1}));
         client.emits(SIDR_REQ).to(server).to(server);
         passive = server.requests.getLast();
         assertThat(passive.reports(CONNECT_REQUEST).params().privateData())
@@ -218,13 +218,13 @@ class ListenerTableTest extends Timeline {
 
     @Test
     void sidrIsRejectedWithNoListenerAndByTheApplication() {
-        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
+        active = client.connect(client.addressesTo(PortSpace.UDP, server.gid), new ConnectionParams());
         client.emits(SIDR_REQ).to(server);
         server.emits(SIDR_REP).to(client);
         assertThat(active.reports(UNREACHABLE).rejectReason()).isEqualTo(1);
 
         server.listen(PortSpace.UDP, null, 1);
-        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
+        active = client.connect(client.addressesTo(PortSpace.UDP, server.gid), new ConnectionParams());
         client.emits(SIDR_REQ).to(server);
         server.requests.getLast().exchange.close();
         server.emits(SIDR_REP).to(client);
@@ -234,7 +234,7 @@ class ListenerTableTest extends Timeline {
 
     @Test
     void unansweredSidrRequestTimesOut() {
-        active = client.connect(client.pathTo(PortSpace.UDP, server.gid), new ConnectionParams());
+        active = client.connect(client.addressesTo(PortSpace.UDP, server.gid), new ConnectionParams());
         loseEveryResend(client, SIDR_REQ);
         assertThat(active.reports(UNREACHABLE).timedOut()).isTrue();
         fixture.isOver();

@@ -9,7 +9,7 @@ import io.jrxe.sim.ScriptedPeer;
 import io.jrxe.sim.Simulation;
 import io.jrxe.sim.TracePacket;
 import io.jrxe.sim.TracePacket.Field;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
@@ -216,10 +216,10 @@ class AdaptiveRecoveryTest {
         peer.inject(ack().psn(6 * BURST - 1));
         assertThat(QpEnd.psnsHeard(peer))
                 .as("no more than a responder can store")
-                .hasSize(RecoveryStrategy.REORDER_PSNS);
+                .hasSize(RecoveryMode.REORDER_PSNS);
         peer.inject(rnrNak(0).psn(6 * BURST));
         end.simulation.advance(Duration.ofMillis(656));
-        assertThat(QpEnd.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryStrategy.REORDER_PSNS);
+        assertThat(QpEnd.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryMode.REORDER_PSNS);
         end.simulation.advance(QpEnd.ACK_TIMEOUT.minusMillis(2));
         QpEnd.heard(peer);
         end.simulation.advance(Duration.ofMillis(2));
@@ -350,7 +350,7 @@ class AdaptiveRecoveryTest {
         var peer = end.script();
         peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));
         assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1);
-        peer.inject(IntStream.rangeClosed(2, RecoveryStrategy.REORDER_PSNS)
+        peer.inject(IntStream.rangeClosed(2, RecoveryMode.REORDER_PSNS)
                 .mapToObj(psn -> write().psn(psn))
                 .toArray(TracePacket[]::new));
         assertThat(QpEnd.heard(peer)).isEmpty();

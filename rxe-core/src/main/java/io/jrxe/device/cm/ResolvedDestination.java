@@ -1,6 +1,6 @@
 package io.jrxe.device.cm;
 
-import io.jrxe.cm.CmPath;
+import io.jrxe.cm.CmAddressPair;
 import io.jrxe.host.Network;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
@@ -70,9 +70,9 @@ record ResolvedDestination(
         return port.isRefused();
     }
 
-    CmPath pathFrom(int sourcePort) {
+    CmAddressPair addressesFrom(int sourcePort) {
         Gid named = Gid.of(remote.getAddress());
-        return new CmPath(
+        return new CmAddressPair(
                 ServiceId.of(space, remote.getPort()),
                 new AddressHeader(Gid.of(shownSource), sourcePort, named),
                 true,

@@ -1,12 +1,12 @@
 package io.jrxe.device.cm;
 
+import io.jrxe.cm.CmAddressPair;
 import io.jrxe.cm.CmConnection;
 import io.jrxe.cm.CmEventData;
 import io.jrxe.cm.CmExchange;
 import io.jrxe.cm.CmIdOptions;
 import io.jrxe.cm.CmIdOwner;
 import io.jrxe.cm.CmListener;
-import io.jrxe.cm.CmPath;
 import io.jrxe.cm.ConnectionManager;
 import io.jrxe.cm.QpControl;
 import io.jrxe.host.Network;
@@ -121,9 +121,9 @@ final class RxeCmId implements CmId {
 
     private CmIdOwner createIdFor(CmExchange request) {
         RxeCmId id = new RxeCmId(service, channel, space, request.options());
-        AddressHeader named = request.path().addresses();
+        AddressHeader named = request.addresses().ipHeader();
         id.localAddress = new InetSocketAddress(
-                named.destination().address(), request.path().service().port());
+                named.destination().address(), request.addresses().service().port());
         id.remoteAddress = new InetSocketAddress(named.source().address(), named.sourcePort());
         id.exchange = request;
         id.listener = this;
@@ -193,14 +193,14 @@ final class RxeCmId implements CmId {
         boolean nobodyListens = Objects.requireNonNull(destination).isRefused();
         runtime.run(() -> {
             check.run();
-            exchange = manager.connect(path(), options, qp.fillIn(params), owner, nobodyListens);
+            exchange = manager.connect(addresses(), options, qp.fillIn(params), owner, nobodyListens);
             state = CmIdState.IN_EXCHANGE;
         });
     }
 
-    private CmPath path() {
+    private CmAddressPair addresses() {
         return Objects.requireNonNull(destination)
-                .pathFrom(Objects.requireNonNull(localAddress).getPort());
+                .addressesFrom(Objects.requireNonNull(localAddress).getPort());
     }
 
     @Override
@@ -331,7 +331,8 @@ final class RxeCmId implements CmId {
             }
             return destination == null
                     ? null
-                    : path().addressVector(
+                    : addresses()
+                            .addressVector(
                                     service.network().gids(),
                                     options.trafficClass().orElse(0));
         });

@@ -28,9 +28,9 @@ public final class PathTable {
     private final Map<Gid, List<Entry>> byPeer = new HashMap<>();
 
     private final PortTable ports;
-    private final Supplier<PeerWindow> newWindow;
+    private final Supplier<PeerSendWindow> newWindow;
 
-    public PathTable(PortTable ports, Supplier<PeerWindow> newWindow) {
+    public PathTable(PortTable ports, Supplier<PeerSendWindow> newWindow) {
         this.ports = ports;
         this.newWindow = newWindow;
     }
@@ -44,7 +44,7 @@ public final class PathTable {
         List<Entry> entries = byPeer.computeIfAbsent(flow.destination(), _ -> new ArrayList<>(1));
         Entry entry = find(entries, port);
         if (entry == null) {
-            PeerWindow window = entries.isEmpty()
+            PeerSendWindow window = entries.isEmpty()
                     ? newWindow.get()
                     : entries.getFirst().path.window();
             entry = new Entry(new PeerPath(flow.destination(), port, window));

@@ -17,14 +17,14 @@ public final class PeerPath {
 
     private final Gid peer;
     private final Port port;
-    private final PeerWindow window;
+    private final PeerSendWindow window;
 
     private long roundTripNanos = UNMEASURED;
     private long lossyUntil;
     private int goBackNGapsLeft;
     private @Nullable DroppedPacket lastDrop;
 
-    PeerPath(Gid peer, Port port, PeerWindow window) {
+    PeerPath(Gid peer, Port port, PeerSendWindow window) {
         this.peer = peer;
         this.port = port;
         this.window = window;
@@ -38,7 +38,7 @@ public final class PeerPath {
         return port;
     }
 
-    public PeerWindow window() {
+    public PeerSendWindow window() {
         return window;
     }
 

@@ -1,7 +1,7 @@
 package io.jrxe.transport.recovery;
 
 /** Retransmits everything from the lost packet on (rxe: req_retry). */
-final class GoBackN implements LossRecovery {
+final class GoBackN implements RetransmitPolicy {
     @Override
     public boolean isRepairing(long gap) {
         return false;

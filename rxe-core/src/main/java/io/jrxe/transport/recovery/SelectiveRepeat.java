@@ -6,7 +6,7 @@ import io.jrxe.transport.path.PeerPath;
  * Retransmits only the gap, which is enough if the responder has stored what followed it. A responder that has not,
  * such as rxe or a NIC, shows that with its next ACK, and its path then falls back to go-back-N for a while.
  */
-final class SelectiveRepeat implements LossRecovery {
+final class SelectiveRepeat implements RetransmitPolicy {
     private static final long NO_POSITION = -1;
     private static final int GROWTH = 4;
 

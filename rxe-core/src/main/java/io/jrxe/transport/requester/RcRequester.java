@@ -11,9 +11,9 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.path.PeerPath;
-import io.jrxe.transport.path.PeerWindow;
-import io.jrxe.transport.recovery.LossRecovery;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.path.PeerSendWindow;
+import io.jrxe.transport.recovery.RecoveryMode;
+import io.jrxe.transport.recovery.RetransmitPolicy;
 import io.jrxe.transport.recovery.TailLossProbe;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
@@ -44,12 +44,12 @@ public final class RcRequester extends Requester {
     private final int maxPsnsInFlight;
     private final MemorySegment atomicResult = MemorySegment.ofArray(new byte[Long.BYTES]);
 
-    private final RecoveryStrategy strategy;
+    private final RecoveryMode mode;
 
     // What depends on the path.
     private PeerPath path;
-    private PeerWindow.Credit credit;
-    private LossRecovery recovery;
+    private PeerSendWindow.Credit credit;
+    private RetransmitPolicy retransmitPolicy;
     private @Nullable TailLossProbe probe;
     private RttSampler rtt;
 
@@ -78,7 +78,7 @@ public final class RcRequester extends Requester {
             QpDiagnostics diagnostics,
             Listener listener,
             Timers timers,
-            RecoveryStrategy strategy,
+            RecoveryMode mode,
             PeerPath path) {
         super(
                 context,
@@ -86,13 +86,13 @@ public final class RcRequester extends Requester {
                 completions,
                 diagnostics,
                 listener,
-                strategy.packetsPerReadRequest(path.window(), context.mtuBytes()));
+                mode.packetsPerReadRequest(path.window(), context.mtuBytes()));
         this.timers = timers;
         this.ackTimer = timers.newTimer(this::onAckTimeout);
         this.rnrTimer = timers.newTimer(listener::onSendDue);
         this.probeTimer = timers.newTimer(this::onProbeTimeout);
-        this.maxPsnsInFlight = strategy.maxPsnsInFlight();
-        this.strategy = strategy;
+        this.maxPsnsInFlight = mode.maxPsnsInFlight();
+        this.mode = mode;
         usePath(path);
     }
 
@@ -105,8 +105,8 @@ public final class RcRequester extends Requester {
     private void usePath(PeerPath newPath) {
         path = newPath;
         credit = newPath.window().newCredit(listener::onSendDue);
-        recovery = strategy.newLossRecovery(newPath);
-        probe = strategy.newTailLossProbe(newPath);
+        retransmitPolicy = mode.newRetransmitPolicy(newPath);
+        probe = mode.newTailLossProbe(newPath);
         rtt = new RttSampler(newPath);
     }
 
@@ -262,14 +262,16 @@ public final class RcRequester extends Requester {
 
     private void onAck(long position) {
         if (acknowledgeBefore(position + 1)) {
-            retransmit(recovery.onAck(queue.acknowledged()));
+            retransmit(retransmitPolicy.onAck(queue.acknowledged()));
         }
     }
 
     private void onSequenceNak(long position) {
         diagnostics.count(Counter.RCVD_SEQ_ERR);
-        if (acknowledgeBefore(position) && !recovery.isRepairing(position) && startRetry("the peer reported a gap")) {
-            retransmit(recovery.onSequenceNak(
+        if (acknowledgeBefore(position)
+                && !retransmitPolicy.isRepairing(position)
+                && startRetry("the peer reported a gap")) {
+            retransmit(retransmitPolicy.onSequenceNak(
                     position, queue.next(), queue.oldest().isRdAtomic()));
         }
     }
@@ -288,11 +290,11 @@ public final class RcRequester extends Requester {
             diagnostics.count(Counter.RETRY_RNR_EXCEEDED_ERR);
             failOldest(
                     CompletionStatus.RNR_RETRY_EXC_ERR,
-                    diagnostics.aboutPeer(SendErrorCauses.rnrRetriesExceeded(Psn.of(position), allowed, syndrome)));
+                    diagnostics.aboutPeer(SendErrorMessages.rnrRetriesExceeded(Psn.of(position), allowed, syndrome)));
             return;
         }
         if (allowed == UNLIMITED_RNR_RETRIES && timers.now() - notReadySince >= LONG_RNR_WAIT_NANOS) {
-            diagnostics.warnOnce(diagnostics.aboutPeer(SendErrorCauses.longRnrWait(context)));
+            diagnostics.warnOnce(diagnostics.aboutPeer(SendErrorMessages.longRnrWait(context)));
         }
         retriesSpent = 0;
         ackTimer.cancel();
@@ -316,8 +318,8 @@ public final class RcRequester extends Requester {
             };
             failOldest(
                     status,
-                    diagnostics.aboutPeer(
-                            SendErrorCauses.fatalNak(queue.oldest(), Psn.of(position), syndrome, context.mtuBytes())));
+                    diagnostics.aboutPeer(SendErrorMessages.fatalNak(
+                            queue.oldest(), Psn.of(position), syndrome, context.mtuBytes())));
         }
     }
 
@@ -332,11 +334,11 @@ public final class RcRequester extends Requester {
         int bytes = wqe.operation == Operation.READ ? (int) Math.min(mtuBytes, wqe.length - offset) : 0;
         boolean isAtomic = wqe.operation == Operation.COMPARE_AND_SWAP || wqe.operation == Operation.FETCH_AND_ADD;
         if (!wqe.isRdAtomic() || isAtomic != (response.opcode() == Opcode.RC_ATOMIC_ACK)) {
-            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorCauses.wrongResponseOpcode(response));
+            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorMessages.wrongResponseOpcode(response));
             return;
         }
         if (response.payloadBytes() != bytes) {
-            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorCauses.wrongResponseLength(response, bytes, mtuBytes));
+            failOldest(CompletionStatus.BAD_RESP_ERR, SendErrorMessages.wrongResponseLength(response, bytes, mtuBytes));
             return;
         }
         try {
@@ -408,7 +410,7 @@ public final class RcRequester extends Requester {
     /** rxe: retransmit_timer. */
     private void onAckTimeout() {
         diagnostics.count(Counter.ACK_TIMEOUTS);
-        if (spendRetry(SendErrorCauses.ACK_TIMEOUT)) {
+        if (spendRetry(SendErrorMessages.ACK_TIMEOUT)) {
             goBackN();
             retriedAt = NO_POSITION;
             restartAckTimer();
@@ -448,7 +450,7 @@ public final class RcRequester extends Requester {
         if (retriesSpent >= context.attributes().retryCount()) {
             diagnostics.count(Counter.RETRY_EXCEEDED_ERR);
             Cause cause = diagnostics.aboutPeer(
-                    SendErrorCauses.retriesExceeded(psn, retriesSpent, ackTimeoutNanos(), reason));
+                    SendErrorMessages.retriesExceeded(psn, retriesSpent, ackTimeoutNanos(), reason));
             failOldest(CompletionStatus.RETRY_EXC_ERR, cause.then(diagnostics.describeLastActivity(path.lastDrop())));
             return false;
         }
@@ -459,7 +461,7 @@ public final class RcRequester extends Requester {
         return true;
     }
 
-    private void retransmit(LossRecovery.Retransmit decision) {
+    private void retransmit(RetransmitPolicy.Retransmit decision) {
         switch (decision) {
             case NOTHING -> {}
             case GAP -> resendGap();
@@ -472,8 +474,8 @@ public final class RcRequester extends Requester {
     }
 
     private void resendGap() {
-        rtt.timeUntil(recovery.repairEnd(), timers.now());
-        resendUntil(recovery.repairEnd());
+        rtt.timeUntil(retransmitPolicy.repairEnd(), timers.now());
+        resendUntil(retransmitPolicy.repairEnd());
     }
 
     private void resendUntil(long end) {
@@ -495,7 +497,7 @@ public final class RcRequester extends Requester {
     /** Sends everything again from the oldest packet that is not acknowledged. */
     private void rewind() {
         retriedAt = queue.acknowledged();
-        recovery.onRewind();
+        retransmitPolicy.onRewind();
         rtt.cancel();
         queue.rewind();
         cancelResends();

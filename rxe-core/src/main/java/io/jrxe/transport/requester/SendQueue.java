@@ -2,7 +2,7 @@ package io.jrxe.transport.requester;
 
 import io.jrxe.queue.Ring;
 import io.jrxe.transport.path.Ah;
-import io.jrxe.transport.path.PeerWindow;
+import io.jrxe.transport.path.PeerSendWindow;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.wire.Psn;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ final class SendQueue {
         wqe.copyFrom(request, ah);
         wqe.first = end;
         wqe.packets = wqe.isLocal() ? 0 : ah != null ? 1 : Psn.packetsFor(wqe.length, mtuBytes);
-        wqe.packetTruesize = PeerWindow.truesizeOf((int) Math.min(wqe.length, mtuBytes));
+        wqe.packetTruesize = PeerSendWindow.truesizeOf((int) Math.min(wqe.length, mtuBytes));
         wqe.truesizeBefore = endTruesize;
         wqe.rdAtomicsBefore = endRdAtomics;
         end = wqe.end();

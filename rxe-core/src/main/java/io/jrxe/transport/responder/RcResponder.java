@@ -8,7 +8,7 @@ import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
@@ -28,7 +28,7 @@ public final class RcResponder extends Responder {
 
     private static final long NO_POSITION = -1;
 
-    private final RecoveryStrategy strategy;
+    private final RecoveryMode mode;
     private final CqeWriter completions;
     private final RdAtomicExecutor rdAtomics;
     private final RdAtomicExecutor.Result result = new RdAtomicExecutor.Result();
@@ -46,11 +46,11 @@ public final class RcResponder extends Responder {
             CqeWriter completions,
             QpDiagnostics diagnostics,
             Listener listener,
-            RecoveryStrategy strategy,
+            RecoveryMode mode,
             ReorderStore reorderStore,
             StorageSync.Runner syncRunner) {
         super(context, memory, receives, completions, diagnostics, listener);
-        this.strategy = strategy;
+        this.mode = mode;
         this.syncRunner = syncRunner;
         this.completions = completions;
         this.rdAtomics = new RdAtomicExecutor(context, memory);
@@ -131,9 +131,7 @@ public final class RcResponder extends Responder {
 
     private void onOutOfOrder(long position, Packet request) {
         // After an RNR NAK the requester sends everything again anyway.
-        if (lastNak != LastNak.RNR
-                && strategy.keepsOutOfOrderRequests()
-                && outOfOrder.keep(expected, position, request)) {
+        if (lastNak != LastNak.RNR && mode.keepsOutOfOrderRequests() && outOfOrder.keep(expected, position, request)) {
             diagnostics.count(Counter.REORDERED_PKTS);
         } else {
             diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
@@ -156,9 +154,7 @@ public final class RcResponder extends Responder {
             nakSequenceError(LastNak.SEQUENCE_REPEATED);
         } else if (newestDataPosition == NO_POSITION) {
             diagnostics.count(Counter.DROP_STALE_REQUEST);
-        } else if (newestIsRdAtomic()
-                && position > newestUnansweredDuplicate
-                && !strategy.acknowledgesEveryDuplicate()) {
+        } else if (newestIsRdAtomic() && position > newestUnansweredDuplicate && !mode.acknowledgesEveryDuplicate()) {
             // The newer request's response acknowledges this too, and rxe fails its QP on an old ACK within a READ.
             newestUnansweredDuplicate = position;
         } else {

@@ -2,7 +2,7 @@ package io.jrxe.transport.responder;
 
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
-import io.jrxe.transport.recovery.RecoveryStrategy;
+import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReorderStore {
     /** How far beyond the expected PSN a packet may be. */
-    private static final int SPAN = RecoveryStrategy.REORDER_PSNS;
+    private static final int SPAN = RecoveryMode.REORDER_PSNS;
 
     static final int CAPACITY = 1024;
     static final long EXPIRY_NANOS = 1_000_000_000;

@@ -100,7 +100,7 @@ final class ResponseQueue {
      */
     void detachAck(Port port) {
         if (syndrome != NO_SYNDROME) {
-            port.scheduleFirst(new DetachedAck(port, context, Psn.of(syndromePosition), syndrome, msn, diagnostics));
+            port.scheduleFirst(new ClosedQpAck(port, context, Psn.of(syndromePosition), syndrome, msn, diagnostics));
         }
         syndrome = NO_SYNDROME;
         oldestPending = resources.size();

@@ -13,11 +13,11 @@ import io.jrxe.wire.Syndrome;
  * Builds the text that says why an RC request failed. A method about the peer returns a predicate, for {@code
  * QpDiagnostics.aboutPeer}.
  */
-final class SendErrorCauses {
+final class SendErrorMessages {
     /** The reason for a retry that needs no mention, because it is the usual one. */
     static final String ACK_TIMEOUT = "no acknowledgement came in time";
 
-    private SendErrorCauses() {}
+    private SendErrorMessages() {}
 
     static Cause retriesExceeded(int psn, int retries, long timeoutNanos, String lastReason) {
         return Cause.of(

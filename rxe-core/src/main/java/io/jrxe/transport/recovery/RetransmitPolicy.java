@@ -4,7 +4,7 @@ package io.jrxe.transport.recovery;
  * Decides how much one RC requester retransmits after a sequence NAK. Its arguments are positions: PSNs that never
  * wrap.
  */
-public interface LossRecovery {
+public interface RetransmitPolicy {
     /** What the requester must send again, from its oldest unacknowledged packet on. */
     enum Retransmit {
         NOTHING,

@@ -14,15 +14,15 @@ import java.util.List;
  * @param rendezvous whether {@code peer} is a rendezvous address, which stands for a CM port of this host until the
  *     server responds from its own GID
  */
-public record CmPath(
-        ServiceId service, AddressHeader addresses, boolean active, Gid local, Gid peer, boolean rendezvous) {
+public record CmAddressPair(
+        ServiceId service, AddressHeader ipHeader, boolean active, Gid local, Gid peer, boolean rendezvous) {
     /** Whether a packet from this address can be the peer's. */
     boolean admits(Gid source) {
         return rendezvous ? source.isIpv4() == local.isIpv4() : source.equals(peer);
     }
 
-    CmPath answeredFrom(Gid source) {
-        return new CmPath(service, addresses, active, local, source, false);
+    CmAddressPair answeredFrom(Gid source) {
+        return new CmAddressPair(service, ipHeader, active, local, source, false);
     }
 
     /** The address vector of a QP on this path, given the device's GID table. */
@@ -37,8 +37,6 @@ public record CmPath(
     /** The peer's IP address and port, for messages. */
     @Override
     public String toString() {
-        return active
-                ? addresses.destination() + " " + service
-                : addresses.source() + " port " + addresses.sourcePort();
+        return active ? ipHeader.destination() + " " + service : ipHeader.source() + " port " + ipHeader.sourcePort();
     }
 }

@@ -1,11 +1,11 @@
 package io.jrxe.transport.recovery;
 
 import io.jrxe.transport.path.PeerPath;
-import io.jrxe.transport.path.PeerWindow;
+import io.jrxe.transport.path.PeerSendWindow;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the {@code strict} setting decides. */
-public enum RecoveryStrategy {
+public enum RecoveryMode {
     /** What rxe does: go-back-N on the specification's timers, with a fixed window for each QP. */
     STRICT {
         @Override
@@ -14,17 +14,17 @@ public enum RecoveryStrategy {
         }
 
         @Override
-        public PeerWindow newWindow(int receiveBufferBytes) {
-            return PeerWindow.unlimited();
+        public PeerSendWindow newWindow(int receiveBufferBytes) {
+            return PeerSendWindow.unlimited();
         }
 
         @Override
-        public int packetsPerReadRequest(PeerWindow window, int mtuBytes) {
+        public int packetsPerReadRequest(PeerSendWindow window, int mtuBytes) {
             return Integer.MAX_VALUE;
         }
 
         @Override
-        public LossRecovery newLossRecovery(PeerPath path) {
+        public RetransmitPolicy newRetransmitPolicy(PeerPath path) {
             return new GoBackN();
         }
 
@@ -57,17 +57,17 @@ public enum RecoveryStrategy {
         }
 
         @Override
-        public PeerWindow newWindow(int receiveBufferBytes) {
-            return PeerWindow.forBuffer(receiveBufferBytes);
+        public PeerSendWindow newWindow(int receiveBufferBytes) {
+            return PeerSendWindow.forBuffer(receiveBufferBytes);
         }
 
         @Override
-        public int packetsPerReadRequest(PeerWindow window, int mtuBytes) {
+        public int packetsPerReadRequest(PeerSendWindow window, int mtuBytes) {
             return window.packetsPerBurst(mtuBytes);
         }
 
         @Override
-        public LossRecovery newLossRecovery(PeerPath path) {
+        public RetransmitPolicy newRetransmitPolicy(PeerPath path) {
             return new SelectiveRepeat(path);
         }
 
@@ -97,19 +97,19 @@ public enum RecoveryStrategy {
 
     private static final int RXE_MAX_UNACKED_PSNS = 128;
 
-    public static RecoveryStrategy of(boolean strict) {
+    public static RecoveryMode of(boolean strict) {
         return strict ? STRICT : ADAPTIVE;
     }
 
     public abstract int maxPsnsInFlight();
 
     /** The window for a peer, whose socket buffer is assumed to be as large as ours. */
-    public abstract PeerWindow newWindow(int receiveBufferBytes);
+    public abstract PeerSendWindow newWindow(int receiveBufferBytes);
 
     /** The most responses that one READ request asks for. Splitting a large READ paces its responses. */
-    public abstract int packetsPerReadRequest(PeerWindow window, int mtuBytes);
+    public abstract int packetsPerReadRequest(PeerSendWindow window, int mtuBytes);
 
-    public abstract LossRecovery newLossRecovery(PeerPath path);
+    public abstract RetransmitPolicy newRetransmitPolicy(PeerPath path);
 
     /** Returns null if this strategy sends no probes, and relies on the ACK timeout alone. */
     public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path);

@@ -8,7 +8,7 @@ import java.util.ArrayDeque;
  * the bytes that Linux charges a socket for a packet. QPs take credit in bursts, and queue for it when the window is
  * full.
  */
-public final class PeerWindow {
+public final class PeerSendWindow {
     /** 64 KiB of payload: about what one GSO send carries, and what one ACK covers. */
     private static final int MAX_BURST_TRUESIZE = 16 * truesizeOf(Packet.MAX_PAYLOAD_BYTES);
 
@@ -24,7 +24,7 @@ public final class PeerWindow {
     private long charged;
     private boolean hasSeenLoss;
 
-    private PeerWindow(int burst, long minWindow, long maxWindow) {
+    private PeerSendWindow(int burst, long minWindow, long maxWindow) {
         this.burst = burst;
         this.minWindow = minWindow;
         this.maxWindow = maxWindow;
@@ -32,15 +32,15 @@ public final class PeerWindow {
     }
 
     /** Linux frees a UDP socket's memory in batches, so a quarter of the buffer cannot be counted on. */
-    public static PeerWindow forBuffer(int bufferBytes) {
+    public static PeerSendWindow forBuffer(int bufferBytes) {
         int usable = Math.max(bufferBytes / 4 * 3, 2 * truesizeOf(Packet.MAX_PAYLOAD_BYTES));
         int burst = Math.min(MAX_BURST_TRUESIZE, usable / 2);
         // With fewer than two bursts, one end would idle while the other works.
-        return new PeerWindow(burst, 2L * burst, Math.min(usable, (long) MAX_BURSTS * burst));
+        return new PeerSendWindow(burst, 2L * burst, Math.min(usable, (long) MAX_BURSTS * burst));
     }
 
-    public static PeerWindow unlimited() {
-        return new PeerWindow(MAX_BURST_TRUESIZE, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
+    public static PeerSendWindow unlimited() {
+        return new PeerSendWindow(MAX_BURST_TRUESIZE, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
     }
 
     /** Estimates an skb's truesize: the packet and its overhead rounded up to a power of two, plus 256 bytes. */

@@ -15,7 +15,7 @@ import java.util.Objects;
  * <p>Stock programs tell their client to connect and only then listen, as perftest does with -R and qperf always. On
  * RDMA hardware the server wins that race. A JVM that is warming up loses it, and those clients do not recover.
  */
-final class EarlyRequests {
+final class ReqsAwaitingListener {
     static final long GRACE_NANOS = Duration.ofSeconds(3).toNanos();
     private static final int MAX_HELD = 16;
 
@@ -24,7 +24,7 @@ final class EarlyRequests {
     private final Timers timers;
     private final Map<Req, HeldRequest> held = new LinkedHashMap<>();
 
-    EarlyRequests(Timers timers) {
+    ReqsAwaitingListener(Timers timers) {
         this.timers = timers;
     }
 

@@ -9,7 +9,7 @@ import io.jrxe.wire.Opcode;
 import io.jrxe.wire.PacketSink;
 
 /** The ACK or NAK that a QP still had to send when it was reset or closed. It keeps its own copy of the QP's addresses. */
-final class DetachedAck extends Port.Source {
+final class ClosedQpAck extends Port.Source {
     private final Port port;
     private final Flow flow;
     private final int destinationQp;
@@ -18,7 +18,7 @@ final class DetachedAck extends Port.Source {
     private final int msn;
     private final QpDiagnostics diagnostics;
 
-    DetachedAck(Port port, QpContext context, int psn, int syndrome, int msn, QpDiagnostics diagnostics) {
+    ClosedQpAck(Port port, QpContext context, int psn, int syndrome, int msn, QpDiagnostics diagnostics) {
         this.port = port;
         this.flow = context.flow();
         this.destinationQp = context.attributes().destinationQp();

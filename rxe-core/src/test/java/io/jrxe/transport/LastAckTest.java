@@ -16,6 +16,7 @@ import io.jrxe.verbs.SendRequest;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Collections;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -41,6 +42,17 @@ class LastAckTest {
             qp.modify(new QpAttributes().state(QpState.RTS).sendPsn(0));
             qp.postSend(Collections.nCopies(100, new SendRequest().to(nobody, 17, 1)));
         }
+    }
+
+    @Test
+    void anAckReplacesTheReadResponseOrNakThatWouldHaveImpliedIt() {
+        end.postReceive(8);
+        saturate();
+        peer.inject(
+                send().psn(0).ackRequested(true), read().psn(1).at(end.at(0)).dmaLength(8), send().psn(5));
+        end.cq.take(Duration.ofMillis(1)).orThrow();
+        end.qp.close();
+        peer.expect(ack().psn(0));
     }
 
     @ParameterizedTest

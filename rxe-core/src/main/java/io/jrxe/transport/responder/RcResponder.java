@@ -1,5 +1,6 @@
 package io.jrxe.transport.responder;
 
+import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
@@ -15,6 +16,7 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
 
 /** The RC responder (rxe: rxe_resp.c). It executes each request once and in order, whatever the network does. */
 public final class RcResponder extends Responder {
@@ -31,13 +33,18 @@ public final class RcResponder extends Responder {
     private final RecoveryMode mode;
     private final CqeWriter completions;
     private final RdAtomicExecutor rdAtomics;
-    private final RdAtomicExecutor.Result result = new RdAtomicExecutor.Result();
+
     private final StorageSync.Runner syncRunner;
     private final ResponseQueue responses;
     private final ReorderStore.QpBuffer outOfOrder;
     private LastNak lastNak = LastNak.NONE;
     private long newestDataPosition = NO_POSITION;
     private long newestUnansweredDuplicate = NO_POSITION;
+
+    /** The position after the furthest request that arrived during a sync. */
+    private long heldUntil;
+
+    private boolean stopped;
 
     public RcResponder(
             QpContext context,
@@ -64,7 +71,6 @@ public final class RcResponder extends Responder {
         if (failure != null) {
             fail(failure.request(), failure.psn(), RequestError.access(failure.fault()));
         }
-        startSyncIfNext();
         return responses.hasPacketDue();
     }
 
@@ -73,6 +79,7 @@ public final class RcResponder extends Responder {
      */
     @Override
     public void stop() {
+        stopped = true;
         outOfOrder.close();
         responses.stop(/* keepAck= */ completions.overflow() == null);
     }
@@ -89,6 +96,8 @@ public final class RcResponder extends Responder {
         long before = expected;
         if (position < expected) {
             onDuplicate(position, request);
+        } else if (responses.isUnsynced()) {
+            holdDuringSync(position, request);
         } else if (position > expected) {
             onOutOfOrder(position, request);
         } else {
@@ -98,33 +107,42 @@ public final class RcResponder extends Responder {
         return expected != before;
     }
 
-    private void startSyncIfNext() {
-        StorageSync sync = responses.startSync();
-        if (sync != null) {
-            syncRunner.start(sync, fault -> {
-                responses.onSyncDone(fault);
-                scheduleResponses();
-            });
+    /** A later request may rely on the flushed data, as a commit record does, so it must not be executed yet. */
+    private void holdDuringSync(long position, Packet request) {
+        heldUntil = Math.max(heldUntil, position + 1);
+        if (!outOfOrder.keep(expected, position, request)) {
+            diagnostics.count(Counter.DROP_RESPONDER_BUSY);
         }
     }
 
+    private void onSyncDone(@Nullable MemoryFault fault) {
+        responses.onSyncDone(fault);
+        if (!stopped && fault == null) {
+            executeWithStored(outOfOrder.take(expected));
+        }
+        scheduleResponses();
+    }
+
     private void scheduleResponses() {
-        startSyncIfNext();
         if (responses.hasPacketDue()) {
             listener.onResponseDue();
         }
     }
 
     /** Executes the expected request, and then the stored ones that follow it without a gap. */
-    private void executeWithStored(Packet request) {
+    private void executeWithStored(@Nullable Packet request) {
         for (Packet next = request; next != null; next = outOfOrder.take(expected)) {
             long position = expected;
             if (!execute(next)) {
                 return;
             }
             outOfOrder.discard(position, expected);
+            if (responses.isUnsynced()) {
+                return;
+            }
         }
-        if (!outOfOrder.isEmpty()) {
+        if (!outOfOrder.isEmpty() || expected < heldUntil) {
+            heldUntil = 0;
             nakSequenceError(LastNak.SEQUENCE);
         }
     }
@@ -207,8 +225,16 @@ public final class RcResponder extends Responder {
             diagnostics.count(Counter.DROP_RESPONDER_BUSY);
             return false;
         }
-        rdAtomics.execute(request, result);
-        expected = responses.onRdAtomic(expected, request, result);
+        if (request.opcode() != Opcode.RC_FLUSH) {
+            expected = responses.onRdAtomic(expected, request, rdAtomics.execute(request));
+            return true;
+        }
+        StorageSync sync = rdAtomics.flush(request);
+        expected = responses.onRdAtomic(expected, request, 0);
+        if (sync != null) {
+            responses.awaitSync();
+            syncRunner.start(sync, this::onSyncDone);
+        }
         return true;
     }
 

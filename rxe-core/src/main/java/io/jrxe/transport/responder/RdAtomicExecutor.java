@@ -19,15 +19,6 @@ import org.jspecify.annotations.Nullable;
  * check_rkey, atomic_reply, atomic_write_reply, process_flush).
  */
 final class RdAtomicExecutor {
-    /** What an executed request leaves for its response. It is reused, so that a request allocates nothing. */
-    static final class Result {
-        /** The value that an atomic found in memory. */
-        long original;
-
-        /** The sync that must finish before the response to a persistent FLUSH is sent. */
-        @Nullable
-        StorageSync sync;
-    }
 
     private final QpContext context;
     private final QpMemory memory;
@@ -38,10 +29,49 @@ final class RdAtomicExecutor {
     }
 
     /**
-     * Executes a request, and saves in {@code result} what its response needs. A READ is only checked, because its
-     * memory is read as its responses leave.
+     * Executes a request other than a FLUSH, and returns the value that an atomic found. A READ is only checked,
+     * because its memory is read as its responses leave.
      */
-    void execute(Packet request, Result result) throws RequestError {
+    long execute(Packet request) throws RequestError {
+        int access = checkedAccess(request);
+        try {
+            if (request.opcode().kind() != Opcode.Kind.READ) {
+                return atomic(request, access);
+            }
+            checkRead(request, access);
+            return 0;
+        } catch (MemoryFault fault) {
+            throw RequestError.access(fault);
+        }
+    }
+
+    /** Makes earlier stores visible, and returns the sync that must still run if the FLUSH asks for persistence. */
+    @Nullable
+    StorageSync flush(Packet request) throws RequestError {
+        int access = checkedAccess(request);
+        if (access == AccessFlags.NONE) {
+            throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
+        }
+        VarHandle.fullFence();
+        boolean persistent = AccessFlags.has(access, Access.FLUSH_PERSISTENT);
+        try {
+            if (request.flushesRegion()) {
+                KeyedMemory target = memory.remoteWhole(request.remoteKey(), access);
+                return persistent ? target.syncOf(target.address(), target.length()) : null;
+            }
+            if (RequestError.checkedLength(request) == 0) {
+                return null;
+            }
+            KeyedMemory target =
+                    memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access);
+            return persistent ? target.syncOf(request.remoteAddress(), request.dmaLength()) : null;
+        } catch (MemoryFault fault) {
+            throw RequestError.access(fault);
+        }
+    }
+
+    /** Checks a request against the QP, and returns the access flags that its memory needs. */
+    private int checkedAccess(Packet request) throws RequestError {
         Opcode.Kind kind = request.opcode().kind();
         int access = accessFor(request);
         RequestError.checkQpAccess(context, access);
@@ -52,17 +82,7 @@ final class RdAtomicExecutor {
         if (request.payloadBytes() != payloadBytes || (payloadBytes > 0 && request.dmaLength() != payloadBytes)) {
             throw RequestError.invalid(Cause.of("It must carry %d bytes.", payloadBytes));
         }
-        result.original = 0;
-        result.sync = null;
-        try {
-            switch (kind) {
-                case READ -> checkRead(request, access);
-                case FLUSH -> result.sync = flush(request, access);
-                default -> result.original = atomic(request, access);
-            }
-        } catch (MemoryFault fault) {
-            throw RequestError.access(fault);
-        }
+        return access;
     }
 
     private static int accessFor(Packet request) {
@@ -82,23 +102,6 @@ final class RdAtomicExecutor {
         if (RequestError.checkedLength(request) > 0) {
             memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access);
         }
-    }
-
-    /** Makes earlier stores visible, and returns the sync that the request asks for, if any. */
-    private @Nullable StorageSync flush(Packet request, int access) throws RequestError, MemoryFault {
-        if (access == AccessFlags.NONE) {
-            throw RequestError.invalid(Cause.of("It asks for neither visibility nor persistence."));
-        }
-        StorageSync sync = null;
-        if (request.flushesRegion()) {
-            KeyedMemory target = memory.remoteWhole(request.remoteKey(), access);
-            sync = target.syncOf(target.address(), target.length());
-        } else if (RequestError.checkedLength(request) > 0) {
-            sync = memory.remote(request.remoteKey(), request.remoteAddress(), request.dmaLength(), access)
-                    .syncOf(request.remoteAddress(), request.dmaLength());
-        }
-        VarHandle.fullFence();
-        return AccessFlags.has(access, Access.FLUSH_PERSISTENT) ? sync : null;
     }
 
     private long atomic(Packet request, int access) throws RequestError, MemoryFault {

@@ -3,7 +3,6 @@ package io.jrxe.transport.responder;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
-import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
 import io.jrxe.port.Port;
 import io.jrxe.queue.Ring;
@@ -31,6 +30,7 @@ final class ResponseQueue {
 
     private static final int BYTES_PER_BURST = 64 << 10;
     private static final int NO_SYNDROME = -1;
+    private static final long NO_POSITION = -1;
 
     /** A request whose memory was gone when its response was due. */
     record Failure(Opcode request, int psn, MemoryFault fault) {}
@@ -43,12 +43,6 @@ final class ResponseQueue {
         long original;
         int msn;
 
-        /** For a persistent FLUSH: the sync until it has finished, and then its fault if it failed. */
-        @Nullable
-        StorageSync sync;
-
-        @Nullable
-        MemoryFault syncFault;
         /** The position after the furthest response that has ever left. */
         long sentUntil;
 
@@ -78,8 +72,13 @@ final class ResponseQueue {
     private long syndromePosition;
     private boolean isFinal;
 
-    /** The resource whose sync is running. A QP runs one at a time, so a peer cannot pile them up. */
-    private @Nullable ResponderResource syncing;
+    /** The newest SEND or WRITE packet that asked for an ACK, until a response has covered it. */
+    private long unacknowledged = NO_POSITION;
+
+    /** A persistent FLUSH whose sync is running or has failed. No later request is executed meanwhile. */
+    private @Nullable ResponderResource unsynced;
+
+    private @Nullable MemoryFault syncFault;
 
     ResponseQueue(QpContext context, QpMemory memory, QpDiagnostics diagnostics) {
         this.context = context;
@@ -87,11 +86,19 @@ final class ResponseQueue {
         this.diagnostics = diagnostics;
     }
 
-    /** Drops what a QP in ERR no longer sends. A fatal NAK stays, with the responses before it. */
+    /**
+     * Drops what a QP in ERR no longer sends. A fatal NAK stays, with the responses before it. Otherwise an ACK
+     * replaces any NAK or response that would have acknowledged a delivered message.
+     */
     void stop(boolean keepAck) {
-        if (!isFinal) {
-            oldestPending = resources.size();
-            syndrome = syndrome == Syndrome.ACK && keepAck ? syndrome : NO_SYNDROME;
+        if (isFinal) {
+            return;
+        }
+        oldestPending = resources.size();
+        if (keepAck && unacknowledged != NO_POSITION) {
+            setPendingAeth(unacknowledged, Syndrome.ACK);
+        } else if (!keepAck || syndrome != Syndrome.ACK) {
+            syndrome = NO_SYNDROME;
         }
     }
 
@@ -112,6 +119,7 @@ final class ResponseQueue {
             msn++;
         }
         if (ackRequested || syndrome != NO_SYNDROME) {
+            unacknowledged = position;
             setPendingAeth(position, Syndrome.ACK);
         }
     }
@@ -145,7 +153,7 @@ final class ResponseQueue {
      * Takes a responder resource, and returns the position after the request (rxe: rxe_prepare_res). Its response
      * acknowledges all earlier requests.
      */
-    long onRdAtomic(long position, Packet request, RdAtomicExecutor.Result result) {
+    long onRdAtomic(long position, Packet request, long original) {
         if (resources.isFull()) {
             resources.removeFirst();
             oldestPending--;
@@ -154,9 +162,7 @@ final class ResponseQueue {
         resource.request = request.opcode();
         resource.first = position;
         resource.end = position + packetsFor(request);
-        resource.original = result.original;
-        resource.sync = result.sync;
-        resource.syncFault = null;
+        resource.original = original;
         resource.msn = ++msn;
         resource.sentUntil = position;
         schedule(resource, position, request);
@@ -197,28 +203,30 @@ final class ResponseQueue {
         resource.remainingBytes = request.opcode() == Opcode.RC_READ_REQUEST ? request.dmaLength() : 0;
     }
 
-    /** No response may overtake a FLUSH that waits for its sync. A later ACK would imply that its response was lost. */
-    boolean hasPacketDue() {
-        ResponderResource next = nextResource();
-        return next == null ? syndrome != NO_SYNDROME : next.sync == null;
+    /** Holds back the response to the newest request, a persistent FLUSH, until {@link #onSyncDone}. */
+    void awaitSync() {
+        unsynced = resources.get(resources.size() - 1);
     }
 
-    /** Returns the sync that the next response waits for, unless it is running already. {@link #onSyncDone} follows. */
-    @Nullable
-    StorageSync startSync() {
-        ResponderResource next = nextResource();
-        if (next == null || next.sync == null || syncing != null) {
-            return null;
-        }
-        syncing = next;
-        return next.sync;
+    /** Whether a FLUSH has not been made persistent, either so far or at all. */
+    boolean isUnsynced() {
+        return unsynced != null;
     }
 
     void onSyncDone(@Nullable MemoryFault fault) {
-        ResponderResource resource = Objects.requireNonNull(syncing);
-        resource.sync = null;
-        resource.syncFault = fault;
-        syncing = null;
+        syncFault = fault;
+        if (fault == null) {
+            unsynced = null;
+        }
+    }
+
+    boolean hasPacketDue() {
+        ResponderResource next = nextResource();
+        return next == null ? syndrome != NO_SYNDROME : !isSyncing(next);
+    }
+
+    private boolean isSyncing(ResponderResource resource) {
+        return resource == unsynced && syncFault == null;
     }
 
     /** The oldest resource that has a response to send. */
@@ -235,7 +243,7 @@ final class ResponseQueue {
         int packetsLeft = BYTES_PER_BURST / context.mtuBytes();
         Failure failure = null;
         for (ResponderResource resource = nextResource(); resource != null; resource = nextResource()) {
-            if (resource.sync != null || packetsLeft-- == 0 || !sink.hasRoom()) {
+            if (isSyncing(resource) || packetsLeft-- == 0 || !sink.hasRoom()) {
                 return null;
             }
             failure = sendNext(sink, resource);
@@ -255,17 +263,21 @@ final class ResponseQueue {
             diagnostics.count(Counter.SEND_RNR_ERR);
         }
         context.beginPacket(sink, Opcode.RC_ACK, position, 0).aeth(value, msn);
-        commit(sink);
+        commit(sink, position);
     }
 
-    private void commit(PacketSink sink) {
+    /** Any response acknowledges all requests before its own position. */
+    private void commit(PacketSink sink, long position) {
+        if (position >= unacknowledged) {
+            unacknowledged = NO_POSITION;
+        }
         sink.commit();
         diagnostics.count(Counter.SENT_PKTS);
     }
 
     private @Nullable Failure sendNext(PacketSink sink, ResponderResource resource) {
-        if (resource.syncFault != null) {
-            return onMemoryFault(sink, resource, resource.syncFault);
+        if (resource == unsynced) {
+            return onMemoryFault(sink, resource, Objects.requireNonNull(syncFault));
         }
         try {
             if (resource.request.has(Header.ATOMIC_ETH)) {
@@ -275,7 +287,7 @@ final class ResponseQueue {
             } else {
                 writeReadResponse(sink, resource);
             }
-            commit(sink);
+            commit(sink, resource.next);
             if (resource.next < resource.sentUntil) {
                 diagnostics.count(Counter.RESENT_PKTS);
             }

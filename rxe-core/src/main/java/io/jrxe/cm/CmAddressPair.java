@@ -25,7 +25,7 @@ public record CmAddressPair(
         return new CmAddressPair(service, ipHeader, active, local, source, false);
     }
 
-    /** The address vector of a QP on this path, given the device's GID table. */
+    /** The address vector of a QP between these addresses, given the device's GID table. */
     public AddressVector addressVector(List<Gid> gids, int trafficClass) {
         return new AddressVector(peer).sourceGidIndex(gids.indexOf(local)).trafficClass(trafficClass);
     }

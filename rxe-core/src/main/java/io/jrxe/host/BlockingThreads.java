@@ -1,4 +1,4 @@
-package io.jrxe.runtime;
+package io.jrxe.host;
 
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;

@@ -1,4 +1,4 @@
-/** The addresses of this host that a device opens: its GID table, its CM ports and its multicast groups. */
+/** What a device uses of its host: addresses, CM ports, multicast groups, and threads that wait for a disk. */
 @NullMarked
 package io.jrxe.host;
 

@@ -24,9 +24,14 @@ public interface Link {
     boolean isCallerDriven();
 
     /**
-     * Hands over a bounded number of datagrams, without blocking, under the device's lock. Returns false only if the
-     * sockets were read during this call and had no more.
+     * Called by the progress loop before it takes the lock, so that a link can read its sockets without it. Returns a
+     * time since which they have been read, or will be by {@link #receive}.
      */
+    default long readAhead() {
+        return nanoTime();
+    }
+
+    /** Hands over a bounded number of datagrams, without blocking, under the lock. Returns whether more may be waiting. */
     boolean receive(Consumer<Datagram> receiver);
 
     /**

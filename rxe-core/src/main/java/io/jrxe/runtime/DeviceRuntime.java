@@ -55,12 +55,12 @@ public final class DeviceRuntime {
     private void startSync(StorageSync sync, Consumer<@Nullable MemoryFault> done) {
         config.blockingWork().execute(() -> {
             MemoryFault fault = sync.run();
-            runIfOpen(() -> guarded.run(() -> done.accept(fault)));
+            guarded.onWorkFinished(() -> done.accept(fault));
         });
     }
 
     public void start() {
-        link.start(new ProgressLoop(lock, guarded, policy, link::nanoTime));
+        link.start(new ProgressLoop(lock, guarded, policy, link));
     }
 
     /** For use under the lock. */

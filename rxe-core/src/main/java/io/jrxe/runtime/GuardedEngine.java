@@ -7,6 +7,8 @@ import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.time.Timers;
 import io.jrxe.wire.Datagram;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
 /**
@@ -29,6 +31,7 @@ final class GuardedEngine {
     private final PortTable ports;
     private final ProgressPolicy policy;
     private final Consumer<Datagram> receiver = this::onDatagram;
+    private final Queue<Runnable> finishedWork = new ConcurrentLinkedQueue<>();
     private int datagramsInBatch;
     private int oneSidedInBatch;
     private int batchesWithoutTimers;
@@ -55,6 +58,11 @@ final class GuardedEngine {
      * sockets were found empty, so that a pause of this process is never taken for the peer's silence.
      */
     int receive() {
+        return receive(Timers.NEVER);
+    }
+
+    /** As {@link #receive()}, for a batch that {@link Link#readAhead} read at this time. */
+    int receive(long readAt) {
         datagramsInBatch = 0;
         oneSidedInBatch = 0;
         if (lock.isClosed()) {
@@ -62,13 +70,16 @@ final class GuardedEngine {
         }
         try {
             long now = readClock();
+            for (Runnable work = finishedWork.poll(); work != null; work = finishedWork.poll()) {
+                work.run();
+            }
             moreToReceive = link.receive(receiver);
             if (oneSidedInBatch > 0) {
                 policy.onOneSidedRequests(oneSidedInBatch, now);
             }
             if (!moreToReceive || ++batchesWithoutTimers == BATCHES_BEFORE_TIMERS) {
                 batchesWithoutTimers = 0;
-                timers.fireDue(now);
+                timers.fireDue(Math.min(now, readAt));
             }
         } catch (RuntimeException | Error e) {
             lock.closeAfter(e);
@@ -119,7 +130,10 @@ final class GuardedEngine {
 
     /** Sends all that is due, unless a socket is full, because no later flush will come. */
     void flushAll() {
-        run(() -> {
+        if (lock.isClosed()) {
+            return;
+        }
+        try {
             readClock();
             do {
                 for (int i = 0; i < ports.size(); i++) {
@@ -127,18 +141,15 @@ final class GuardedEngine {
                     link.sendLast(ports.get(i).queue());
                 }
             } while (ports.canSendMore());
-        });
-    }
-
-    /** Runs other work of the engine's under the same guard, unless the device has stopped. */
-    void run(Runnable work) {
-        try {
-            if (!lock.isClosed()) {
-                work.run();
-            }
         } catch (RuntimeException | Error e) {
             lock.closeAfter(e);
         }
+    }
+
+    /** Has the next {@link #receive} give the engine the result of work that ran without the lock. For any thread. */
+    void onWorkFinished(Runnable result) {
+        finishedWork.add(result);
+        link.wake();
     }
 
     /** When a timer or the rest of a flush is next due. Deferred packets do not count. */

@@ -116,12 +116,13 @@ public final class LinkFixture implements Progress, AutoCloseable {
 
     @Override
     public Wait runOnce() {
+        long socketsReadAt = link.readAhead();
         synchronized (this) {
             if (closed) {
                 next = Timers.NEVER;
                 return Wait.PARK_UNWATCHED;
             }
-            long socketsReadAt = link.nanoTime();
+
             iterations.incrementAndGet();
             boolean more = link.receive(this::record);
             if (deadline <= socketsReadAt) {

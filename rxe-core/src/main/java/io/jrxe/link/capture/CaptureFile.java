@@ -1,5 +1,6 @@
 package io.jrxe.link.capture;
 
+import io.jrxe.host.BlockingThreads;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.IpHeader;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,8 +61,10 @@ final class CaptureFile {
     private final ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
     private boolean flushScheduled;
 
-    /** Guarded by {@link #out}. */
-    private @Nullable IOException failure;
+    /** Fair, so that a thread which needs room waits for one buffer, and not for all of them. */
+    private final ReentrantLock writeLock = new ReentrantLock(true);
+
+    private volatile @Nullable IOException failure;
 
     private CaptureFile(Path path, FileOutputStream out) {
         this.path = path;
@@ -135,11 +139,11 @@ final class CaptureFile {
 
     synchronized void append(byte[] record, int length) {
         if (pending.remaining() < length) {
-            // A write that is under way takes this buffer too, so a stuck file holds few threads of the pool.
+            // A write that is under way takes this buffer too, so a stuck file holds few of the shared threads.
             boolean writerIsIdle = fullBuffers.isEmpty();
             queuePending();
             if (writerIsIdle) {
-                ForkJoinPool.commonPool().execute(this::writeFullBuffers);
+                BlockingThreads.execute(() -> writeUntil(0));
             }
         }
         pending.put(record, 0, length);
@@ -150,15 +154,17 @@ final class CaptureFile {
     private synchronized void scheduleFlush() {
         if (!flushScheduled && pending.position() > 0) {
             flushScheduled = true;
-            ForkJoinPool.commonPool().schedule(this::flushOnTime, FLUSH_DELAY_MILLIS, TimeUnit.MILLISECONDS);
+            ForkJoinPool.commonPool()
+                    .schedule(
+                            () -> BlockingThreads.execute(this::flushOnTime),
+                            FLUSH_DELAY_MILLIS,
+                            TimeUnit.MILLISECONDS);
         }
     }
 
     /** Blocks while the file is far behind, which bounds memory and loses no packet. Called without a device's lock. */
     void awaitRoom() {
-        if (fullBuffers.size() > MAX_FULL_BUFFERS) {
-            writeFullBuffers();
-        }
+        writeUntil(MAX_FULL_BUFFERS);
     }
 
     private void flushOnTime() {
@@ -171,7 +177,7 @@ final class CaptureFile {
 
     private void flush() {
         queuePending();
-        writeFullBuffers();
+        writeUntil(0);
     }
 
     private synchronized void queuePending() {
@@ -181,17 +187,30 @@ final class CaptureFile {
         }
     }
 
-    private void writeFullBuffers() {
-        synchronized (out) {
-            for (byte[] buffer = fullBuffers.poll(); buffer != null; buffer = fullBuffers.poll()) {
-                try {
-                    if (failure == null) {
-                        out.write(buffer);
-                    }
-                } catch (IOException e) {
-                    failure = e;
+    /** Writes buffers until no more than this many are left. Each is written under the lock, and so in order. */
+    private void writeUntil(int buffersLeft) {
+        while (fullBuffers.size() > buffersLeft) {
+            writeLock.lock();
+            try {
+                if (fullBuffers.size() > buffersLeft) {
+                    writeOldest();
                 }
+            } finally {
+                writeLock.unlock();
             }
+        }
+    }
+
+    private void writeOldest() {
+        try {
+            if (failure == null) {
+                out.write(fullBuffers.element());
+            }
+        } catch (IOException e) {
+            failure = e;
+        } finally {
+            // Only now, so that an empty queue means that all has been written.
+            fullBuffers.remove();
         }
     }
 
@@ -212,10 +231,8 @@ final class CaptureFile {
 
     private void close() {
         try (out) {
-            synchronized (out) {
-                if (failure != null) {
-                    throw failure;
-                }
+            if (failure != null) {
+                throw failure;
             }
         } catch (IOException e) {
             throw new VerbsException(

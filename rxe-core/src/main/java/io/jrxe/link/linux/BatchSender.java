@@ -49,18 +49,21 @@ final class BatchSender {
             failures.discardAll(txQueue, "The source is not in the GID table");
             return false;
         }
+        // A socket that was full is tried with one packet, so that it costs the other ports few ICRCs.
+        boolean justOne = socket.isFull();
         boolean hasRoom = true;
         while (hasRoom && txQueue.size() > 0) {
-            hasRoom = transmit(txQueue, socket, describe(txQueue, socket));
+            hasRoom = transmit(txQueue, socket, describe(txQueue, socket, justOne || gsoError != 0));
+            justOne = false;
         }
         gsoError = 0;
         return socket.setFull(!hasRoom);
     }
 
     /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
-    private int describe(TxQueue txQueue, UdpSocket socket) {
-        boolean runs = gso && gsoError == 0 && socket.offersGso();
-        int limit = gsoError == 0 ? MAX_MESSAGES : 1;
+    private int describe(TxQueue txQueue, UdpSocket socket, boolean justOne) {
+        boolean runs = gso && !justOne && socket.offersGso();
+        int limit = justOne ? 1 : MAX_MESSAGES;
         int count = 0;
         int first = 0;
         while (first < txQueue.size() && count < limit) {

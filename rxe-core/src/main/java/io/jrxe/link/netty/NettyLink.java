@@ -27,7 +27,7 @@ public final class NettyLink implements SocketLink {
     private final long origin = System.nanoTime();
     private final LinkOptions options;
     private final RxBuffers rxBuffers = new RxBuffers();
-    private final SelectorWaiter waiter = new SelectorWaiter(rxBuffers);
+    private final SelectorWaiter waiter = new SelectorWaiter(rxBuffers, this::nanoTime);
     private final ProgressThread thread;
     private final SendFailures failures;
     private final Map<Gid, NettySocket> senders = new ConcurrentHashMap<>();
@@ -86,13 +86,13 @@ public final class NettyLink implements SocketLink {
     }
 
     @Override
+    public long readAhead() {
+        return waiter.readUnlessRead();
+    }
+
+    @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        // What the last wait read may be old, and says nothing about the sockets now.
-        boolean readEarlier = !rxBuffers.isEmpty();
-        if (!readEarlier) {
-            waiter.readSockets();
-        }
-        return rxBuffers.drain(options.tap(), receiver) || readEarlier;
+        return rxBuffers.drain(options.tap(), receiver);
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 
 /** Runs Netty's event loop on the progress thread, so that waiting for datagrams also reads them into the buffers. */
 final class SelectorWaiter implements Waiter {
@@ -22,12 +23,17 @@ final class SelectorWaiter implements Waiter {
 
     private final ManualIoEventLoop loop = new ManualIoEventLoop(null, NioIoHandler.newFactory());
     private final RxBuffers rxBuffers;
+    private final LongSupplier clock;
     private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
     private final Queue<Closing> closings = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean socketWasFull = new AtomicBoolean();
 
-    SelectorWaiter(RxBuffers rxBuffers) {
+    /** The time before the last pass over the sockets. For the progress thread. */
+    private long readAt;
+
+    SelectorWaiter(RxBuffers rxBuffers, LongSupplier clock) {
         this.rxBuffers = rxBuffers;
+        this.clock = clock;
     }
 
     /** Starts reading a channel. Any thread may call this. */
@@ -54,10 +60,14 @@ final class SelectorWaiter implements Waiter {
         return !socketWasFull.getAndSet(true);
     }
 
-    /** Reads what the sockets hold, without blocking. For the progress thread. */
-    void readSockets() {
-        closeWaitingChannels();
-        loop.runNow();
+    /** Reads the sockets unless the last wait has, and returns a time before they were read. For the progress thread. */
+    long readUnlessRead() {
+        if (rxBuffers.isEmpty()) {
+            readAt = clock.getAsLong();
+            closeWaitingChannels();
+            loop.runNow();
+        }
+        return readAt;
     }
 
     @Override
@@ -72,9 +82,10 @@ final class SelectorWaiter implements Waiter {
             rxBuffers.clear();
         }
         if (!closings.isEmpty() || !rxBuffers.isEmpty() || nanos == 0) {
-            readSockets();
-            return !rxBuffers.isEmpty();
+            closeWaitingChannels();
+            return true;
         }
+        readAt = clock.getAsLong();
         long limit = socketWasFull.getAndSet(false) ? Math.min(nanos, FULL_SOCKET_RETRY_NANOS) : nanos;
         // To Netty, 0 means no limit.
         return loop.run(limit == Timers.NEVER ? 0 : limit) > 0;

@@ -85,7 +85,7 @@ class PcapWriterTest {
                 Eventually.until(
                         "awaitRoom waits for the reader",
                         () -> Arrays.stream(waiter.getStackTrace())
-                                .anyMatch(frame -> frame.getMethodName().equals("writeFullBuffers")));
+                                .anyMatch(frame -> frame.getMethodName().equals("writeUntil")));
             } finally {
                 mayRead.countDown();
             }

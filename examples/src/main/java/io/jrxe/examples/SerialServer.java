@@ -6,7 +6,9 @@ import io.jrxe.Rxe;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.endpoint.Endpoint;
 
-/** Answers one {@link HelloClient} after another, until it is stopped. Run it as {@code SerialServer 127.0.0.1 7471}. */
+/**
+ * Answers one {@link HelloClient} after another, until it is stopped. Run it as {@code SerialServer 127.0.0.1 7471}.
+ */
 final class SerialServer {
     static void main(String[] args) {
         try (var device = Rxe.open();

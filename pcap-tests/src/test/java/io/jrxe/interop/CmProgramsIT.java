@@ -120,19 +120,19 @@ class CmProgramsIT extends CmTestBase {
         InetAddress toUs = InetAddress.ofLiteral("239.47.91.1");
         InetAddress toKernel = InetAddress.ofLiteral("239.47.91.2");
         CmId receiver = bound(PortSpace.UDP, 0);
-        var inbox = new CmTestQp(receiver, 100);
+        var receiverQp = new CmTestQp(receiver, 100);
         receiver.joinMulticast(toUs, false);
         CmId sender = bound(PortSpace.UDP, 0);
-        var outbox = new CmTestQp(sender, 100);
+        var senderQp = new CmTestQp(sender, 100);
         TestProgram stockSender =
                 lab.guest(Guest.yieldingToRxe("mckey -s -b %s -m %s".formatted(Guest.IP, toUs.getHostAddress())));
         TestProgram stockReceiver = lab.guest("mckey -b %s -m %s".formatted(Guest.IP, toKernel.getHostAddress()));
         stockReceiver.awaitOutput("receiving data transfers");
 
-        outbox.sendAllTo(sender.joinMulticast(toKernel, true));
-        inbox.receiveAll();
+        senderQp.sendAllTo(sender.joinMulticast(toKernel, true));
+        receiverQp.receiveAll();
 
-        assertThat(Grh.destination(inbox.firstMessage())).isEqualTo(Gid.of(toUs));
+        assertThat(Grh.destination(receiverQp.firstMessage())).isEqualTo(Gid.of(toUs));
         passes(stockSender);
         passes(stockReceiver);
     }

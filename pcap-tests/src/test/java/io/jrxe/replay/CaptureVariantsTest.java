@@ -294,7 +294,9 @@ class CaptureVariantsTest {
         return recording.relink(276, "TYPE 0000 0000000" + interfaceIndex + " 0001 00 06 0200000000030000");
     }
 
-    /** Merges IPv4 datagrams as GRO does: those of one flow and size that come together, and one shorter to end them. */
+    /**
+     * Merges IPv4 datagrams as GRO does: those of one flow and size that come together, and one shorter to end them.
+     */
     private static Recording offloaded(Recording recording) {
         var merged = new ArrayList<Frame>();
         int segmentBytes = 0;

@@ -5,7 +5,10 @@ import io.jrxe.verbs.QpAttributes;
 import io.jrxe.wire.Flow;
 import org.jspecify.annotations.Nullable;
 
-/** How the CM drives the QP of an ID. It is called in the middle of a receive or a timer, so it neither throws nor sends. */
+/**
+ * How the CM drives the QP of an ID. It is called in the middle of a receive or a timer, so it neither throws nor
+ * sends.
+ */
 public interface QpControl {
     /** Whether the ID has a QP. If not, the application moves its own. */
     boolean hasQp();

@@ -61,7 +61,9 @@ final class DeviceContext {
         return address;
     }
 
-    /** Picks the source of an address vector, and checks it. That may open a socket, so it is called without the lock. */
+    /**
+     * Picks the source of an address vector, and checks it. That may open a socket, so it is called without the lock.
+     */
     Flow flowOf(AddressVector vector) {
         runtime.checkOpen();
         Gid destination = vector.destination();

@@ -110,7 +110,10 @@ public final class HostAddresses {
         }
     }
 
-    /** Sends one byte to a rendezvous address, and returns whether nobody holds it. On loopback the ICMP error is immediate. */
+    /**
+     * Sends one byte to a rendezvous address, and returns whether nobody holds it. On loopback the ICMP error is
+     * immediate.
+     */
     static boolean refusesProbe(InetAddress address, int udpPort) {
         try (DatagramChannel probe = openChannel(address)) {
             probe.connect(new InetSocketAddress(address, udpPort)).write(ByteBuffer.allocate(PROBE_BYTES));

@@ -31,7 +31,9 @@ public interface Link {
         return nanoTime();
     }
 
-    /** Hands over a bounded number of datagrams, without blocking, under the lock. Returns whether more may be waiting. */
+    /**
+     * Hands over a bounded number of datagrams, without blocking, under the lock. Returns whether more may be waiting.
+     */
     boolean receive(Consumer<Datagram> receiver);
 
     /**

@@ -1,6 +1,8 @@
 package io.jrxe.runtime;
 
-/** Exponential back-off for spinning: each spin in a row that finds nothing doubles how many of the next are skipped. */
+/**
+ * Exponential back-off for spinning: each spin in a row that finds nothing doubles how many of the next are skipped.
+ */
 final class Backoff {
     private static final int MAX_SKIPS = 256;
 

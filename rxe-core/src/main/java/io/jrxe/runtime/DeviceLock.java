@@ -82,7 +82,9 @@ final class DeviceLock {
         return lock.newCondition();
     }
 
-    /** Releases the lock for up to {@code nanos}. It may return early, and throws if the device has closed meanwhile. */
+    /**
+     * Releases the lock for up to {@code nanos}. It may return early, and throws if the device has closed meanwhile.
+     */
     void await(Condition condition, long nanos) {
         awaited.add(condition);
         try {

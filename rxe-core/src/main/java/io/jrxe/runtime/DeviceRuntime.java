@@ -195,7 +195,9 @@ public final class DeviceRuntime {
         lock.checkOpen();
     }
 
-    /** Called without the lock when a poll returns nothing. Returns whether time passes if the caller goes on polling. */
+    /**
+     * Called without the lock when a poll returns nothing. Returns whether time passes if the caller goes on polling.
+     */
     public boolean afterEmptyPoll() {
         return !callbacks.isRunningHere() && config.waiter().afterEmptyPoll();
     }

@@ -181,7 +181,9 @@ public final class Simulation implements AutoCloseable {
         clock.runUntil(() -> false, time);
     }
 
-    /** Lets time pass until a condition holds, which is tested after each event. Returns false if the limit comes first. */
+    /**
+     * Lets time pass until a condition holds, which is tested after each event. Returns false if the limit comes first.
+     */
     public boolean advanceUntil(BooleanSupplier condition, Duration limit) {
         return clock.runUntil(condition, limit);
     }

@@ -117,7 +117,9 @@ public final class TracePacket {
         return nak(0);
     }
 
-    /** Starts an RNR NAK that asks for the wait with this {@linkplain io.jrxe.verbs.QpAttributes#minRnrTimer(int) code}. */
+    /**
+     * Starts an RNR NAK that asks for the wait with this {@linkplain io.jrxe.verbs.QpAttributes#minRnrTimer(int) code}.
+     */
     public static TracePacket rnrNak(int timerCode) {
         return of(Kind.ACK).with(Field.SYNDROME, Syndrome.rnrNak(fiveBits(timerCode)));
     }

@@ -10,7 +10,9 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a packet against its QP's type, state, Q_Key and addresses (rxe: check_type_state, check_keys, check_addr). */
+/**
+ * Checks a packet against its QP's type, state, Q_Key and addresses (rxe: check_type_state, check_keys, check_addr).
+ */
 final class InboundPacketChecks {
     private InboundPacketChecks() {}
 

@@ -34,7 +34,9 @@ import io.jrxe.wire.PacketSink;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair's state machine (rxe: rxe_qp.c). It creates the requester and the responder, and passes them their work. */
+/**
+ * A queue pair's state machine (rxe: rxe_qp.c). It creates the requester and the responder, and passes them their work.
+ */
 public final class Qp extends VerbsObject {
     private static final Cause MOVED_BY_OWNER = () -> "The QP was moved to ERR, as a disconnect does.";
 

@@ -93,7 +93,9 @@ final class LocalMemory {
             return this;
         }
 
-        /** Returns the first bytes, and overwrites them with a pattern so that a later access by the device is detected. */
+        /**
+         * Returns the first bytes, and overwrites them with a pattern so that a later access by the device is detected.
+         */
         byte[] readAndPoison(int bytes) {
             byte[] content = new byte[bytes];
             forEachPart(bytes, (chunk, start, length, offset) -> {

@@ -107,7 +107,9 @@ final class SimulatedHost {
         return callerDriven;
     }
 
-    /** Polls in a loop, with no callback on the CQ, until completions come, {@code stop} holds or the polls are spent. */
+    /**
+     * Polls in a loop, with no callback on the CQ, until completions come, {@code stop} holds or the polls are spent.
+     */
     void busyPoll(int maxPolls, BooleanSupplier stop) {
         cq.onReady(null);
         for (int poll = 0; poll < maxPolls && !stop.getAsBoolean(); poll++) {

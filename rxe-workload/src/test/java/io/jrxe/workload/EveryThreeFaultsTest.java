@@ -20,7 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs a short exchange under every way of dropping or duplicating up to three of its packets, resent ones included. */
+/**
+ * Runs a short exchange under every way of dropping or duplicating up to three of its packets, resent ones included.
+ */
 @Tag("slow")
 class EveryThreeFaultsTest {
     private static final int MAX_FAULTS = 3;

@@ -79,7 +79,9 @@ final class GuestVerbsClient implements AutoCloseable {
         return line.toString();
     }
 
-    /** Returns once the guest has released the connection's objects, so that none of them sends during the next test. */
+    /**
+     * Returns once the guest has released the connection's objects, so that none of them sends during the next test.
+     */
     @Override
     public void close() throws IOException {
         try (socket) {

@@ -122,11 +122,11 @@ class PayloadIT extends VerbsTestBase {
     @Test
     void queuePairsTakeSharedReceivesInTurn() {
         setup.responderUsesSrq = true;
-        List<QpSetup.Pair> pairs = List.of(setup.connect(QpType.RC), setup.connect(QpType.RC));
+        List<AdapterQpSetup.Pair> pairs = List.of(setup.connect(QpType.RC), setup.connect(QpType.RC));
         IntStream.range(0, 4).forEach(id -> pairs.getFirst().responder().postReceive(id, id * 4096L, 4096));
 
         for (int id = 0; id < 4; id++) {
-            QpSetup.Pair pair = pairs.get(id % 2);
+            AdapterQpSetup.Pair pair = pairs.get(id % 2);
             byte[] payload = pair.requester().fill(0, 3000, id);
             pair.requester().post(new SendRequest(), 0, 3000);
 

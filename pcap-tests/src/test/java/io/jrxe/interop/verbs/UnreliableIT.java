@@ -73,7 +73,7 @@ class UnreliableIT extends VerbsTestBase {
 
         requester
                 .adapter()
-                .postDatagram(requester.qp(), new SendRequest(), destination, responder.qp(), QpSetup.Q_KEY + 1);
+                .postDatagram(requester.qp(), new SendRequest(), destination, responder.qp(), AdapterQpSetup.Q_KEY + 1);
         requester.completes(Operation.SEND);
 
         transferDatagram(10);

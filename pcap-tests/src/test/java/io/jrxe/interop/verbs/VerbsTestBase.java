@@ -23,7 +23,7 @@ abstract class VerbsTestBase {
     @Parameter
     Roles roles;
 
-    QpSetup setup;
+    AdapterQpSetup setup;
     AdapterQp requester;
     AdapterQp responder;
 
@@ -31,12 +31,12 @@ abstract class VerbsTestBase {
 
     @BeforeEach
     void prepare() {
-        setup = new QpSetup(lab, roles);
+        setup = new AdapterQpSetup(lab, roles);
         lab.reportOnFailure(() -> "---- roles: " + roles);
     }
 
     void connect(QpType type) {
-        QpSetup.Pair pair = setup.connect(type);
+        AdapterQpSetup.Pair pair = setup.connect(type);
         requester = pair.requester();
         responder = pair.responder();
     }
@@ -74,7 +74,7 @@ abstract class VerbsTestBase {
         SendRequest request = requester.withBuffer(new SendRequest().immediate(length), 0, length);
         requester
                 .adapter()
-                .postDatagram(requester.qp(), request, responder.adapter().gid(), responder.qp(), QpSetup.Q_KEY);
+                .postDatagram(requester.qp(), request, responder.adapter().gid(), responder.qp(), AdapterQpSetup.Q_KEY);
 
         requester.completes(Operation.SEND);
         assertThat(responder.completes(Operation.RECEIVE))

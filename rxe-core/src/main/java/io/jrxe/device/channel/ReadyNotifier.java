@@ -6,7 +6,9 @@ import java.util.concurrent.locks.Condition;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whoever waits on a queue, or has a callback on it, that something has arrived. Guarded by the device's lock. */
+/**
+ * Tells whoever waits on a queue, or has a callback on it, that something has arrived. Guarded by the device's lock.
+ */
 public final class ReadyNotifier {
     private final DeviceRuntime runtime;
     private final Condition condition;

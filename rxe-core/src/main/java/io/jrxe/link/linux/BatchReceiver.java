@@ -6,7 +6,9 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.PacketBuffer;
 import java.util.function.Consumer;
 
-/** Reads one socket with one {@code recvmmsg}, and splits the runs that GRO kept whole. Guarded by the device's lock. */
+/**
+ * Reads one socket with one {@code recvmmsg}, and splits the runs that GRO kept whole. Guarded by the device's lock.
+ */
 final class BatchReceiver {
     /** What {@link #read} found. */
     enum Found {

@@ -60,7 +60,9 @@ final class SelectorWaiter implements Waiter {
         return !socketWasFull.getAndSet(true);
     }
 
-    /** Reads the sockets unless the last wait has, and returns a time before they were read. For the progress thread. */
+    /**
+     * Reads the sockets unless the last wait has, and returns a time before they were read. For the progress thread.
+     */
     long readUnlessRead() {
         if (rxBuffers.isEmpty()) {
             readAt = clock.getAsLong();

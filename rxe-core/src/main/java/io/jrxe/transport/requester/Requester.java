@@ -17,7 +17,9 @@ import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.Psn;
 import org.jspecify.annotations.Nullable;
 
-/** What the requesters of all transports do alike: queue send WQEs, execute the local ones, and complete them in order. */
+/**
+ * What the requesters of all transports do alike: queue send WQEs, execute the local ones, and complete them in order.
+ */
 public abstract class Requester {
     /** What a requester needs its QP to do. */
     public interface Listener {

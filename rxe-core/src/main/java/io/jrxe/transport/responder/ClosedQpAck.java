@@ -8,7 +8,9 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.PacketSink;
 
-/** The ACK or NAK that a QP still had to send when it was reset or closed. It keeps its own copy of the QP's addresses. */
+/**
+ * The ACK or NAK that a QP still had to send when it was reset or closed. It keeps its own copy of the QP's addresses.
+ */
 final class ClosedQpAck extends Port.Source {
     private final Port port;
     private final Flow flow;

@@ -14,7 +14,9 @@ public record AddressHeader(Gid source, int sourcePort, Gid destination) {
 
     private static final long IPV4_PREFIX = 0xFFFFL << 32;
 
-    /** The header at the start of a REQ's or SIDR_REQ's private data, or null if it is of a kind that we do not know. */
+    /**
+     * The header at the start of a REQ's or SIDR_REQ's private data, or null if it is of a kind that we do not know.
+     */
     public static @Nullable AddressHeader parse(Bytes privateData) {
         ByteBuffer in = ByteBuffer.wrap(privateData.toArray());
         if (in.remaining() < BYTES || in.get() != 0) {

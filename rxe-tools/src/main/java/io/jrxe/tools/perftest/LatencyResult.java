@@ -2,7 +2,9 @@ package io.jrxe.tools.perftest;
 
 import org.HdrHistogram.Histogram;
 
-/** The result of a latency test. A SEND's or WRITE's latency is half a round trip; a READ's or atomic's is a whole one. */
+/**
+ * The result of a latency test. A SEND's or WRITE's latency is half a round trip; a READ's or atomic's is a whole one.
+ */
 public final class LatencyResult implements PerftestResult {
     private final long bytes;
     private final long iterations;

@@ -1,6 +1,9 @@
 package io.jrxe.tools.perftest;
 
-/** Finds the peak rate as perftest defines it: the best of any run of messages, from its first post to its last completion. */
+/**
+ * Finds the peak rate as perftest defines it: the best of any run of messages, from its first post to its last
+ * completion.
+ */
 final class PeakRate {
     /** Bounds the memory for time stamps. A longer test reports no peak. */
     static final int MAX_MESSAGES = 1 << 21;

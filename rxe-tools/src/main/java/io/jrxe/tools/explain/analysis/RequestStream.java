@@ -80,7 +80,9 @@ final class RequestStream {
         }
     }
 
-    /** Starts the stream, unless it has started. The handshake announces this PSN, or else the first packet shows it. */
+    /**
+     * Starts the stream, unless it has started. The handshake announces this PSN, or else the first packet shows it.
+     */
     void startAt(int psn) {
         if (!started) {
             started = true;

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Opens a device on each side, and connects queue pairs between them. A test first sets the fields that it varies. */
-final class QpSetup {
+final class AdapterQpSetup {
     static final int Q_KEY = 0x1357_2468;
 
     /** Close to the 24-bit limit, so that the PSN wraps around in all but the shortest exchanges. */
@@ -38,7 +38,7 @@ final class QpSetup {
 
     record Pair(AdapterQp requester, AdapterQp responder) {}
 
-    QpSetup(KernelLab lab, Roles roles) {
+    AdapterQpSetup(KernelLab lab, Roles roles) {
         this.lab = lab;
         this.roles = roles;
     }

@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
  *   <li>A deferred packet, an unread datagram or a due timer waits for at most {@link #MAX_DELAY_NANOS}.
  *   <li>A post is never deferred unless its QP has packets in flight.
  *   <li>No spin lasts longer than {@link #SPIN_NANOS}, and one that finds nothing is tried ever less often.
- *   <li>From {@link #HISTORY_NANOS} after the last call or packet on, only the engine's timers wake the thread.
+ *   <li>From {@link #HISTORY_NANOS} after the last call, packet or timer on, the thread takes no more naps.
  * </ul>
  */
 final class ProgressPolicy {

@@ -3,8 +3,8 @@ package io.jrxe.runtime;
 import io.jrxe.engine.Engine;
 import io.jrxe.link.Link;
 import io.jrxe.observe.Counter;
-import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
+import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.wire.Datagram;
 import java.util.Queue;
@@ -109,9 +109,7 @@ final class GuardedEngine {
             policy.onFlush();
             moreToSend = true;
             for (int round = 0; round < QUEUES_PER_FLUSH && moreToSend; round++) {
-                for (int i = 0; i < ports.size(); i++) {
-                    send(ports.get(i));
-                }
+                sendOnEveryPort(/* isLast= */ false);
                 moreToSend = ports.canSendMore();
             }
             ports.takeSendRequest();
@@ -120,11 +118,19 @@ final class GuardedEngine {
         }
     }
 
-    private void send(Port port) {
-        port.fill(BURSTS_PER_QUEUE);
-        if (port.queue().size() > 0) {
-            link.send(port.queue());
-            engine.services().counters().add(Counter.SEND_ERR, port.queue().takeFailures());
+    private void sendOnEveryPort(boolean isLast) {
+        for (int i = 0; i < ports.size(); i++) {
+            ports.get(i).fill(BURSTS_PER_QUEUE);
+            TxQueue queue = ports.get(i).queue();
+            if (queue.size() == 0) {
+                continue;
+            }
+            if (isLast) {
+                link.sendLast(queue);
+            } else {
+                link.send(queue);
+            }
+            engine.services().counters().add(Counter.SEND_ERR, queue.takeFailures());
         }
     }
 
@@ -136,10 +142,7 @@ final class GuardedEngine {
         try {
             readClock();
             do {
-                for (int i = 0; i < ports.size(); i++) {
-                    ports.get(i).fill(BURSTS_PER_QUEUE);
-                    link.sendLast(ports.get(i).queue());
-                }
+                sendOnEveryPort(/* isLast= */ true);
             } while (ports.canSendMore());
         } catch (RuntimeException | Error e) {
             lock.closeAfter(e);

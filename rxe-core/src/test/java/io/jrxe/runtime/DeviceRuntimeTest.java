@@ -13,6 +13,9 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SendRequest;
+import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.verbs.cm.PortSpace;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,6 +115,16 @@ class DeviceRuntimeTest {
             fixture.advance(MILLISECOND);
         }
         assertThat(calls).hasValue(2);
+    }
+
+    @Test
+    void aLastMessageThatTheHostRefusesIsCounted() {
+        var id = a.device.createCmChannel().createId(PortSpace.TCP);
+        id.resolve(new InetSocketAddress("10.0.0.9", 7174));
+        id.connect(new ConnectionParams().qpNumber(a.qp.number()));
+        linkOfA.hostRefusesSends = true;
+        a.device.close();
+        assertThat(a.device.counters()).containsEntry("send_err", 1L);
     }
 
     @Test

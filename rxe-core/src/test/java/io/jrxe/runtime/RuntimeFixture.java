@@ -80,6 +80,7 @@ final class RuntimeFixture {
         BiConsumer<Progress.Wait, Long> onWait = (_, _) -> {};
         RuntimeException failReceiveWith;
         RuntimeException failSendWith;
+        boolean hostRefusesSends;
 
         FaultyLink(VirtualLink inner) {
             this.inner = inner;
@@ -101,7 +102,9 @@ final class RuntimeFixture {
             if (failSendWith != null) {
                 throw failSendWith;
             }
-            if (!fullSockets.contains(queue.flow(0).source())) {
+            if (hostRefusesSends) {
+                queue.failed(queue.size());
+            } else if (!fullSockets.contains(queue.flow(0).source())) {
                 List<Packet> packets = new ArrayList<>();
                 for (int i = 0; i < queue.size(); i++) {
                     packets.add(parse(queue.buffer(), queue.start(i), queue.length(i)));

@@ -114,7 +114,7 @@ public final class Rxe {
                 faults,
                 monitor::report,
                 afterClose);
-        return RxeDevice.open(config);
+        return RxeDevice.open(config, network);
     }
 
     /** Avoids SecureRandom if it can, because loading its providers takes as long as the rest of opening a device. */

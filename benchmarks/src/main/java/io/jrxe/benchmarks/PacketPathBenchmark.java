@@ -11,17 +11,18 @@ import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
 import io.jrxe.queue.Cq;
-import io.jrxe.queue.ReceiveQueue;
-import io.jrxe.sim.Simulation;
+import io.jrxe.queue.Cqe;
+import io.jrxe.queue.HeapReceiveQueue;
+import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
+import io.jrxe.transport.context.QpCaps;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
-import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.SendRequest;
@@ -40,7 +41,7 @@ import org.openjdk.jmh.annotations.Setup;
  * The engine's work for a one-packet WRITE, on both sides and without a socket. It posts the WRITE, builds the packet
  * with its ICRC, verifies and places it, acknowledges it, and completes the request.
  */
-public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
+public class PacketPathBenchmark extends Nanoseconds implements Cq.Store {
     private final TxQueue txQueue = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
     private final Port port = new Port(txQueue, txQueue);
     private final Engine engine = new Engine(
@@ -52,17 +53,15 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
             _ -> {},
             _ -> false);
     private final Pd domain = engine.pools().pds.add(new Pd());
-    private final Cq cq = engine.pools().cqs.add(new Cq(1, this));
+    private final Cq cq = engine.pools().cqs.add(new Cq(this));
+    private final Ring<Cqe> completions = new Ring<>(1, Cqe::new);
     private final SendRequest request = new SendRequest();
     private final Qp qp;
 
     public PacketPathBenchmark() {
-        // The engine reads only the type and the sizes of a spec, so the CQs that it names can be any.
-        try (Simulation simulation = new Simulation(0)) {
-            QpSpec spec = new QpSpec(QpType.RC, simulation.addDevice().createCq(1));
-            qp = engine.createQp(new QpInit(
-                    spec, domain, cq, cq, new ReceiveQueue(domain, 0, 0, _ -> {}), PacketPathBenchmark::onEvent));
-        }
+        var caps = new QpCaps(QpType.RC, 128, 4, 256, /* signalAll= */ false, /* usesSrq= */ false);
+        var receives = new HeapReceiveQueue(domain, 0, 0, _ -> {});
+        qp = engine.createQp(new QpInit(caps, domain, cq, cq, receives, PacketPathBenchmark::onEvent, () -> {}));
     }
 
     @Setup
@@ -100,16 +99,24 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Listener {
     public WorkCompletion write() {
         qp.checkSend(request, null);
         qp.postSend(request, null);
-        while (cq.completions().isEmpty()) {
+        while (completions.isEmpty()) {
             port.fill(1);
             engine.receive(txQueue.writeIcrc(0, Packet.UDP_PORT, 0));
             txQueue.sent(1);
         }
-        return cq.completions().removeFirst().orThrow();
+        return completions.removeFirst().orThrow();
     }
 
     @Override
-    public void onCompletion(boolean urgent) {}
+    public int capacity() {
+        return completions.capacity();
+    }
+
+    @Override
+    public boolean add(Cqe completion) {
+        completions.append().copyFrom(completion);
+        return true;
+    }
 
     @Override
     public void onOverflow(Cause cause) {

@@ -132,7 +132,7 @@ final class ActiveConnection extends CmConnection {
         }
         if (reply.localId() != remoteId) {
             // The listener took a late copy of our REQ for a new request.
-            mads.reply(addresses().flow(trafficClass()), reply.rejectAsUnknown());
+            mads.reply(flow(), reply.rejectAsUnknown());
             return false;
         }
         // Linux: cm_dup_rep_handler

@@ -2,7 +2,6 @@ package io.jrxe.cm;
 
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
-import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
 import io.jrxe.wire.cm.ServiceId;
 import java.util.List;
@@ -28,10 +27,6 @@ public record CmAddressPair(
     /** The address vector of a QP between these addresses, given the device's GID table. */
     public AddressVector addressVector(List<Gid> gids, int trafficClass) {
         return new AddressVector(peer).sourceGidIndex(gids.indexOf(local)).trafficClass(trafficClass);
-    }
-
-    Flow flow(int trafficClass) {
-        return new Flow(local, peer, trafficClass);
     }
 
     /** The peer's IP address and port, for messages. */

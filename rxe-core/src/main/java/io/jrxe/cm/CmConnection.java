@@ -281,10 +281,7 @@ public abstract class CmConnection extends CmExchange {
         return hasQp()
                 ? Objects.requireNonNull(owner())
                         .qp()
-                        .moveToRts(
-                                agreed.toRtr(route(), options),
-                                agreed.toRts(options),
-                                addresses().flow(trafficClass()))
+                        .moveToRts(agreed.toRtr(route(), options), agreed.toRts(options), flow())
                 : null;
     }
 

@@ -8,6 +8,7 @@ import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.cm.AddressHeader;
 import io.jrxe.wire.cm.Bytes;
 import io.jrxe.wire.cm.CmMessage;
@@ -90,6 +91,10 @@ public abstract class CmExchange {
         return options.trafficClass().orElse(0);
     }
 
+    final Flow flow() {
+        return new Flow(addresses.local(), addresses.peer(), trafficClass(), options.flowOwner());
+    }
+
     final void setOwner(CmIdOwner newOwner, @Nullable Runnable leaveBacklog) {
         owner = newOwner;
         backlogRelease = leaveBacklog;
@@ -120,7 +125,7 @@ public abstract class CmExchange {
     }
 
     final void useQp(ConnectionParams params) {
-        if (params.qpNumber() == 0) {
+        if (params.qpNumber() == 0 && options.requiresQp()) {
             throw new IllegalStateException("There is no queue pair for " + addresses
                     + ". Call createQp on the ID first, or name your own with ConnectionParams.qpNumber.");
         }
@@ -149,14 +154,14 @@ public abstract class CmExchange {
     }
 
     final void send(CmMessage message) {
-        mads.send(addresses.flow(trafficClass()), message);
+        mads.send(flow(), message);
     }
 
     /** Counts a duplicate, and sends the response unless that is null. */
     final boolean answerDuplicate(@Nullable CmMessage response) {
         services.counters().count(Counter.CM_DUPLICATES);
         if (response != null) {
-            mads.reply(addresses.flow(trafficClass()), response);
+            mads.reply(flow(), response);
         }
         return true;
     }

@@ -1,5 +1,6 @@
 package io.jrxe.cm;
 
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.Req;
 import java.time.Duration;
@@ -22,8 +23,30 @@ public final class CmIdOptions {
     private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
     private int retries = MAX_RETRIES;
 
+    private final int flowOwner;
+
+    private final boolean requiresQp;
+
+    public CmIdOptions() {
+        this(Flow.NO_OWNER, /* requiresQp= */ true);
+    }
+
+    /** Without {@code requiresQp}, a connection may name QP 0, as on Linux. */
+    public CmIdOptions(int flowOwner, boolean requiresQp) {
+        this.flowOwner = flowOwner;
+        this.requiresQp = requiresQp;
+    }
+
+    boolean requiresQp() {
+        return requiresQp;
+    }
+
+    int flowOwner() {
+        return flowOwner;
+    }
+
     CmIdOptions copy() {
-        CmIdOptions copy = new CmIdOptions();
+        CmIdOptions copy = new CmIdOptions(flowOwner, requiresQp);
         copy.trafficClass = trafficClass;
         copy.ackTimeout = ackTimeout;
         copy.minRnrTimer = minRnrTimer;

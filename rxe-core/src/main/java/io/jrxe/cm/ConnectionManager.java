@@ -65,8 +65,32 @@ public final class ConnectionManager {
         listeners.listen(service, listener);
     }
 
+    /** Removes every listener of a port. */
     public void stopListening(ServiceId service) {
         listeners.stopListening(service);
+    }
+
+    /** Removes one of the listeners of a port, which stays bound. */
+    public void removeListener(ServiceId service, CmListener listener) {
+        listeners.removeListener(service, listener);
+    }
+
+    /** The {@link Flow#owner} of the exchange or listener that {@link #onPacket} would give a packet to. */
+    public int flowOwnerFor(Datagram datagram, Packet packet) {
+        CmMessage message = CmMessage.parse(packet);
+        Flow back = flowBack(datagram);
+        if (message == null || back == null) {
+            return Flow.NO_OWNER;
+        }
+        CmExchange exchange = ids.find(message, datagram.source());
+        if (exchange != null) {
+            return exchange.options().flowOwner();
+        }
+        return switch (message) {
+            case Req request -> listeners.flowOwnerFor(request, request.service(), datagram.destination(), back);
+            case SidrReq request -> listeners.flowOwnerFor(request, request.service(), datagram.destination(), back);
+            default -> Flow.NO_OWNER;
+        };
     }
 
     /**

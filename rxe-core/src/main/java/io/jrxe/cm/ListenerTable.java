@@ -16,6 +16,7 @@ import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
 import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +30,7 @@ final class ListenerTable {
     private final LocalDevice device;
     private final MadSender mads;
     private final CmIdTable<CmExchange> ids;
-    private final Map<ServiceId, CmListener> listeners = new HashMap<>();
+    private final Map<ServiceId, List<CmListener>> listeners = new HashMap<>();
 
     private final Set<ServiceId> bound = new HashSet<>();
     private final ReqsAwaitingListener earlyRequests;
@@ -47,13 +48,23 @@ final class ListenerTable {
     }
 
     void listen(ServiceId service, CmListener listener) {
-        listeners.put(service, listener);
+        listeners.computeIfAbsent(service, _ -> new ArrayList<>(1)).add(listener);
         earlyRequests.release(service);
     }
 
     void stopListening(ServiceId service) {
         listeners.remove(service);
         bound.remove(service);
+    }
+
+    void removeListener(ServiceId service, CmListener listener) {
+        listeners.computeIfPresent(service, (_, all) -> all.remove(listener) && all.isEmpty() ? null : all);
+    }
+
+    /** The owner of the listener that would take a request. */
+    int flowOwnerFor(CmMessage request, ServiceId service, Gid arrivedAt, Flow back) {
+        Match match = match(request, service, service.space(), arrivedAt, back);
+        return match == null ? Flow.NO_OWNER : match.listener.flowOwner();
     }
 
     /** A request with the listener that serves it. */
@@ -74,7 +85,7 @@ final class ListenerTable {
     private void decide(Req request, Gid arrivedAt, Flow back) {
         Match match = match(request, request.service(), PortSpace.TCP, arrivedAt, back);
         int mtuCode = request.primaryPath().mtuCode();
-        Mtu ownMtu = device.mtu().apply(back.source());
+        Mtu ownMtu = device.mtu().apply(match == null ? back.source() : match.addresses.local());
         if (match == null) {
             reject(request, back, Rej.NO_LISTENER, Bytes.NONE);
         } else if (request.transport() != Req.RC) {
@@ -123,16 +134,24 @@ final class ListenerTable {
         return true;
     }
 
-    private @Nullable Match match(CmMessage request, ServiceId service, PortSpace space, Gid arrivedAt, Flow back) {
-        CmListener listener = service.space() == space ? listeners.get(service) : null;
+    private @Nullable Match match(
+            CmMessage request, ServiceId service, @Nullable PortSpace space, Gid arrivedAt, Flow back) {
         AddressHeader named = AddressHeader.parse(request.privateData());
-        List<Gid> own = device.gids().get();
-        // Only this host can reach a rendezvous address, which is in no GID table.
-        boolean fromThisHost = !own.contains(arrivedAt) || own.contains(back.destination());
-        if (listener == null || named == null || !listener.serves(named.destination(), arrivedAt, fromThisHost)) {
+        if (named == null || service.space() != space) {
             return null;
         }
-        return new Match(listener, new CmAddressPair(service, named, false, back.source(), back.destination(), false));
+        List<Gid> own = device.gids().get();
+        // Only this host can reach a rendezvous address, which is in no GID table.
+        boolean isRendezvous = !own.contains(arrivedAt);
+        boolean fromThisHost = isRendezvous || own.contains(back.destination());
+        for (CmListener listener : listeners.getOrDefault(service, List.of())) {
+            CmListener.Scope scope = listener.scope();
+            if (scope.serves(named.destination(), arrivedAt, fromThisHost)) {
+                Gid local = isRendezvous ? scope.rendezvousSource(named.destination(), back.source()) : back.source();
+                return new Match(listener, new CmAddressPair(service, named, false, local, back.destination(), false));
+            }
+        }
+        return null;
     }
 
     /** A request that finds the backlog full gets no response, so that its sender tries again. */

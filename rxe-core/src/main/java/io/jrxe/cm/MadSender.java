@@ -66,6 +66,10 @@ final class MadSender {
                 mad.message.writeTo(sink, mad.flow, psn);
                 psn = Psn.add(psn, 1);
             }
+            if (mads.isEmpty()) {
+                // The port may be dropped later.
+                queues.remove(port);
+            }
             return !mads.isEmpty();
         }
     }

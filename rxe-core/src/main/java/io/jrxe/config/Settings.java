@@ -4,8 +4,10 @@ import io.jrxe.verbs.Mtu;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -240,6 +242,14 @@ public final class Settings {
          */
         public Settings build() {
             return build(new SettingsText(System.getProperties(), System.getenv()));
+        }
+
+        /**
+         * Builds the settings of another process. What is not set comes from these properties, these variables or the
+         * defaults, as in {@link #build()}.
+         */
+        public Settings build(Properties properties, Map<String, String> environment) {
+            return build(new SettingsText(properties, environment));
         }
 
         /** Builds the settings with defaults for what is not set, ignoring system properties and the environment. */

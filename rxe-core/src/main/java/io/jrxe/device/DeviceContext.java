@@ -27,10 +27,10 @@ final class DeviceContext {
     private final boolean simulated;
     private long nextAssignedAddress = 0x1000_0000_0000L;
 
-    DeviceContext(Device device, DeviceConfig config) {
+    DeviceContext(Device device, DeviceConfig config, Network network) {
         this.device = device;
         this.runtime = new DeviceRuntime(config, RxeDeviceLimits.INSTANCE.maxReadDepth());
-        this.network = config.network();
+        this.network = network;
         this.asyncEvents = new RxeEventChannel<>(runtime, "the asynchronous events of " + config.name());
         this.simulated = config.link().isSimulated();
     }

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, Cq.Listener {
+final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, Cq.Store {
     private enum Armed {
         NO,
         FOR_SOLICITED,
@@ -37,8 +37,8 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         }
         this.channel = channel;
         this.notifier = new ReadyNotifier(runtime);
-        this.cq = context.pools().cqs.add(new Cq(capacity, this));
-        this.completions = cq.completions();
+        this.cq = context.pools().cqs.add(new Cq(this));
+        this.completions = new Ring<>(capacity, Cqe::new);
         if (channel != null) {
             channel.addUser();
         }
@@ -59,12 +59,18 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
     }
 
     @Override
-    public void onCompletion(boolean urgent) {
+    public boolean add(Cqe completion) {
+        if (completions.isFull()) {
+            return false;
+        }
+        completions.append().copyFrom(completion);
         notifier.signal();
+        boolean urgent = completion.isSolicitedOrError();
         if (channel != null && (armed == Armed.FOR_ANY || (armed == Armed.FOR_SOLICITED && urgent))) {
             armed = Armed.NO;
             channel.add(this);
         }
+        return true;
     }
 
     @Override

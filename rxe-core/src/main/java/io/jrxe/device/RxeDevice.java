@@ -3,6 +3,7 @@ package io.jrxe.device;
 import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.device.cm.CmService;
 import io.jrxe.device.cm.RxeCmChannel;
+import io.jrxe.host.Network;
 import io.jrxe.link.Link;
 import io.jrxe.memory.Pd;
 import io.jrxe.runtime.DeviceConfig;
@@ -30,15 +31,15 @@ public final class RxeDevice implements Device {
     private final CmService cm;
     private final AtomicBoolean closing = new AtomicBoolean();
 
-    private RxeDevice(DeviceConfig config) {
+    private RxeDevice(DeviceConfig config, Network network) {
         this.config = config;
-        this.context = new DeviceContext(this, config);
+        this.context = new DeviceContext(this, config, network);
         this.runtime = context.runtime;
-        this.cm = new CmService(this, runtime, config.network());
+        this.cm = new CmService(this, runtime, network);
     }
 
-    public static RxeDevice open(DeviceConfig config) {
-        RxeDevice device = new RxeDevice(config);
+    public static RxeDevice open(DeviceConfig config, Network network) {
+        RxeDevice device = new RxeDevice(config, network);
         device.runtime.start();
         return device;
     }

@@ -2,9 +2,10 @@ package io.jrxe.device;
 
 import io.jrxe.memory.Pd;
 import io.jrxe.queue.Cq;
-import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.queue.HeapReceiveQueue;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
+import io.jrxe.transport.context.QpCaps;
 import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
@@ -25,6 +26,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 final class RxeQueuePair extends VerbsHandle implements QueuePair {
+    private final QpSpec spec;
+    private final HeapReceiveQueue receives;
     private final Qp qp;
 
     private boolean hasBoundWindows;
@@ -37,17 +40,20 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         RxeDeviceLimits.check("The inline size of a QP", spec.maxInlineBytes(), 0, limits.maxInlineBytes());
         Cq sendCq = own(context, RxeCompletionQueue.class, spec.sendCq()).object();
         Cq receiveCq = own(context, RxeCompletionQueue.class, spec.receiveCq()).object();
+        this.spec = spec;
+        this.receives = receivesFor(context, pd, spec);
         this.qp = runtime.engine()
                 .createQp(new QpInit(
-                        spec,
+                        QpCaps.of(spec),
                         pd,
                         sendCq,
                         receiveCq,
-                        receivesFor(context, pd, spec),
-                        (type, cause) -> context.raise(type, this, cause)));
+                        receives,
+                        (type, cause) -> context.raise(type, this, cause),
+                        () -> {}));
     }
 
-    private static ReceiveQueue receivesFor(DeviceContext context, Pd pd, QpSpec spec) {
+    private static HeapReceiveQueue receivesFor(DeviceContext context, Pd pd, QpSpec spec) {
         SharedReceiveQueue srq = spec.srq();
         if (srq != null) {
             return own(context, RxeSharedReceiveQueue.class, srq).object();
@@ -59,7 +65,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
                 spec.maxReceiveEntries(),
                 0,
                 RxeDeviceLimits.INSTANCE.maxEntries());
-        return new ReceiveQueue(pd, spec.receiveDepth(), spec.maxReceiveEntries(), _ -> {});
+        return new HeapReceiveQueue(pd, spec.receiveDepth(), spec.maxReceiveEntries(), _ -> {});
     }
 
     @Override
@@ -87,7 +93,7 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
 
     @Override
     public QpSpec spec() {
-        return qp.spec().copy();
+        return spec.copy();
     }
 
     @Override
@@ -217,9 +223,25 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
         try {
             checkOpen();
             runtime.beforePost();
-            return qp.postReceive(request);
+            checkReceive();
+            boolean queued = receives.post(request, qp);
+            if (qp.state() == QpState.ERR) {
+                qp.flushReceives();
+            }
+            return queued;
         } finally {
             runtime.exit();
+        }
+    }
+
+    private void checkReceive() {
+        if (spec.srq() != null) {
+            throw new IllegalStateException(
+                    "Cannot post a receive on %s: it takes them from %s. Post it there.".formatted(qp, spec.srq()));
+        }
+        if (qp.state() == QpState.RESET) {
+            throw new IllegalStateException(
+                    "Cannot post a receive on %s: it is in RESET. Move it to INIT first.".formatted(qp));
         }
     }
 

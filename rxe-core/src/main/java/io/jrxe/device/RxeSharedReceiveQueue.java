@@ -1,13 +1,13 @@
 package io.jrxe.device;
 
 import io.jrxe.memory.Pd;
-import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.queue.HeapReceiveQueue;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SharedReceiveQueue;
 
 final class RxeSharedReceiveQueue extends VerbsHandle implements SharedReceiveQueue {
-    private final ReceiveQueue queue;
+    private final HeapReceiveQueue queue;
 
     RxeSharedReceiveQueue(DeviceContext context, Pd pd, int depth, int maxEntries) {
         super(context);
@@ -15,13 +15,13 @@ final class RxeSharedReceiveQueue extends VerbsHandle implements SharedReceiveQu
         RxeDeviceLimits.check("The number of entries of an SRQ", maxEntries, 0, RxeDeviceLimits.INSTANCE.maxEntries());
         this.queue = context.pools()
                 .srqs
-                .add(new ReceiveQueue(
+                .add(new HeapReceiveQueue(
                         pd, depth, maxEntries, cause -> context.raise(AsyncEvent.Type.SRQ_LIMIT_REACHED, this, cause)));
         queue.retain(pd);
     }
 
     @Override
-    ReceiveQueue object() {
+    HeapReceiveQueue object() {
         return queue;
     }
 

@@ -92,7 +92,7 @@ public final class Engine {
         qp.retain(init.pd());
         qp.retain(init.sendCq());
         qp.retain(init.receiveCq());
-        if (init.spec().srq() != null) {
+        if (init.caps().usesSrq()) {
             qp.retain(init.receives());
         }
         return qp;

@@ -48,7 +48,7 @@ public final class MulticastTable {
                 .toList();
     }
 
-    List<Qp> membersOf(Gid group) {
+    public List<Qp> membersOf(Gid group) {
         return members.getOrDefault(group, List.of());
     }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The CM ports that one device holds, each by a socket on its {@link Rendezvous} address. Safe for any thread. */
-final class CmPorts {
+public final class CmPorts {
     // Linux's default range of ephemeral ports.
     private static final int FIRST_EPHEMERAL = 32_768;
     private static final int EPHEMERAL_COUNT = 28_232;
@@ -26,14 +26,15 @@ final class CmPorts {
     private final Set<InetAddress> held = ConcurrentHashMap.newKeySet();
 
     /** {@code hostWide} is false on a host with no rendezvous addresses. A claim then holds only within this device. */
-    CmPorts(SocketOpener link, int udpPort, SplittableRandom random, boolean hostWide) {
+    public CmPorts(SocketOpener link, int udpPort, SplittableRandom random, boolean hostWide) {
         this.link = link;
         this.udpPort = udpPort;
         this.random = random;
         this.hostWide = hostWide;
     }
 
-    Network.PortClaim claim(PortSpace space, int port, Runnable onListen) {
+    /** Takes a port, or a free one for 0. {@code onListen} is what the claim's {@code listen} does. */
+    public Network.PortClaim claim(PortSpace space, int port, Runnable onListen) {
         if (port == 0) {
             return claimAny(space, onListen);
         }

@@ -84,7 +84,12 @@ public final class HostAddresses {
 
     /** The largest RoCE MTU, up to {@code limit}, whose packets fit the interface of an address. */
     public static Mtu mtu(InetAddress address, Mtu limit) {
-        int room = linkMtu(address) - HEADER_ALLOWANCE;
+        return mtuForLink(linkMtu(address), limit);
+    }
+
+    /** The largest RoCE MTU, up to {@code limit}, whose packets fit a link with an MTU of this many bytes. */
+    public static Mtu mtuForLink(int linkBytes, Mtu limit) {
+        int room = linkBytes - HEADER_ALLOWANCE;
         return Mtu.ofBytes(Integer.highestOneBit(Math.clamp(room, Mtu.MTU_256.bytes(), limit.bytes())));
     }
 

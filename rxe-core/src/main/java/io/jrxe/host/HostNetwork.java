@@ -5,7 +5,6 @@ import io.jrxe.observe.Cause;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
-import io.jrxe.verbs.VerbsException.Reason;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -93,18 +92,10 @@ public final class HostNetwork implements Network {
     @Override
     public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
         InetAddress address = resolved(local);
-        if (!HostAddresses.isLocal(address)) {
-            throw BindFailures.notLocal(address);
-        }
-        if (hasRendezvous) {
-            table.firstIpv4();
-        }
+        prepareToBind(address);
         PortClaim claim = ports.claim(space, local.getPort(), () -> prepareListener(address));
         try {
-            // A client of a server on this host never needs the address, so only listen fails if it is taken.
-            if (!address.isAnyLocalAddress() && !address.isLoopbackAddress()) {
-                table.tryOpen(address);
-            }
+            tryOpenToBind(address);
             return claim;
         } catch (VerbsException e) {
             claim.close();
@@ -112,7 +103,30 @@ public final class HostNetwork implements Network {
         }
     }
 
-    private void prepareListener(InetAddress address) {
+    /** Whether rendezvous addresses work here, so that a CM port can be claimed for the whole host. */
+    public boolean hasRendezvous() {
+        return hasRendezvous;
+    }
+
+    /** Throws unless a CM ID may bind to this address, and opens the entry that answers requests from this host. */
+    public void prepareToBind(InetAddress address) {
+        if (!HostAddresses.isLocal(address)) {
+            throw BindFailures.notLocal(address);
+        }
+        if (hasRendezvous) {
+            table.firstIpv4();
+        }
+    }
+
+    /** A client of a server on this host never needs the address, so only a listener fails if it is taken. */
+    public void tryOpenToBind(InetAddress address) {
+        if (!address.isAnyLocalAddress() && !address.isLoopbackAddress()) {
+            table.tryOpen(address);
+        }
+    }
+
+    /** Opens the addresses at which requests to a listener on this address arrive. */
+    public void prepareListener(InetAddress address) {
         if (!address.isAnyLocalAddress()) {
             if (!address.isLoopbackAddress() || !hasRendezvous) {
                 table.open(address);
@@ -162,7 +176,7 @@ public final class HostNetwork implements Network {
      */
     @Override
     public boolean isVacant(Gid peer) {
-        return HostAddresses.isLocal(peer.address()) && UdpPortOwner.isCertainlyFree(peer.address(), udpPort);
+        return UdpPortOwner.isVacant(peer.address(), udpPort);
     }
 
     @Override
@@ -183,12 +197,6 @@ public final class HostNetwork implements Network {
     }
 
     private static InetAddress resolved(InetSocketAddress address) {
-        if (address.isUnresolved()) {
-            throw new VerbsException(
-                    Reason.UNREACHABLE,
-                    "The host name \"%s\" does not resolve. Check its spelling, or use an IP address."
-                            .formatted(address.getHostString()));
-        }
-        return address.getAddress();
+        return ResolvedDestination.resolved(address).getAddress();
     }
 }

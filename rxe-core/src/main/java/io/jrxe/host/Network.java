@@ -1,7 +1,6 @@
 package io.jrxe.host;
 
 import io.jrxe.verbs.Gid;
-import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,15 +12,13 @@ import org.jspecify.annotations.Nullable;
  * device's lock, because the others can open sockets and wait for the progress thread. Failures are {@link
  * VerbsException}s that name the cause and the remedies.
  */
-public interface Network {
+public interface Network extends LocalAddresses {
     /** The most entries in the GID table. */
     int MAX_GIDS = 64;
 
-    /** The GID table, immutable and cheap to get. It only grows. Entry 0 is the device's own address. */
+    /** The GID table only grows. Entry 0 is the device's own address. */
+    @Override
     List<Gid> gids();
-
-    /** The largest MTU that fits the interface of an entry of the GID table, and the device's setting. */
-    Mtu mtu(Gid local);
 
     /** Opens an address of this host, unless it is open, and returns its index. */
     int open(InetAddress local);
@@ -40,11 +37,6 @@ public interface Network {
 
     /** Finds the route to a CM port, from {@code boundTo} unless that is null or the wildcard. */
     CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote);
-
-    /** Whether it is certain, right now, that no device has this address. Works after closing too. */
-    default boolean isVacant(Gid peer) {
-        return false;
-    }
 
     /**
      * Starts receiving a group on the interface of {@code local}, or if that is null on the one that routes the group.

@@ -49,9 +49,10 @@ public record UdpPortOwner(InetAddress address, String who) {
                 .min(Comparator.comparing(UdpPortOwner::holdsEveryAddress));
     }
 
-    /** Whether no socket holds the port on an address. Where {@code /proc} cannot tell, it returns false. */
-    static boolean isCertainlyFree(InetAddress address, int udpPort) {
-        return Files.isReadable(PROC.resolve("net/udp"))
+    /** Whether this is an address of this host on which no socket holds the port. Where {@code /proc} cannot tell, it returns false. */
+    public static boolean isVacant(InetAddress address, int udpPort) {
+        return HostAddresses.isLocal(address)
+                && Files.isReadable(PROC.resolve("net/udp"))
                 && socketsOn(udpPort).values().stream()
                         .noneMatch(bound -> bound.equals(address) || bound.isAnyLocalAddress());
     }

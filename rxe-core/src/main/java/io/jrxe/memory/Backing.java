@@ -20,9 +20,13 @@ public interface Backing {
     @Nullable
     String obstacleTo(int access);
 
-    void load(long offset, MemorySegment target, long targetOffset, int bytes) throws GoneException;
+    /** {@code following} is how many more bytes the same request will load after these, so they may be read ahead. */
+    void load(long offset, MemorySegment target, long targetOffset, int bytes, long following) throws GoneException;
 
     void store(long offset, MemorySegment source, long sourceOffset, int bytes) throws GoneException;
+
+    /** Stores the last byte no earlier than all the others are visible, because programs spin on that byte. */
+    void storeLastByteLast(long offset, MemorySegment source, long sourceOffset, int bytes) throws GoneException;
 
     /** Whether the memory at this offset is aligned for an eight-byte atomic operation. */
     boolean isAligned(long offset);

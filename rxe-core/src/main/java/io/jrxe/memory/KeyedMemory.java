@@ -3,7 +3,6 @@ package io.jrxe.memory;
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.VerbsObject;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 
 /**
  * What an MR and an MW have in common: a key, and a range of a backing. Callers must {@link #check} before each access.
@@ -77,9 +76,10 @@ public abstract class KeyedMemory extends VerbsObject {
         }
     }
 
-    public final void load(long from, MemorySegment target, long targetOffset, int bytes) throws MemoryFault {
+    public final void load(long from, MemorySegment target, long targetOffset, int bytes, long following)
+            throws MemoryFault {
         try {
-            backing.load(from - backingAddress, target, targetOffset, bytes);
+            backing.load(from - backingAddress, target, targetOffset, bytes, following);
         } catch (Backing.GoneException e) {
             throw MemoryFault.gone(key(), e);
         }
@@ -93,13 +93,13 @@ public abstract class KeyedMemory extends VerbsObject {
         }
     }
 
-    /** Stores the last byte after all the others are visible, because programs spin on that byte. */
     public final void storeLastByteLast(long to, MemorySegment source, long sourceOffset, int bytes)
             throws MemoryFault {
-        int last = bytes - 1;
-        store(to, source, sourceOffset, last);
-        VarHandle.releaseFence();
-        store(to + last, source, sourceOffset + last, 1);
+        try {
+            backing.storeLastByteLast(to - backingAddress, source, sourceOffset, bytes);
+        } catch (Backing.GoneException e) {
+            throw MemoryFault.gone(key(), e);
+        }
     }
 
     /** Whether both an address and the memory behind it are aligned to eight bytes. */

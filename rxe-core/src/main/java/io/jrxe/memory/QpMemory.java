@@ -53,7 +53,7 @@ public final class QpMemory {
             if (access == AccessFlags.LOCAL_WRITE) {
                 mr.store(list.address(i) + offset, packet, packetOffset, part);
             } else {
-                mr.load(list.address(i) + offset, packet, packetOffset, part);
+                mr.load(list.address(i) + offset, packet, packetOffset, part, list.bytes(i) - offset - part);
             }
             offset = 0;
             packetOffset += part;

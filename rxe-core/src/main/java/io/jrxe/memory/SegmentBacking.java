@@ -104,13 +104,23 @@ public abstract class SegmentBacking implements Backing {
     }
 
     @Override
-    public final void load(long offset, MemorySegment target, long targetOffset, int bytes) throws GoneException {
+    public final void load(long offset, MemorySegment target, long targetOffset, int bytes, long following)
+            throws GoneException {
         copy(memory, offset, target, targetOffset, bytes);
     }
 
     @Override
     public final void store(long offset, MemorySegment source, long sourceOffset, int bytes) throws GoneException {
         copy(source, sourceOffset, memory, offset, bytes);
+    }
+
+    @Override
+    public final void storeLastByteLast(long offset, MemorySegment source, long sourceOffset, int bytes)
+            throws GoneException {
+        int last = bytes - 1;
+        store(offset, source, sourceOffset, last);
+        VarHandle.releaseFence();
+        store(offset + last, source, sourceOffset + last, 1);
     }
 
     @Override

@@ -15,13 +15,18 @@ final class AsyncLogWriter {
 
     /** Returns false, and drops the task, if the writer is too far behind. */
     synchronized boolean add(Runnable task) {
+        return (writer == null || writer.getQueue().size() < CAPACITY) && addEvenIfBehind(task);
+    }
+
+    /** Returns false, and drops the task, only after {@link #close}. */
+    synchronized boolean addEvenIfBehind(Runnable task) {
         if (writer == null) {
             writer = new ThreadPoolExecutor(
                     0,
                     1,
                     1,
                     TimeUnit.SECONDS,
-                    new LinkedBlockingQueue<>(CAPACITY),
+                    new LinkedBlockingQueue<>(),
                     Thread.ofPlatform().name("jrxe-log").daemon().factory());
         }
         try {

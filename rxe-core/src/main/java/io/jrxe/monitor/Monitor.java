@@ -52,7 +52,9 @@ public final class Monitor implements AutoCloseable {
     public Tap tap() {
         boolean traced = settings.log().contains(LogTopic.PACKETS);
         return traced || capture != null
-                ? new PacketRecorder(capture, traced ? new PacketTrace(deviceName, asyncWriter) : null)
+                ? new PacketRecorder(
+                        capture,
+                        traced ? new PacketTrace(deviceName, asyncWriter, line -> System.err.println(line)) : null)
                 : Tap.NONE;
     }
 

@@ -22,9 +22,13 @@ final class PacketRecorder implements Tap {
         this.trace = trace;
     }
 
+    static long epochNanos() {
+        return EPOCH_OFFSET_NANOS + System.nanoTime();
+    }
+
     @Override
     public void sent(Datagram datagram) {
-        long now = EPOCH_OFFSET_NANOS + System.nanoTime();
+        long now = epochNanos();
         if (capture != null) {
             capture.sent(now, datagram);
         }
@@ -42,7 +46,7 @@ final class PacketRecorder implements Tap {
 
     @Override
     public void received(Datagram datagram) {
-        long now = EPOCH_OFFSET_NANOS + System.nanoTime();
+        long now = epochNanos();
         if (capture != null) {
             capture.received(now, datagram);
         }

@@ -7,15 +7,18 @@ import io.jrxe.wire.cm.CmMessage;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.function.Consumer;
 
-/** A line on standard error for each datagram. Guarded by the device's lock, outside which the lines are written. */
+/** A line for each datagram. Guarded by the device's lock, outside which the lines are written. */
 final class PacketTrace {
     private final String deviceName;
     private final AsyncLogWriter asyncWriter;
+    private final Consumer<String> output;
     private final Packet packet = new Packet();
     private long linesLost;
 
-    PacketTrace(String deviceName, AsyncLogWriter asyncWriter) {
+    PacketTrace(String deviceName, AsyncLogWriter asyncWriter, Consumer<String> output) {
+        this.output = output;
         this.deviceName = deviceName;
         this.asyncWriter = asyncWriter;
     }
@@ -27,11 +30,10 @@ final class PacketTrace {
         long lostBefore = linesLost;
         boolean queued = asyncWriter.add(() -> {
             if (lostBefore > 0) {
-                System.err.println(
-                        deviceName + ": " + lostBefore + " packets were left out. A capture keeps them all.");
+                output.accept(deviceName + ": " + lostBefore + " packets were left out. A capture keeps them all.");
             }
             var time = Instant.ofEpochSecond(0, epochNanos).atZone(ZoneId.systemDefault());
-            System.err.println("%tT.%06d %s %s %s > %s %s"
+            output.accept("%tT.%06d %s %s %s > %s %s"
                     .formatted(time, time.getNano() / 1000, deviceName, direction, source, destination, content));
         });
         linesLost = queued ? 0 : lostBefore + 1;

@@ -40,8 +40,9 @@ public final class Pool<E extends VerbsObject> {
     }
 
     /** Assigns the object a number, and gives it its owner's reference. */
-    public E add(E object) {
-        return create(_ -> object);
+    public <S extends E> S add(S object) {
+        create(_ -> object);
+        return object;
     }
 
     /** As {@link #add}, for an object whose constructor needs its number. */

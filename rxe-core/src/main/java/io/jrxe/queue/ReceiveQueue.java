@@ -3,72 +3,50 @@ package io.jrxe.queue;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.VerbsObject;
-import io.jrxe.verbs.ReceiveRequest;
 import java.util.function.Consumer;
 
-/** Posted receive WQEs: a QP's own receive queue, or an SRQ. Only an SRQ is in a pool. */
-public final class ReceiveQueue extends VerbsObject {
+/** Posted receive WQEs: a QP's own receive queue, or an SRQ. Only an SRQ is in a pool. A subclass keeps the WQEs. */
+public abstract class ReceiveQueue extends VerbsObject {
     private final Pd pd;
-    private final Ring<ReceiveWqe> wqes;
-    private final int maxEntries;
     private final Consumer<Cause> onLimitReached;
     private int limit;
 
-    public ReceiveQueue(Pd pd, int depth, int maxEntries, Consumer<Cause> onLimitReached) {
+    protected ReceiveQueue(Pd pd, Consumer<Cause> onLimitReached) {
         this.pd = pd;
-        this.wqes = new Ring<>(depth, ReceiveWqe::new);
-        this.maxEntries = maxEntries;
         this.onLimitReached = onLimitReached;
     }
 
+    public abstract int size();
+
+    /** Discards every WQE. */
+    public abstract void clear();
+
+    /** Moves the oldest WQE into {@code target}, or returns false if there is none. */
+    protected abstract boolean removeOldest(ReceiveWqe target);
+
+    /** Called each time that a QP in ERR has flushed this queue. */
+    public void onFlushed(int wqes) {}
+
     /** The PD of its buffers, which for an SRQ need not be the QP's. */
-    public Pd pd() {
+    public final Pd pd() {
         return pd;
     }
 
-    public Ring<ReceiveWqe> wqes() {
-        return wqes;
-    }
-
-    public int maxEntries() {
-        return maxEntries;
-    }
-
-    public int limit() {
+    public final int limit() {
         return limit;
     }
 
-    public void armLimit(int newLimit) {
+    public final void armLimit(int newLimit) {
         limit = newLimit;
     }
 
-    /** Copies the request in, or returns false if the queue is full. {@code owner} is for error messages. */
-    public boolean post(ReceiveRequest request, VerbsObject owner) {
-        if (request.entryCount() > maxEntries) {
-            throw new IllegalArgumentException(
-                    "Cannot post a receive of %d buffers on %s: it takes at most %d. Create it with more entries."
-                            .formatted(request.entryCount(), owner, maxEntries));
-        }
-        if (wqes.isFull()) {
+    /** As {@link #removeOldest}. An SRQ that falls below its limit reports that once (rxe: get_srq_wqe). */
+    public final boolean take(ReceiveWqe target) {
+        if (!removeOldest(target)) {
             return false;
         }
-        ReceiveWqe wqe = wqes.append();
-        wqe.id = request.id();
-        wqe.sgList.copyFrom(request);
-        return true;
-    }
-
-    /**
-     * Moves the oldest WQE into {@code target}, or returns false if there is none. An SRQ that falls below its limit
-     * reports that once (rxe: get_srq_wqe).
-     */
-    public boolean take(ReceiveWqe target) {
-        if (wqes.isEmpty()) {
-            return false;
-        }
-        target.copyFrom(wqes.removeFirst());
-        if (wqes.size() < limit) {
-            Cause cause = Cause.of("%s has %d receives left, fewer than its limit of %d.", this, wqes.size(), limit);
+        if (limit > 0 && size() < limit) {
+            Cause cause = Cause.of("%s has %d receives left, fewer than its limit of %d.", this, size(), limit);
             limit = 0;
             onLimitReached.accept(cause);
         }

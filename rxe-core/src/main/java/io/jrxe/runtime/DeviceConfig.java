@@ -1,7 +1,7 @@
 package io.jrxe.runtime;
 
 import io.jrxe.engine.EngineOptions;
-import io.jrxe.host.Network;
+import io.jrxe.host.LocalAddresses;
 import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
 import io.jrxe.observe.Incident;
@@ -19,7 +19,7 @@ public record DeviceConfig(
         String name,
         EngineOptions options,
         Link link,
-        Network network,
+        LocalAddresses addresses,
         CallerWaiter waiter,
         Executor blockingWork,
         Faults faults,

@@ -2,7 +2,8 @@ package io.jrxe.runtime;
 
 import io.jrxe.cm.LocalDevice;
 import io.jrxe.engine.Engine;
-import io.jrxe.host.Network;
+import io.jrxe.host.LocalAddresses;
+import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
 import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.StorageSync;
@@ -29,27 +30,33 @@ public final class DeviceRuntime {
     private final DeviceLock lock;
     private final CallbackQueue callbacks;
     private final Timers timers = new Timers();
-    private final PortTable ports = new PortTable(this::newPort);
+    private final PortTable ports;
     private final Engine engine;
     private final ProgressPolicy policy;
     private final GuardedEngine guarded;
 
     public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
-        Network network = config.network();
+        LocalAddresses addresses = config.addresses();
         this.config = config;
         this.link = config.link();
+        this.ports = new PortTable(() -> newPort(config.faults()));
         this.lock = new DeviceLock(config);
         this.callbacks = lock.callbacks();
-        var device = new LocalDevice(config.options().guid(), maxReadDepth, network::gids, network::mtu);
+        var device = new LocalDevice(config.options().guid(), maxReadDepth, addresses::gids, addresses::mtu);
         this.engine = new Engine(
-                config.options(), device, timers, ports, this::startSync, callbacks::report, network::isVacant);
+                config.options(), device, timers, ports, this::startSync, callbacks::report, addresses::isVacant);
         this.policy = new ProgressPolicy(link::isCallerDriven, engine.recovery().allowsDeferredPosts());
         this.guarded = new GuardedEngine(lock, link, engine, policy);
     }
 
-    private Port newPort() {
+    private Port newPort(Faults faults) {
         TxQueue queue = link.newTxQueue();
-        return new Port(queue, config.faults().around(queue, timers));
+        return new Port(queue, faults.around(queue, timers));
+    }
+
+    /** Has faults injected into the flows of one owner, until the ports are told to remove that owner. */
+    public void injectFaults(int owner, Faults faults) {
+        run(() -> ports.addOwner(owner, () -> newPort(faults)));
     }
 
     private void startSync(StorageSync sync, Consumer<@Nullable MemoryFault> done) {

@@ -89,16 +89,18 @@ public final class Simulation implements AutoCloseable {
         applyPlan(entry, planForAll);
         EngineOptions options =
                 new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
-        Device device = RxeDevice.open(new DeviceConfig(
-                "sim" + number,
-                options,
-                entry.link,
-                network,
-                clock,
-                work -> clock.newTimer(work).armAfter(DISK_NANOS),
-                entry.faults,
-                _ -> {},
-                () -> {}));
+        Device device = RxeDevice.open(
+                new DeviceConfig(
+                        "sim" + number,
+                        options,
+                        entry.link,
+                        network,
+                        clock,
+                        work -> clock.newTimer(work).armAfter(DISK_NANOS),
+                        entry.faults,
+                        _ -> {},
+                        () -> {}),
+                network);
         entries.put(device, entry);
         return device;
     }

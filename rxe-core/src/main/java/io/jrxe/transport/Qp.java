@@ -8,6 +8,7 @@ import io.jrxe.observe.Incident;
 import io.jrxe.pool.VerbsObject;
 import io.jrxe.port.Port;
 import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.queue.ReceiveWqe;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
@@ -21,11 +22,10 @@ import io.jrxe.transport.responder.Responder;
 import io.jrxe.transport.responder.UnreliableResponder;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpAttributes;
-import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
-import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
@@ -47,6 +47,7 @@ public final class Qp extends VerbsObject {
     private final Counters counters;
     private final QpDiagnostics diagnostics;
     private final CqeWriter completions;
+    private final ReceiveWqe flushed = new ReceiveWqe();
     private final Adapter adapter = new Adapter();
 
     /** Present from RTR on. */
@@ -65,21 +66,17 @@ public final class Qp extends VerbsObject {
     public Qp(int number, TransportContext transport, QpInit init) {
         EngineServices services = transport.services();
         this.transport = transport;
-        this.context = new QpContext(number, init.spec());
+        this.context = new QpContext(number, init.caps());
         this.memory = new QpMemory(transport.keys(), init.pd(), number);
         this.receives = init.receives();
         this.counters = new Counters(services.counters());
         this.diagnostics = new QpDiagnostics(
                 context, services.timers(), counters, services.incidents(), init.asyncEvents(), transport.vacant());
-        this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq());
+        this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq(), init.onSendRetired());
     }
 
     public QpState state() {
         return context.state();
-    }
-
-    public QpSpec spec() {
-        return context.spec();
     }
 
     public QpType type() {
@@ -203,8 +200,8 @@ public final class Qp extends VerbsObject {
         context.setAttributes(new QpAttributes());
         diagnostics.reset();
         completions.reset();
-        if (spec().srq() == null) {
-            receives.wqes().clear();
+        if (!context.caps().usesSrq()) {
+            receives.clear();
         }
     }
 
@@ -260,7 +257,7 @@ public final class Qp extends VerbsObject {
         if (responder != null) {
             responder.flush(cause);
         }
-        if (spec().srq() == null) {
+        if (!context.caps().usesSrq()) {
             flushReceives();
         } else {
             diagnostics.raise(
@@ -269,11 +266,14 @@ public final class Qp extends VerbsObject {
         }
     }
 
-    /** rxe: flush_recv_queue. */
-    private void flushReceives() {
-        while (!receives.wqes().isEmpty()) {
-            completions.failReceive(receives.wqes().removeFirst().id, CompletionStatus.WR_FLUSH_ERR, flushCause);
+    /** Completes the receives of a QP in ERR that has no SRQ, with WR_FLUSH_ERR (rxe: flush_recv_queue). */
+    public void flushReceives() {
+        // A program may refill a shared ring as fast as it is emptied.
+        int wqes = receives.size();
+        for (int i = 0; i < wqes && receives.take(flushed); i++) {
+            completions.failReceive(flushed.id, CompletionStatus.WR_FLUSH_ERR, flushCause);
         }
+        receives.onFlushed(wqes);
     }
 
     /** Throws unless the request may be posted. {@code ah} is where a UD send goes. */
@@ -297,13 +297,17 @@ public final class Qp extends VerbsObject {
         return requester.post(request, ah);
     }
 
-    public boolean postReceive(ReceiveRequest request) {
-        WorkRequestChecks.checkReceive(context);
-        boolean queued = receives.post(request, this);
-        if (state() == QpState.ERR) {
-            flushReceives();
+    /**
+     * Queues an error completion in place of a request that was found invalid after its post had returned. The queue
+     * must have room.
+     */
+    public void postInvalid(long id, CompletionStatus status, Cause cause) {
+        if (requester == null || state() == QpState.ERR || state() == QpState.SQE) {
+            completions.failSend(id, Operation.SEND, CompletionStatus.WR_FLUSH_ERR, flushCause);
+        } else {
+            requester.postInvalid(id, status, cause);
         }
-        return queued;
+        failIfCqOverflowed();
     }
 
     /** How many packets have been sent and not acknowledged. */

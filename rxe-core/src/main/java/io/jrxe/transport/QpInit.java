@@ -4,19 +4,21 @@ import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.queue.Cq;
 import io.jrxe.queue.ReceiveQueue;
+import io.jrxe.transport.context.QpCaps;
 import io.jrxe.verbs.AsyncEvent;
-import io.jrxe.verbs.QpSpec;
 import java.util.function.BiConsumer;
 
 /**
- * What a QP is created with: the objects that its {@link QpSpec} names.
+ * What a QP is created with.
  *
- * @param receives the QP's own receive queue, or the SRQ if the spec names one
+ * @param receives the QP's own receive queue, or its SRQ
+ * @param onSendRetired called as each send request leaves the send queue, before its completion is stored
  */
 public record QpInit(
-        QpSpec spec,
+        QpCaps caps,
         Pd pd,
         Cq sendCq,
         Cq receiveCq,
         ReceiveQueue receives,
-        BiConsumer<AsyncEvent.Type, Cause> asyncEvents) {}
+        BiConsumer<AsyncEvent.Type, Cause> asyncEvents,
+        Runnable onSendRetired) {}

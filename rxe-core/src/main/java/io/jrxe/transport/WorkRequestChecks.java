@@ -1,11 +1,11 @@
 package io.jrxe.transport;
 
 import io.jrxe.memory.AccessFlags;
+import io.jrxe.transport.context.QpCaps;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Operation;
-import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.SendRequest;
@@ -17,7 +17,7 @@ final class WorkRequestChecks {
 
     static void check(QpContext qp, SendRequest request, @Nullable Ah ah) {
         Operation operation = request.operation();
-        QpSpec spec = qp.spec();
+        QpCaps caps = qp.caps();
         if (qp.state() == QpState.RESET || qp.state() == QpState.INIT || qp.state() == QpState.RTR) {
             throw new IllegalStateException(
                     "Cannot post a send on %s: it is in %s. Connect it with a CmId, or move it through INIT and RTR to RTS."
@@ -26,11 +26,11 @@ final class WorkRequestChecks {
         if (!isOffered(qp.type(), request)) {
             throw invalidRequest(qp, request, qp.type() + " does not offer it", "Use an RC queue pair");
         }
-        if (request.entryCount() > spec.maxSendEntries()) {
+        if (request.entryCount() > caps.maxSendEntries()) {
             throw invalidRequest(
                     qp,
                     request,
-                    "it has %d buffers, and the QP takes %d".formatted(request.entryCount(), spec.maxSendEntries()),
+                    "it has %d buffers, and the QP takes %d".formatted(request.entryCount(), caps.maxSendEntries()),
                     "Raise QpSpec.maxSendEntries");
         }
         if ((qp.type() == QpType.UD) != (ah != null)) {
@@ -64,17 +64,6 @@ final class WorkRequestChecks {
         }
     }
 
-    static void checkReceive(QpContext qp) {
-        if (qp.spec().srq() != null) {
-            throw new IllegalStateException("Cannot post a receive on %s: it takes them from %s. Post it there."
-                    .formatted(qp, qp.spec().srq()));
-        }
-        if (qp.state() == QpState.RESET) {
-            throw new IllegalStateException(
-                    "Cannot post a receive on %s: it is in RESET. Move it to INIT first.".formatted(qp));
-        }
-    }
-
     private static boolean isOffered(QpType type, SendRequest request) {
         return switch (request.operation()) {
             case SEND -> type == QpType.RC || !request.invalidates();
@@ -91,12 +80,12 @@ final class WorkRequestChecks {
                     "only a SEND or WRITE with no buffers takes inline data",
                     "Call clear() before reusing a request");
         }
-        if (request.inlineLength() > qp.spec().maxInlineBytes()) {
+        if (request.inlineLength() > qp.caps().maxInlineBytes()) {
             throw invalidRequest(
                     qp,
                     request,
                     "it has %d inline bytes, and the QP takes %d"
-                            .formatted(request.inlineLength(), qp.spec().maxInlineBytes()),
+                            .formatted(request.inlineLength(), qp.caps().maxInlineBytes()),
                     "Raise QpSpec.maxInlineBytes, or send from a region");
         }
     }

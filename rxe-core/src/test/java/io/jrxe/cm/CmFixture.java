@@ -114,11 +114,13 @@ final class CmFixture {
         }
 
         Node listen(PortSpace space, Gid address, int backlog) {
-            manager.listen(ServiceId.of(space, PORT), new CmListener(address, backlog, options, request -> {
-                requests.add(new Side(++lastQpNumber));
-                requests.getLast().exchange = request;
-                return requests.getLast();
-            }));
+            manager.listen(
+                    ServiceId.of(space, PORT),
+                    new CmListener(CmListener.Scope.of(address), backlog, options, request -> {
+                        requests.add(new Side(++lastQpNumber));
+                        requests.getLast().exchange = request;
+                        return requests.getLast();
+                    }));
             return this;
         }
 

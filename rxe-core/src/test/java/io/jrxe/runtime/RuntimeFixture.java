@@ -48,16 +48,18 @@ final class RuntimeFixture {
         wire.attach(link.inner, gids);
         choices.accept(link);
         var options = new EngineOptions(hosts, hosts, false, false, 1 << 22);
-        return RxeDevice.open(new DeviceConfig(
-                "test" + hosts,
-                options,
-                link,
-                network,
-                clock,
-                blockingWork::add,
-                Faults.NONE,
-                incident -> logger.accept(incident),
-                () -> {}));
+        return RxeDevice.open(
+                new DeviceConfig(
+                        "test" + hosts,
+                        options,
+                        link,
+                        network,
+                        clock,
+                        blockingWork::add,
+                        Faults.NONE,
+                        incident -> logger.accept(incident),
+                        () -> {}),
+                network);
     }
 
     Device open() {

@@ -2,6 +2,7 @@ package io.jrxe.device.cm;
 
 import io.jrxe.cm.UdTarget;
 import io.jrxe.host.Network;
+import io.jrxe.host.ResolvedDestination;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QueuePair;

@@ -10,6 +10,7 @@ import io.jrxe.cm.CmListener;
 import io.jrxe.cm.ConnectionManager;
 import io.jrxe.cm.QpControl;
 import io.jrxe.host.Network;
+import io.jrxe.host.ResolvedDestination;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
@@ -114,7 +115,8 @@ final class RxeCmId implements CmId {
             Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
             manager.listen(
-                    ServiceId.of(space, local.getPort()), new CmListener(address, room, options, this::createIdFor));
+                    ServiceId.of(space, local.getPort()),
+                    new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor));
             state = CmIdState.LISTENING;
         });
     }

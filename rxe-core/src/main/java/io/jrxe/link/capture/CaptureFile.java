@@ -11,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,9 +40,12 @@ final class CaptureFile {
 
     private static final long FLUSH_DELAY_MILLIS = 100;
 
+    /** The daemon writes a file for each process that it serves, so only the newest can be resumed. */
+    private static final int CLOSED_FILES_REMEMBERED = 4096;
+
     // Both maps, and each file's count of writers, are guarded by the class.
     private static final Map<Path, CaptureFile> OPEN = new HashMap<>();
-    private static final Map<Path, Long> LENGTH_WHEN_CLOSED = new HashMap<>();
+    private static final SequencedMap<Path, Long> LENGTH_WHEN_CLOSED = new LinkedHashMap<>();
 
     static {
         try {
@@ -175,7 +180,7 @@ final class CaptureFile {
         }
     }
 
-    private void flush() {
+    void flush() {
         queuePending();
         writeUntil(0);
     }
@@ -223,7 +228,10 @@ final class CaptureFile {
         synchronized (CaptureFile.class) {
             if (--writers == 0) {
                 OPEN.remove(path);
-                LENGTH_WHEN_CLOSED.put(path, path.toFile().length());
+                LENGTH_WHEN_CLOSED.putLast(path, path.toFile().length());
+                if (LENGTH_WHEN_CLOSED.size() > CLOSED_FILES_REMEMBERED) {
+                    LENGTH_WHEN_CLOSED.pollFirstEntry();
+                }
                 close();
             }
         }

@@ -59,6 +59,16 @@ public final class PcapWriter implements AutoCloseable {
         }
     }
 
+    /** Records a datagram, for a caller that itself sees to it that none is recorded twice. */
+    public synchronized void record(long epochNanos, Datagram datagram) {
+        write(epochNanos, datagram);
+    }
+
+    /** Blocks until all that has been recorded is in the file. */
+    public void flush() {
+        file.flush();
+    }
+
     /** Blocks while the file is far behind. Whoever records packets calls this now and then, with no lock held. */
     public void awaitRoom() {
         file.awaitRoom();

@@ -6,6 +6,8 @@ import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
+import io.jrxe.wire.Packet;
+import io.jrxe.wire.PacketBuffer;
 
 /**
  * Sends a port's queue with one {@code sendmmsg}. A run of equal packets to one peer is a single GSO message. The
@@ -13,6 +15,10 @@ import io.jrxe.wire.Flow;
  * device's lock.
  */
 final class BatchSender {
+    /** Small enough that a packet is still in the cache when the kernel copies it. */
+    private static final int TX_QUEUE_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
+
+    private static final int TX_QUEUE_PACKETS = 512;
     private static final int MAX_MESSAGES = 64;
     private static final int MAX_RUN_PACKETS = 64;
     /** A run has to fit one UDP datagram over IPv4. */
@@ -37,23 +43,36 @@ final class BatchSender {
         this.gso = options.gso();
     }
 
+    static TxQueue newTxQueue() {
+        return new TxQueue(PacketBuffer.allocateDirect(TX_QUEUE_BYTES), TX_QUEUE_PACKETS);
+    }
+
     boolean usesGso() {
         return gso && sockets.offersGso();
     }
 
     /** Sends as much as the queue's socket takes, and returns whether that socket has just become full. */
     boolean send(TxQueue txQueue) {
-        UdpSocket socket =
-                txQueue.size() == 0 ? null : sockets.sender(txQueue.flow(0).source());
-        if (socket == null) {
-            failures.discardAll(txQueue, "The source is not in the GID table");
+        return send(txQueue, txQueue.size());
+    }
+
+    /** As {@link #send(TxQueue)}, for no more than the oldest {@code packets}. */
+    boolean send(TxQueue txQueue, int packets) {
+        if (packets == 0) {
             return false;
         }
+        UdpSocket socket = sockets.sender(txQueue.flow(0).source());
+        if (socket == null) {
+            failures.discard(txQueue, packets, "The source is not in the GID table");
+            return false;
+        }
+        int newer = txQueue.size() - packets;
         // A socket that was full is tried with one packet, so that it costs the other ports few ICRCs.
         boolean justOne = socket.isFull();
         boolean hasRoom = true;
-        while (hasRoom && txQueue.size() > 0) {
-            hasRoom = transmit(txQueue, socket, describe(txQueue, socket, justOne || gsoError != 0));
+        while (hasRoom && txQueue.size() > newer) {
+            hasRoom = transmit(
+                    txQueue, socket, describe(txQueue, txQueue.size() - newer, socket, justOne || gsoError != 0));
             justOne = false;
         }
         gsoError = 0;
@@ -61,13 +80,13 @@ final class BatchSender {
     }
 
     /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
-    private int describe(TxQueue txQueue, UdpSocket socket, boolean justOne) {
+    private int describe(TxQueue txQueue, int end, UdpSocket socket, boolean justOne) {
         boolean runs = gso && !justOne && socket.offersGso();
         int limit = justOne ? 1 : MAX_MESSAGES;
         int count = 0;
         int first = 0;
-        while (first < txQueue.size() && count < limit) {
-            int packets = runs ? runLength(txQueue, first) : 1;
+        while (first < end && count < limit) {
+            int packets = runs ? Math.min(end - first, runLength(txQueue, first)) : 1;
             describeRun(txQueue, first, packets, socket, count);
             packetsInMessage[count++] = packets;
             first += packets;

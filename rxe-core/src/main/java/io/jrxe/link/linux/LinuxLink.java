@@ -8,8 +8,6 @@ import io.jrxe.link.capture.Tap;
 import io.jrxe.link.linux.BatchReceiver.Found;
 import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
-import io.jrxe.wire.Packet;
-import io.jrxe.wire.PacketBuffer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.function.Consumer;
@@ -22,10 +20,7 @@ import org.jspecify.annotations.Nullable;
  * costs one system call. The other sockets are checked only at intervals.
  */
 public final class LinuxLink implements SocketLink {
-    /** Small enough that a packet is still in the cache when the kernel copies it. */
-    private static final int TX_QUEUE_BYTES = 256 * 1024 + 2 * Packet.MAX_BYTES;
 
-    private static final int TX_QUEUE_PACKETS = 512;
     private static final int MAX_EVENTS = 16;
     /** The longest that a polling caller leaves the quiet sockets unread. */
     private static final long SCAN_INTERVAL_NANOS = 100_000;
@@ -50,7 +45,7 @@ public final class LinuxLink implements SocketLink {
 
     public LinuxLink(LinkOptions options) throws IOException {
         tap = options.tap();
-        sockets = new SocketSet(options);
+        sockets = new SocketSet(options, /* allInEpoll= */ false);
         reader = new BatchReceiver(options);
         writer = new BatchSender(sockets, options);
         readiness = new PollFds(libc, PollFds.NO_EVENT, sockets);
@@ -83,7 +78,7 @@ public final class LinuxLink implements SocketLink {
 
     @Override
     public TxQueue newTxQueue() {
-        return new TxQueue(PacketBuffer.allocateDirect(TX_QUEUE_BYTES), TX_QUEUE_PACKETS);
+        return BatchSender.newTxQueue();
     }
 
     @Override

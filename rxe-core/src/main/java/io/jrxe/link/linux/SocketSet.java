@@ -21,9 +21,12 @@ final class SocketSet {
 
     private static final int EPOLL_CTL_ADD = 1;
     private static final int EPOLL_CTL_DEL = 2;
+    private static final int EPOLL_CTL_MOD = 3;
     private static final int EPOLLIN = 1;
+    static final int EPOLLOUT = 4;
 
     private final LinkOptions options;
+    private final boolean allInEpoll;
     private final Libc libc = new Libc();
     private final NativeStruct scratch = UdpSocket.newScratch();
     private final int epoll;
@@ -32,7 +35,9 @@ final class SocketSet {
 
     private boolean closed;
 
-    SocketSet(LinkOptions options) throws IOException {
+    /** With {@code allInEpoll}, those of the GID table are in the epoll descriptor too, and may be closed. */
+    SocketSet(LinkOptions options, boolean allInEpoll) throws IOException {
+        this.allInEpoll = allInEpoll;
         this.options = options;
         this.epoll = libc.check(libc.epollCreate());
     }
@@ -47,7 +52,8 @@ final class SocketSet {
             throw new SocketException("The device is closed");
         }
         var socket = new UdpSocket(this, libc, scratch, address, role, options);
-        int added = role == Role.ADDRESS ? 0 : libc.epollControl(epoll, EPOLL_CTL_ADD, socket.fd(), EPOLLIN);
+        int added =
+                role == Role.ADDRESS && !allInEpoll ? 0 : libc.epollControl(epoll, EPOLL_CTL_ADD, socket.fd(), EPOLLIN);
         if (added < 0) {
             socket.closeDescriptor(libc);
             throw new SocketException(libc.describe(added));
@@ -62,6 +68,11 @@ final class SocketSet {
             addresses = grown;
         }
         return socket;
+    }
+
+    /** Makes the epoll descriptor readable when a socket has room, for as long as that socket is full. */
+    synchronized void watchForRoom(UdpSocket socket) {
+        libc.epollControl(epoll, EPOLL_CTL_MOD, socket.fd(), socket.isFull() ? EPOLLIN | EPOLLOUT : EPOLLIN);
     }
 
     /** The socket that epoll has named, unless it was closed since. */
@@ -98,6 +109,11 @@ final class SocketSet {
     synchronized void close(UdpSocket socket) {
         if (isOpen(socket)) {
             byDescriptor[socket.fd()] = null;
+            if (allInEpoll && socket.role() == Role.ADDRESS) {
+                addresses = Arrays.stream(addresses)
+                        .filter(other -> !other.equals(socket))
+                        .toArray(UdpSocket[]::new);
+            }
             // A forked child may hold the descriptor too, and then closing ours would leave it in the set.
             libc.epollControl(epoll, EPOLL_CTL_DEL, socket.fd(), 0);
             socket.closeDescriptor(libc);

@@ -16,18 +16,23 @@ public final class CqeWriter {
     private final Counters counters;
     private final Cq sendCq;
     private final Cq receiveCq;
+    private final Runnable onSendRetired;
     private final Cqe cqe = new Cqe();
     private @Nullable Cause overflow;
 
-    public CqeWriter(QpContext context, Counters counters, Cq sendCq, Cq receiveCq) {
+    public CqeWriter(QpContext context, Counters counters, Cq sendCq, Cq receiveCq, Runnable onSendRetired) {
+        this.onSendRetired = onSendRetired;
         this.context = context;
         this.counters = counters;
         this.sendCq = sendCq;
         this.receiveCq = receiveCq;
     }
 
-    public void sent(long id, Operation operation, long bytes) {
-        offer(sendCq, cqe.of(context.number(), id, operation, bytes));
+    public void sent(long id, Operation operation, long bytes, boolean signaled) {
+        onSendRetired.run();
+        if (signaled || context.caps().signalAll()) {
+            offer(sendCq, cqe.of(context.number(), id, operation, bytes));
+        }
     }
 
     public void received(long id, Operation operation, long bytes, Packet last) {
@@ -38,6 +43,7 @@ public final class CqeWriter {
     }
 
     public void failSend(long id, Operation operation, CompletionStatus status, Cause cause) {
+        onSendRetired.run();
         offer(sendCq, cqe.of(context.number(), id, operation, 0).failed(status, cause));
     }
 

@@ -2,7 +2,6 @@ package io.jrxe.transport.context;
 
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.verbs.QpAttributes;
-import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Flow;
@@ -18,27 +17,27 @@ public final class QpContext {
     public static final long MAX_MESSAGE_BYTES = 1L << 31;
 
     private final int number;
-    private final QpSpec spec;
+    private final QpCaps caps;
     private QpState state = QpState.RESET;
     private QpAttributes attributes = new QpAttributes();
     private int accessFlags;
     private @Nullable Flow flow;
 
-    public QpContext(int number, QpSpec spec) {
+    public QpContext(int number, QpCaps caps) {
         this.number = number;
-        this.spec = spec;
+        this.caps = caps;
     }
 
     public int number() {
         return number;
     }
 
-    public QpSpec spec() {
-        return spec;
+    public QpCaps caps() {
+        return caps;
     }
 
     public QpType type() {
-        return spec.type();
+        return caps.type();
     }
 
     public QpState state() {

@@ -54,7 +54,7 @@ public abstract class Requester {
         this.diagnostics = diagnostics;
         this.listener = listener;
         this.queue = new SendQueue(
-                context.spec().sendDepth(), context.attributes().sendPsn(), context.mtuBytes(), packetsPerReadRequest);
+                context.caps().sendDepth(), context.attributes().sendPsn(), context.mtuBytes(), packetsPerReadRequest);
         this.packets = new RequestPacketWriter(context, memory);
     }
 
@@ -73,6 +73,12 @@ public abstract class Requester {
         long bytes = queue.append(request, ah).length;
         listener.onSendDue();
         return bytes;
+    }
+
+    /** Queues a request that cannot be carried out. It fails once every earlier one has finished. */
+    public final void postInvalid(long id, CompletionStatus status, Cause cause) {
+        queue.append(new SendRequest().id(id), null).fail(status, cause);
+        completeFinished();
     }
 
     /** The port of the next WQE's address handle, or null if the next WQE is not a UD send. */
@@ -113,7 +119,7 @@ public abstract class Requester {
             }
             queue.advanceTo(queue.next());
         } catch (MemoryFault fault) {
-            wqe.failure = fault.why();
+            wqe.fail(wqe.memoryFaultStatus(), fault.why());
         }
         completeFinished();
     }
@@ -125,7 +131,7 @@ public abstract class Requester {
             diagnostics.count(Counter.SENT_PKTS);
             return true;
         } catch (MemoryFault fault) {
-            wqe.failure = fault.why();
+            wqe.fail(wqe.memoryFaultStatus(), fault.why());
             completeFinished();
             return false;
         }
@@ -138,13 +144,11 @@ public abstract class Requester {
             if (wqe.operation == Operation.SEND) {
                 diagnostics.count(Counter.RDMA_SENDS);
             }
-            if (wqe.signaled || context.spec().signalAll()) {
-                completions.sent(wqe.id, wqe.operation, wqe.length);
-            }
+            completions.sent(wqe.id, wqe.operation, wqe.length, wqe.signaled);
         }
         Cause failure = queue.isEmpty() ? null : queue.oldest().failure;
         if (failure != null) {
-            failOldest(queue.oldest().failureStatus(), failure);
+            failOldest(queue.oldest().failureStatus, failure);
         } else if (!queue.hasStartedRequests()) {
             listener.onNothingOutstanding();
         }

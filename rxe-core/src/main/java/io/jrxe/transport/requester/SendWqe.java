@@ -55,6 +55,8 @@ final class SendWqe {
     @Nullable
     Cause failure;
 
+    CompletionStatus failureStatus = CompletionStatus.SUCCESS;
+
     void copyFrom(SendRequest request, @Nullable Ah ah) {
         sgList.copyFrom(request);
         id = request.id();
@@ -102,7 +104,12 @@ final class SendWqe {
         return !isLocal() && operation != Operation.SEND && operation != Operation.WRITE;
     }
 
-    CompletionStatus failureStatus() {
+    void fail(CompletionStatus status, Cause cause) {
+        failureStatus = status;
+        failure = cause;
+    }
+
+    CompletionStatus memoryFaultStatus() {
         return switch (operation) {
             case BIND_WINDOW -> CompletionStatus.MW_BIND_ERR;
             case LOCAL_INVALIDATE -> CompletionStatus.LOC_QP_OP_ERR;

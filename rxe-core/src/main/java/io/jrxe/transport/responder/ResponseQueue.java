@@ -309,7 +309,12 @@ final class ResponseQueue {
         }
         if (bytes > 0) {
             memory.remote(resource.key, resource.address, bytes, AccessFlags.of(Access.REMOTE_READ))
-                    .load(resource.address, response.memory(), response.payloadOffset(), bytes);
+                    .load(
+                            resource.address,
+                            response.memory(),
+                            response.payloadOffset(),
+                            bytes,
+                            resource.remainingBytes - bytes);
             resource.address += bytes;
             resource.remainingBytes -= bytes;
         }

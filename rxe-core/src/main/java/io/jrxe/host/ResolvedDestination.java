@@ -1,7 +1,6 @@
-package io.jrxe.device.cm;
+package io.jrxe.host;
 
 import io.jrxe.cm.CmAddressPair;
-import io.jrxe.host.Network;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.PortSpace;
@@ -17,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port the route to the CM port, or null if the destination is a multicast group
  */
-record ResolvedDestination(
+public record ResolvedDestination(
         PortSpace space,
         InetSocketAddress remote,
         Gid source,
         InetAddress shownSource,
         Network.@Nullable CmRoute port) {
-    static ResolvedDestination find(
+    public static ResolvedDestination find(
             Network network, PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress named) {
         InetAddress address = resolved(named).getAddress();
         if (address.isMulticastAddress()) {
@@ -40,7 +39,7 @@ record ResolvedDestination(
     }
 
     /** The entry of the GID table from which an ID with this local address sends to a group. */
-    static Gid sourceForGroup(Network network, Gid group, @Nullable InetAddress local) {
+    public static Gid sourceForGroup(Network network, Gid group, @Nullable InetAddress local) {
         if (local == null || local.isAnyLocalAddress()) {
             int index = network.indexToward(group);
             return network.gids().get(index);
@@ -50,7 +49,7 @@ record ResolvedDestination(
         return network.gids().get(index);
     }
 
-    static InetSocketAddress resolved(InetSocketAddress address) {
+    public static InetSocketAddress resolved(InetSocketAddress address) {
         if (address.isUnresolved()) {
             throw new VerbsException(
                     VerbsException.Reason.UNREACHABLE,
@@ -61,7 +60,7 @@ record ResolvedDestination(
     }
 
     /** Whether it is certain that nobody listens there. */
-    boolean isRefused() {
+    public boolean isRefused() {
         if (port == null) {
             throw new IllegalStateException(
                     "Cannot connect to %s, which is a multicast group. Join it with joinMulticast."
@@ -70,7 +69,7 @@ record ResolvedDestination(
         return port.isRefused();
     }
 
-    CmAddressPair addressesFrom(int sourcePort) {
+    public CmAddressPair addressesFrom(int sourcePort) {
         Gid named = Gid.of(remote.getAddress());
         return new CmAddressPair(
                 ServiceId.of(space, remote.getPort()),

@@ -17,6 +17,7 @@
     <module>verbs-api</module>
     <module>rxe-core</module>
     <module>rxe-native</module>
+    <module>rxe-daemon</module>
     <module>rxe-workload</module>
     <module>rxe-tools</module>
     <module>examples</module>

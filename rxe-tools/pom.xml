@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.jrxe</groupId>
+      <artifactId>rxe-daemon</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.jrxe</groupId>
       <artifactId>rxe-workload</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -179,8 +179,8 @@ static long say_hello(struct connection *connection, bool may_start)
             logs |= starts_with(*variable, "JRXE_LOG=") || strstr(*variable, "-Djrxe.log=");
         }
     }
-    pass(&message, &hello, JRXE_PASSES_MEMORY, open_own("/proc/self/mem", O_RDWR));
-    pass(&message, &hello, JRXE_PASSES_MAPS, open_own("/proc/self/maps", O_RDONLY));
+    pass(&message, &hello, JRXE_PASSES_MEMORY, open_own("/proc/thread-self/mem", O_RDWR));
+    pass(&message, &hello, JRXE_PASSES_MAPS, open_own("/proc/thread-self/maps", O_RDONLY));
     if (logs)
         pass(&message, &hello, JRXE_PASSES_LOG, syscall(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
 

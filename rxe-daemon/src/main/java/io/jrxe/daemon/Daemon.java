@@ -1,0 +1,110 @@
+package io.jrxe.daemon;
+
+import io.jrxe.daemon.client.Clients;
+import io.jrxe.daemon.client.OpenFiles;
+import io.jrxe.daemon.linux.EventLoop;
+import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.memory.MemoryBatch;
+import io.jrxe.daemon.stack.Devices;
+import io.jrxe.daemon.stack.SysfsTrees;
+import io.jrxe.link.linux.NativeStruct;
+import io.jrxe.time.Timers;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** The process that stands where the kernel's rxe driver would. One thread runs all its devices and commands. */
+public final class Daemon {
+    /** It outlasts its last program by this long, so that the next finds it warm. */
+    private static final long IDLE_NANOS = Duration.ofMinutes(3).toNanos();
+
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+    private static final long TIME_SLICE_NANOS = 100_000;
+
+    private final EventLoop loop = new EventLoop();
+    private final SplittableRandom random = new SplittableRandom(randomSeed());
+    private final Devices devices = new Devices(loop, new MemoryBatch(), random.split());
+    private final Clients clients = new Clients(devices);
+    private final OpenFiles files = new OpenFiles(loop, random.split());
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private final SysfsTrees sysfs;
+    private final Server server;
+    private boolean stopped;
+
+    private Daemon(Path cacheRoot) {
+        sysfs = new SysfsTrees(cacheRoot, random.nextLong());
+        server = new Server(loop, clients, files, sysfs, new Server.Control() {
+            @Override
+            public String status() {
+                return Status.of(devices, clients, files);
+            }
+
+            @Override
+            public void stop() {
+                stopped = true;
+            }
+        });
+    }
+
+    /** Takes a directory for its files, and {@code --foreground} if it is to stay when idle. Descriptor 3 is its socket. */
+    public static void main(String[] arguments) {
+        new Daemon(Path.of(arguments[0])).run(List.of(arguments).contains("--foreground"));
+    }
+
+    private static long randomSeed() {
+        NativeStruct seed = NativeStruct.allocate(Long.BYTES);
+        Libc.check(Libc.GETRANDOM.call(seed.address(), Long.BYTES, 0), "get random bytes");
+        return seed.bytes().getLong(0);
+    }
+
+    private void run(boolean staysWhenIdle) {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "jrxe-exit"));
+        askForShortTimeSlices();
+        try {
+            serve(staysWhenIdle);
+            server.close();
+            if (!devices.hasBrokenStack()) {
+                files.releaseAll();
+                clients.closeUnused();
+            }
+        } finally {
+            sysfs.close();
+            ended.countDown();
+        }
+    }
+
+    /** An engine that has stopped after an internal error ends the daemon, so that the next program gets a new one. */
+    private void serve(boolean staysWhenIdle) {
+        long idleSince = Timers.NEVER;
+        while (!stopped && !devices.hasBrokenStack()) {
+            clients.closeUnused();
+            long deadline = devices.takeTurns();
+            boolean isIdle = !staysWhenIdle && !server.hasConnections() && files.size() == 0;
+            idleSince = isIdle ? Math.min(idleSince, loop.now()) : Timers.NEVER;
+            if (isIdle && loop.now() - idleSince >= IDLE_NANOS) {
+                return;
+            }
+            loop.runOnce(isIdle ? idleSince + IDLE_NANOS : deadline);
+        }
+    }
+
+    /** With those, Linux 6.12 and later let this thread take the core from a program that spins on its CQ. */
+    private static void askForShortTimeSlices() {
+        int schedSetattr = System.getProperty("os.arch").equals("amd64") ? 314 : 274;
+        NativeStruct attributes = NativeStruct.allocate(48);
+        attributes.bytes().putInt(0, 48).putLong(24, TIME_SLICE_NANOS);
+        Libc.SYSCALL.call(schedSetattr, 0, attributes.address(), 0);
+    }
+
+    private void stopOnSignal() {
+        loop.execute(() -> stopped = true);
+        try {
+            var _ = ended.await(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,252 @@
+package io.jrxe.daemon;
+
+import io.jrxe.daemon.abi.Shim;
+import io.jrxe.daemon.client.Call;
+import io.jrxe.daemon.client.Client;
+import io.jrxe.daemon.client.Clients;
+import io.jrxe.daemon.client.OpenFile;
+import io.jrxe.daemon.client.OpenFiles;
+import io.jrxe.daemon.client.Reply;
+import io.jrxe.daemon.linux.Errno;
+import io.jrxe.daemon.linux.EventLoop;
+import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.linux.MessageBuffer;
+import io.jrxe.daemon.stack.SysfsTrees;
+import io.jrxe.daemon.ucma.CmHandles;
+import io.jrxe.daemon.ucma.UcmaFile;
+import io.jrxe.daemon.uverbs.UverbsFile;
+import io.jrxe.link.linux.NativeStruct;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Accepts the connections of the daemon's user, and passes their requests to the files that they name. */
+final class Server {
+    private static final int SO_PEERCRED = 17;
+    private static final int F_SETFL = 4;
+    private static final int BACKLOG = 4096;
+    private static final int MAX_REQUEST_BYTES = 64 << 10;
+    private static final Shim.Operation[] OPERATIONS = Shim.Operation.values();
+
+    /** What the server needs of the daemon. */
+    interface Control {
+        String status();
+
+        void stop();
+    }
+
+    private final EventLoop loop;
+    private final Clients clients;
+    private final OpenFiles files;
+    private final SysfsTrees sysfs;
+    private final Control control;
+    private final CmHandles cmHandles = new CmHandles();
+    private final Set<Connection> connections = new HashSet<>();
+    private final MessageBuffer request = new MessageBuffer(MAX_REQUEST_BYTES);
+    private final Reply reply = new Reply();
+    private final NativeStruct credentials = NativeStruct.allocate(4 * Integer.BYTES);
+    private final int uid = (int) Libc.GETEUID.callWide(0, 0, 0, 0, 0, 0);
+    private boolean isAccepting = true;
+
+    Server(EventLoop loop, Clients clients, OpenFiles files, SysfsTrees sysfs, Control control) {
+        this.loop = loop;
+        this.clients = clients;
+        this.files = files;
+        this.sysfs = sysfs;
+        this.control = control;
+        // The starter has listened already. Doing so again makes peers see the daemon's process ID.
+        if (Libc.LISTEN.call(Shim.JRXE_LISTENER, BACKLOG) < 0) {
+            throw Errno.invalid("The daemon was given no socket. Start it with `jrxe daemon --foreground`.");
+        }
+        Libc.FCNTL.call(Shim.JRXE_LISTENER, F_SETFL, Libc.NONBLOCK);
+        loop.watch(Shim.JRXE_LISTENER, EventLoop.READABLE, _ -> accept());
+    }
+
+    boolean hasConnections() {
+        return !connections.isEmpty();
+    }
+
+    private void accept() {
+        int socket = Libc.ACCEPT4.call(Shim.JRXE_LISTENER, 0, 0, Libc.NONBLOCK | Libc.CLOEXEC);
+        if (socket < 0) {
+            // With no descriptor left, the listener would stay readable.
+            setAccepting(socket != -Errno.EMFILE);
+            return;
+        }
+        credentials.bytes().putInt(4, ~uid).putInt(12, 3 * Integer.BYTES);
+        Libc.GETSOCKOPT.call(
+                socket, Libc.SOL_SOCKET, SO_PEERCRED, credentials.address(), credentials.address() + 12, 0);
+        if (credentials.bytes().getInt(4) != uid) {
+            Libc.close(socket);
+            return;
+        }
+        var connection = new Connection(socket, credentials.bytes().getInt(0));
+        connections.add(connection);
+        loop.watch(socket, EventLoop.READABLE, hungUp -> onReady(connection, hungUp));
+    }
+
+    private void setAccepting(boolean accepts) {
+        if (accepts != isAccepting) {
+            isAccepting = accepts;
+            loop.changeInterest(Shim.JRXE_LISTENER, accepts ? EventLoop.READABLE : 0);
+        }
+    }
+
+    private void onReady(Connection connection, boolean hungUp) {
+        int length = hungUp ? 0 : request.receive(connection.socket);
+        if (length == -Errno.EAGAIN) {
+            return;
+        }
+        int operation = Shim.Request.OPERATION.getInt(request.bytes());
+        if (length < Shim.Request.BYTES || operation < 0 || operation >= OPERATIONS.length || connection.awaitsReply) {
+            close(connection);
+        } else {
+            reply.clear();
+            long result = serve(connection, OPERATIONS[operation], length);
+            if (!connection.awaitsReply && !reply.send(connection.socket, result)) {
+                close(connection);
+            }
+        }
+        request.closeDescriptors();
+    }
+
+    private long serve(Connection connection, Shim.Operation operation, int length) {
+        try {
+            return switch (operation) {
+                case PING -> 0;
+                case STATUS -> succeedWith(control.status());
+                case STOP -> stop(connection);
+                case HELLO -> greet(connection, length);
+                case SYSFS ->
+                    succeedWith(sysfs.rootFor(
+                                    clientOf(connection).device(),
+                                    clientOf(connection).deviceName())
+                            .toString());
+                case OPEN -> open(new Call(clientOf(connection), request.bytes(), reply));
+                case WRITE, READ -> readOrWrite(new Call(clientOf(connection), request.bytes(), reply), operation);
+                case UNMAP -> unmap(clientOf(connection));
+                case EXIT -> beforeExit(connection);
+            };
+        } catch (RuntimeException e) {
+            Errno failure = errnoOf(e);
+            reply.say("jrxe: " + failure.getMessage());
+            return -failure.number();
+        }
+    }
+
+    /** A bug in one command fails that command, and is written to the daemon's log. */
+    private static Errno errnoOf(RuntimeException failure) {
+        try {
+            return Errno.of(failure);
+        } catch (RuntimeException bug) {
+            System.err.println("Internal error: " + bug + " " + List.of(bug.getStackTrace()));
+            return new Errno(
+                    Errno.ENOTRECOVERABLE,
+                    "The daemon had an internal error, which is in its log: " + bug + ". Please report this.");
+        }
+    }
+
+    private long succeedWith(String text) {
+        reply.text(text);
+        return 0;
+    }
+
+    private static Client clientOf(Connection connection) {
+        if (connection.client == null) {
+            throw Errno.invalid("The process has not introduced itself.");
+        }
+        return connection.client;
+    }
+
+    /** Returns the daemon's process ID, unless that would mean something else to the process. */
+    private long greet(Connection connection, int length) {
+        if (connection.client != null) {
+            throw Errno.invalid("The process has introduced itself already.");
+        }
+        files.checkRoomAbove(connection.socket);
+        connection.client = clients.greet(request, length, connection.pid);
+        return connection.pid == connection.client.pid()
+                ? ProcessHandle.current().pid()
+                : 0;
+    }
+
+    private long open(Call call) {
+        call.client().memory().checkReachable();
+        if (call.length() == Shim.Kind.UVERBS.ordinal()) {
+            UverbsFile.open(files, call);
+        } else {
+            UcmaFile.open(files, cmHandles, call);
+        }
+        return 0;
+    }
+
+    private long readOrWrite(Call call, Shim.Operation operation) {
+        OpenFile file = files.find(Shim.Request.FILE.get(request.bytes()));
+        if (file == null) {
+            return -Errno.EIO;
+        }
+        try {
+            long result = call.length();
+            if (operation == Shim.Operation.WRITE) {
+                file.write(call);
+            } else {
+                result = file.read(call);
+            }
+            call.traceSuccess();
+            return result;
+        } catch (Call.Unanswered _) {
+            return -Errno.EINVAL;
+        } catch (RuntimeException e) {
+            Errno failure = errnoOf(e);
+            call.traceFailure(failure);
+            // To the shim, EIO means that the file's daemon has ended.
+            return failure.number() == Errno.EIO ? -Errno.ENODEV : -failure.number();
+        }
+    }
+
+    private long unmap(Client client) {
+        // A buffer may be unmapped straight after its post.
+        files.all().forEach(file -> file.takePosts(client));
+        client.registrations()
+                .onUnmapping(Shim.Request.ADDRESS.get(request.bytes()), Shim.Request.LENGTH.get(request.bytes()));
+        return 0;
+    }
+
+    private long beforeExit(Connection connection) {
+        Client client = clientOf(connection);
+        files.all().forEach(file -> file.takePosts(client));
+        client.device().stack().takeTurn();
+        connection.awaitsReply = true;
+        client.flush(() -> loop.execute(() -> {
+            connection.awaitsReply = false;
+            if (!connection.isClosed) {
+                reply.clear().send(connection.socket, 0);
+            }
+        }));
+        return 0;
+    }
+
+    /** The connection stays open, so that its end shows the end of the process. */
+    private long stop(Connection connection) {
+        connections.remove(connection);
+        control.stop();
+        return 0;
+    }
+
+    private void close(Connection connection) {
+        connection.isClosed = true;
+        connections.remove(connection);
+        loop.close(connection.socket);
+        if (connection.client != null) {
+            connection.client.release();
+        }
+        setAccepting(true);
+    }
+
+    /** Frees the socket's name first, so that a program which finds its connection closed can start another daemon. */
+    void close() {
+        isAccepting = true;
+        loop.close(Shim.JRXE_LISTENER);
+        List.copyOf(connections).forEach(this::close);
+    }
+}

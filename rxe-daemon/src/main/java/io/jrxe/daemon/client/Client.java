@@ -1,0 +1,156 @@
+package io.jrxe.daemon.client;
+
+import io.jrxe.config.LogTopic;
+import io.jrxe.daemon.linux.Errno;
+import io.jrxe.daemon.memory.ProcessMemory;
+import io.jrxe.daemon.memory.Registrations;
+import io.jrxe.daemon.stack.Device;
+import io.jrxe.daemon.stack.FlowOwner;
+import io.jrxe.monitor.ProcessMonitor;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Incident;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A process that the daemon serves. It is kept for as long as it has a connection, a file that it opened, or memory
+ * that it registered, any of which a child may have inherited.
+ */
+public final class Client {
+    private final int pid;
+    private final ClientSettings settings;
+    private final Device device;
+    private final ProcessMemory memory;
+    private final Registrations registrations;
+    private final LogOutput logOutput;
+    private final Consumer<Client> onUnused;
+    private @Nullable FlowOwner owner;
+    private int references;
+    private boolean hasExplained;
+
+    /** What a process brings with it. The descriptors may be -1. */
+    record Identity(int pid, int visiblePid, long guardPage, int memoryFile, int mapsFile, int logFile) {}
+
+    Client(Identity identity, ClientSettings settings, Device device, Consumer<Client> onUnused) {
+        this.pid = identity.pid;
+        this.settings = settings;
+        this.device = device;
+        this.memory = new ProcessMemory(
+                identity.visiblePid, identity.guardPage, identity.memoryFile, identity.mapsFile, this::warn);
+        this.registrations = new Registrations(device.stack().batch(), memory);
+        this.logOutput = new LogOutput(identity.logFile);
+        this.onUnused = onUnused;
+    }
+
+    /** Its ID in its own PID namespace. */
+    public int pid() {
+        return pid;
+    }
+
+    public Device device() {
+        return device;
+    }
+
+    public String deviceName() {
+        return settings.deviceName();
+    }
+
+    public ProcessMemory memory() {
+        return memory;
+    }
+
+    public Registrations registrations() {
+        return registrations;
+    }
+
+    /** Starts its faults, log and capture. That waits for its first file, so that looking at sysfs leaves no capture. */
+    public FlowOwner owner() {
+        if (owner == null) {
+            owner = device.stack().addOwner(settings.faults(), newMonitor());
+        }
+        return owner;
+    }
+
+    private @Nullable ProcessMonitor newMonitor() {
+        Path capture = settings.capture();
+        if (capture != null && Files.exists(capture) && !Files.isRegularFile(capture)) {
+            throw Errno.invalid("Cannot write the capture to " + capture
+                    + ", which could block the daemon. Name an ordinary file.");
+        }
+        return capture == null && settings.log().isEmpty()
+                ? null
+                : new ProcessMonitor(
+                        deviceName(), settings.log(), capture, line -> logOutput.write(tracePrefix() + line));
+    }
+
+    private @Nullable ProcessMonitor monitor() {
+        return owner == null ? null : owner.monitor();
+    }
+
+    public boolean tracesCalls() {
+        return settings.log().contains(LogTopic.CALLS);
+    }
+
+    /** Whether each post must wait for the daemon, because it is traced or may be made to fail. */
+    public boolean waitsForPosts() {
+        return tracesCalls() || settings.faults().toString().contains("fail=post");
+    }
+
+    String tracePrefix() {
+        return "jrxe[" + pid + "] ";
+    }
+
+    boolean isFirstExplanation() {
+        boolean isFirst = !hasExplained;
+        hasExplained = true;
+        return isFirst;
+    }
+
+    /** Adds to the trace of calls what happens between them. */
+    public void trace(Cause what) {
+        if (tracesCalls() && monitor() instanceof ProcessMonitor monitor) {
+            monitor.line(what.explain());
+        }
+    }
+
+    public void warn(Cause cause) {
+        if (owner != null) {
+            owner.report(new Incident(Incident.Kind.WARNING, 0, cause));
+        }
+    }
+
+    /** Runs an action, on any thread, once the log and the capture are written. */
+    public void flush(Runnable then) {
+        if (monitor() instanceof ProcessMonitor monitor) {
+            monitor.flush(then);
+        } else {
+            then.run();
+        }
+    }
+
+    public void retain() {
+        references++;
+    }
+
+    public void release() {
+        if (--references == 0) {
+            onUnused.accept(this);
+        }
+    }
+
+    void close() {
+        // Its last DREQs are still recorded.
+        device.stack().takeTurn();
+        if (owner != null) {
+            device.stack().removeOwner(owner);
+        }
+        if (monitor() instanceof ProcessMonitor monitor) {
+            monitor.close(logOutput::close);
+        } else {
+            logOutput.close();
+        }
+        memory.close();
+    }
+}

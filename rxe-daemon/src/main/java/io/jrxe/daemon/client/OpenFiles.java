@@ -1,0 +1,91 @@
+package io.jrxe.daemon.client;
+
+import io.jrxe.daemon.linux.Errno;
+import io.jrxe.daemon.linux.EventLoop;
+import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.linux.SocketPair;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The open files, by the numbers with which requests name them. Those are random, so only a holder knows one. */
+public final class OpenFiles {
+    /** Descriptors that are kept for answering, when programs have made the daemon use all the others. */
+    private static final int RESERVED_DESCRIPTORS = 64;
+
+    private static final int SC_OPEN_MAX = 4;
+
+    private final Map<Long, OpenFile> byNumber = new HashMap<>();
+    private final int descriptorLimit = Libc.SYSCONF.call(SC_OPEN_MAX);
+    private final Quota quota = Quota.ofDaemon();
+    private final EventLoop loop;
+    private final SplittableRandom random;
+
+    public OpenFiles(EventLoop loop, SplittableRandom random) {
+        this.loop = loop;
+        this.random = random;
+    }
+
+    public EventLoop loop() {
+        return loop;
+    }
+
+    public Quota quota() {
+        return quota;
+    }
+
+    /** Linux gives out the lowest free descriptor, so a new one shows how many are in use. */
+    public void checkRoomAbove(int newDescriptor) {
+        if (newDescriptor >= descriptorLimit - RESERVED_DESCRIPTORS) {
+            throw new Errno(
+                    Errno.ENFILE,
+                    "The daemon has used its %d descriptors. Raise `ulimit -Hn`, and run `jrxe daemon stop`."
+                            .formatted(descriptorLimit));
+        }
+    }
+
+    /** The socket by which the daemon learns that a file has been closed. */
+    public SocketPair openSocket() {
+        SocketPair pair = SocketPair.open();
+        try {
+            checkRoomAbove(pair.passed());
+            return pair;
+        } catch (Errno e) {
+            Libc.close(pair.own());
+            Libc.close(pair.passed());
+            throw e;
+        }
+    }
+
+    public long add(OpenFile file) {
+        long number = random.nextLong() | 1;
+        byNumber.put(number, file);
+        return number;
+    }
+
+    public @Nullable OpenFile find(long number) {
+        return byNumber.get(number);
+    }
+
+    /** Releases a file, unless that has been done. */
+    public void release(long number) {
+        OpenFile file = byNumber.remove(number);
+        if (file != null) {
+            file.release();
+        }
+    }
+
+    public int size() {
+        return byNumber.size();
+    }
+
+    public List<OpenFile> all() {
+        return List.copyOf(byNumber.values());
+    }
+
+    public void releaseAll() {
+        List.copyOf(byNumber.keySet()).forEach(this::release);
+    }
+}

@@ -1,0 +1,92 @@
+package io.jrxe.daemon.memory;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the engine's copies, which are of one packet each, into one system call for a burst. Stores wait until
+ * {@link #commit}, which must come before anything that tells of them: a completion, an ACK or a sync. Loads read ahead
+ * within their request.
+ */
+public final class MemoryBatch {
+    private static final int STORE_BYTES = 256 << 10;
+    private static final int READ_AHEAD_BYTES = 64 << 10;
+
+    private final IoVectors stores = new IoVectors(STORE_BYTES);
+    private @Nullable ProcessMemory storeTarget;
+
+    /** The kernel copies a range in any order, so a store that must follow another may not join its range. */
+    private boolean mayExtend;
+
+    private final IoVectors loads = new IoVectors(READ_AHEAD_BYTES);
+    private @Nullable ProcessMemory loadSource;
+    private long nextLoadAddress;
+    private int nextLoadOffset;
+    private int loadedBytes;
+
+    /** Queues a store. If {@code isOrdered}, it becomes visible after all earlier stores, and before all later ones. */
+    void store(
+            ProcessMemory target, long address, MemorySegment source, long sourceOffset, int bytes, boolean isOrdered) {
+        if (!target.equals(storeTarget) || !stores.hasRoomFor(bytes)) {
+            commit();
+            storeTarget = target;
+        }
+        MemorySegment.copy(source, sourceOffset, stores.data(), stores.bytes(), bytes);
+        if (mayExtend && !isOrdered) {
+            stores.extend(address, bytes);
+        } else {
+            stores.add(address, bytes);
+        }
+        mayExtend = !isOrdered;
+    }
+
+    /** Stores at once, and returns whether every page was there. */
+    boolean storeNow(ProcessMemory target, long address, MemorySegment source, long sourceOffset, int bytes) {
+        commit();
+        MemorySegment.copy(source, sourceOffset, stores.data(), 0, bytes);
+        boolean stored = target.transfer(stores.add(address, bytes), /* write= */ true) == bytes;
+        stores.clear();
+        return stored;
+    }
+
+    /** Makes the queued stores, and forgets what was read ahead. */
+    public void commit() {
+        loadSource = null;
+        if (storeTarget != null) {
+            storeTarget.writeOrDrop(stores);
+            storeTarget = null;
+            stores.clear();
+        }
+    }
+
+    /** Returns whether every page was there. With {@code despiteProtection}, a page need only be mapped. */
+    boolean load(
+            ProcessMemory source,
+            long address,
+            MemorySegment target,
+            long targetOffset,
+            int bytes,
+            long following,
+            boolean despiteProtection) {
+        if (storeTarget != null
+                || !source.equals(loadSource)
+                || address != nextLoadAddress
+                || bytes > loadedBytes - nextLoadOffset) {
+            commit();
+            int wanted = (int) Math.min(READ_AHEAD_BYTES, bytes + following);
+            loadedBytes = source.transfer(loads.clear().add(address, wanted), /* write= */ false);
+            if (loadedBytes < bytes && despiteProtection) {
+                loadedBytes = source.transferByFile(loads, 0, address, wanted, /* write= */ false);
+            }
+            if (loadedBytes < bytes) {
+                return false;
+            }
+            nextLoadOffset = 0;
+        }
+        MemorySegment.copy(loads.data(), nextLoadOffset, target, targetOffset, bytes);
+        loadSource = source;
+        nextLoadAddress = address + bytes;
+        nextLoadOffset += bytes;
+        return true;
+    }
+}

@@ -1,0 +1,237 @@
+package io.jrxe.daemon.stack;
+
+import io.jrxe.config.FaultPlan;
+import io.jrxe.daemon.linux.EventLoop;
+import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.memory.MemoryBatch;
+import io.jrxe.engine.Engine;
+import io.jrxe.engine.EngineOptions;
+import io.jrxe.host.BlockingThreads;
+import io.jrxe.link.Faults;
+import io.jrxe.link.faults.FaultInjector;
+import io.jrxe.link.linux.NativeStruct;
+import io.jrxe.monitor.ProcessMonitor;
+import io.jrxe.observe.Cause;
+import io.jrxe.observe.Incident;
+import io.jrxe.runtime.CallerWaiter;
+import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.runtime.DeviceRuntime;
+import io.jrxe.transport.EngineServices;
+import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Datagram;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One engine with its sockets and CM ports. Its devices share them, as a kernel's devices share its RDMA stack. */
+public final class Stack {
+    public static final int MAX_READ_DEPTH = 128;
+
+    /** A turn is bounded, so that commands are served during a transfer. */
+    private static final int ITERATIONS_PER_TURN = 8;
+
+    private static final int SO_RCVBUF = 8;
+
+    /** How long the ports of a process that injected faults outlive it, for the packets that those have delayed. */
+    private static final long FAULT_LINGER_NANOS = 10_000_000_000L;
+
+    private final StackSettings settings;
+    private final MemoryBatch batch;
+    private final SplittableRandom random;
+    private final FlowOwners owners = new FlowOwners();
+    private final StackLink link;
+    private final DeviceRuntime runtime;
+    private final BoundPorts ports;
+    private final Queue<Runnable> afterIteration = new ArrayDeque<>();
+
+    Stack(
+            EventLoop loop,
+            StackSettings settings,
+            MemoryBatch batch,
+            SplittableRandom random,
+            Predicate<Gid> isHeldByOtherStack) {
+        this.settings = settings;
+        this.batch = batch;
+        this.random = random;
+        var options = new EngineOptions(
+                newGuid(random),
+                random.nextLong(),
+                settings.strict(),
+                settings.acceptClearDf(),
+                grantedReceiveBuffer(settings));
+        this.link = new StackLink(
+                loop,
+                settings,
+                batch,
+                new Recorder(),
+                this::warn,
+                sockets -> new SharedSockets(sockets, settings, isHeldByOtherStack, this::onAddressClosed));
+        this.runtime = new DeviceRuntime(
+                new DeviceConfig(
+                        "of the daemon",
+                        options,
+                        link,
+                        link.addresses(),
+                        CallerWaiter.BLOCKING,
+                        this::startSync,
+                        Faults.NONE,
+                        this::report,
+                        () -> {}),
+                MAX_READ_DEPTH);
+        this.ports =
+                new BoundPorts(runtime.engine().cm(), link.addresses().new Share(), settings.port(), random.split());
+        runtime.start();
+        link.wake();
+    }
+
+    /** An EUI-64 with the locally administered bit set and the group bit clear. */
+    static long newGuid(SplittableRandom random) {
+        return (random.nextLong() & ~(1L << 56)) | (2L << 56);
+    }
+
+    /** The size of a socket's receive buffer, as the kernel counts it. */
+    private static int grantedReceiveBuffer(StackSettings settings) {
+        NativeStruct option = NativeStruct.allocate(2 * Integer.BYTES);
+        option.bytes().putInt(0, settings.receiveBuffer()).putInt(Integer.BYTES, Integer.BYTES);
+        int socket = Libc.check(Libc.SOCKET.call(Libc.AF_INET, Libc.SOCK_DGRAM | Libc.CLOEXEC, 0), "open a socket");
+        Libc.SETSOCKOPT.call(socket, Libc.SOL_SOCKET, SO_RCVBUF, option.address(), Integer.BYTES, 0);
+        Libc.GETSOCKOPT.call(socket, Libc.SOL_SOCKET, SO_RCVBUF, option.address(), option.address() + Integer.BYTES, 0);
+        Libc.close(socket);
+        return option.bytes().getInt(0);
+    }
+
+    private final class Recorder implements StackLink.Recorder {
+        @Override
+        public boolean isRecording() {
+            return owners.recordPackets();
+        }
+
+        @Override
+        public void onSent(int sender, Datagram datagram) {
+            owners.onSent(sender, datagram);
+        }
+
+        @Override
+        public void onReceived(int sender, Datagram datagram) {
+            owners.onReceived(sender, datagram, engine());
+        }
+    }
+
+    private void startSync(Runnable sync) {
+        batch.commit();
+        BlockingThreads.execute(sync);
+    }
+
+    private void report(Incident incident) {
+        if (runtime.isClosed() && incident.kind() == Incident.Kind.ERROR) {
+            System.err.println(incident.cause().explain());
+        }
+        owners.report(incident);
+    }
+
+    void warn(Cause cause) {
+        owners.report(new Incident(Incident.Kind.WARNING, 0, cause));
+    }
+
+    private void onAddressClosed(Gid address) {
+        engine().services().ports().removeSource(address);
+    }
+
+    StackSettings settings() {
+        return settings;
+    }
+
+    SharedSockets addresses() {
+        return link.addresses();
+    }
+
+    /** Whether one of its devices has this address. */
+    public boolean hasAddress(Gid address) {
+        return addresses().gids().contains(address);
+    }
+
+    public Engine engine() {
+        return runtime.engine();
+    }
+
+    public MemoryBatch batch() {
+        return batch;
+    }
+
+    public FlowOwners owners() {
+        return owners;
+    }
+
+    public BoundPorts ports() {
+        return ports;
+    }
+
+    /** Whether the engine has stopped after an internal error. */
+    public boolean isBroken() {
+        return runtime.isClosed();
+    }
+
+    /** Runs an action on the engine at the present time, unless that is broken, and sends what it makes due. */
+    public void run(Runnable action) {
+        runtime.runIfOpen(action);
+    }
+
+    /** Sends what is due, because the caller is about to discard it. */
+    public void flush() {
+        runtime.flush();
+    }
+
+    /** Has an action run once the engine has returned, because it would re-enter the engine now. */
+    public void later(Runnable action) {
+        afterIteration.add(action);
+    }
+
+    public FlowOwner addOwner(FaultPlan plan, @Nullable ProcessMonitor monitor) {
+        if (plan.equals(FaultPlan.none())) {
+            return owners.add(Faults.NONE, monitor);
+        }
+        var injector = new FaultInjector();
+        injector.setPlan(plan, plan.seed().orElseGet(random::nextLong), link.nanoTime());
+        FlowOwner owner = owners.add(injector, monitor);
+        runtime.injectFaults(owner.number(), injector);
+        return owner;
+    }
+
+    public void removeOwner(FlowOwner owner) {
+        owners.remove(owner);
+        if (!owner.faults().equals(Faults.NONE)) {
+            EngineServices services = engine().services();
+            runtime.runIfOpen(() -> services.timers()
+                    .newTimer(() -> services.ports().removeOwner(owner.number()))
+                    .armAfter(FAULT_LINGER_NANOS));
+        }
+    }
+
+    /** Does a bounded part of the work that is due, and returns when there is more. */
+    public long takeTurn() {
+        for (int i = 0; i < ITERATIONS_PER_TURN && !isBroken() && deadline() <= link.nanoTime(); i++) {
+            if (!afterIteration.isEmpty()) {
+                runtime.run(this::runQueuedActions);
+            }
+            link.runOnce();
+        }
+        return deadline();
+    }
+
+    private long deadline() {
+        return afterIteration.isEmpty() ? link.deadline() : 0;
+    }
+
+    private void runQueuedActions() {
+        for (int left = afterIteration.size(); left > 0; left--) {
+            afterIteration.remove().run();
+        }
+    }
+
+    void close() {
+        runtime.close();
+        link.close();
+    }
+}

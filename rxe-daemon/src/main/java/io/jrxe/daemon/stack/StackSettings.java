@@ -1,0 +1,24 @@
+package io.jrxe.daemon.stack;
+
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
+import io.jrxe.verbs.Mtu;
+
+/** The settings of an engine and its sockets. Processes share a {@link Stack} if these are equal. */
+public record StackSettings(
+        int port, Mtu mtu, LinkKind link, boolean strict, boolean gso, int receiveBuffer, boolean acceptClearDf) {
+    public static StackSettings of(Settings all) {
+        return new StackSettings(
+                all.port(), all.mtu(), all.link(), all.strict(), all.gso(), all.receiveBuffer(), all.acceptClearDf());
+    }
+
+    /** Naming a link asks for real UDP throughout. */
+    boolean skipsSocket() {
+        return link == LinkKind.AUTO;
+    }
+
+    /** The daemon has no Netty, so for that link it sends as Netty does: one packet at a time. */
+    boolean usesGso() {
+        return gso && link != LinkKind.NETTY;
+    }
+}

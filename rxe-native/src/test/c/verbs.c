@@ -212,3 +212,14 @@ SCENARIO(write_and_print_the_status)
     post((struct ibv_send_wr) {.opcode = IBV_WR_RDMA_WRITE, .send_flags = IBV_SEND_SIGNALED});
     printf("%s in process %d\n", ibv_wc_status_str(next_completion(cq).status), getpid());
 }
+
+SCENARIO(the_device_announces_the_operations_that_it_has)
+{
+    const uint64_t flush_global = 1ULL << 38, flush_persistent = 1ULL << 39, atomic_write = 1ULL << 40;
+    struct ibv_device_attr_ex device;
+    CHECK(ibv_query_device_ex(open_device(), NULL, &device) == 0);
+    CHECK(device.orig_attr.atomic_cap == IBV_ATOMIC_HCA);
+    CHECK(device.orig_attr.device_cap_flags & IBV_DEVICE_MEM_MGT_EXTENSIONS);
+    CHECK((device.device_cap_flags_ex & flush_global) && (device.device_cap_flags_ex & atomic_write));
+    CHECK(!(device.device_cap_flags_ex & flush_persistent));
+}

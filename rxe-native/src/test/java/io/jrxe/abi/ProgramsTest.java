@@ -30,6 +30,7 @@ class ProgramsTest {
         "verbs, a_region_can_have_another_address",
         "verbs, destroying_withdraws_events_and_waits_for_acknowledgements",
         "verbs, asynchronous_events_reach_their_own_context",
+        "verbs, the_device_announces_the_operations_that_it_has",
         "cm, a_rejection_carries_its_reason_and_data",
         "cm, destroying_a_listener_refuses_the_requests_that_wait",
         "cm, waiting_events_migrate_with_their_id",

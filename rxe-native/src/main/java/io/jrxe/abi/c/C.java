@@ -10,13 +10,14 @@ public final class C {
     public static final int IBV_PORT_IP_BASED_GIDS = 1 << 26;
     public static final int IBV_QPF_GRH_REQUIRED = 1;
     public static final int IBV_GID_TYPE_ROCE_V2 = 2;
-    public static final int IBV_ATOMIC_GLOB = 2;
+    public static final int IBV_ATOMIC_HCA = 1;
 
     public static final int IBV_DEVICE_CURR_QP_STATE_MOD = 1 << 7;
     public static final int IBV_DEVICE_SYS_IMAGE_GUID = 1 << 11;
     public static final int IBV_DEVICE_RC_RNR_NAK_GEN = 1 << 12;
     public static final int IBV_DEVICE_SRQ_RESIZE = 1 << 13;
     public static final int IBV_DEVICE_MEM_WINDOW = 1 << 17;
+    public static final int IBV_DEVICE_MEM_MGT_EXTENSIONS = 1 << 21;
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 1 << 24;
 
     public static final int IBV_EVENT_CQ_ERR = 0;
@@ -191,7 +192,7 @@ public final class C {
     public static final int MADV_POPULATE_READ = 22;
     public static final int MADV_POPULATE_WRITE = 23;
 
-    /** Constants of FLUSH, which came with rdma-core 45. */
+    /** Constants of FLUSH and ATOMIC_WRITE that the headers of rdma-core 44 lack. */
     public static final class Flush {
         public static final int IBV_ACCESS_FLUSH_GLOBAL = 1 << 8;
         public static final int IBV_ACCESS_FLUSH_PERSISTENT = 1 << 9;
@@ -200,6 +201,8 @@ public final class C {
         public static final int IBV_FLUSH_GLOBAL = 1;
         public static final int IBV_FLUSH_PERSISTENT = 2;
         public static final int IBV_FLUSH_MR = 1;
+        public static final long IB_UVERBS_DEVICE_FLUSH_GLOBAL = 1L << 38;
+        public static final long IB_UVERBS_DEVICE_ATOMIC_WRITE = 1L << 40;
 
         private Flush() {}
     }

@@ -27,7 +27,12 @@ public final class DeviceQueries {
             | C.IBV_DEVICE_RC_RNR_NAK_GEN
             | C.IBV_DEVICE_SRQ_RESIZE
             | C.IBV_DEVICE_MEM_WINDOW
+            | C.IBV_DEVICE_MEM_MGT_EXTENSIONS
             | C.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+
+    /** FLUSH_PERSISTENT is left out, because registering a region with that right is refused. */
+    private static final long EXTENDED_CAPABILITIES =
+            CAPABILITIES | C.Flush.IB_UVERBS_DEVICE_FLUSH_GLOBAL | C.Flush.IB_UVERBS_DEVICE_ATOMIC_WRITE;
 
     private static final int ACK_DELAY_CODE = 15;
     private static final long PAGE_SIZES = 0xFFFF_F000L;
@@ -81,7 +86,8 @@ public final class DeviceQueries {
         Ibv.DeviceAttr.MAX_QP_RD_ATOM.set(out, limits.maxReadDepth());
         Ibv.DeviceAttr.MAX_QP_INIT_RD_ATOM.set(out, limits.maxReadDepth());
         Ibv.DeviceAttr.MAX_RES_RD_ATOM.set(out, product(limits.maxReadDepth(), limits.maxQps()));
-        Ibv.DeviceAttr.ATOMIC_CAP.set(out, C.IBV_ATOMIC_GLOB);
+        // As rxe. UCX turns its atomics off for any other value, even the stronger IBV_ATOMIC_GLOB.
+        Ibv.DeviceAttr.ATOMIC_CAP.set(out, C.IBV_ATOMIC_HCA);
         Ibv.DeviceAttr.MAX_MW.set(out, limits.maxWindows());
         Ibv.DeviceAttr.MAX_MCAST_GRP.set(out, limits.maxMulticastGroups());
         Ibv.DeviceAttr.MAX_MCAST_QP_ATTACH.set(out, limits.maxQpsPerGroup());
@@ -105,7 +111,7 @@ public final class DeviceQueries {
         Memory.clear(out, bytes);
         device(out);
         if (bytes > Ibv.DeviceAttrEx.DEVICE_CAP_FLAGS_EX.offset()) {
-            Ibv.DeviceAttrEx.DEVICE_CAP_FLAGS_EX.set(out, CAPABILITIES);
+            Ibv.DeviceAttrEx.DEVICE_CAP_FLAGS_EX.set(out, EXTENDED_CAPABILITIES);
         }
         if (bytes > Ibv.DeviceAttrEx.PHYS_PORT_CNT_EX.offset()) {
             Ibv.DeviceAttrEx.PHYS_PORT_CNT_EX.set(out, 1);

@@ -133,6 +133,18 @@ SCENARIO(synchronous_calls_fail_with_an_errno)
     CHECK(rdma_create_ep(&id, found, NULL, &(struct ibv_qp_init_attr) {.cap = {1, 1, 1, 1, 0}}) == 0);
     CHECK_FAILS(rdma_connect(id, NULL), -1, ECONNREFUSED);
     CHECK(id->event->event == RDMA_CM_EVENT_REJECTED && id->event->status == 8);
+    CHECK(rdma_disconnect(id) == 0);
+}
+
+SCENARIO(disconnecting_an_id_that_never_connected_gives_einval)
+{
+    listen_on_a_free_port();
+    struct rdma_cm_id *synchronous;
+    CHECK(rdma_create_id(NULL, &synchronous, NULL, RDMA_PS_TCP) == 0);
+    CHECK_FAILS(rdma_disconnect(synchronous), -1, EINVAL);
+    CHECK(rdma_resolve_addr(synchronous, NULL, (struct sockaddr *) &address, 1000) == 0);
+    CHECK_FAILS(rdma_disconnect(synchronous), -1, EINVAL);
+    CHECK_FAILS(rdma_disconnect(listener), -1, EINVAL);
 }
 
 /* The client is a process of its own, which ends without destroying anything. */

@@ -36,6 +36,7 @@ class ProgramsTest {
         "cm, waiting_events_migrate_with_their_id",
         "cm, options_and_a_shared_queue_reach_the_queue_pair",
         "cm, synchronous_calls_fail_with_an_errno",
+        "cm, disconnecting_an_id_that_never_connected_gives_einval",
         "cm, a_process_that_exits_disconnects_its_peers"
     })
     void scenarioPassesAndPrintsNothing(String program, String scenario) throws Exception {

@@ -7,6 +7,7 @@ import io.jrxe.abi.c.Field;
 import io.jrxe.abi.c.Ibv;
 import io.jrxe.abi.c.Memory;
 import io.jrxe.abi.c.Rdma;
+import io.jrxe.abi.cm.RdmaCmId.Connection;
 import io.jrxe.abi.verbs.IbvQp;
 import io.jrxe.abi.verbs.IbvQpAttr;
 import io.jrxe.verbs.QpAttributes;
@@ -67,6 +68,7 @@ public final class RdmaCmCalls {
 
     public static void connect(RdmaCmId id, long paramsOrNull) {
         id.cmId.connect(readParams(id, paramsOrNull));
+        id.connection = Connection.STARTED;
         id.awaitIfSynchronous();
     }
 
@@ -109,6 +111,7 @@ public final class RdmaCmCalls {
 
     public static void reject(RdmaCmId id, long dataOrNull, int length) {
         id.cmId.reject(Memory.read(dataOrNull, dataOrNull == 0 ? 0 : length));
+        id.connection = Connection.ENDED;
     }
 
     public static void establish(RdmaCmId id) {
@@ -118,7 +121,10 @@ public final class RdmaCmCalls {
     public static void disconnect(RdmaCmId id) {
         id.cmId.disconnect();
         id.updateStruct();
-        if (!id.isDisconnected()) {
+        if (id.connection == Connection.NONE) {
+            throw ErrnoException.invalid("The ID has never connected.");
+        }
+        if (id.connection == Connection.STARTED && id.cmId.portSpace() == PortSpace.TCP) {
             id.awaitIfSynchronous();
         }
     }

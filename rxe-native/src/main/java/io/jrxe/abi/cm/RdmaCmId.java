@@ -30,12 +30,21 @@ public final class RdmaCmId {
     private static final HandleTable<RdmaCmId> TABLE =
             new HandleTable<>("rdma_cm_id", Rdma.CmId.BYTES + Ibv.SaPathRec.BYTES);
 
+    /** Only a connection that has STARTED still has a DISCONNECTED event to come. */
+    enum Connection {
+        NONE,
+        STARTED,
+        ENDED
+    }
+
     final CmId cmId;
     final long address;
     final AtomicInteger unacknowledgedEvents = new AtomicInteger();
 
     /** Changes under the routing lock. */
     volatile RdmaEventChannel channel;
+
+    volatile Connection connection = Connection.NONE;
 
     /** The {@code ibv_qp_init_attr} that a listener got from {@code rdma_create_ep}, for the QPs of its requests. */
     volatile byte @Nullable [] requestQpTemplate;
@@ -44,7 +53,6 @@ public final class RdmaCmId {
     private @Nullable RdmaCmId pendingListener;
 
     private volatile boolean synchronous;
-    private volatile boolean disconnected;
 
     private RdmaCmId(CmId cmId, RdmaEventChannel channel, long userContext) {
         this.cmId = cmId;
@@ -86,6 +94,7 @@ public final class RdmaCmId {
     RdmaCmId createRequestId(CmId request) {
         RdmaCmId requestId = new RdmaCmId(request, channel, 0);
         requestId.pendingListener = this;
+        requestId.connection = Connection.STARTED;
         return requestId;
     }
 
@@ -108,12 +117,14 @@ public final class RdmaCmId {
         return synchronous;
     }
 
-    boolean isDisconnected() {
-        return disconnected;
-    }
-
     void onDelivery(RdmaCmEvent event) {
-        disconnected |= event.type == C.RDMA_CM_EVENT_DISCONNECTED;
+        switch (event.type) {
+            case C.RDMA_CM_EVENT_DISCONNECTED,
+                    C.RDMA_CM_EVENT_REJECTED,
+                    C.RDMA_CM_EVENT_UNREACHABLE,
+                    C.RDMA_CM_EVENT_CONNECT_ERROR -> connection = Connection.ENDED;
+            default -> {}
+        }
         updateStruct();
     }
 

@@ -8,7 +8,7 @@ import io.jrxe.abi.c.Call;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The exported symbols that never reach Java. With {@link Call} they are all that rdma-core 44 to 53 export. */
+/** The exported symbols that never reach Java. With {@link Call} they are all that rdma-core 44 to 56 export. */
 final class Symbols {
     /** Symbols of one version, and the C expression that each returns; null if {@code plain.c} defines them. */
     record Group(String version, @Nullable String result, List<String> names) {}

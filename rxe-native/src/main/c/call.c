@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -11,7 +12,10 @@
 
 #include "jrxe.h"
 
-enum { MIN_STACK_BYTES = 128 * 1024, SHUTDOWN_SECONDS = 2 };
+/* The JVM's guard and shadow pages need most of the smallest stack. */
+enum { MIN_STACK_BYTES = 128 * 1024, MIN_FREE_STACK_BYTES = 112 * 1024, SHUTDOWN_SECONDS = 2 };
+
+#define USE_THE_DAEMON "use the daemon: `jrxe run` without --in-process."
 
 static _Atomic enum { NOT_STARTED, STARTING, RUNNING, FAILED, FORKED, EXITING } state;
 static jrxe_upcall *upcall;
@@ -20,6 +24,7 @@ static pthread_key_t attachment;
 static __thread bool admitted;
 static __thread bool in_java;
 static __thread bool runs_exit;
+static __thread struct { uintptr_t bottom; size_t bytes; } stack;
 static __thread struct { int call; long handle; } last_awaited = {.call = -1};
 
 bool jrxe_thread_runs_java(void)
@@ -75,35 +80,61 @@ static void start(void)
     state = upcall ? RUNNING : FAILED;
 }
 
-static size_t stack_bytes(void)
+static void find_stack(void)
 {
     pthread_attr_t attributes;
-    size_t bytes = MIN_STACK_BYTES;
+    void *bottom = NULL;
+    stack.bytes = SIZE_MAX;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstacksize(&attributes, &bytes);
+        pthread_attr_getstack(&attributes, &bottom, &stack.bytes);
         pthread_attr_destroy(&attributes);
     }
-    return bytes;
+    stack.bottom = (uintptr_t) bottom;
 }
+
+/* On any stack but the thread's own, this gives more than the size of the thread's. */
+static size_t free_stack_bytes(void)
+{
+    return (uintptr_t) __builtin_frame_address(0) - stack.bottom;
+}
+
+/* Anywhere else the JVM sees a stack overflow, and ends the process. */
+static bool stack_suits_java(void)
+{
+    return free_stack_bytes() >= MIN_FREE_STACK_BYTES && free_stack_bytes() < stack.bytes;
+}
+
+/* A program may repeat a refused call in a loop, so each process is told only once. */
+#define SAY_ONCE(...) \
+    do { \
+        static _Atomic pid_t told; \
+        if (atomic_exchange(&told, getpid()) != getpid()) \
+            jrxe_say(__VA_ARGS__); \
+    } while (0)
 
 /* Returns 0 if this thread may enter Java, which is started if need be, and otherwise an errno. */
 static int admit(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Atomic pid_t warned;
     if (state == FORKED) {
-        if (atomic_exchange(&warned, getpid()) != getpid())
-            jrxe_say("Process %d cannot use RDMA: it was forked after its parent's first RDMA call, and the device "
-                     "stays in the parent. Fork before the first call, or exec.", getpid());
+        SAY_ONCE("Process %d cannot use RDMA: it was forked after its parent's first RDMA call, and the device "
+                 "stays in the parent. Fork before the first call, or exec, or " USE_THE_DAEMON, getpid());
         return ENODEV;
     }
     if (in_java) {
         jrxe_say("A signal handler made an RDMA call while its thread was inside another. Set a flag there instead.");
         return EDEADLK;
     }
-    if (!admitted && stack_bytes() < MIN_STACK_BYTES) {
-        jrxe_say("A thread with a stack of %zu KiB cannot make RDMA calls. Give it at least %d KiB.",
-                 stack_bytes() / 1024, MIN_STACK_BYTES / 1024);
+    if (stack.bytes == 0)
+        find_stack();
+    if (free_stack_bytes() >= stack.bytes) {
+        SAY_ONCE("An RDMA call came from a stack that is not its thread's, such as a coroutine's. The in-process "
+                 "library cannot run there, so " USE_THE_DAEMON);
+        return EOPNOTSUPP;
+    }
+    if (!stack_suits_java()) {
+        SAY_ONCE("A thread with %zu KiB left of a stack of %zu KiB cannot make RDMA calls. Leave it at least %d KiB, "
+                 "or " USE_THE_DAEMON, free_stack_bytes() / 1024, stack.bytes / 1024, MIN_STACK_BYTES / 1024);
         return ENOMEM;
     }
     pthread_once(&once, start);
@@ -123,7 +154,7 @@ static long enter_java(struct frame *frame)
     int cancel_state;
     sigset_t mask;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    frame->error = state == RUNNING && admitted && !in_java ? 0 : admit();
+    frame->error = state == RUNNING && admitted && !in_java && stack_suits_java() ? 0 : admit();
     if (frame->error == 0) {
         if (!frame->data_path)
             jrxe_block_signals(&mask);
@@ -203,7 +234,6 @@ static void *shut_down(void *unused)
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     pthread_t thread;
-    sigset_t mask;
     struct timespec deadline;
     if (state != RUNNING)
         return;
@@ -211,8 +241,6 @@ __attribute__((destructor)) static void on_exit_of_process(void)
     runs_exit = true;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += SHUTDOWN_SECONDS;
-    jrxe_block_signals(&mask);
-    if (pthread_create(&thread, NULL, shut_down, NULL) == 0)
+    if (jrxe_create_thread(&thread, shut_down) == 0)
         pthread_timedjoin_np(thread, NULL, &deadline);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }

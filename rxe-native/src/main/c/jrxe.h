@@ -1,6 +1,7 @@
 /* What the generated wrappers and the hand-written C share. No rdma-core header is needed to build. */
 #pragma once
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 
@@ -38,6 +39,9 @@ bool jrxe_attach_thread(void);
 void jrxe_detach_thread(void);
 bool jrxe_thread_runs_java(void);
 bool jrxe_thread_is_jvms_own(void);
+
+/* Starts a thread that has room to run Java, and takes none of the program's signals. Returns 0 or an errno. */
+int jrxe_create_thread(pthread_t *thread, void *(*task)(void *));
 
 /* Blocks every signal that the thread's own instructions cannot cause. New threads inherit that. */
 void jrxe_block_signals(sigset_t *previous);

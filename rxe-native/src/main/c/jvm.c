@@ -2,18 +2,25 @@
 #include <dlfcn.h>
 #include <jni.h>
 #include <limits.h>
+#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "jrxe.h"
 
-enum { STARTER_STACK_BYTES = 2 * 1024 * 1024 };
+enum { JAVA_STACK_BYTES = 2 * 1024 * 1024, ADDRESS_SPACE_PER_HEAP = 8 };
 
-/* These are meant for the user's Java programs, and a JVM that finds one prints a line. */
-static const char *const JAVA_VARIABLES[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"};
+/* What the environment holds while the JVM starts. NULL hides a variable. */
+static const struct { const char *name, *value; } JAVA_VARIABLES[] = {
+    /* These are meant for the user's Java programs, and a JVM that finds one prints a line. */
+    {"JAVA_TOOL_OPTIONS", NULL},
+    {"_JAVA_OPTIONS", NULL},
+    /* The JVM's threads never block the signal that suspends them, by default SIGUSR2. This is SIGRTMAX - 3. */
+    {"_JAVA_SR_SIGNUM", "61"}};
 enum { JAVA_VARIABLE_COUNT = sizeof JAVA_VARIABLES / sizeof *JAVA_VARIABLES };
 
 static JavaVM *vm;
@@ -50,9 +57,17 @@ static JNIEnv *create_jvm(void)
     snprintf(options_file, sizeof options_file, "-XX:VMOptionsFile=%.*sjvm.options",
              slash ? (int) (slash + 1 - library.dli_fname) : 0, library.dli_fname);
 
+    /* Under `ulimit -v` the JVM would reserve half of the program's address space for its heap. */
+    struct rlimit address_space = {.rlim_cur = RLIM_INFINITY};
+    char heap_limit[64];
+    getrlimit(RLIMIT_AS, &address_space);
+    snprintf(heap_limit, sizeof heap_limit, "-XX:ErgoHeapSizeLimit=%lu",
+             address_space.rlim_cur / ADDRESS_SPACE_PER_HEAP);
+
     /* Without a launcher's name, the JVM cuts the main thread's stack to 1 MB when that thread first calls. */
-    JavaVMOption options[] = {{.optionString = "-Dsun.java.launcher=jrxe"}, {.optionString = options_file}};
-    JavaVMInitArgs arguments = {.version = JNI_VERSION_21, .nOptions = 2, .options = options};
+    JavaVMOption options[] = {
+        {.optionString = "-Dsun.java.launcher=jrxe"}, {.optionString = heap_limit}, {.optionString = options_file}};
+    JavaVMInitArgs arguments = {.version = JNI_VERSION_21, .nOptions = 3, .options = options};
     JNIEnv *env;
     jint status = JNI_CreateJavaVM(&vm, (void **) &env, &arguments);
     if (status == JNI_OK)
@@ -81,22 +96,40 @@ static void *start_bridge(void *unused)
     return (void *) upcall;
 }
 
+static int add_tls_bytes(struct dl_phdr_info *object, size_t size, void *total)
+{
+    (void) size;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *) total += object->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+int jrxe_create_thread(pthread_t *thread, void *(*task)(void *))
+{
+    pthread_attr_t attributes;
+    sigset_t mask;
+    /* glibc takes the program's thread-local storage out of every stack. */
+    size_t stack_bytes = JAVA_STACK_BYTES;
+    dl_iterate_phdr(add_tls_bytes, &stack_bytes);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    jrxe_block_signals(&mask);
+    int error = pthread_create(thread, &attributes, task, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
 static void *run_on_own_thread(void *(*task)(void *))
 {
     void *result = NULL;
     pthread_t thread;
-    pthread_attr_t attributes;
-    sigset_t mask;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STARTER_STACK_BYTES);
-    jrxe_block_signals(&mask);
-    int error = pthread_create(&thread, &attributes, task, NULL);
+    int error = jrxe_create_thread(&thread, task);
     if (error)
         jrxe_say("No thread could be made to start the JVM: %s.", strerror(error));
     else
         pthread_join(thread, &result);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    pthread_attr_destroy(&attributes);
     return result;
 }
 
@@ -105,14 +138,21 @@ static char *copy_of(const char *text)
     return text ? strdup(text) : NULL;
 }
 
+static void set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+}
+
 jrxe_upcall *jrxe_start_jvm(void)
 {
     char *locale = copy_of(setlocale(LC_ALL, NULL));
-    char *hidden[JAVA_VARIABLE_COUNT];
+    char *programs_value[JAVA_VARIABLE_COUNT];
     for (int i = 0; i < JAVA_VARIABLE_COUNT; i++) {
-        hidden[i] = copy_of(getenv(JAVA_VARIABLES[i]));
-        if (hidden[i])
-            unsetenv(JAVA_VARIABLES[i]);
+        programs_value[i] = copy_of(getenv(JAVA_VARIABLES[i].name));
+        set_variable(JAVA_VARIABLES[i].name, JAVA_VARIABLES[i].value);
     }
     jrxe_before_jvm_takes_signals();
 
@@ -120,9 +160,8 @@ jrxe_upcall *jrxe_start_jvm(void)
 
     jrxe_after_jvm_took_signals();
     for (int i = 0; i < JAVA_VARIABLE_COUNT; i++) {
-        if (hidden[i])
-            setenv(JAVA_VARIABLES[i], hidden[i], 1);
-        free(hidden[i]);
+        set_variable(JAVA_VARIABLES[i].name, programs_value[i]);
+        free(programs_value[i]);
     }
     setlocale(LC_ALL, locale);
     free(locale);

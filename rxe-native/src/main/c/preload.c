@@ -60,7 +60,7 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
 }
 
 /*
- * All these functions take integers and pointers only, so three spare words pass on whatever follows the path. They
+ * All these functions take integers and pointers only, so spare words pass on whatever follows the path. They
  * get their names from the assembler, which keeps them clear of the C library's declarations.
  */
 #define REDIRECT(name, parameters, arguments) \
@@ -76,9 +76,14 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
     }
 #define PATH_FIRST(name) REDIRECT(name, (const char *path, long a, long b, long c), (path, a, b, c))
 #define PATH_SECOND(name) REDIRECT(name, (int at, const char *path, long a, long b, long c), (at, path, a, b, c))
+#define PATH_THIRD(name) REDIRECT(name, (int first, int at, const char *path, long a, long b), (first, at, path, a, b))
 
 PATH_FIRST(open) PATH_FIRST(open64) PATH_FIRST(__open_2) PATH_FIRST(__open64_2)
 PATH_FIRST(fopen) PATH_FIRST(fopen64) PATH_FIRST(opendir) PATH_FIRST(scandir) PATH_FIRST(scandir64)
 PATH_FIRST(stat) PATH_FIRST(stat64) PATH_FIRST(lstat) PATH_FIRST(lstat64) PATH_FIRST(access)
 PATH_SECOND(openat) PATH_SECOND(openat64) PATH_SECOND(fstatat) PATH_SECOND(fstatat64) PATH_SECOND(statx)
 PATH_SECOND(faccessat)
+
+/* Programs built against glibc before 2.33 call these for stat. Their first argument is the struct's version. */
+PATH_SECOND(__xstat) PATH_SECOND(__xstat64) PATH_SECOND(__lxstat) PATH_SECOND(__lxstat64)
+PATH_THIRD(__fxstatat) PATH_THIRD(__fxstatat64)

@@ -1,18 +1,16 @@
 /*
  * Shares the signals between the program and the JVM. The JVM needs the fault signals, since its null checks and
  * safepoints are faults. It passes on those that are not its own, and from here they reach the program's handler or
- * end the process as they always would. Every other signal stays the program's.
+ * end the process as they always would. It also keeps two real-time signals. The rest stay the program's.
  */
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "jrxe.h"
 
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-static const int TAKEN_NEEDLESSLY[] = {SIGPIPE, SIGXFSZ, SIGUSR2};
+static const int TAKEN_NEEDLESSLY[] = {SIGPIPE, SIGXFSZ};
 
 #define FOR_EACH(number, signals) \
     for (const int *number = signals; number < signals + sizeof signals / sizeof *signals; number++)
@@ -84,12 +82,8 @@ void jrxe_before_jvm_takes_signals(void)
 
 void jrxe_after_jvm_took_signals(void)
 {
-    /* The flight recorder samples threads with SIGUSR2. */
-    const char *options = getenv("JRXE_JAVA_OPTS");
-    bool records = options && strstr(options, "FlightRecording");
     FOR_EACH(number, TAKEN_NEEDLESSLY)
-        if (*number != SIGUSR2 || !records)
-            sigaction(*number, &programs_action[*number], NULL);
+        sigaction(*number, &programs_action[*number], NULL);
     jvms_process = getpid();
     preload_hook = dlsym(RTLD_DEFAULT, "jrxe_preload_fault_hook");
     if (preload_hook)

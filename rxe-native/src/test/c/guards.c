@@ -7,10 +7,12 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 
 SCENARIO(null_and_stale_handles_give_einval)
 {
@@ -194,6 +196,7 @@ SCENARIO(the_process_keeps_its_signals_locale_limits_and_stack)
     CHECK(getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur == 200);
     CHECK(strcmp(setlocale(LC_ALL, NULL), "C") == 0);
     CHECK(strcmp(getenv("JAVA_TOOL_OPTIONS"), "-XX:NoSuchFlag") == 0);
+    CHECK(!getenv("_JAVA_SR_SIGNUM"));
     CHECK(use_stack(4096) == 4096);
 
     /* If any thread of the JVM took this signal, it would end the process. */
@@ -203,6 +206,35 @@ SCENARIO(the_process_keeps_its_signals_locale_limits_and_stack)
     sigprocmask(SIG_BLOCK, &alarm_only, NULL);
     kill(getpid(), SIGALRM);
     CHECK(sigwaitinfo(&alarm_only, NULL) == SIGALRM);
+}
+
+/* The kernel gives a signal to any thread that does not block it. */
+SCENARIO(a_blocked_sigusr2_stays_pending)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    use_device();
+
+    kill(getpid(), SIGUSR2);
+    CHECK(sigtimedwait(&only, NULL, &(struct timespec) {0}) == SIGUSR2);
+}
+
+SCENARIO(most_of_a_limited_address_space_stays_the_programs)
+{
+    const size_t gibibyte = 1 << 30;
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit) {4 * gibibyte, 4 * gibibyte}) == 0);
+    use_device();
+    CHECK(mmap(NULL, 2 * gibibyte, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+}
+
+SCENARIO(the_jvm_makes_no_attach_socket)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/.java_pid%d", getpid());
+    use_device();
+    CHECK_FAILS(access(path, F_OK), -1, ENOENT);
 }
 
 static void ignore(int number)
@@ -276,6 +308,54 @@ SCENARIO(call_from_a_small_stack)
     pthread_join(thread, NULL);
 }
 
+static void call_at_the_end_of_the_stack(struct ibv_context *context, char *bottom)
+{
+    volatile char filler[(char *) __builtin_frame_address(0) - bottom - 64 * 1024];
+    filler[0] = 0;
+    CHECK_FAILS(ibv_alloc_pd(context), NULL, ENOMEM + filler[0]);
+}
+
+static void *call_at_both_ends_of_the_stack(void *context)
+{
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t bytes;
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0 && !pthread_attr_getstack(&attributes, &bottom, &bytes));
+    CHECK(ibv_alloc_pd(context));
+    call_at_the_end_of_the_stack(context, bottom);
+    CHECK(ibv_alloc_pd(context));
+    return NULL;
+}
+
+SCENARIO(call_from_a_nearly_full_stack)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    CHECK(pthread_attr_setstacksize(&attributes, 128 * 1024) == 0);
+    CHECK(pthread_create(&thread, &attributes, call_at_both_ends_of_the_stack, open_device()) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void be_refused_on_this_stack(void)
+{
+    CHECK_FAILS(ibv_get_device_list(NULL), NULL, EOPNOTSUPP);
+}
+
+SCENARIO(call_from_a_coroutine_before_and_after_the_first_call)
+{
+    static char own_stack[512 * 1024];
+    for (int round = 0; round < 2; round++) {
+        ucontext_t thread, coroutine;
+        getcontext(&coroutine);
+        coroutine.uc_stack = (stack_t) {.ss_sp = own_stack, .ss_size = sizeof own_stack};
+        coroutine.uc_link = &thread;
+        makecontext(&coroutine, be_refused_on_this_stack, 0);
+        CHECK(swapcontext(&thread, &coroutine) == 0);
+        use_device();
+    }
+}
+
 static struct ibv_context *context_for_exit;
 
 static void close_at_exit(void)
@@ -300,4 +380,27 @@ SCENARIO(print_the_devices_name_and_files)
     CHECK(ibv_read_sysfs_file(device->ibdev_path, "ports/1/gid_attrs/types/0", text, sizeof text) > 0);
     CHECK(access("/dev/infiniband/uverbs0", R_OK | W_OK) == 0);
     printf("%s: %s\n", ibv_get_device_name(device), text);
+}
+
+static void check_stat(const char *path, int expected)
+{
+    /* Today's headers no longer declare these. Version 0 is the kernel's layout. */
+    const char *by_path[] = {"__xstat", "__xstat64", "__lxstat", "__lxstat64"};
+    const char *by_directory[] = {"__fxstatat", "__fxstatat64"};
+    struct stat status;
+    for (int i = 0; i < 4; i++) {
+        int (*function)(int, const char *, struct stat *) = dlsym(RTLD_DEFAULT, by_path[i]);
+        CHECK(function && function(0, path, &status) == expected);
+    }
+    for (int i = 0; i < 2; i++) {
+        int (*function)(int, int, const char *, struct stat *, int) = dlsym(RTLD_DEFAULT, by_directory[i]);
+        CHECK(function && function(0, AT_FDCWD, path, &status, 0) == expected);
+    }
+}
+
+SCENARIO(the_stat_of_older_binaries_finds_the_device)
+{
+    check_stat("/dev/infiniband/uverbs0", 0);
+    check_stat("/dev/infiniband/uverbs99", -1);
+    check_stat("/dev/null", 0);
 }

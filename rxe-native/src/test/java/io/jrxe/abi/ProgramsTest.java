@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Runs the scenarios of {@code src/test/c}, each in a process of its own. */
 class ProgramsTest {
     private static final int KILLED_BY_SIGSEGV = 128 + 11;
+    private static final String USE_THE_DAEMON = "the daemon: `jrxe run` without --in-process";
 
     @ParameterizedTest(name = "{1}")
     @CsvSource({
@@ -22,6 +23,11 @@ class ProgramsTest {
         "guards, children_of_a_busy_process_can_exit",
         "guards, a_late_fault_handler_stays_behind_the_jvms",
         "guards, the_process_keeps_its_signals_locale_limits_and_stack",
+        "guards, a_blocked_sigusr2_stays_pending",
+        "guards, most_of_a_limited_address_space_stays_the_programs",
+        "guards, the_jvm_makes_no_attach_socket",
+        "guards, the_stat_of_older_binaries_finds_the_device",
+        "tls, large_thread_local_storage_leaves_the_jvm_its_stacks",
         "guards, a_wait_can_be_interrupted_cancelled_or_declined",
         "guards, an_event_loop_that_finds_its_channel_gone_leaves_time_to_exit",
         "verbs, immediates_and_atomics_keep_their_byte_order",
@@ -48,7 +54,9 @@ class ProgramsTest {
         var outcome = guard("fork_before_and_after_the_first_call");
 
         outcome.succeeds();
-        assertThat(outcome.err()).hasLineCount(1).contains("forked after its parent's first RDMA call", "or exec");
+        assertThat(outcome.err())
+                .hasLineCount(1)
+                .contains("forked after its parent's first RDMA call", "or exec", USE_THE_DAEMON);
     }
 
     @Test
@@ -56,7 +64,23 @@ class ProgramsTest {
         var outcome = guard("call_from_a_small_stack");
 
         outcome.succeeds();
-        assertThat(outcome.err()).contains("a stack of 64 KiB", "at least 128 KiB");
+        assertThat(outcome.err()).contains("a stack of 64 KiB", "at least 128 KiB", USE_THE_DAEMON);
+    }
+
+    @Test
+    void aThreadThatHasUsedUpItsStackIsToldSo() throws Exception {
+        var outcome = guard("call_from_a_nearly_full_stack");
+
+        outcome.succeeds();
+        assertThat(outcome.err()).hasLineCount(1).contains("left of a stack of 128 KiB", USE_THE_DAEMON);
+    }
+
+    @Test
+    void aCoroutineIsToldOnceWhyItsCallsFail() throws Exception {
+        var outcome = guard("call_from_a_coroutine_before_and_after_the_first_call");
+
+        outcome.succeeds();
+        assertThat(outcome.err()).hasLineCount(1).contains("coroutine", USE_THE_DAEMON);
     }
 
     @Test

@@ -33,6 +33,12 @@ public final class Installation {
             "-Xlog:disable",
             "-XX:+DisplayVMOutputToStderr",
             "-XX:-UsePerfData",
+            // With -Xrs the attach listener would start at once, and leave its socket in /tmp.
+            "-XX:+DisableAttachMechanism",
+            "-XX:+AdjustStackSizeForTLS",
+            // The defaults reserve 1.3 GB of address space, which counts against `ulimit -v`.
+            "-XX:CompressedClassSpaceSize=64m",
+            "-XX:ReservedCodeCacheSize=64m",
             "-Xms32m");
 
     private final Map<String, String> environment;

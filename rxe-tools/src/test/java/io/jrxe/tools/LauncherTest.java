@@ -7,8 +7,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,7 @@ class LauncherTest {
     private static final String JAVA = """
             for argument; do
               case $argument in
-                -XX:AOTCacheOutput=*) echo train >>"${0%/*}/calls"; [ ! -e "${0%/*}/broken" ] && echo classes >"${argument#*=}"; exit ;;
+                -XX:AOTCacheOutput=*) echo train >>"${0%/*}/calls"; [ ! -e "${0%/*}/gate" ] || cat "${0%/*}/gate"; [ ! -e "${0%/*}/broken" ] && echo classes >"${argument#*=}"; exit ;;
                 --env) echo "export GREETING='from run'"; exit ;;
               esac
             done
@@ -73,12 +75,65 @@ class LauncherTest {
 
     @Test
     void buildsAndTrainsOnceForCommandsThatStartTogether() throws Exception {
-        Process first = start(launcher, "demo");
-        Process second = start(launcher, "demo");
+        var commands = new ArrayList<Process>();
+        for (int i = 0; i < 16; i++) {
+            commands.add(start(launcher, "demo"));
+        }
 
-        assertThat(List.of(finish(first), finish(second)))
-                .allMatch(run -> run.output().contains("-XX:AOTCache="));
+        for (Process command : commands) {
+            assertThat(finish(command).output()).contains("-XX:AOTCache=");
+        }
         assertThat(calls()).containsExactly("build", "train");
+    }
+
+    @Test
+    void aFirstRunHoldsUpNobodyWithAnotherCache() throws Exception {
+        Path installed = script(home.resolve("opt/bin/jrxe"), Files.readString(launcher));
+        write(home.resolve("opt/lib/tools.jar"), "");
+        Path gate = bin.resolve("gate");
+        assertThat(new ProcessBuilder("mkfifo", gate.toString()).start().waitFor())
+                .isZero();
+        Process stalled = start(installed, "demo");
+
+        // A FIFO opens when its reader has come, so the first run is now in the middle of training.
+        try (var _ = Files.newOutputStream(gate)) {
+            Files.delete(gate);
+            environment.put("XDG_CACHE_HOME", home.resolve("another user").toString());
+
+            assertThat(run(installed, "demo").output()).contains("-XX:AOTCache=");
+            assertThat(stalled.isAlive()).isTrue();
+        }
+        assertThat(finish(stalled).output()).contains("-XX:AOTCache=");
+    }
+
+    @Test
+    void aWarmCommandTakesNoLockAndOthersCannotOpenIt() throws Exception {
+        run(launcher, "demo");
+        script(bin.resolve("flock"), "echo lock >>\"${0%/*}/calls\"");
+
+        run(launcher, "demo");
+
+        assertThat(calls()).containsExactly("build", "train");
+        assertThat(Files.getPosixFilePermissions(checkout.resolve("rxe-tools/target/jrxe.lock")))
+                .doesNotContain(PosixFilePermission.GROUP_READ, PosixFilePermission.OTHERS_READ);
+    }
+
+    @Test
+    void doesNotTrustTheJarOfABuildThatWasKilled() throws Exception {
+        run(launcher, "demo");
+        write(checkout.resolve("rxe-tools/target/building"), "");
+
+        assertThat(run(launcher, "demo").output()).contains("building");
+        assertThat(run(launcher, "demo").output()).doesNotContain("building");
+    }
+
+    @Test
+    void shrinksTheJvmOnlyUnderALimitOnAddressSpace() throws Exception {
+        Path limited = script(home.resolve("limited"), "ulimit -v 4194304 && exec sh \"$@\"");
+
+        assertThat(run(limited, launcher.toString(), "demo").output()).contains("-XX:CompressedClassSpaceSize=");
+        assertThat(calls()).containsExactly("build");
+        assertThat(run(launcher, "demo").output()).contains("-XX:AOTCache=").doesNotContain("Size=", "-Xmx");
     }
 
     @Test

@@ -11,11 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles both libraries into the classes directory, so that they go into the jar. If the platform or toolchain does
+ * Compiles the libraries and {@code jrxe-control} into the classes directory, so that they go into the jar. If the platform or toolchain does
  * not allow that, it writes the reason to a resource, and the build continues. {@code jrxe run} shows that reason.
  */
 public final class LibraryBuild {
     private static final Path JDK = Path.of(System.getProperty("java.home"));
+    private static final String CONTROL_SOURCE = "shim/control.c";
 
     private final String compiler = System.getenv().getOrDefault("CC", "cc");
     private final Path sources;
@@ -47,7 +48,9 @@ public final class LibraryBuild {
         if (problem == null) {
             compile();
         } else {
-            Files.deleteIfExists(output.resolve(Libraries.VERBS));
+            for (String name : List.of(Libraries.VERBS, Libraries.PRELOAD, Libraries.SHIM, Libraries.CONTROL)) {
+                Files.deleteIfExists(output.resolve(name));
+            }
             Files.writeString(problemFile, problem);
             System.out.println("[WARNING] `jrxe run` will not work: " + problem);
         }
@@ -61,7 +64,7 @@ public final class LibraryBuild {
 
     private boolean isUpToDate() throws IOException {
         long built = output.resolve(Libraries.VERBS).toFile().lastModified();
-        try (Stream<Path> written = Files.list(sources);
+        try (Stream<Path> written = Files.walk(sources);
                 Stream<Path> generated = Files.list(scratch)) {
             return Stream.concat(written, generated)
                     .allMatch(file -> file.toFile().lastModified() < built);
@@ -95,8 +98,11 @@ public final class LibraryBuild {
     }
 
     private void compile() throws IOException, InterruptedException {
-        link(Libraries.PRELOAD, "preload.c");
-        link(
+        linkLibrary(Libraries.SHIM, shimSources());
+        link(Libraries.CONTROL, List.of(CONTROL_SOURCE, "shim/connect.c"));
+        linkLibrary(Libraries.PRELOAD, "preload.c");
+        // This comes last, because its time counts as that of the whole build.
+        linkLibrary(
                 Libraries.VERBS,
                 "call.c",
                 "jvm.c",
@@ -112,15 +118,26 @@ public final class LibraryBuild {
                 "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_DIRECTORY);
     }
 
-    private void link(String library, String... inputs) throws IOException, InterruptedException {
+    private String[] shimSources() throws IOException {
+        try (Stream<Path> files = Files.list(sources.resolve("shim"))) {
+            return files.map(file -> sources.relativize(file).toString())
+                    .filter(name -> name.endsWith(".c") && !name.equals(CONTROL_SOURCE))
+                    .sorted()
+                    .toArray(String[]::new);
+        }
+    }
+
+    private void linkLibrary(String library, String... inputs) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of("-shared", "-fPIC", "-fvisibility=hidden"));
+        Collections.addAll(arguments, "-Wl,-z,nodelete,-z,defs", "-Wl,-soname," + library);
+        Collections.addAll(arguments, inputs);
+        link(library, arguments);
+    }
+
+    private void link(String name, List<String> arguments) throws IOException, InterruptedException {
         ProcessBuilder command = command("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-I.", "-s");
-        Collections.addAll(command.command(), "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,nodelete,-z,defs");
-        Collections.addAll(
-                command.command(),
-                "-Wl,-soname," + library,
-                "-o",
-                output.resolve(library).toString());
-        Collections.addAll(command.command(), inputs);
+        Collections.addAll(command.command(), "-o", output.resolve(name).toString());
+        command.command().addAll(arguments);
         if (command.inheritIO().start().waitFor() != 0) {
             throw new IOException("This failed: " + String.join(" ", command.command()));
         }

@@ -16,6 +16,12 @@ public final class Libraries {
 
     public static final String PRELOAD = "libjrxe-preload.so";
 
+    /** Forwards the system calls of a program's own rdma-core to the daemon. */
+    public static final String SHIM = "libjrxe-shim.so";
+
+    /** The executable that starts, queries and stops the daemon. */
+    public static final String CONTROL = "jrxe-control";
+
     /** The directory, beside the libraries, in which they look for {@code libjvm.so}. */
     public static final String JVM_DIRECTORY = "jvm";
 

@@ -7,8 +7,17 @@ _jrxe() {
   elif [[ $word == -* ]]; then
     choices=$("$jrxe" "${COMP_WORDS[1]}" --help 2>/dev/null |
       grep -oE '^ {2,6}(-[[:alnum:]], )?--?[[:alnum:]][[:alnum:]_-]*' | tr , ' ')
-  elif [[ ${COMP_WORDS[1]} == run && ($COMP_CWORD == 2 || ${COMP_WORDS[COMP_CWORD - 1]} == --) ]]; then
-    choices=$(compgen -c -- "$word")
+  elif [[ ${COMP_WORDS[1]} == daemon && $COMP_CWORD == 2 ]]; then
+    choices=$("$jrxe" daemon --help 2>/dev/null | sed -n 's/^\(Usage:\)\{0,1\} *jrxe daemon \([a-z-]*\)$/\2/p')
+  elif [[ ${COMP_WORDS[1]} == run ]]; then
+    # Bash makes a word of the "=" in --interface=NAME.
+    local options='^run( --in-process| (-i|--interface)( =)? [^ ]+| -i[^ ]+)*' before=${COMP_WORDS[*]:1:COMP_CWORD-1}
+    if [[ $before =~ $options\ (-i|--interface)(\ =)?$ ]]; then
+      word=${word#=}
+      choices=$(sed -n 's/:.*//p' /proc/net/dev 2>/dev/null)
+    elif [[ $before =~ $options(\ --)?$ ]]; then
+      choices=$(compgen -c -- "$word")
+    fi
   fi
   # shellcheck disable=SC2207 # No choice holds white space.
   COMPREPLY=($(compgen -W "$choices" -- "$word"))

@@ -1,8 +1,9 @@
 /*
- * The small library that every process under `jrxe run` preloads. It starts nothing. It shows the device's files to
- * programs that look for them behind libibverbs' back, and keeps a late fault handler from displacing the JVM's.
+ * The small library that every process under `jrxe run --in-process` preloads. It starts nothing. It shows the device's
+ * files to programs that look for them behind libibverbs' back, and keeps late fault handlers behind the JVM's.
  */
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 
 #include "jrxe.h"
@@ -46,16 +47,36 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Moves the kernel's RDMA paths into the directory of this library, where `jrxe run` has made them. */
+static bool is_rdma_path(const char *path)
+{
+    return path && (starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband") ||
+                    starts_with(path, "/sys/class/misc/rdma_cm"));
+}
+
+static int is_foreign_libibverbs(struct dl_phdr_info *library, size_t size, void *our_directory)
+{
+    (void) size;
+    const char *slash = strrchr(library->dlpi_name, '/');
+    return slash && starts_with(slash, "/libibverbs") && !starts_with(library->dlpi_name, our_directory);
+}
+
+/*
+ * Moves the kernel's RDMA paths into the directory of this library, where `jrxe run` has made them. A program with a
+ * libibverbs of its own keeps its paths, so that the shim, which comes next, shows it the daemon's device.
+ */
 static const char *redirect(const char *path, char moved[PATH_BYTES])
 {
     Dl_info library;
-    if (!path || !(starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband")))
+    if (!is_rdma_path(path))
         return path;
     const char *slash = dladdr(&jrxe_preload_fault_hook, &library) ? strrchr(library.dli_fname, '/') : NULL;
     if (!slash || (slash - library.dli_fname) + strlen(path) >= PATH_BYTES)
         return path;
-    strcpy(mempcpy(moved, library.dli_fname, slash - library.dli_fname), path);
+    char *end = mempcpy(moved, library.dli_fname, slash - library.dli_fname);
+    *end = '\0';
+    if (dl_iterate_phdr(is_foreign_libibverbs, moved))
+        return path;
+    strcpy(end, path);
     return moved;
 }
 
@@ -78,11 +99,16 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
 #define PATH_SECOND(name) REDIRECT(name, (int at, const char *path, long a, long b, long c), (at, path, a, b, c))
 #define PATH_THIRD(name) REDIRECT(name, (int first, int at, const char *path, long a, long b), (first, at, path, a, b))
 
+/* This covers all that the shim redirects, or a program on the in-process library would start the daemon. */
 PATH_FIRST(open) PATH_FIRST(open64) PATH_FIRST(__open_2) PATH_FIRST(__open64_2)
 PATH_FIRST(fopen) PATH_FIRST(fopen64) PATH_FIRST(opendir) PATH_FIRST(scandir) PATH_FIRST(scandir64)
 PATH_FIRST(stat) PATH_FIRST(stat64) PATH_FIRST(lstat) PATH_FIRST(lstat64) PATH_FIRST(access)
 PATH_SECOND(openat) PATH_SECOND(openat64) PATH_SECOND(fstatat) PATH_SECOND(fstatat64) PATH_SECOND(statx)
-PATH_SECOND(faccessat)
+PATH_SECOND(faccessat) PATH_SECOND(__openat_2) PATH_SECOND(__openat64_2) PATH_SECOND(readlinkat)
+PATH_FIRST(eaccess) PATH_FIRST(euidaccess) PATH_FIRST(chdir) PATH_FIRST(glob) PATH_FIRST(glob64)
+PATH_FIRST(readlink) PATH_FIRST(__readlink_chk)
+PATH_FIRST(realpath) PATH_FIRST(__realpath_chk) PATH_FIRST(canonicalize_file_name)
+PATH_FIRST(getxattr) PATH_FIRST(lgetxattr) PATH_FIRST(listxattr) PATH_FIRST(llistxattr)
 
 /* Programs built against glibc before 2.33 call these for stat. Their first argument is the struct's version. */
 PATH_SECOND(__xstat) PATH_SECOND(__xstat64) PATH_SECOND(__lxstat) PATH_SECOND(__lxstat64)

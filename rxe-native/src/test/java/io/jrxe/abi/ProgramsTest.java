@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +114,36 @@ class ProgramsTest {
         } finally {
             System.clearProperty("jrxe.name");
         }
+    }
+
+    /** A path that reached the shim would fail with a message, because these tests have no daemon to start. */
+    @Test
+    void everyWayOfLookingAtTheDevicesFilesStaysInProcess() throws Exception {
+        String script = """
+                device=/sys/class/infiniband/jrxe0
+                ls -lR $device /dev/infiniband && realpath -e $device/node_type && readlink /dev/infiniband/uverbs0 &&
+                  cd $device && cat node_desc && ! test -e /sys/class/misc/rdma_cm
+                """;
+
+        var outcome = Toolchain.run(Toolchain.inProcess(Map.of()), List.of("sh", "-c", script));
+
+        assertThat(outcome.succeeds()).endsWith("jrxe\n");
+        assertThat(outcome.err()).isEmpty();
+    }
+
+    @Test
+    void aProgramWithItsOwnLibibverbsKeepsItsPaths() throws Exception {
+        String ours = Toolchain.inProcess(Map.of()).get("JRXE_LIBRARIES");
+        String theirs =
+                Toolchain.cc("-print-file-name=libibverbs.so.1").succeeds().strip();
+        var look = List.of("sh", "-c", "test -e /sys/class/infiniband/jrxe0");
+        String preload = ours + "/libjrxe-preload.so:";
+
+        assertThat(Toolchain.run(Map.of("LD_PRELOAD", preload + ours + "/libibverbs.so.1"), look)
+                        .status())
+                .isZero();
+        assertThat(Toolchain.run(Map.of("LD_PRELOAD", preload + theirs), look).status())
+                .isOne();
     }
 
     @Test

@@ -3,7 +3,7 @@ package io.jrxe.abi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.jrxe.abi.launch.Installation;
+import io.jrxe.abi.launch.InProcessInstallation;
 import io.jrxe.abi.launch.Libraries;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,11 +57,17 @@ final class Toolchain {
             cc("-rdynamic", "-o", executable, source, "-libverbs", "-lrdmacm").succeeds();
             COMPILED.add(program);
         }
+        return run(inProcess(settings), List.of(executable, name));
+    }
+
+    /** Returns the settings, with the variables of {@code jrxe run --in-process}. */
+    static Map<String, String> inProcess(Map<String, String> settings) throws Exception {
+        library();
         Map<String, String> variables = new HashMap<>(settings);
         variables.put("XDG_CACHE_HOME", BUILD.toString());
         variables.put("JRXE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-        variables.putAll(Installation.variablesFor(variables));
-        return run(variables, List.of(executable, name));
+        variables.putAll(InProcessInstallation.variablesFor(variables));
+        return variables;
     }
 
     static Outcome run(Map<String, String> variables, List<String> command) throws Exception {

@@ -19,6 +19,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the real script in a made-up checkout, whose java and mvn are scripts that say how they were called. */
 @EnabledOnOs(OS.LINUX)
@@ -27,7 +30,8 @@ class LauncherTest {
             for argument; do
               case $argument in
                 -XX:AOTCacheOutput=*) echo train >>"${0%/*}/calls"; [ ! -e "${0%/*}/gate" ] || cat "${0%/*}/gate"; [ ! -e "${0%/*}/broken" ] && echo classes >"${argument#*=}"; exit ;;
-                --env) echo "export GREETING='from run'"; exit ;;
+                --env) words=$*; echo "export ASKED='${words#*.Jrxe }'"; exit ;;
+                --print-control) echo "${0%/*}/jrxe-control"; exit ;;
               esac
             done
             echo "pid $$"
@@ -200,12 +204,50 @@ class LauncherTest {
                 .doesNotContain("Serial");
     }
 
-    @Test
-    void becomesTheProgramOfRun() throws Exception {
-        LauncherRun run = run(launcher, "run", "--", "sh", "-c", "echo $$ $GREETING; exit 3");
+    @ParameterizedTest
+    @CsvSource({
+        "run, run --env",
+        "run --, run --env",
+        "run --in-process, run --in-process --env",
+        "run -i eth0 --, run --interface=eth0 --env",
+        "run -ieth0 --in-process, run --interface=eth0 --in-process --env",
+        "run -i=eth0, run --interface=eth0 --env",
+        "run --in-process --interface=eth0, run --interface=eth0 --in-process --env",
+        "run -i lo --interface eth0, run --interface=eth0 --env"
+    })
+    void becomesTheProgramOfRun(String options, String asked) throws Exception {
+        var words = new ArrayList<>(List.of(options.split(" ", -1)));
+        words.addAll(List.of("sh", "-c", "echo $$ $ASKED \"$0\"; exit 3", "-i"));
 
-        assertThat(run.output()).endsWith(run.pid() + " from run\n");
+        LauncherRun run = run(launcher, words.toArray(String[]::new));
+
+        assertThat(run.output()).endsWith(run.pid() + " " + asked + " -i\n");
         assertThat(run.status()).isEqualTo(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "run",
+                "run --",
+                "run -i",
+                "run -i lo",
+                "run -i lo --help",
+                "run -i -- true",
+                "run -x true",
+                "daemon --foreground -h"
+            })
+    void leavesHelpAndMistakesToTheJvm(String line) throws Exception {
+        assertThat(run(launcher, line.split(" ", -1)).output()).endsWith("<" + line.replace(" ", ">\n<") + ">\n");
+    }
+
+    @Test
+    void becomesTheForegroundDaemon() throws Exception {
+        script(bin.resolve("jrxe-control"), "echo $$ \"$@\"");
+
+        LauncherRun run = run(launcher, "daemon", "--foreground");
+
+        assertThat(run.output()).endsWith(run.pid() + " foreground\n");
     }
 
     private List<String> calls() throws IOException {

@@ -79,7 +79,8 @@ public final class Namespace implements AutoCloseable {
         sh("until ss -Hlun | grep -qF '%s:4791'; do sleep 0.02; done".formatted(address));
     }
 
-    private List<String> enter(String... program) {
+    /** Returns the command that runs a program here. */
+    public List<String> enter(String... program) {
         var command = new ArrayList<>(
                 List.of("nsenter", "--target=" + holder.pid(), "--user", "--net", "--preserve-credentials"));
         command.addAll(List.of(program));

@@ -7,6 +7,7 @@ import io.jrxe.abi.c.Field;
 import io.jrxe.abi.c.Ibv;
 import io.jrxe.abi.c.Memory;
 import io.jrxe.abi.launch.DeviceFiles;
+import io.jrxe.abi.launch.ProgramSettings;
 import io.jrxe.config.Settings;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.VerbsException;
@@ -49,7 +50,7 @@ public final class ProcessDevice {
 
     /** Returns the environment's settings, with logging off by default and a separate capture file for each process. */
     private static Settings settings() {
-        Settings.Builder builder = Settings.builder();
+        Settings.Builder builder = ProgramSettings.forInProcess(System.getenv());
         Settings given = builder.build();
         builder.name(DeviceFiles.name(given));
         if (System.getenv()

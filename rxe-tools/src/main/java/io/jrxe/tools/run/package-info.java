@@ -1,4 +1,4 @@
-/** {@code jrxe run}: unmodified C and Python programs on the Java device. */
+/** {@code jrxe run} and {@code jrxe daemon}: unmodified C and Python programs on the Java device. */
 @NullMarked
 package io.jrxe.tools.run;
 

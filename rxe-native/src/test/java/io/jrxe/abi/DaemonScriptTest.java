@@ -38,6 +38,7 @@ class DaemonScriptTest {
     @AfterEach
     void forgetTheAotCache() {
         System.clearProperty("jrxe.aotCache");
+        System.clearProperty("jrxe.aotBootPath");
     }
 
     @Test
@@ -63,8 +64,9 @@ class DaemonScriptTest {
     void anUnusableAotCacheIsPassedOverInSilence() throws Exception {
         Path cache = Files.writeString(Files.createDirectories(CACHE).resolve("a b.aot"), "not a cache");
         System.setProperty("jrxe.aotCache", cache.toString());
+        System.setProperty("jrxe.aotBootPath", "/no such.jar");
 
-        assertThat(start("")).contains("-XX:AOTCache=" + cache);
+        assertThat(start("")).contains("-XX:AOTCache=" + cache, "-Xbootclasspath/a:/no such.jar");
         assertThat(start("-Xshare:off")).noneMatch(line -> line.contains("AOTCache"));
     }
 

@@ -14,7 +14,7 @@ record Subcommand(String name, String className, String summary) {
     static final List<Subcommand> JRXE_ONLY = List.of(
             new Subcommand("demo", "demo.DemoCommand", "Connect two devices, move data and show the packets"),
             new Subcommand("run", "run.RunCommand", "Run an unmodified libibverbs or librdmacm program on jrxe"),
-            new Subcommand("daemon", "run.DaemonCommand", "Show or stop the daemon that serves those programs"),
+            new Subcommand("daemon", "run.DaemonCommand", "Show or stop the daemon behind 'jrxe run'"),
             new Subcommand(
                     "simulate", "simulate.SimulateCommand", "Check random workloads on a faulty virtual network"),
             new Subcommand("explain", "explain.ExplainCommand", "Tell the story of a RoCEv2 capture"),

@@ -27,7 +27,8 @@ public final class DaemonInstallation {
               -Xms24m -Xmn16m -Xmx2g -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m \\
               -XX:-UsePerfData -XX:+DisableAttachMechanism -XX:+ExitOnOutOfMemoryError \\
               -XX:+ErrorFileToStderr -XX:-DumpReplayDataOnError -XX:-CreateCoredumpOnCrash \\
-              -Xlog:disable '-Xlog:all=warning,aot*=off,cds*=off:stderr' ${aot_cache:+"-XX:AOTCache=$aot_cache"} \\
+              -Xlog:disable '-Xlog:all=warning,aot*=off,cds*=off:stderr' \\
+              ${aot_cache:+"-XX:AOTCache=$aot_cache" "-Xbootclasspath/a:$aot_boot_path"} \\
               ${JRXE_JAVA_OPTS-} -cp "$class_path" io.jrxe.daemon.Daemon "$cache_root" "$@"
             """;
 
@@ -74,6 +75,7 @@ public final class DaemonInstallation {
                 Shell.assignment("java", RunningJvm.home().resolve("bin/java").toString()),
                 Shell.assignment("class_path", RunningJvm.classPath()),
                 Shell.assignment("aot_cache", RunningJvm.aotCache()),
+                Shell.assignment("aot_boot_path", RunningJvm.aotBootPath()),
                 Shell.assignment("cache_root", cacheRoot.toString()),
                 SCRIPT);
     }

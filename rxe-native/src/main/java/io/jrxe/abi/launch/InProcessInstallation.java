@@ -67,6 +67,7 @@ public final class InProcessInstallation {
         options.add(quoted("-Djava.class.path=" + RunningJvm.classPath()));
         if (!RunningJvm.aotCache().isEmpty() && !usersOptions.matches("(?s).*(-XX:AOT|-Xshare|-XX:Shared).*")) {
             options.add(quoted("-XX:AOTCache=" + RunningJvm.aotCache()));
+            options.add(quoted("-Xbootclasspath/a:" + RunningJvm.aotBootPath()));
         }
         options.add(usersOptions);
         return String.join("\n", options) + "\n";

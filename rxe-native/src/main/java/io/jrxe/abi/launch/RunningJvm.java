@@ -38,6 +38,11 @@ final class RunningJvm {
         return System.getProperty("jrxe.aotCache", "");
     }
 
+    /** Returns the boot class path with which that cache was made. A JVM with another rejects the cache. */
+    static String aotBootPath() {
+        return System.getProperty("jrxe.aotBootPath", "");
+    }
+
     /** Adds what changes with the JDK and with every build of the classes. */
     static void addTo(Fingerprint fingerprint) throws IOException {
         fingerprint.add(home().toString());

@@ -11,8 +11,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles the libraries and {@code jrxe-control} into the classes directory, so that they go into the jar. If the platform or toolchain does
- * not allow that, it writes the reason to a resource, and the build continues. {@code jrxe run} shows that reason.
+ * Compiles the libraries and {@code jrxe-control} into the classes directory, so that they go into the jar. If the
+ * platform or toolchain does not allow that, it writes the reason to a resource, and the build continues. {@code jrxe
+ * run} shows that reason.
  */
 public final class LibraryBuild {
     private static final Path JDK = Path.of(System.getProperty("java.home"));

@@ -20,8 +20,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * Runs a program on the daemon, or on the in-process library. Java cannot exec, so the {@code jrxe} script asks for {@code --env}
- * and becomes the program itself. Only without that script does the program run as a child of this JVM.
+ * Runs a program on the daemon, or on the in-process library. Java cannot exec, so the {@code jrxe} script asks for
+ * {@code --env} and becomes the program itself. Only without that script does the program run as a child of this JVM.
  */
 @Command(
         customSynopsis = {

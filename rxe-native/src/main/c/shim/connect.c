@@ -50,7 +50,8 @@ bool exchange(int connection, const struct request_message *request, struct repl
 {
     union passed passed = {.bytes = {0}};
     struct iovec parts[] = {{&reply->reply, sizeof reply->reply}, {reply->text, reply->text_capacity - 1}};
-    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2, .msg_control = &passed, .msg_controllen = sizeof passed};
+    struct msghdr message = {
+        .msg_iov = parts, .msg_iovlen = 2, .msg_control = &passed, .msg_controllen = sizeof passed};
     if (!send_request(connection, request))
         return false;
     long bytes = TEMP_FAILURE_RETRY(syscall(SYS_recvmsg, connection, &message, MSG_CMSG_CLOEXEC));
@@ -89,7 +90,8 @@ static int find_address(const char *directory, struct daemon_address *address, s
     syscall(SYS_read, file, build, BUILD_DIGITS);
     syscall(SYS_close, file);
     *address = (struct daemon_address) {.socket.sun_family = AF_UNIX};
-    int length = snprintf(address->socket.sun_path + 1, sizeof address->socket.sun_path - 1, "jrxe-%u-%s", geteuid(), build);
+    int length =
+        snprintf(address->socket.sun_path + 1, sizeof address->socket.sun_path - 1, "jrxe-%u-%s", geteuid(), build);
     address->length = offsetof(struct sockaddr_un, sun_path) + 1 + length;
     return 0;
 }
@@ -103,8 +105,8 @@ static int new_socket(void)
 static int new_listener(const struct daemon_address *address)
 {
     int listener = new_socket();
-    if (syscall(SYS_bind, listener, &address->socket, address->length) == 0 &&
-        syscall(SYS_listen, listener, SOMAXCONN) == 0)
+    if (syscall(SYS_bind, listener, &address->socket, address->length) == 0
+        && syscall(SYS_listen, listener, SOMAXCONN) == 0)
         return listener;
     syscall(SYS_close, listener);
     return -1;
@@ -185,8 +187,10 @@ static int explain_failed_start(const char *directory, int log, long log_start, 
     for (char *c = cause; *c; c++)
         if (*c == '\n' || *c == '\t')
             *c = ' ';
-    return FAIL(reply, "The daemon cannot start (%s). See %s/daemon.log and check JRXE_JAVA_OPTS and `ulimit -a`, or use "
-                       "`jrxe run --in-process`.", cause, directory);
+    return FAIL(reply,
+                "The daemon cannot start (%s). See %s/daemon.log and check JRXE_JAVA_OPTS and `ulimit -a`, or use "
+                "`jrxe run --in-process`.",
+                cause, directory);
 }
 
 /* Returns the connection, NO_DAEMON if nothing answers, or DAEMON_UNUSABLE. Nothing is sent to another user. */
@@ -198,13 +202,16 @@ static int greet(int connection, const struct request_message *first, struct rep
     int failure = NO_DAEMON;
     errno = 0;
     if (peer.uid != geteuid()) {
-        failure = FAIL(reply, "Process %d of user %d holds the socket of your daemon, so it is not used. Stop that "
-                              "process, or use `jrxe run --in-process`.", peer.pid, (int) peer.uid);
+        failure = FAIL(reply,
+                       "Process %d of user %d holds the socket of your daemon, so it is not used. Stop that "
+                       "process, or use `jrxe run --in-process`.",
+                       peer.pid, (int) peer.uid);
     } else if (exchange(connection, first, reply)) {
         limit_waits(connection, 0);
         return connection;
     } else if (errno == EAGAIN) {
-        failure = FAIL(reply, "The daemon, process %d, did not answer in %d s. Continue or kill it.", peer.pid, START_SECONDS);
+        failure = FAIL(reply, "The daemon, process %d, did not answer in %d s. Continue or kill it.", peer.pid,
+                       START_SECONDS);
     }
     syscall(SYS_close, connection);
     return failure;
@@ -225,18 +232,19 @@ static int dial(const struct daemon_address *address, struct reply_message *repl
 }
 
 /* Connections wait in the listener's backlog until the daemon is ready, and are reset if it fails. */
-static int start_daemon(const char *directory, const struct daemon_address *address, const struct request_message *first,
-                        struct reply_message *reply)
+static int start_daemon(const char *directory, const struct daemon_address *address,
+                        const struct request_message *first, struct reply_message *reply)
 {
     int listener = new_listener(address);
     if (listener < 0)
         return NO_DAEMON;
     int log = open_in(directory, "daemon.log", O_RDWR | O_CREAT | O_APPEND, reply);
     long log_start = syscall(SYS_lseek, log, 0, SEEK_END);
-    int connection = log < 0 ? FAIL(reply, "Cannot write %s/daemon.log: %m. Set XDG_CACHE_HOME to a directory of yours.", directory)
-                     : spawn_daemon(directory, listener, log, reply)
-                         ? NO_DAEMON
-                         : FAIL(reply, "The daemon cannot start: %m. Check `ulimit -u`, or use `jrxe run --in-process`.");
+    int connection = log < 0
+        ? FAIL(reply, "Cannot write %s/daemon.log: %m. Set XDG_CACHE_HOME to a directory of yours.", directory)
+        : spawn_daemon(directory, listener, log, reply)
+        ? NO_DAEMON
+        : FAIL(reply, "The daemon cannot start: %m. Check `ulimit -u`, or use `jrxe run --in-process`.");
     syscall(SYS_close, listener);
     if (connection == NO_DAEMON)
         connection = dial(address, reply);
@@ -265,8 +273,10 @@ int connect_to_daemon(const char *directory, bool may_start, const struct reques
             return connection;
         syscall(SYS_nanosleep, &(struct timespec) {.tv_nsec = 1000000}, NULL);
     }
-    return FAIL(reply, "Another program holds the daemon's socket, @%s. Find it with `ss -xap` and stop it, or use "
-                       "`jrxe run --in-process`.", address.socket.sun_path + 1);
+    return FAIL(reply,
+                "Another program holds the daemon's socket, @%s. Find it with `ss -xap` and stop it, or use "
+                "`jrxe run --in-process`.",
+                address.socket.sun_path + 1);
 }
 
 void become_daemon(const char *directory, struct reply_message *reply)

@@ -150,7 +150,8 @@ bool is_uverbs_file(int descriptor)
 
 static int descriptor_of(uint64_t number)
 {
-    for (int descriptor = 0; descriptor < BLOCKS * BLOCK_FILES; descriptor += blocks[descriptor / BLOCK_FILES] ? 1 : BLOCK_FILES) {
+    for (int descriptor = 0; descriptor < BLOCKS * BLOCK_FILES;
+         descriptor += blocks[descriptor / BLOCK_FILES] ? 1 : BLOCK_FILES) {
         struct file *file = remembered(descriptor);
         if (file && file->number == number && file_behind(descriptor))
             return descriptor;
@@ -177,7 +178,8 @@ static uint64_t answer(const struct jrxe_reply *reply)
 /* Has the daemon make a read or write, and returns the result or a negative errno. It never waits for an event. */
 static long forward(enum jrxe_operation operation, int descriptor, struct file *file, const void *buffer, size_t bytes)
 {
-    struct jrxe_request request = {.operation = operation, .file = file->number, .address = (uintptr_t) buffer, .length = bytes};
+    struct jrxe_request request = {
+        .operation = operation, .file = file->number, .address = (uintptr_t) buffer, .length = bytes};
     struct reply_message message;
     long result = call_daemon(request, &message, NULL, 0);
     if (message.reply.question) {
@@ -214,16 +216,17 @@ static bool ring_doorbell(struct file *file, const struct post_send *post)
     atomic_thread_fence(memory_order_seq_cst);
     if (!atomic_compare_exchange_strong(doorbell, &state, JRXE_DOORBELL_RUNG))
         return state == JRXE_DOORBELL_RUNG;
-    return has_identity(file->doorbell_socket, file->doorbell_identity) &&
-           TEMP_FAILURE_RETRY(syscall(SYS_sendto, file->doorbell_socket, &post->qp_handle, sizeof post->qp_handle,
-                                      MSG_NOSIGNAL, NULL, 0)) > 0;
+    return has_identity(file->doorbell_socket, file->doorbell_identity)
+        && TEMP_FAILURE_RETRY(syscall(SYS_sendto, file->doorbell_socket, &post->qp_handle, sizeof post->qp_handle,
+                                      MSG_NOSIGNAL, NULL, 0))
+        > 0;
 }
 
 /* The provider's doorbell is a command on its stack. Any other pointer may be wild, and only the daemon follows it. */
 static bool may_be_doorbell(const struct file *file, const void *command, size_t bytes)
 {
-    return file->kind == JRXE_UVERBS && bytes == sizeof(struct post_send) &&
-           (uintptr_t) command - (uintptr_t) __builtin_frame_address(0) < 1024;
+    return file->kind == JRXE_UVERBS && bytes == sizeof(struct post_send)
+        && (uintptr_t) command - (uintptr_t) __builtin_frame_address(0) < 1024;
 }
 
 ssize_t write_command(int descriptor, const void *command, size_t bytes)
@@ -252,7 +255,8 @@ INTERPOSE(ssize_t, write, (int descriptor, const void *buffer, size_t bytes))
     struct file *file = remembered(descriptor);
     if (file && may_be_doorbell(file, buffer, bytes) && ring_doorbell(file, buffer))
         return (ssize_t) bytes;
-    return file && file_behind(descriptor) ? write_command(descriptor, buffer, bytes) : next_write()(descriptor, buffer, bytes);
+    return file && file_behind(descriptor) ? write_command(descriptor, buffer, bytes)
+                                           : next_write()(descriptor, buffer, bytes);
 }
 
 static ssize_t read_after_loss(struct file *file, void *buffer, size_t bytes)

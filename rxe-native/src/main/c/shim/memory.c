@@ -85,8 +85,8 @@ static size_t whole_pages(size_t bytes)
 
 static void report_unmapping(const void *start, size_t bytes)
 {
-    if (!has_registered || (uintptr_t) start % getpagesize() != 0 || whole_pages(bytes) == 0 ||
-        !visit_filter((uintptr_t) start, whole_pages(bytes), false) || !has_called_daemon())
+    if (!has_registered || (uintptr_t) start % getpagesize() != 0 || whole_pages(bytes) == 0
+        || !visit_filter((uintptr_t) start, whole_pages(bytes), false) || !has_called_daemon())
         return;
     struct reply_message reply;
     struct jrxe_request request = {.operation = JRXE_UNMAP, .address = (uintptr_t) start, .length = whole_pages(bytes)};

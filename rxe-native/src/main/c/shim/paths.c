@@ -21,9 +21,9 @@ static bool starts_with(const char *text, const char *start)
 
 static bool is_rdma_path(const char *path)
 {
-    return path && path[0] == '/' &&
-           (starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband") ||
-            starts_with(path, "/sys/class/misc/rdma_cm"));
+    return path && path[0] == '/'
+        && (starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband")
+            || starts_with(path, "/sys/class/misc/rdma_cm"));
 }
 
 static enum jrxe_kind device_at(const char *path)
@@ -39,8 +39,8 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
     struct reply_message reply;
     if (device_at(path))
         return "/dev/null";
-    if (strlen(path) >= PATH_BYTES ||
-        call_daemon((struct jrxe_request) {.operation = JRXE_SYSFS}, &reply, moved, PATH_BYTES - strlen(path)) < 0)
+    if (strlen(path) >= PATH_BYTES
+        || call_daemon((struct jrxe_request) {.operation = JRXE_SYSFS}, &reply, moved, PATH_BYTES - strlen(path)) < 0)
         return "";
     if (strcmp(path, "/sys/class/infiniband_verbs/abi_version") == 0)
         library_has_searched = true;
@@ -61,7 +61,8 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
         return next_##name() arguments; \
     }
 #define PATH_FIRST(name, opens) REDIRECT(name, (const char *path, long a, long b, long c), (path, a, b, c), opens)
-#define PATH_SECOND(name, opens) REDIRECT(name, (int at, const char *path, long a, long b, long c), (at, path, a, b, c), opens)
+#define PATH_SECOND(name, opens) \
+    REDIRECT(name, (int at, const char *path, long a, long b, long c), (at, path, a, b, c), opens)
 
 // clang-format off
 PATH_FIRST(open, true) PATH_FIRST(open64, true) PATH_FIRST(__open_2, true) PATH_FIRST(__open64_2, true)
@@ -86,10 +87,10 @@ OLD_STAT(__xstat, (int version, const char *path, struct stat *status), stat(pat
 OLD_STAT(__lxstat, (int version, const char *path, struct stat *status), lstat(path, status))
 OLD_STAT(__fxstat, (int version, int descriptor, struct stat *status), fstat(descriptor, status))
 OLD_STAT(__fxstatat, (int version, int at, const char *path, struct stat *status, int flags), fstatat(at, path, status, flags))
-// clang-format on
+    // clang-format on
 
-/* Where the kernel answers, the libraries take its list of devices and never look in sysfs. */
-INTERPOSE(int, socket, (int domain, int type, int protocol))
+    /* Where the kernel answers, the libraries take its list of devices and never look in sysfs. */
+    INTERPOSE(int, socket, (int domain, int type, int protocol))
 {
     if (domain == AF_NETLINK && protocol == NETLINK_RDMA) {
         errno = EPROTONOSUPPORT;
@@ -107,8 +108,8 @@ static int has_name(struct dl_phdr_info *library, size_t bytes, void *name)
 /* Without its provider, libibverbs only says that there is no device. */
 __attribute__((destructor)) static void explain_missing_provider(void)
 {
-    if (library_has_searched && !has_opened_device() && dl_iterate_phdr(has_name, "/libibverbs.so.1") &&
-        !dl_iterate_phdr(has_name, "librxe"))
+    if (library_has_searched && !has_opened_device() && dl_iterate_phdr(has_name, "/libibverbs.so.1")
+        && !dl_iterate_phdr(has_name, "librxe"))
         print_error("jrxe: This program's libibverbs has no rxe provider, so it found no device. Install one (Debian: "
                     "ibverbs-providers), or use `jrxe run --in-process`.\n");
 }

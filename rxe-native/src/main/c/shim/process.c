@@ -167,10 +167,12 @@ static long say_hello(struct connection *connection, bool may_start)
     atomic_compare_exchange_strong(&process_token, &none, random_number());
     if (!guard_page)
         map_guard_page();
-    struct jrxe_request hello = {.operation = JRXE_HELLO, .file = process_token, .address = guard_page, .answer = getpid()};
+    struct jrxe_request hello = {
+        .operation = JRXE_HELLO, .file = process_token, .address = guard_page, .answer = getpid()};
     if (syscall(SYS_getcwd, connection->directory, sizeof connection->directory) < 0)
         connection->directory[0] = '\0';
-    struct iovec parts[2 + MAX_VARIABLES] = {{&hello, sizeof hello}, {connection->directory, strlen(connection->directory) + 1}};
+    struct iovec parts[2 + MAX_VARIABLES] = {{&hello, sizeof hello},
+                                             {connection->directory, strlen(connection->directory) + 1}};
     struct request_message message = {.parts = parts, .part_count = 2};
     bool logs = false;
     for (char **variable = environ; variable && *variable && message.part_count < 2 + MAX_VARIABLES; variable++) {
@@ -217,8 +219,8 @@ static long call_on(struct connection *connection, struct jrxe_request *request,
     struct request_message message = {.parts = &(struct iovec) {request, sizeof *request}, .part_count = 1};
     /* Any other request is about a daemon that had the process's files. */
     bool may_start = request->operation == JRXE_SYSFS || request->operation == JRXE_OPEN;
-    if (connection->open && has_identity(connection->socket, connection->identity) &&
-        exchange(connection->socket, &message, reply))
+    if (connection->open && has_identity(connection->socket, connection->identity)
+        && exchange(connection->socket, &message, reply))
         return reply->reply.result;
     disconnect(connection);
     long failure = say_hello(connection, may_start);

@@ -7,14 +7,14 @@
 #include <stdint.h>
 
 enum jrxe_operation {
-    JRXE_HELLO,  /* the first request of a program's connection, followed by its directory and variables */
-    JRXE_SYSFS,  /* asks for the directory that stands for the root of /sys and /dev */
-    JRXE_OPEN,   /* opens a file of the kind in `length` */
-    JRXE_WRITE,  /* a command */
-    JRXE_READ,   /* takes an event */
-    JRXE_UNMAP,  /* the range is about to be unmapped or replaced */
-    JRXE_EXIT,   /* answered once the process's posts have been taken, and its log and capture written */
-    JRXE_PING,   /* this and the next two need no JRXE_HELLO */
+    JRXE_HELLO, /* the first request of a program's connection, followed by its directory and variables */
+    JRXE_SYSFS, /* asks for the directory that stands for the root of /sys and /dev */
+    JRXE_OPEN,  /* opens a file of the kind in `length` */
+    JRXE_WRITE, /* a command */
+    JRXE_READ,  /* takes an event */
+    JRXE_UNMAP, /* the range is about to be unmapped or replaced */
+    JRXE_EXIT,  /* answered once the process's posts have been taken, and its log and capture written */
+    JRXE_PING,  /* this and the next two need no JRXE_HELLO */
     JRXE_STATUS,
     JRXE_STOP,
 };
@@ -57,7 +57,8 @@ struct jrxe_request {
     uint64_t answer; /* in a JRXE_HELLO, the process ID */
 };
 
-/* An event descriptor is readable while it holds a token. The daemon sends one for each event, and says when to take it. */
+/* An event descriptor is readable while it holds a token. The daemon sends one for each event, and says when to take
+ * it. */
 struct jrxe_tokens {
     uint64_t file;
     uint64_t count;

@@ -46,8 +46,8 @@ static __typeof__(ibv_rereg_mr) *library_function(void)
 
 static bool is_valid(int flags, const struct pd *pd, const void *start, size_t bytes, int access)
 {
-    return !(flags & ~(CHANGE_TRANSLATION | CHANGE_PD | CHANGE_ACCESS)) && (!(flags & CHANGE_PD) || pd) &&
-           (!(flags & CHANGE_TRANSLATION) || (start && bytes)) && ((flags & CHANGE_ACCESS) || !access);
+    return !(flags & ~(CHANGE_TRANSLATION | CHANGE_PD | CHANGE_ACCESS)) && (!(flags & CHANGE_PD) || pd)
+        && (!(flags & CHANGE_TRANSLATION) || (start && bytes)) && ((flags & CHANGE_ACCESS) || !access);
 }
 
 int ibv_rereg_mr(struct mr *mr, int flags, struct pd *pd, void *start, size_t bytes, int access)

@@ -27,6 +27,7 @@ public final class Client {
     private final LogOutput logOutput;
     private final Consumer<Client> onUnused;
     private @Nullable FlowOwner owner;
+    private @Nullable ProcessMonitor monitor;
     private int references;
     private boolean hasExplained;
 
@@ -68,7 +69,8 @@ public final class Client {
     /** Starts its faults, log and capture. That waits for its first file, so that looking at sysfs leaves no capture. */
     public FlowOwner owner() {
         if (owner == null) {
-            owner = device.stack().addOwner(settings.faults(), newMonitor());
+            monitor = newMonitor();
+            owner = device.stack().addOwner(settings.faults(), monitor);
         }
         return owner;
     }
@@ -83,10 +85,6 @@ public final class Client {
                 ? null
                 : new ProcessMonitor(
                         deviceName(), settings.log(), capture, line -> logOutput.write(tracePrefix() + line));
-    }
-
-    private @Nullable ProcessMonitor monitor() {
-        return owner == null ? null : owner.monitor();
     }
 
     public boolean tracesCalls() {
@@ -110,7 +108,7 @@ public final class Client {
 
     /** Adds to the trace of calls what happens between them. */
     public void trace(Cause what) {
-        if (tracesCalls() && monitor() instanceof ProcessMonitor monitor) {
+        if (tracesCalls() && monitor != null) {
             monitor.line(what.explain());
         }
     }
@@ -123,7 +121,7 @@ public final class Client {
 
     /** Runs an action, on any thread, once the log and the capture are written. */
     public void flush(Runnable then) {
-        if (monitor() instanceof ProcessMonitor monitor) {
+        if (monitor != null) {
             monitor.flush(then);
         } else {
             then.run();
@@ -146,7 +144,7 @@ public final class Client {
         if (owner != null) {
             device.stack().removeOwner(owner);
         }
-        if (monitor() instanceof ProcessMonitor monitor) {
+        if (monitor != null) {
             monitor.close(logOutput::close);
         } else {
             logOutput.close();

@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A GID table as programs see it. An entry keeps its index for as long as it is there, and an index may be empty. */
@@ -24,10 +23,13 @@ public final class GidSlots {
 
     /** The lowest index of a GID, or -1. */
     public int indexOf(Gid gid) {
-        return IntStream.range(0, LENGTH)
-                .filter(index -> entries[index] instanceof Entry entry && entry.gid.equals(gid))
-                .findFirst()
-                .orElse(-1);
+        for (int index = 0; index < LENGTH; index++) {
+            Entry entry = entries[index];
+            if (entry != null && entry.gid.equals(gid)) {
+                return index;
+            }
+        }
+        return -1;
     }
 
     public List<Gid> gids() {
@@ -47,7 +49,8 @@ public final class GidSlots {
     boolean removeIf(Predicate<Entry> gone) {
         boolean removed = false;
         for (int index = 0; index < LENGTH; index++) {
-            if (entries[index] instanceof Entry entry && gone.test(entry)) {
+            Entry entry = entries[index];
+            if (entry != null && gone.test(entry)) {
                 entries[index] = null;
                 removed = true;
             }

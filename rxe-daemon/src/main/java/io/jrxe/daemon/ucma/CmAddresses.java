@@ -130,7 +130,8 @@ final class CmAddresses {
     Gid expectedPeer() {
         ResolvedDestination found = Objects.requireNonNull(destination);
         Gid named = Gid.of(found.remote().getAddress());
-        boolean isRendezvous = found.port() instanceof Network.CmRoute route && route.isRendezvous();
+        Network.CmRoute route = found.port();
+        boolean isRendezvous = route != null && route.isRendezvous();
         return isRendezvous
                         && named.address().isLoopbackAddress()
                         && !device.stack().hasAddress(named)

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What the IDs of one ucma file share: their process, their limits and their events (Linux: ucma_file). */
 final class CmFileContext {
@@ -41,6 +42,13 @@ final class CmFileContext {
             throw new Errno(Errno.ENOENT, "This channel has no CM ID " + number + ".");
         }
         return id;
+    }
+
+    /** The ID that an unread CONNECT_REQUEST would have shown the program, or null for any other event. */
+    @Nullable
+    UserCmId unseenRequestOf(UserCmEvent event) {
+        UserCmId id = event.isRequest() ? ids.get(event.idNumber()) : null;
+        return id != null && id.userHandle == 0 && id.exchange != null ? id : null;
     }
 
     /** The caller has checked for room. */

@@ -121,20 +121,14 @@ public final class UcmaFile implements OpenFile {
     private void destroyId(CmRequest request) {
         UserCmId id = id(Ucma.DestroyId.ID, request.body);
         for (UserCmEvent event : context.withdraw(id.subjects(), request.call)) {
-            if (event.isRequest() && context.ids.get(event.idNumber()) instanceof UserCmId unseen) {
-                refuseUnseen(unseen);
+            UserCmId unseen = context.unseenRequestOf(event);
+            if (unseen != null) {
+                unseen.exchange().rejectAsNoListener();
+                unseen.destroy();
             }
         }
         id.destroy();
         request.respond(Ucma.DestroyId.RESPONSE, id.eventsRead);
-    }
-
-    /** The program has not read this request, and now never will. */
-    private static void refuseUnseen(UserCmId id) {
-        if (id.userHandle == 0 && id.exchange != null) {
-            id.exchange.rejectAsNoListener();
-            id.destroy();
-        }
     }
 
     private void listen(CmRequest request) {
@@ -245,9 +239,8 @@ public final class UcmaFile implements OpenFile {
             id.moveTo(context);
             for (UserCmEvent event : unread) {
                 // A request that the program has not read moves with its listener.
-                if (event.isRequest()
-                        && old.context.ids.get(event.idNumber()) instanceof UserCmId unseen
-                        && unseen.userHandle == 0) {
+                UserCmId unseen = old.context.unseenRequestOf(event);
+                if (unseen != null) {
                     unseen.moveTo(context);
                 }
                 context.report(event);

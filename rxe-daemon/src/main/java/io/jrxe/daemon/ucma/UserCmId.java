@@ -210,7 +210,8 @@ final class UserCmId extends EventSubject implements CmIdOwner {
 
     @Override
     public void report(CmEventData data) {
-        AddressVector route = data.datagramTarget() instanceof DatagramTarget target
+        DatagramTarget target = data.datagramTarget();
+        AddressVector route = target != null
                 ? target.addressVector()
                         .sourceGidIndex(
                                 Math.max(0, file.device.gids().indexOf(Objects.requireNonNull(addresses.source))))

@@ -105,7 +105,8 @@ final class QpAttributeCodec {
         QueryQpResponse.TIMEOUT.put(out, attributes.ackTimeout());
         QueryQpResponse.RETRY_CNT.put(out, attributes.retryCount());
         QueryQpResponse.RNR_RETRY.put(out, attributes.rnrRetryCount());
-        if (attributes.addressVector() instanceof AddressVector vector) {
+        AddressVector vector = attributes.addressVector();
+        if (vector != null) {
             AddressVectors.QP_DEST.write(QueryQpResponse.DEST.in(out), vector);
         }
         return out;

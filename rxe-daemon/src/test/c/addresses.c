@@ -29,13 +29,16 @@ SCENARIO(a_bind_to_loopback_or_the_wildcard_picks_no_device)
     }
 }
 
-SCENARIO(clashes_among_loopback_and_the_wildcard_give_eaddrnotavail)
+/* To Linux a loopback address is a wildcard. To the daemon it is an address like any other. */
+SCENARIO(clashes_with_the_wildcard_give_eaddrnotavail)
 {
     const char *hosts[] = {"127.0.0.1", "127.0.0.2", "0.0.0.0", "::"};
     for (int first = 0; first < LENGTH(hosts); first++) {
-        in_port_t port = bind_to_free_port(plain_id(), hosts[first]);
-        for (int second = 0; second < LENGTH(hosts); second++)
-            CHECK_EQUAL(try_bind(plain_id(), hosts[second], port), EADDRNOTAVAIL);
+        for (int second = 0; second < LENGTH(hosts); second++) {
+            in_port_t port = bind_to_free_port(plain_id(), hosts[first]);
+            int on_daemon = first >= 2 || second >= 2 ? EADDRNOTAVAIL : first == second ? EADDRINUSE : 0;
+            CHECK_EQUAL(try_bind(plain_id(), hosts[second], port), linux_or_daemon(EADDRNOTAVAIL, on_daemon));
+        }
     }
 }
 
@@ -61,7 +64,8 @@ SCENARIO(the_ipv6_wildcard_takes_ipv4_requests_unless_it_is_afonly)
 
     struct rdma_cm_id *v6 = listen_with(id_with(RDMA_OPTION_ID_AFONLY, 1), "::", 0);
     struct rdma_cm_id *client = start_connecting(new_client(rdma_get_src_port(v6)));
-    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status, CONSUMER_REJECT);
+    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status,
+                linux_or_daemon(CONSUMER_REJECT, NO_LISTENER));
 }
 
 SCENARIO(reuseaddr_shares_a_port_among_ids_that_do_not_listen)

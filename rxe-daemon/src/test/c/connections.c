@@ -42,7 +42,7 @@ SCENARIO(each_event_carries_the_peers_data_and_parameters)
     struct event request = expect(listener->channel, RDMA_CM_EVENT_CONNECT_REQUEST);
     struct rdma_conn_param seen = request.cm.param.conn;
     check_data(&request, "hello", REQUEST_DATA);
-    CHECK(seen.responder_resources == 5 && seen.initiator_depth == 3 && seen.flow_control == 1);
+    CHECK(seen.responder_resources == 5 && seen.initiator_depth == 3 && seen.flow_control == linux_or_daemon(1, 0));
     CHECK(seen.retry_count == 6 && seen.rnr_retry_count == 4 && seen.srq == 0 && seen.qp_num == client->qp->qp_num);
 
     struct rdma_cm_id *server = request.cm.id;
@@ -59,7 +59,7 @@ SCENARIO(each_event_carries_the_peers_data_and_parameters)
     struct event reply = expect(client->channel, RDMA_CM_EVENT_ESTABLISHED);
     seen = reply.cm.param.conn;
     check_data(&reply, "welcome", REPLY_DATA);
-    CHECK(seen.responder_resources == 2 && seen.initiator_depth == 4 && seen.flow_control == 1);
+    CHECK(seen.responder_resources == 2 && seen.initiator_depth == 4 && seen.flow_control == linux_or_daemon(1, 0));
     CHECK(seen.retry_count == 0 && seen.rnr_retry_count == 3 && seen.srq == 0 && seen.qp_num == server->qp->qp_num);
     check_is_bare(expect(server->channel, RDMA_CM_EVENT_ESTABLISHED));
 
@@ -326,7 +326,8 @@ SCENARIO(destroying_a_listener_rejects_its_unread_requests)
     int descriptor = listener->channel->fd;
     CHECK(is_readable(descriptor, PATIENCE_MILLIS));
     CHECK(rdma_destroy_id(listener) == 0 && !is_readable(descriptor, 0));
-    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status, CONSUMER_REJECT);
+    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status,
+                linux_or_daemon(CONSUMER_REJECT, NO_LISTENER));
 }
 
 static atomic_int destroyer;

@@ -86,7 +86,9 @@ SCENARIO(the_test_gid_is_the_address)
 {
     union ibv_gid gid = own_gid(open_device());
     union address mapped = address_of(format("::ffff:%s", test_address()), 0);
-    CHECK(memcmp(gid.raw, &mapped.v6.sin6_addr, sizeof gid.raw) == 0);
+    /* The default device takes a free address in 127/8. */
+    size_t fixed_bytes = strcmp(test_address(), "127.0.0.1") == 0 ? sizeof gid.raw - 3 : sizeof gid.raw;
+    CHECK(memcmp(gid.raw, &mapped.v6.sin6_addr, fixed_bytes) == 0);
 }
 
 SCENARIO(gids_0_and_1_both_carry_traffic)

@@ -88,6 +88,15 @@ static inline bool is_kernel_device(const struct ibv_context *context)
     return S_ISCHR(status.st_mode);
 }
 
+/* Picks what is expected where the daemon differs from Linux on purpose. */
+static inline long linux_or_daemon(long on_linux, long on_daemon)
+{
+    struct ibv_context *context = open_device();
+    bool is_linux = is_kernel_device(context);
+    CHECK(ibv_close_device(context) == 0);
+    return is_linux ? on_linux : on_daemon;
+}
+
 static inline union ibv_gid own_gid(struct ibv_context *context)
 {
     union ibv_gid gid;

@@ -59,13 +59,14 @@ SCENARIO(a_clash_on_one_real_address_gives_eaddrinuse)
     CHECK_EQUAL(try_bind(plain_id(), test_address(), rdma_get_src_port(new_listener())), EADDRINUSE);
 }
 
-SCENARIO(a_clash_with_loopback_or_the_wildcard_gives_eaddrnotavail)
+SCENARIO(a_clash_with_the_wildcard_gives_eaddrnotavail)
 {
     const char *hosts[] = {"0.0.0.0", "127.0.0.1", "::"};
     for (int i = 0; i < LENGTH(hosts); i++) {
-        CHECK_EQUAL(try_bind(plain_id(), hosts[i], rdma_get_src_port(new_listener())), EADDRNOTAVAIL);
+        long error = i == 1 ? linux_or_daemon(EADDRNOTAVAIL, 0) : EADDRNOTAVAIL;
+        CHECK_EQUAL(try_bind(plain_id(), hosts[i], rdma_get_src_port(new_listener())), error);
         in_port_t port = rdma_get_src_port(listen_with(plain_id(), hosts[i], 0));
-        CHECK_EQUAL(try_bind(plain_id(), test_address(), port), EADDRNOTAVAIL);
+        CHECK_EQUAL(try_bind(plain_id(), test_address(), port), error);
     }
 }
 
@@ -94,7 +95,8 @@ SCENARIO(a_listener_on_one_address_takes_no_request_for_another)
 {
     in_port_t port = rdma_get_src_port(new_listener());
     struct rdma_cm_id *client = start_connecting(resolve_with(plain_id(), second_address(), port));
-    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status, CONSUMER_REJECT);
+    CHECK_EQUAL(expect(client->channel, RDMA_CM_EVENT_REJECTED).cm.status,
+                linux_or_daemon(CONSUMER_REJECT, NO_LISTENER));
 }
 
 SCENARIO(a_route_holds_the_gids_of_its_addresses_and_the_ports_mtu)

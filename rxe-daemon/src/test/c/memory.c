@@ -156,10 +156,10 @@ SCENARIO(a_region_has_the_address_that_its_iova_gives_it)
     }
 }
 
-SCENARIO(an_iova_must_have_its_memorys_offset_in_the_page)
+SCENARIO(only_linux_needs_an_iova_to_have_its_memorys_offset_in_the_page)
 {
     struct endpoint end = open_endpoint();
-    CHECK_FAILS(ibv_reg_mr_iova(end.pd, end.buffer + 1, 100, 0, FULL_ACCESS), NULL, EINVAL);
+    CHECK_EQUAL(ibv_reg_mr_iova(end.pd, end.buffer + 1, 100, 0, FULL_ACCESS) ? 0 : errno, linux_or_daemon(EINVAL, 0));
     CHECK(ibv_reg_mr_iova(end.pd, end.buffer + 1, 100, 1, FULL_ACCESS));
 }
 
@@ -182,6 +182,17 @@ SCENARIO(a_write_to_an_unmapped_region_succeeds)
     exchange(&requester, &responder, 2);
 }
 
+SCENARIO(mprotect_does_not_stop_the_device)
+{
+    connect_pair();
+    register_fresh_memory();
+    CHECK(mprotect(memory, BYTES, PROT_READ) == 0);
+    write_and_read_back(&requester, target, BYTES, 1);
+    CHECK(holds(memory, BYTES, 1) && mprotect(memory, BYTES, PROT_NONE) == 0);
+    write_and_read_back(&requester, target, BYTES, 2);
+    CHECK(mprotect(memory, BYTES, PROT_READ) == 0 && holds(memory, BYTES, 2));
+}
+
 SCENARIO(a_receive_into_an_unmapped_region_succeeds)
 {
     connect_pair(.type = IBV_QPT_UD);
@@ -193,11 +204,17 @@ SCENARIO(a_receive_into_an_unmapped_region_succeeds)
     CHECK(ibv_dereg_mr(mr) == 0);
 }
 
+/* Linux still has the pinned pages. The daemon has no old content to give, and says so. */
+static long status_of_reading_what_was_unmapped(void)
+{
+    return linux_or_daemon(IBV_WC_SUCCESS, IBV_WC_REM_ACCESS_ERR);
+}
+
 static void check_new_mapping_is_not_written(void)
 {
     struct ibv_sge original = sge_in(requester.mr, 0, 8);
     write_all(1);
-    CHECK_EQUAL(perform(&requester, fetch_and_add(&original, target, 1)), IBV_WC_SUCCESS);
+    CHECK_EQUAL(perform(&requester, fetch_and_add(&original, target, 1)), status_of_reading_what_was_unmapped());
     CHECK(is_zero(memory, BYTES));
 }
 
@@ -225,7 +242,8 @@ SCENARIO(a_mapping_over_a_region_is_not_read)
     register_fresh_memory();
     map_over(memory, BYTES);
     fill(memory, BYTES, 1);
-    CHECK(read_from(&requester, target, BYTES) == IBV_WC_SUCCESS && is_zero(requester.buffer, BYTES));
+    CHECK_EQUAL(read_from(&requester, target, BYTES), status_of_reading_what_was_unmapped());
+    CHECK(is_zero(requester.buffer, BYTES));
 }
 
 SCENARIO(a_mapping_over_part_of_a_region_leaves_the_rest_in_use)

@@ -452,12 +452,13 @@ SCENARIO(a_send_invalidates_a_type_2_window_which_can_be_bound_again)
     CHECK_EQUAL(write_pattern(&requester, target, 8, 1), IBV_WC_REM_ACCESS_ERR);
 }
 
-SCENARIO(a_queue_pair_with_a_bound_type_2_window_cannot_be_destroyed)
+/* Linux refuses, and the daemon unbinds the window. */
+SCENARIO(destroying_a_queue_pair_leaves_no_type_2_window_bound_through_it)
 {
     prepare_window(IBV_MW_TYPE_2);
     bind_type_2(ibv_inc_rkey(window->rkey));
-    CHECK_EQUAL(ibv_destroy_qp(responder.qp), EBUSY);
-    CHECK(ibv_dealloc_mw(window) == 0 && ibv_destroy_qp(responder.qp) == 0);
+    CHECK_EQUAL(ibv_destroy_qp(responder.qp), linux_or_daemon(EBUSY, 0));
+    CHECK_EQUAL(ibv_dereg_mr(window_range.mr), linux_or_daemon(EINVAL, 0));
 }
 
 SCENARIO(a_type_2_window_may_be_zero_based)

@@ -15,17 +15,6 @@ static void offer(void *start)
     target = target_in(register_memory(responder.pd, memory, BYTES, FULL_ACCESS), 0);
 }
 
-SCENARIO(mprotect_does_not_stop_the_device)
-{
-    connect_pair();
-    offer(map_private(BYTES));
-    CHECK(mprotect(memory, BYTES, PROT_READ) == 0);
-    write_and_read_back(&requester, target, BYTES, 1);
-    CHECK(holds(memory, BYTES, 1) && mprotect(memory, BYTES, PROT_NONE) == 0);
-    write_and_read_back(&requester, target, BYTES, 2);
-    CHECK(mprotect(memory, BYTES, PROT_READ) == 0 && holds(memory, BYTES, 2));
-}
-
 SCENARIO(a_region_follows_its_pages_through_mremap)
 {
     connect_pair();

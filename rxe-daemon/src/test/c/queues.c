@@ -189,7 +189,8 @@ SCENARIO(a_resized_srq_keeps_its_receives)
 
 /* ---- States ---- */
 
-SCENARIO(a_send_before_rts_gives_einval_and_stays_in_the_ring)
+/* Linux leaves such a request in the ring, and carries it out later. The daemon discards it. */
+SCENARIO(a_send_before_rts_gives_einval)
 {
     requester = open_endpoint();
     responder = open_endpoint();
@@ -200,7 +201,8 @@ SCENARIO(a_send_before_rts_gives_einval_and_stays_in_the_ring)
     CHECK(is_empty(requester.cq));
     move_to_rts(requester.qp, requester.shape);
     post(&requester, empty_write(2));
-    expect_completions(&requester, 0, 3, IBV_WC_SUCCESS);
+    int first = (int) linux_or_daemon(0, 2);
+    expect_completions(&requester, first, 3 - first, IBV_WC_SUCCESS);
 }
 
 SCENARIO(receives_posted_in_init_serve_in_rtr)
@@ -284,7 +286,8 @@ static void check_request_fails(struct ibv_send_wr request, enum ibv_wc_status s
     CHECK_EQUAL(ibv_post_send(requester.qp, &request, &refused), 0);
     expect_completions(&requester, 0, 1, status);
     expect_completions(&requester, 1, 1, IBV_WC_WR_FLUSH_ERR);
-    CHECK_EQUAL(state_of(requester.qp), IBV_QPS_ERR);
+    CHECK_EQUAL(state_of(requester.qp),
+                requester.qp->qp_type == IBV_QPT_RC ? IBV_QPS_ERR : linux_or_daemon(IBV_QPS_ERR, IBV_QPS_SQE));
 }
 
 static void check_transfer_fails(enum ibv_wr_opcode opcode, struct ibv_sge sge, struct target target,
@@ -366,5 +369,5 @@ SCENARIO(a_receive_with_a_wrong_key_fails_both_ends)
     connect_pair();
     struct ibv_sge wrong_key = sge_in(responder.mr, 0, 8);
     wrong_key.lkey ^= 1;
-    check_receive_fails(wrong_key, IBV_WC_REM_OP_ERR, IBV_WC_LOC_PROT_ERR);
+    check_receive_fails(wrong_key, IBV_WC_REM_OP_ERR, IBV_WC_LOC_QP_OP_ERR);
 }

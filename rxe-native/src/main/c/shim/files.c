@@ -99,13 +99,11 @@ static struct file *slot_for(int descriptor)
     return *block + descriptor % BLOCK_FILES;
 }
 
-/* Takes the file that came with a reply, and returns its descriptor or a negative errno. */
-static long adopt(const struct reply_message *message)
+/* Takes over a descriptor, and a uverbs file's doorbell socket. Returns the first, or a negative errno. */
+static long remember(int descriptor, enum jrxe_kind kind, uint64_t number, int doorbell)
 {
-    int descriptor = message->descriptors[0];
-    int doorbell = above_standard_streams(message->descriptors[1]);
-    bool is_uverbs = message->reply.kind == JRXE_UVERBS;
-    struct file *file = is_uverbs && doorbell < 0 ? NULL : slot_for(descriptor);
+    bool is_uverbs = kind == JRXE_UVERBS;
+    struct file *file = slot_for(descriptor);
     void *header = file && is_uverbs ? map(JRXE_HEADER_BYTES, MAP_SHARED, descriptor) : NULL;
     if (!file || (is_uverbs && !header)) {
         syscall(SYS_close, descriptor);
@@ -113,14 +111,25 @@ static long adopt(const struct reply_message *message)
         return file ? -ENOMEM : -EMFILE;
     }
     forget(file);
-    file->number = message->reply.file;
+    file->number = number;
     file->identity = identity_of(descriptor);
     file->is_lost = false;
     file->doorbell_socket = doorbell;
-    file->doorbell_identity = is_uverbs ? identity_of(doorbell) : file->identity;
+    file->doorbell_identity = doorbell >= 0 ? identity_of(doorbell) : file->identity;
     file->header = header;
-    file->kind = message->reply.kind;
+    file->kind = kind;
     return descriptor;
+}
+
+/* A descriptor that did not arrive would have been one too many for the process. */
+static long adopt(const struct reply_message *message)
+{
+    int doorbell = above_standard_streams(message->descriptors[1]);
+    if (message->reply.kind == JRXE_UVERBS && doorbell < 0) {
+        syscall(SYS_close, message->descriptors[0]);
+        return -EMFILE;
+    }
+    return remember(message->descriptors[0], message->reply.kind, message->reply.file, doorbell);
 }
 
 int open_device(enum jrxe_kind kind, int flags)
@@ -298,6 +307,63 @@ INTERPOSE(int, close, (int descriptor))
     if (file)
         forget(file);
     return next_close()(descriptor);
+}
+
+/* The doorbell socket keeps a uverbs file open, so it outlasts an exec if the program's descriptor does. */
+static void share_close_on_exec(int descriptor)
+{
+    struct file *file = file_behind(descriptor);
+    if (file && file->kind == JRXE_UVERBS && has_identity(file->doorbell_socket, file->doorbell_identity))
+        syscall(SYS_fcntl, file->doorbell_socket, F_SETFD, syscall(SYS_fcntl, descriptor, F_GETFD));
+}
+
+static int after_duplicating(int original, int copy)
+{
+    if (copy < 0 || copy == original || !(remembered(original) || remembered(copy)) || !owns_memory())
+        return copy;
+    struct file *file = file_behind(original);
+    if (!file) {
+        file_behind(copy);
+        return copy;
+    }
+    bool has_doorbell = file->kind == JRXE_UVERBS && has_identity(file->doorbell_socket, file->doorbell_identity);
+    int doorbell =
+        has_doorbell ? (int) syscall(SYS_fcntl, file->doorbell_socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    long result = remember(copy, file->kind, file->number, doorbell);
+    share_close_on_exec(copy);
+    return (int) (result < 0 ? fail(result) : result);
+}
+
+INTERPOSE(int, dup, (int original))
+{
+    return after_duplicating(original, next_dup()(original));
+}
+
+INTERPOSE(int, dup2, (int original, int copy))
+{
+    return after_duplicating(original, next_dup2()(original, copy));
+}
+
+INTERPOSE(int, dup3, (int original, int copy, int flags))
+{
+    return after_duplicating(original, next_dup3()(original, copy, flags));
+}
+
+static int after_fcntl(int descriptor, int command, int result)
+{
+    if (command == F_SETFD && result == 0)
+        share_close_on_exec(descriptor);
+    return command == F_DUPFD || command == F_DUPFD_CLOEXEC ? after_duplicating(descriptor, result) : result;
+}
+
+INTERPOSE(int, fcntl, (int descriptor, int command, long argument))
+{
+    return after_fcntl(descriptor, command, next_fcntl()(descriptor, command, argument));
+}
+
+INTERPOSE(int, fcntl64, (int descriptor, int command, long argument))
+{
+    return after_fcntl(descriptor, command, next_fcntl64()(descriptor, command, argument));
 }
 
 /* The libraries check that they have opened the character device that sysfs names, which is /dev/null. */

@@ -1,6 +1,8 @@
 /* Shows the daemon's device, and no other, wherever programs look for one: in /sys, in /dev and through netlink. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <link.h>
 #include <linux/netlink.h>
 #include <stdatomic.h>
@@ -48,6 +50,8 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
     return moved;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists of parameters.
+
 /* These functions take integers and pointers only, so spare words pass on whatever follows the path. */
 #define REDIRECT(name, parameters, arguments, opens) \
     INTERPOSE(long, name, parameters) \
@@ -68,7 +72,7 @@ static const char *redirect(const char *path, char moved[PATH_BYTES])
 PATH_FIRST(open, true) PATH_FIRST(open64, true) PATH_FIRST(__open_2, true) PATH_FIRST(__open64_2, true)
 PATH_SECOND(openat, true) PATH_SECOND(openat64, true) PATH_SECOND(__openat_2, true) PATH_SECOND(__openat64_2, true)
 PATH_FIRST(fopen, false) PATH_FIRST(fopen64, false) PATH_FIRST(opendir, false) PATH_FIRST(chdir, false)
-PATH_FIRST(scandir, false) PATH_FIRST(scandir64, false) PATH_FIRST(glob, false) PATH_FIRST(glob64, false)
+PATH_FIRST(scandir, false) PATH_FIRST(scandir64, false) 
 PATH_FIRST(stat, false) PATH_FIRST(stat64, false) PATH_FIRST(lstat, false) PATH_FIRST(lstat64, false)
 PATH_SECOND(fstatat, false) PATH_SECOND(fstatat64, false) PATH_SECOND(statx, false)
 PATH_FIRST(access, false) PATH_FIRST(eaccess, false) PATH_FIRST(euidaccess, false) PATH_SECOND(faccessat, false)
@@ -87,10 +91,34 @@ OLD_STAT(__xstat, (int version, const char *path, struct stat *status), stat(pat
 OLD_STAT(__lxstat, (int version, const char *path, struct stat *status), lstat(path, status))
 OLD_STAT(__fxstat, (int version, int descriptor, struct stat *status), fstat(descriptor, status))
 OLD_STAT(__fxstatat, (int version, int at, const char *path, struct stat *status, int flags), fstatat(at, path, status, flags))
-    // clang-format on
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
-    /* Where the kernel answers, the libraries take its list of devices and never look in sysfs. */
-    INTERPOSE(int, socket, (int domain, int type, int protocol))
+/* glob reads directories behind the shim's back, unless it is given the functions to use. */
+#define GLOB(name) \
+    INTERPOSE(int, name, (const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)) \
+    { \
+        if (is_rdma_path(pattern) && !(flags & GLOB_ALTDIRFUNC)) { \
+            found->gl_opendir = (void *(*) (const char *) ) opendir; \
+            found->gl_readdir = (struct dirent * (*) (void *) ) readdir; \
+            found->gl_closedir = close_directory; \
+            found->gl_stat = stat; \
+            found->gl_lstat = lstat; \
+            flags |= GLOB_ALTDIRFUNC; \
+        } \
+        return next_##name()(pattern, flags, on_error, found); \
+    }
+
+                                                            static void close_directory(void *directory)
+{
+    closedir(directory);
+}
+
+GLOB(glob)
+GLOB(glob64)
+
+/* Where the kernel answers, the libraries take its list of devices and never look in sysfs. */
+INTERPOSE(int, socket, (int domain, int type, int protocol))
 {
     if (domain == AF_NETLINK && protocol == NETLINK_RDMA) {
         errno = EPROTONOSUPPORT;

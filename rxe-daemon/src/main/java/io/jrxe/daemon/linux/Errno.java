@@ -25,6 +25,7 @@ public final class Errno extends RuntimeException {
     public static final int EADDRINUSE = 98;
     public static final int EADDRNOTAVAIL = 99;
     public static final int ECONNABORTED = 103;
+    public static final int EISCONN = 106;
     public static final int ETIMEDOUT = 110;
     public static final int ENOTRECOVERABLE = 131;
 

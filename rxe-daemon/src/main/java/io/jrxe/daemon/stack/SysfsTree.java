@@ -97,6 +97,7 @@ final class SysfsTree {
         files.put("node_guid", guid);
         files.put("sys_image_guid", guid);
         files.put("fw_ver", "");
+        files.put("subsystem", LINK + "../../infiniband");
         files.put("parent", device.interfaceName());
         // With this, the rxe provider takes a device of any name.
         files.put("device/modalias", "rdma_device:Nrxe");

@@ -172,11 +172,10 @@ public final class UcmaFile implements OpenFile {
     }
 
     private void notifyOf(ByteBuffer in) {
-        if (Ucma.Notify.EVENT.getInt(in) != Ibv.IBV_EVENT_COMM_EST
-                || !(id(Ucma.Notify.ID, in).exchange() instanceof CmConnection connection)) {
-            throw Errno.invalid("Only IBV_EVENT_COMM_EST can be notified, and only on a connection.");
+        if (Ucma.Notify.EVENT.getInt(in) != Ibv.IBV_EVENT_COMM_EST) {
+            throw Errno.invalid("Only IBV_EVENT_COMM_EST can be notified.");
         }
-        connection.onFirstPacket();
+        id(Ucma.Notify.ID, in).notifyFirstPacket();
     }
 
     private void getEvent(CmRequest request) {

@@ -15,13 +15,12 @@ import io.jrxe.daemon.client.Call;
 import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.stack.Device;
-import io.jrxe.daemon.stack.Stack;
 import io.jrxe.engine.ManagedQp;
 import io.jrxe.observe.Cause;
-import io.jrxe.transport.Qp;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.verbs.cm.PortSpace;
@@ -64,8 +63,10 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     /** The listener whose request made this ID, until the request is reported. */
     private @Nullable UserCmId listener;
 
-    /** Events that came before the program accepted the request, when it had no pointer for them. */
-    private final List<UserCmEvent> heldEvents = new ArrayList<>(0);
+    /** Whether the peer withdrew its request before it was accepted. As on Linux, that gives no event. */
+    private boolean isWithdrawn;
+
+    private boolean isEstablished;
 
     UserCmId(CmFileContext file, long userHandle, PortSpace space, CmIdOptions options) {
         super(file.handles.take(), userHandle);
@@ -182,23 +183,30 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         state = State.IN_EXCHANGE;
     }
 
+    /** As on Linux, a request that cannot be accepted is rejected. */
     void accept(long pointer, ConnectionParams params) {
-        exchange().accept(params);
+        CmExchange request = exchange();
+        if (isWithdrawn) {
+            throw Errno.invalid("The peer has withdrawn its request.");
+        }
+        try {
+            request.accept(params);
+        } catch (IllegalArgumentException e) {
+            request.reject(new byte[0]);
+            throw e;
+        }
         userHandle = pointer;
-        heldEvents.forEach(file::report);
-        heldEvents.clear();
-        establishOnFirstPacket(params.qpNumber());
     }
 
-    /** Linux leaves this to the program's {@code rdma_notify}, which few make, so that a lost RTU stalls them. */
-    private void establishOnFirstPacket(int qpNumber) {
-        Stack stack = file.device.stack();
-        Qp qp = stack.engine().pools().qps.find(qpNumber);
-        if (qp != null
-                && exchange instanceof CmConnection connection
-                && file.client.owner().equals(stack.owners().ofQp(qpNumber))) {
-            qp.onFirstPacket(() -> stack.later(connection::onFirstPacket));
+    /** The program's QP has received a packet, which may have overtaken the RTU. */
+    void notifyFirstPacket() {
+        if (!(exchange() instanceof CmConnection connection)) {
+            throw Errno.invalid("A UD look-up makes no connection.");
         }
+        if (isEstablished) {
+            throw new Errno(Errno.EISCONN, "The connection is established already.");
+        }
+        connection.onFirstPacket();
     }
 
     /** Where its QP's packets go, by the device's GID table. */
@@ -216,11 +224,10 @@ final class UserCmId extends EventSubject implements CmIdOwner {
                         .sourceGidIndex(
                                 Math.max(0, file.device.gids().indexOf(Objects.requireNonNull(addresses.source))))
                 : null;
-        UserCmEvent event = UserCmEvent.of(listener == null ? this : listener, number, data, space, route);
-        if (listener == null && userHandle == 0) {
-            heldEvents.add(event);
-        } else {
-            file.report(event);
+        isEstablished |= data.type() == CmEvent.Type.ESTABLISHED;
+        isWithdrawn = listener == null && userHandle == 0;
+        if (!isWithdrawn) {
+            file.report(UserCmEvent.of(listener == null ? this : listener, number, data, space, route));
         }
         listener = null;
     }

@@ -16,8 +16,10 @@ import io.jrxe.memory.Mr;
 import io.jrxe.memory.Pd;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
+import java.util.Set;
 
 /** The commands for PDs, MRs and MWs. */
 final class MemoryCommands {
@@ -103,11 +105,14 @@ final class MemoryCommands {
         if ((accessBits & ~KNOWN_ACCESS) != 0) {
             throw Errno.invalid("The access flags 0x%x are unknown.".formatted(accessBits & ~KNOWN_ACCESS));
         }
+        if (start == 0 && length == 0) {
+            throw Errno.invalid("A region of no bytes at NULL cannot be registered.");
+        }
         if (start < 0 || length < 0 || start + length < 0) {
             throw Errno.invalid(
                     "%s bytes at 0x%x reach beyond the address space.".formatted(Long.toUnsignedString(length), start));
         }
-        boolean writable = AccessBits.toSet(accessBits).contains(Access.LOCAL_WRITE);
+        boolean writable = (accessBits & AccessBits.of(Set.of(Access.LOCAL_WRITE, Access.WINDOW_BIND))) != 0;
         if ((accessBits & Ibv.IBV_ACCESS_ON_DEMAND) == 0 && length > 0 && !call.canRegister(start, length, writable)) {
             throw new Errno(
                     Errno.EFAULT,
@@ -149,8 +154,13 @@ final class MemoryCommands {
         request.respond(out);
     }
 
+    /** Where other objects give EBUSY, an MR with a bound window gives EINVAL on Linux. */
     void deregister(Request request) {
-        context.destroy(request, context.mrs, context.mrs.get(Uverbs.DeregMr.MR_HANDLE.getInt(request.body)));
+        try {
+            context.destroy(request, context.mrs, context.mrs.get(Uverbs.DeregMr.MR_HANDLE.getInt(request.body)));
+        } catch (VerbsException busy) {
+            throw Errno.invalid(String.valueOf(busy.getMessage()));
+        }
     }
 
     void allocateWindow(Request request) {

@@ -1,4 +1,5 @@
 /* What the daemon offers beyond Linux 6.12's rdma_rxe, such as on-demand paging and re-registration. */
+#include "cm.h"
 #include "rings.h"
 #include "scenario.h"
 
@@ -210,4 +211,18 @@ SCENARIO(a_receive_posted_in_the_error_state_is_flushed)
         CHECK_EQUAL(completion.status, IBV_WC_WR_FLUSH_ERR);
         CHECK_EQUAL(completion.wr_id, id);
     }
+}
+
+/* ---- The connection manager ---- */
+
+/* On Linux the RTU waits for the client to read its event. The in-process library does not, and programs rely on it. */
+SCENARIO(a_client_that_reads_no_event_is_still_connected)
+{
+    struct rdma_cm_id *listener = new_listener(), *client = start_connecting(new_client(rdma_get_src_port(listener)));
+    struct rdma_cm_id *server = accept_request(next_request(listener));
+    await_established(server);
+    check_data_flows(client->qp, server->qp);
+    struct event reply = expect(client->channel, RDMA_CM_EVENT_ESTABLISHED);
+    CHECK_EQUAL(reply.cm.param.conn.qp_num, server->qp->qp_num);
+    check_data_flows(client->qp, server->qp);
 }

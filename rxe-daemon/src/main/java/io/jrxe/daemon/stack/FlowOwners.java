@@ -41,6 +41,10 @@ public final class FlowOwners {
         byQp.remove(number);
     }
 
+    public @Nullable FlowOwner ofQp(int number) {
+        return byQp.get(number);
+    }
+
     /** One that names no QP goes to every process that has a log. */
     void report(Incident incident) {
         FlowOwner owner = byQp.get(incident.qpNumber());

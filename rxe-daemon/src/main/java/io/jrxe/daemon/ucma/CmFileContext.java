@@ -26,6 +26,9 @@ final class CmFileContext {
     final Map<Integer, UserCmId> ids = new LinkedHashMap<>();
     final Map<Integer, Membership> memberships = new HashMap<>();
 
+    /** Whether the program has read no event since it left a CONNECT_RESPONSE unread for long. */
+    boolean isLeftUnread;
+
     private final EventQueue<UserCmEvent> events;
 
     CmFileContext(OpenFiles files, OpenFile file, CmHandles handles, Call call) {
@@ -87,6 +90,7 @@ final class CmFileContext {
         EventSubject subject = events.peek().subject();
         subject.eventsUnread--;
         subject.eventsRead++;
+        isLeftUnread = false;
         events.removeOldest(call);
     }
 

@@ -180,7 +180,12 @@ public final class UcmaFile implements OpenFile {
 
     private void getEvent(CmRequest request) {
         UserCmEvent event = context.oldestEvent();
-        request.respond(Ucma.GetEvent.RESPONSE, event.toResponse(), Ucma.EventResponse.RESERVED.offset());
+        ByteBuffer out = event.toResponse();
+        if (event.type() == RdmaCm.Event.CONNECT_RESPONSE.ordinal()) {
+            Ucma.EventResponse.EVENT.put(
+                    out, context.id(event.idNumber()).takeResponse().ordinal());
+        }
+        request.respond(Ucma.GetEvent.RESPONSE, out, Ucma.EventResponse.RESERVED.offset());
         context.onOldestEventRead(request.call);
         request.call.outcome(event.cause());
     }

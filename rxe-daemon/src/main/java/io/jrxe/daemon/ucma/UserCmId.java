@@ -54,6 +54,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     final List<Membership> memberships = new ArrayList<>(0);
     CmFileContext file;
     State state = State.IDLE;
+    boolean isEstablished;
 
     @Nullable
     CmExchange exchange;
@@ -66,7 +67,8 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     /** Whether the peer withdrew its request before it was accepted. As on Linux, that gives no event. */
     private boolean isWithdrawn;
 
-    private boolean isEstablished;
+    private @Nullable UnreadResponse unreadResponse;
+    private int connectingQp;
 
     UserCmId(CmFileContext file, long userHandle, PortSpace space, CmIdOptions options) {
         super(file.handles.take(), userHandle);
@@ -176,6 +178,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
 
     void connect(ConnectionParams params) {
         require(State.ROUTE_RESOLVED, "Connect an ID once, after rdma_resolve_route.");
+        connectingQp = params.qpNumber();
         boolean nobodyListens = addresses.isRefused();
         CmAddressPair pair = Objects.requireNonNull(addresses.destination)
                 .addressesFrom(Objects.requireNonNull(addresses.local).getPort());
@@ -225,11 +228,28 @@ final class UserCmId extends EventSubject implements CmIdOwner {
                                 Math.max(0, file.device.gids().indexOf(Objects.requireNonNull(addresses.source))))
                 : null;
         isEstablished |= data.type() == CmEvent.Type.ESTABLISHED;
+        stopWatchingResponse();
+        if (data.type() == CmEvent.Type.CONNECT_RESPONSE) {
+            unreadResponse = new UnreadResponse(this, connectingQp);
+        }
         isWithdrawn = listener == null && userHandle == 0;
         if (!isWithdrawn) {
             file.report(UserCmEvent.of(listener == null ? this : listener, number, data, space, route));
         }
         listener = null;
+    }
+
+    /** Returns the type that the program is shown for its CONNECT_RESPONSE, which it is about to read. */
+    RdmaCm.Event takeResponse() {
+        stopWatchingResponse();
+        return isEstablished ? RdmaCm.Event.ESTABLISHED : RdmaCm.Event.CONNECT_RESPONSE;
+    }
+
+    private void stopWatchingResponse() {
+        if (unreadResponse != null) {
+            unreadResponse.cancel();
+            unreadResponse = null;
+        }
     }
 
     @Override
@@ -292,6 +312,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     /** Rejects an unanswered request, ends a connection, and leaves its groups. Its events have been withdrawn. */
     void destroy() {
         state = State.DESTROYED;
+        stopWatchingResponse();
         addresses.release();
         if (exchange != null) {
             exchange.close();

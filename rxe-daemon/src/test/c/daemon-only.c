@@ -3,6 +3,10 @@
 #include "rings.h"
 #include "scenario.h"
 
+#include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+#include <sys/ioctl.h>
+
 #define BYTES (4 * PAGE)
 
 enum { ON_DEMAND_ACCESS = FULL_ACCESS | IBV_ACCESS_ON_DEMAND };
@@ -225,4 +229,28 @@ SCENARIO(a_client_that_reads_no_event_is_still_connected)
     struct event reply = expect(client->channel, RDMA_CM_EVENT_ESTABLISHED);
     CHECK_EQUAL(reply.cm.param.conn.qp_num, server->qp->qp_num);
     check_data_flows(client->qp, server->qp);
+}
+
+/* ---- Advice ---- */
+
+/* Makes the ioctl of ibv_advise_mr, which the rxe provider of rdma-core 44 lacks. */
+static int advise(struct ibv_pd *pd, struct ibv_sge sge)
+{
+    struct {
+        struct ib_uverbs_ioctl_hdr header;
+        struct ib_uverbs_attr attributes[3];
+    } command = {
+        {.length = sizeof command, .object_id = UVERBS_OBJECT_MR, .method_id = UVERBS_METHOD_ADVISE_MR, .num_attrs = 3},
+        {{.attr_id = UVERBS_ATTR_ADVISE_MR_PD_HANDLE, .data = pd->handle},
+         {.attr_id = UVERBS_ATTR_ADVISE_MR_ADVICE, .len = 8, .data = IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE},
+         {.attr_id = UVERBS_ATTR_ADVISE_MR_SGE_LIST, .len = sizeof sge, .data = (uintptr_t) &sge}}};
+    return ioctl(pd->context->cmd_fd, RDMA_VERBS_IOCTL, &command) == 0 ? 0 : errno;
+}
+
+SCENARIO(advice_is_taken_only_within_an_on_demand_region)
+{
+    register_explicitly();
+    CHECK_EQUAL(advise(responder.pd, sge_in(region, 0, BYTES)), 0);
+    CHECK_EQUAL(advise(responder.pd, sge_in(region, 1, BYTES)), EFAULT);
+    CHECK_EQUAL(advise(responder.pd, sge_in(responder.mr, 0, 8)), EINVAL);
 }

@@ -20,6 +20,9 @@ enum { BLOCK_FILES = 1024, BLOCKS = 1024 };
 /* From ib_user_verbs.h and verbs.h. */
 enum { POST_SEND = 28, EVENT_DEVICE_FATAL = 8 };
 
+/* From rdma_user_ioctl_cmds.h. */
+#define RDMA_VERBS_IOCTL 0xC0181B01
+
 struct post_send {
     uint32_t command, words;
     uint64_t response;
@@ -299,6 +302,16 @@ INTERPOSE(ssize_t, read, (int descriptor, void *buffer, size_t bytes))
         if (result != -EAGAIN)
             return result < 0 ? fail(result) : result;
     }
+}
+
+/* The libraries fall back on write for all but a few commands, which the daemon knows. */
+INTERPOSE(int, ioctl, (int descriptor, unsigned long request, void *argument))
+{
+    struct file *file = (uint32_t) request == RDMA_VERBS_IOCTL ? file_behind(descriptor) : NULL;
+    if (!file)
+        return next_ioctl()(descriptor, request, argument);
+    long result = forward(JRXE_IOCTL, descriptor, file, argument, 0);
+    return (int) (result < 0 ? fail(result) : 0);
 }
 
 INTERPOSE(int, close, (int descriptor))

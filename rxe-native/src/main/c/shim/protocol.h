@@ -12,6 +12,7 @@ enum jrxe_operation {
     JRXE_OPEN,  /* opens a file of the kind in `length` */
     JRXE_WRITE, /* a command */
     JRXE_READ,  /* takes an event */
+    JRXE_IOCTL, /* RDMA_VERBS_IOCTL */
     JRXE_UNMAP, /* the range is about to be unmapped or replaced */
     JRXE_EXIT,  /* answered once the process's posts have been taken, and its log and capture written */
     JRXE_PING,  /* this and the next two need no JRXE_HELLO */

@@ -20,7 +20,6 @@ import io.jrxe.verbs.cm.CmChannel;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The handle of a device, on real sockets or in a simulation. */
@@ -118,19 +117,11 @@ public final class RxeDevice implements Device {
 
     @Override
     public Map<String, Long> counters() {
-        return runtime.inspect(() -> runtime.engine().services().counters().snapshot());
+        return runtime.counters();
     }
 
-    /** The counters of every QP, by its number. */
-    public Map<Integer, Map<String, Long>> qpCounters() {
-        return runtime.inspect(() -> {
-            Map<Integer, Map<String, Long>> byNumber = new TreeMap<>();
-            context.pools()
-                    .qps
-                    .live()
-                    .forEach(qp -> byNumber.put(qp.number(), qp.counters().snapshot()));
-            return byNumber;
-        });
+    public DeviceRuntime runtime() {
+        return runtime;
     }
 
     /** How many verbs objects have not been cleaned up. */

@@ -43,7 +43,7 @@ public final class KeyTable {
     }
 
     /** The MR that an SGE names, checked for its PD, access flags and range (rxe: lookup_mr). */
-    Mr local(Pd userPd, int key, long address, long bytes, int rights) throws MemoryFault {
+    public Mr local(Pd userPd, int key, long address, long bytes, int rights) throws MemoryFault {
         Mr region = lookUp(regions, key, "lkey");
         region.check(userPd, address, bytes, rights);
         return region;

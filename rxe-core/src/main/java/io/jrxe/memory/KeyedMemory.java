@@ -40,7 +40,7 @@ public abstract class KeyedMemory extends VerbsObject {
         return access;
     }
 
-    final Backing backing() {
+    public final Backing backing() {
         return backing;
     }
 

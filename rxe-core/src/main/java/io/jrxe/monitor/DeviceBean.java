@@ -1,7 +1,5 @@
 package io.jrxe.monitor;
 
-import io.jrxe.config.LinkKind;
-import io.jrxe.device.RxeDevice;
 import io.jrxe.observe.Counter;
 import io.jrxe.verbs.Gid;
 import java.util.Arrays;
@@ -33,13 +31,12 @@ final class DeviceBean implements DynamicMBean {
     private static final String QUEUE_PAIRS = "queue_pairs";
     private static final String QP_NUMBER = "qp_number";
 
-    private final RxeDevice device;
-    private final LinkKind link;
+    private final JmxDevice device;
     private final TabularType tableType;
 
-    DeviceBean(RxeDevice device, LinkKind link) throws OpenDataException {
+    DeviceBean(JmxDevice device) throws OpenDataException {
         this.device = device;
-        this.link = link;
+
         String[] columns = Stream.concat(Stream.of(QP_NUMBER), counterNames()).toArray(String[]::new);
         OpenType<?>[] types = new OpenType<?>[columns.length];
         Arrays.fill(types, SimpleType.LONG);
@@ -69,7 +66,7 @@ final class DeviceBean implements DynamicMBean {
 
     @Override
     public Object getAttribute(String name) throws AttributeNotFoundException {
-        Object value = valueOf(name, device.counters());
+        Object value = valueOf(name, device.runtime().counters());
         if (value == null) {
             throw new AttributeNotFoundException(name);
         }
@@ -79,7 +76,7 @@ final class DeviceBean implements DynamicMBean {
     /** The counters come from one snapshot. */
     @Override
     public AttributeList getAttributes(String[] names) {
-        Map<String, Long> counters = device.counters();
+        Map<String, Long> counters = device.runtime().counters();
         var found = new AttributeList();
         for (String name : names) {
             Object value = valueOf(name, counters);
@@ -92,8 +89,8 @@ final class DeviceBean implements DynamicMBean {
 
     private @Nullable Object valueOf(String name, Map<String, Long> counters) {
         return switch (name) {
-            case LINK -> link.name().toLowerCase(Locale.ROOT);
-            case GIDS -> device.gids().stream().map(Gid::toString).toArray(String[]::new);
+            case LINK -> device.link().name().toLowerCase(Locale.ROOT);
+            case GIDS -> device.gids().get().stream().map(Gid::toString).toArray(String[]::new);
             case QUEUE_PAIRS -> queuePairs();
             default -> counters.get(name);
         };
@@ -101,7 +98,7 @@ final class DeviceBean implements DynamicMBean {
 
     private TabularData queuePairs() {
         var table = new TabularDataSupport(tableType);
-        device.qpCounters().forEach((number, counters) -> {
+        device.runtime().qpCounters().forEach((number, counters) -> {
             Map<String, Long> row = new HashMap<>(counters);
             row.put(QP_NUMBER, (long) number);
             try {

@@ -1,7 +1,5 @@
 package io.jrxe.monitor;
 
-import io.jrxe.config.LinkKind;
-import io.jrxe.device.RxeDevice;
 import io.jrxe.observe.Cause;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.ForkJoinPool;
@@ -17,35 +15,34 @@ import org.jspecify.annotations.Nullable;
  * Registers a device in the platform MBean server. Starting that server takes longer than opening a device. So by
  * default the device only checks, once a second, whether a console or an exporter has started it.
  */
-final class JmxRegistration {
-    private final RxeDevice device;
-    private final LinkKind link;
+public final class JmxRegistration {
+    private final JmxDevice device;
     private final Consumer<Cause> warnings;
     private @Nullable Runnable undo;
     private boolean closed;
 
-    JmxRegistration(RxeDevice device, LinkKind link, Consumer<Cause> warnings) {
+    public JmxRegistration(JmxDevice device, Consumer<Cause> warnings) {
         this.device = device;
-        this.link = link;
         this.warnings = warnings;
     }
 
-    synchronized void start(boolean atOnce) {
+    public synchronized void start(boolean atOnce) {
+        if (closed) {
+            return;
+        }
         if (atOnce) {
-            undo = Server.register(device, link, warnings);
+            undo = Server.register(device, warnings);
         } else {
             Future<?> poll = ForkJoinPool.commonPool().schedule(this::poll, 1, TimeUnit.SECONDS);
             undo = () -> poll.cancel(false);
         }
     }
 
-    private synchronized void poll() {
-        if (!closed) {
-            start(Server.isRunning());
-        }
+    private void poll() {
+        start(Server.isRunning());
     }
 
-    synchronized void close() {
+    public synchronized void close() {
         closed = true;
         if (undo != null) {
             undo.run();
@@ -59,11 +56,11 @@ final class JmxRegistration {
         }
 
         /** Returns what unregisters it, or null if it could not be registered. */
-        static @Nullable Runnable register(RxeDevice device, LinkKind link, Consumer<Cause> warnings) {
+        static @Nullable Runnable register(JmxDevice device, Consumer<Cause> warnings) {
             try {
                 String id = "io.jrxe:type=Device,name=%s,guid=%016x".formatted(device.name(), device.guid());
                 var name = new ObjectName(id);
-                ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(device, link), name);
+                ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(device), name);
                 return () -> unregister(name);
             } catch (JMException e) {
                 warnings.accept(Cause.of("The device is not visible in JMX: %s.", e.toString()));

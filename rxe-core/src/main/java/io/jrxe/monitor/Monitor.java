@@ -61,7 +61,8 @@ public final class Monitor implements AutoCloseable {
     /** Offers the counters through JMX. */
     public void registerJmx(RxeDevice device, LinkKind link) {
         if (settings.jmx().orElse(true)) {
-            var registration = new JmxRegistration(device, link, this::warn);
+            var registration = new JmxRegistration(
+                    new JmxDevice(device.name(), device.guid(), link, device::gids, device.runtime()), this::warn);
             jmx = registration;
             registration.start(settings.jmx().isPresent());
         }

@@ -13,6 +13,8 @@ import io.jrxe.port.TxQueue;
 import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.function.BooleanSupplier;
@@ -86,6 +88,22 @@ public final class DeviceRuntime {
     /** Reads something under the lock, even after the device has closed. */
     public <T> T inspect(Supplier<T> reader) {
         return lock.inspect(reader);
+    }
+
+    public Map<String, Long> counters() {
+        return inspect(() -> engine.services().counters().snapshot());
+    }
+
+    /** The counters of every QP, by its number. */
+    public Map<Integer, Map<String, Long>> qpCounters() {
+        return inspect(() -> {
+            Map<Integer, Map<String, Long>> byNumber = new TreeMap<>();
+            engine.pools()
+                    .qps
+                    .live()
+                    .forEach(qp -> byNumber.put(qp.number(), qp.counters().snapshot()));
+            return byNumber;
+        });
     }
 
     /** Takes the lock, or throws if the device has closed. */

@@ -123,7 +123,7 @@ final class Server {
                                     clientOf(connection).deviceName())
                             .toString());
                 case OPEN -> open(new Call(clientOf(connection), request.bytes(), reply));
-                case WRITE, READ -> readOrWrite(new Call(clientOf(connection), request.bytes(), reply), operation);
+                case WRITE, READ, IOCTL -> callFile(new Call(clientOf(connection), request.bytes(), reply), operation);
                 case UNMAP -> unmap(clientOf(connection));
                 case EXIT -> beforeExit(connection);
             };
@@ -180,17 +180,17 @@ final class Server {
         return 0;
     }
 
-    private long readOrWrite(Call call, Shim.Operation operation) {
+    private long callFile(Call call, Shim.Operation operation) {
         OpenFile file = files.find(Shim.Request.FILE.get(request.bytes()));
         if (file == null) {
             return -Errno.EIO;
         }
         try {
             long result = call.length();
-            if (operation == Shim.Operation.WRITE) {
-                file.write(call);
-            } else {
-                result = file.read(call);
+            switch (operation) {
+                case WRITE -> file.write(call);
+                case IOCTL -> file.ioctl(call);
+                default -> result = file.read(call);
             }
             call.traceSuccess();
             return result;

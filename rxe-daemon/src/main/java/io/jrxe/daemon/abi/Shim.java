@@ -9,6 +9,7 @@ public final class Shim {
         OPEN,
         WRITE,
         READ,
+        IOCTL,
         UNMAP,
         EXIT,
         PING,

@@ -36,6 +36,11 @@ public final class Call {
         return client;
     }
 
+    /** The address of the program's buffer. */
+    public long address() {
+        return Shim.Request.ADDRESS.get(request);
+    }
+
     /** The length of the program's buffer. */
     public long length() {
         return Shim.Request.LENGTH.get(request);
@@ -46,8 +51,7 @@ public final class Call {
         if (length() < 0) {
             throw Errno.invalid("No command is that long.");
         }
-        return client.memory()
-                .copyIn(Shim.Request.ADDRESS.get(request), (int) Math.min(length(), ProcessMemory.MAX_COPY_BYTES));
+        return client.memory().copyIn(address(), (int) Math.min(length(), ProcessMemory.MAX_COPY_BYTES));
     }
 
     /** Fills the buffer of a read, and returns the length. */
@@ -55,7 +59,7 @@ public final class Call {
         if (Long.compareUnsigned(length(), event.capacity()) < 0) {
             throw Errno.invalid("An event has " + event.capacity() + " bytes.");
         }
-        client.memory().copyOut(Shim.Request.ADDRESS.get(request), event, event.capacity());
+        client.memory().copyOut(address(), event, event.capacity());
         return event.capacity();
     }
 
@@ -108,8 +112,9 @@ public final class Call {
         }
     }
 
+    /** Leaves out those that the program never sees. */
     public void traceFailure(Errno failure) {
-        if (client.tracesCalls() && failure.number() != Errno.EAGAIN) {
+        if (client.tracesCalls() && failure.number() != Errno.EAGAIN && failure.number() != Errno.ENOTTY) {
             reply.say(client.tracePrefix() + name + " failed with errno " + failure.number() + ": "
                     + failure.getMessage());
         }

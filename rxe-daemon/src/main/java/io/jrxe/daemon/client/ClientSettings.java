@@ -20,7 +20,8 @@ record ClientSettings(
         String deviceName,
         FaultPlan faults,
         Set<LogTopic> log,
-        @Nullable Path capture) {
+        @Nullable Path capture,
+        boolean jmx) {
     private static final Pattern PROPERTY = Pattern.compile("(?:^|\\s)-D(jrxe\\.\\w+)=(\\S*)");
 
     /**
@@ -51,7 +52,8 @@ record ClientSettings(
                 asksForLog ? settings.log() : Set.of(),
                 settings.capture()
                         .map(name -> captureOf(Path.of(parts.getFirst()).resolve(name), pid))
-                        .orElse(null));
+                        .orElse(null),
+                settings.jmx().orElse(false));
     }
 
     private static DeviceSettings deviceOf(Settings settings, String interfaceName) {

@@ -53,6 +53,9 @@ public final class Clients {
         // A process that has just ended may have held the address with other settings.
         closeUnused();
         Device device = devices.acquire(settings.device());
+        if (settings.jmx()) {
+            device.registerJmx(settings.deviceName());
+        }
         long passed = Shim.Request.LENGTH.get(request);
         var identity = new Client.Identity(
                 pid,

@@ -9,6 +9,11 @@ public interface OpenFile {
         throw Errno.invalid("This descriptor takes no commands.");
     }
 
+    /** Runs an RDMA_VERBS_IOCTL, or throws ENOTTY, on which libibverbs uses {@link #write}. */
+    default void ioctl(Call call) {
+        throw new Errno(Errno.ENOTTY, "This descriptor takes no ioctl.");
+    }
+
     /** Takes an event, and returns its length. */
     default int read(Call call) {
         throw Errno.invalid("This descriptor has no events to read.");

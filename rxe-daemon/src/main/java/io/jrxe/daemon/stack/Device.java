@@ -1,12 +1,16 @@
 package io.jrxe.daemon.stack;
 
+import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.linux.Errno;
+import io.jrxe.host.BlockingThreads;
 import io.jrxe.host.HostAddresses;
 import io.jrxe.host.HostNetwork;
 import io.jrxe.host.Network;
 import io.jrxe.host.ResolvedDestination;
+import io.jrxe.monitor.JmxDevice;
+import io.jrxe.monitor.JmxRegistration;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -30,6 +34,7 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     private final Stack stack;
     private final DeviceSettings settings;
     private final Set<IntConsumer> portListeners = new LinkedHashSet<>();
+    private @Nullable JmxRegistration jmx;
     private int version;
 
     /** Opens {@code ownAddress}, or if that is null the loopback address that the seed picks. */
@@ -181,7 +186,21 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
         network.joinGroup(group, source == null ? local : Gid.of(source));
     }
 
+    /** Shows its stack's counters in JMX, under the first name that is given. Another thread starts JMX, which is slow. */
+    public final void registerJmx(String name) {
+        if (jmx == null) {
+            var registration = new JmxRegistration(
+                    new JmxDevice(name, guid(), LinkKind.LINUX, network::gids, stack.runtime()),
+                    cause -> System.err.println(cause.explain()));
+            BlockingThreads.execute(() -> registration.start(/* atOnce= */ true));
+            jmx = registration;
+        }
+    }
+
     final void close() {
         sockets.close();
+        if (jmx != null) {
+            BlockingThreads.execute(jmx::close);
+        }
     }
 }

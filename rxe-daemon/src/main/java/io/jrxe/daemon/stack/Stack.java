@@ -156,6 +156,10 @@ public final class Stack {
         return runtime.engine();
     }
 
+    DeviceRuntime runtime() {
+        return runtime;
+    }
+
     public MemoryBatch batch() {
         return batch;
     }

@@ -104,6 +104,11 @@ public final class UverbsFile implements OpenFile {
         });
     }
 
+    @Override
+    public void ioctl(Call call) {
+        AdviseMr.run(context, call);
+    }
+
     private void execute(Request request) {
         switch (request.command) {
             case GET_CONTEXT -> getContext(request);

@@ -17,8 +17,8 @@
 
 enum { BLOCK_FILES = 1024, BLOCKS = 1024 };
 
-/* From ib_user_verbs.h and verbs.h. */
-enum { POST_SEND = 28, EVENT_DEVICE_FATAL = 8 };
+/* From ib_user_verbs.h, rdma_user_cm.h and verbs.h. */
+enum { POST_SEND = 28, GET_EVENT = 12, EVENT_DEVICE_FATAL = 8 };
 
 /* From rdma_user_ioctl_cmds.h. */
 #define RDMA_VERBS_IOCTL 0xC0181B01
@@ -241,25 +241,41 @@ static bool may_be_doorbell(const struct file *file, const void *command, size_t
         && (uintptr_t) command - (uintptr_t) __builtin_frame_address(0) < 1024;
 }
 
+/*
+ * Another thread has closed the channel during this call. Linux would keep a thread that waits for an event waiting,
+ * and programs such as rping end while one does.
+ */
+static ssize_t after_closing(bool waits, const uint32_t *command)
+{
+    while (waits && *command == GET_EVENT)
+        pause();
+    return fail(-EBADF);
+}
+
 ssize_t write_command(int descriptor, const void *command, size_t bytes)
 {
     struct file *file = remembered(descriptor);
     if (!file)
         return fail(-EBADF);
-    for (;;) {
-        long result = forward(JRXE_WRITE, descriptor, file, command, bytes);
-        if (result == -EIO) {
-            file->is_lost = true;
-            report_lost_daemon();
-        }
-        if (result != -EAGAIN)
-            return result < 0 ? fail(result) : result;
-        if (await_token(descriptor) < 0)
+    long flags = file->kind == JRXE_UCMA ? syscall(SYS_fcntl, descriptor, F_GETFL) : O_NONBLOCK;
+    bool waits = flags < 0 || !(flags & O_NONBLOCK);
+    struct identity identity = file->identity;
+    long result = forward(JRXE_WRITE, descriptor, file, command, bytes);
+    while (result == -EAGAIN && waits) {
+        bool is_interrupted = has_identity(descriptor, identity) && await_token(descriptor) < 0;
+        if (!has_identity(descriptor, identity))
+            return after_closing(waits, command);
+        if (is_interrupted)
             return -1;
-        /* Linux would keep the thread waiting on the file. Programs such as rping exit while one does. */
-        while (!file_behind(descriptor))
-            pause();
+        result = forward(JRXE_WRITE, descriptor, file, command, bytes);
     }
+    if (result == -EIO && !has_identity(descriptor, identity))
+        return after_closing(waits, command);
+    if (result == -EIO) {
+        file->is_lost = true;
+        report_lost_daemon();
+    }
+    return result < 0 ? fail(result) : result;
 }
 
 INTERPOSE(ssize_t, write, (int descriptor, const void *buffer, size_t bytes))
@@ -298,7 +314,7 @@ INTERPOSE(ssize_t, read, (int descriptor, void *buffer, size_t bytes))
         if (result > 0)
             memcpy(buffer, event, result);
         if (result == -EIO)
-            return read_after_loss(file, buffer, bytes);
+            return file_behind(descriptor) ? read_after_loss(file, buffer, bytes) : fail(-EBADF);
         if (result != -EAGAIN)
             return result < 0 ? fail(result) : result;
     }

@@ -222,6 +222,6 @@ public abstract class CmExchange {
     }
 
     final void log(Incident.Kind kind, Cause cause) {
-        services.incidents().accept(new Incident(kind, qpNumber, cause));
+        services.incidents().accept(new Incident(kind, qpNumber, options.flowOwner(), cause));
     }
 }

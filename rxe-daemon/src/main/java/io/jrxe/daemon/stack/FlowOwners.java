@@ -5,6 +5,7 @@ import io.jrxe.link.Faults;
 import io.jrxe.monitor.ProcessMonitor;
 import io.jrxe.observe.Incident;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import java.util.Collection;
 import java.util.HashMap;
@@ -45,12 +46,13 @@ public final class FlowOwners {
         return byQp.get(number);
     }
 
-    /** One that names no QP goes to every process that has a log. */
+    /** One that names neither a process nor a QP goes to every process that has a log. */
     void report(Incident incident) {
-        FlowOwner owner = byQp.get(incident.qpNumber());
+        boolean namesOwner = incident.flowOwner() != Flow.NO_OWNER;
+        FlowOwner owner = namesOwner ? byNumber.get(incident.flowOwner()) : byQp.get(incident.qpNumber());
         if (owner != null) {
             owner.report(incident);
-        } else if (incident.qpNumber() == 0) {
+        } else if (!namesOwner && incident.qpNumber() == 0) {
             byNumber.values().forEach(each -> each.report(incident));
         }
     }

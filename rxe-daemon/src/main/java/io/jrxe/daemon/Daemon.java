@@ -9,6 +9,8 @@ import io.jrxe.daemon.stack.Devices;
 import io.jrxe.daemon.stack.SysfsTrees;
 import io.jrxe.link.linux.NativeStruct;
 import io.jrxe.time.Timers;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -63,6 +65,7 @@ public final class Daemon {
     private void run(boolean staysWhenIdle) {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "jrxe-exit"));
         askForShortTimeSlices();
+        nameProcess();
         try {
             serve(staysWhenIdle);
             server.close();
@@ -97,6 +100,15 @@ public final class Daemon {
         NativeStruct attributes = NativeStruct.allocate(48);
         attributes.bytes().putInt(0, 48).putLong(24, TIME_SLICE_NANOS);
         Libc.SYSCALL.call(schedSetattr, 0, attributes.address(), 0);
+    }
+
+    /** A program that finds an address taken is told the name of the process that holds it. */
+    private static void nameProcess() {
+        try {
+            Files.writeString(Path.of("/proc/self/comm"), "jrxe-daemon");
+        } catch (IOException _) {
+            // It stays "java".
+        }
     }
 
     private void stopOnSignal() {

@@ -129,7 +129,10 @@ final class Server {
             };
         } catch (RuntimeException e) {
             Errno failure = errnoOf(e);
-            reply.say("jrxe: " + failure.getMessage());
+            // The libraries try several times before they give up.
+            if (connection.client == null || connection.client.isFirstExplanation()) {
+                reply.say("jrxe: " + failure.getMessage());
+            }
             return -failure.number();
         }
     }

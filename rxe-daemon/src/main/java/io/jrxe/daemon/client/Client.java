@@ -100,7 +100,8 @@ public final class Client {
         return "jrxe[" + pid + "] ";
     }
 
-    boolean isFirstExplanation() {
+    /** Whether the process has yet to be given its one line on why the device cannot be used. */
+    public boolean isFirstExplanation() {
         boolean isFirst = !hasExplained;
         hasExplained = true;
         return isFirst;

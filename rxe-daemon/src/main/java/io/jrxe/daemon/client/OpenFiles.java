@@ -1,5 +1,6 @@
 package io.jrxe.daemon.client;
 
+import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
@@ -44,6 +45,13 @@ public final class OpenFiles {
                     "The daemon has used its %d descriptors. Raise `ulimit -Hn`, and run `jrxe daemon stop`."
                             .formatted(descriptorLimit));
         }
+    }
+
+    /** Throws unless a program may make the daemon open a socket or a file. */
+    public void checkRoomForDescriptor() {
+        int probe = Libc.check(Libc.DUP.call(Shim.JRXE_LISTENER), "open another descriptor");
+        Libc.close(probe);
+        checkRoomAbove(probe);
     }
 
     /** The socket by which the daemon learns that a file has been closed. */

@@ -16,6 +16,7 @@ public enum Libc {
     ACCEPT4,
     BIND,
     CLOSE,
+    DUP,
     EPOLL_CREATE1,
     EPOLL_CTL,
     EPOLL_WAIT,

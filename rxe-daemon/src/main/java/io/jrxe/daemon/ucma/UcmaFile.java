@@ -20,11 +20,15 @@ import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Packet;
 import java.nio.ByteBuffer;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** An open {@code /dev/infiniband/rdma_cm}, which librdmacm calls an event channel. */
 public final class UcmaFile implements OpenFile {
     private static final int MAX_RETRIES = 7;
+    private static final Set<UcmaCommand> OPENING_SOCKETS =
+            EnumSet.of(UcmaCommand.BIND_IP, UcmaCommand.RESOLVE_IP, UcmaCommand.LISTEN, UcmaCommand.JOIN_IP_MCAST);
 
     private final OpenFiles files;
     private final CmFileContext context;
@@ -46,6 +50,9 @@ public final class UcmaFile implements OpenFile {
             throw new Errno(
                     Errno.EACCES,
                     "As on Linux, only the process that opened a channel can use it. Open another after a fork.");
+        }
+        if (OPENING_SOCKETS.contains(request.command)) {
+            files.checkRoomForDescriptor();
         }
         context.device.stack().run(() -> execute(request));
     }

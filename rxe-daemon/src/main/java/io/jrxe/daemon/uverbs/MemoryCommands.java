@@ -91,6 +91,9 @@ final class MemoryCommands {
         boolean onDemand = (accessBits & Ibv.IBV_ACCESS_ON_DEMAND) != 0;
         long length = onDemand && start == 0 && givenLength == IMPLICIT_LENGTH ? Long.MAX_VALUE : givenLength;
         check(call, start, length, accessBits);
+        if (AccessBits.toSet(accessBits).contains(Access.FLUSH_PERSISTENT)) {
+            context.files.checkRoomForDescriptor();
+        }
         var memory = new UserMr.Memory(call.client(), context.quota, start, length, onDemand);
         try {
             memory.prepareFor(addressOf(iova, accessBits), AccessBits.toSet(accessBits));

@@ -240,6 +240,7 @@ final class UserQp extends UserObject {
             return;
         }
         context.quota.checkRoom(Limit.GROUPS);
+        context.files.checkRoomForDescriptor();
         context.device.joinGroup(group, null);
         try {
             context.stack.engine().multicast().attach(group, qp);

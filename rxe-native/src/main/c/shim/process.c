@@ -117,7 +117,8 @@ static void map_guard_page(void)
     const uintptr_t range = 1UL << 37;
     uintptr_t usual = map_page(0);
     uintptr_t offset = random_number() % range;
-    uintptr_t page = map_page(usual > 2 * range ? usual - offset : usual + offset / 2);
+    uintptr_t near = usual > 2 * range ? usual - offset : usual + offset / 2;
+    uintptr_t page = map_page(near & -(uintptr_t) getpagesize()); /* valgrind refuses a hint that is not aligned */
     uintptr_t none = 0;
     syscall(SYS_munmap, usual, 1);
     syscall(SYS_madvise, page, 1, MADV_DONTFORK);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,28 +155,51 @@ static void detach(int listener, int log)
 }
 
 /*
- * The daemon is the child of a child that exits at once. That one has no exit signal, so the program gets no SIGCHLD,
- * and its own waits never see it. No fork handler runs.
+ * Forks the daemon, sends 0 or an errno on the line, and waits to be killed. If it exited, valgrind would flush its
+ * copy of the program's output, and print a report.
+ */
+static void be_go_between(int line, const char *directory, int listener, int log, struct reply_message *reply)
+{
+    long daemon = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    int error = daemon < 0 ? errno : 0;
+    if (daemon == 0) {
+        detach(listener, log);
+        exec_daemon(directory, JRXE_LISTENER, NULL, reply);
+    } else {
+        syscall(SYS_write, line, &error, sizeof error);
+        syscall(SYS_read, line, &error, sizeof error);
+    }
+    syscall(SYS_exit_group, 1);
+}
+
+/*
+ * The daemon is the child of a child that ends at once. That one has no exit signal, so the program gets no SIGCHLD,
+ * and its own waits never see it. No fork handler runs, and no debugger follows it.
  */
 static bool spawn_daemon(const char *directory, int listener, int log, struct reply_message *reply)
 {
     uint64_t every_signal = UINT64_MAX;
     uint64_t previous = 0;
-    int status = -1;
+    int lines[2];
+    if (syscall(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lines) != 0)
+        return false;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &every_signal, &previous, sizeof previous);
-    long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    long child = syscall(SYS_clone, CLONE_UNTRACED, 0, 0, 0, 0);
     if (child == 0) {
-        long daemon = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
-        if (daemon == 0) {
-            detach(listener, log);
-            exec_daemon(directory, JRXE_LISTENER, NULL, reply);
-        }
-        syscall(SYS_exit_group, daemon > 0 ? 0 : errno);
+        syscall(SYS_close, lines[0]);
+        be_go_between(lines[1], directory, listener, log, reply);
     }
-    if (child > 0 && syscall(SYS_wait4, child, &status, __WALL, NULL) == child)
-        errno = WEXITSTATUS(status);
+    int error = child < 0 ? errno : ECHILD;
+    syscall(SYS_close, lines[1]);
+    if (child > 0) {
+        syscall(SYS_read, lines[0], &error, sizeof error);
+        syscall(SYS_kill, child, SIGKILL);
+        syscall(SYS_wait4, child, NULL, __WALL, NULL);
+    }
+    syscall(SYS_close, lines[0]);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &previous, NULL, sizeof previous);
-    return status == 0;
+    errno = error;
+    return error == 0;
 }
 
 static int explain_failed_start(const char *directory, int log, long log_start, struct reply_message *reply)

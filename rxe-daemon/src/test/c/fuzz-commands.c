@@ -60,7 +60,7 @@ static void use_every_object(struct ibv_context *context, enum ibv_qp_type type,
     create_qp(&end);
     connect_to(&end, contact_of(&end));
 
-    union ibv_gid group = {.raw = {0xff, 0x0e, [15] = 1}};
+    union ibv_gid group = {.raw = {[10] = 0xff, 0xff, 239, 1, 2, 3}}; /* loopback has no route for IPv6 groups */
     ibv_query_device_ex(context, NULL, &(struct ibv_device_attr_ex) {0});
     ibv_query_port(context, PORT, &(struct ibv_port_attr) {0});
     ibv_query_srq(srq, &(struct ibv_srq_attr) {0});

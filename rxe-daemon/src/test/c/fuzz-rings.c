@@ -26,10 +26,12 @@ static struct ibv_mw *window;
 
 static void connect_neighbours(int index)
 {
+    /* A neighbour that was still sending could fail the other again. */
+    move_to(pairs[index].qp, IBV_QPS_RESET);
+    move_to(pairs[index ^ 1].qp, IBV_QPS_RESET);
     for (int i = index & ~1; i <= (index | 1); i++) {
         struct ibv_qp *qp = pairs[i].qp;
-        move_to(qp, IBV_QPS_RESET);
-        pairs[i].sends.header->producer_index = pairs[i].sends.header->consumer_index = 0;
+        pairs[i].sends.header->producer_index = pairs[i].sends.header->consumer_index;
         move_to_init(qp, ACCESS_FLUSH_GLOBAL);
         move_to_rtr(qp, (struct contact) {.gid = own_gid(context), .qp_number = pairs[i ^ 1].qp->qp_num});
     }

@@ -69,6 +69,8 @@ final class CqCommands {
     void resize(Request request) {
         UserCq cq = context.cqs.get(Uverbs.ResizeCq.CQ_HANDLE.getInt(request.body));
         request.requireProviderResponse(RxeAbi.MmapInfo.BYTES);
+        // Sends that were posted before this call, and need no answer, count among the CQ's entries.
+        context.stack.flush();
         cq.ring = cq.ring.resize(checkCapacity(Uverbs.ResizeCq.CQE.get(request.body)));
         ByteBuffer out = Field.struct(Uverbs.ResizeCqResponse.BYTES);
         Uverbs.ResizeCqResponse.CQE.put(out, cq.capacity());

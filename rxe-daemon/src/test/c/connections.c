@@ -66,6 +66,7 @@ SCENARIO(each_event_carries_the_peers_data_and_parameters)
     /* The client's retry count serves both ends, and each end gets the RNR retry count that the other gave. */
     struct ibv_qp_attr near = attributes_of(client->qp), far = attributes_of(server->qp);
     CHECK(near.retry_cnt == 6 && far.retry_cnt == 6 && near.rnr_retry == 3 && far.rnr_retry == 4);
+    CHECK(near.min_rnr_timer == 0 && far.min_rnr_timer == 0); /* 655 ms for each of those retries */
     CHECK(near.max_rd_atomic == 4 && near.max_dest_rd_atomic == 2 && far.max_rd_atomic == 2
           && far.max_dest_rd_atomic == 4);
 }

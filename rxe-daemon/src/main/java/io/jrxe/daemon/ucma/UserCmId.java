@@ -39,6 +39,12 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     private static final int MAX_BACKLOG = 4096;
     private static final int DEFAULT_BACKLOG = 1024;
 
+    /**
+     * 655 ms (Linux: cm_init_qp_rtr_attr). Programs with a limited RNR retry count rely on it, and a server's QP takes
+     * its timer before the server has said what its count is.
+     */
+    private static final int RNR_TIMER_CODE = 0;
+
     enum State {
         IDLE,
         ADDRESS_RESOLVED,
@@ -75,6 +81,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         this.file = file;
         this.space = space;
         this.options = options;
+        options.minRnrTimer(RNR_TIMER_CODE);
         this.addresses = new CmAddresses(file.device, space);
     }
 

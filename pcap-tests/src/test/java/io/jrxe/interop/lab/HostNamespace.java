@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 
 /** The network namespace in which the test's JVM runs. Its one link leads to the guest. */
 public final class HostNamespace {
+    public static final String INTERFACE = "lab0";
     public static final String IP = Guest.variable("LOCAL_IP");
     public static final String IP6 = Guest.variable("LOCAL_IP6");
 
@@ -29,7 +30,11 @@ public final class HostNamespace {
 
     /** Runs a command that must succeed, and returns its output. */
     public static String run(String... command) {
-        try (var process = new HostProcess(String.join(" ", command), Map.of(), List.of(command))) {
+        return run(List.of(command));
+    }
+
+    public static String run(List<String> command) {
+        try (var process = new HostProcess(String.join(" ", command), Map.of(), command)) {
             assertThat(process.awaitExit()).as(process::transcript).isZero();
             return process.output();
         }

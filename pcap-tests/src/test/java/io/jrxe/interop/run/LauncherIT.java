@@ -4,18 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.HostNamespace;
 import io.jrxe.interop.lab.HostProcess;
-import io.jrxe.interop.lab.KernelLab;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code jrxe run} itself, as an ordinary user. */
-class LauncherIT {
-    @RegisterExtension
-    final KernelLab lab = new KernelLab();
+@ParameterizedClass(name = "{0}")
+@EnumSource(names = {"DAEMON", "IN_PROCESS"})
+class LauncherIT extends RunTestBase {
+    LauncherIT(Backend backend) {
+        super(backend, Addressing.ADDRESS);
+    }
 
     private HostProcess run(Map<String, String> settings, String... arguments) {
-        return lab.host(settings, ReleaseLayout.run(arguments));
+        return lab.host(settings, JRXE_RUN.command(arguments));
     }
 
     @Test
@@ -42,7 +45,6 @@ class LauncherIT {
 
     @Test
     void aSignalEndsAProgramThatWaitsForAnEvent() {
-        int port = KernelLab.nextPort();
         HostProcess server = run(Map.of(), "rping", "-s", "-p", "" + port);
         HostNamespace.awaitCmListener(server, port);
 

@@ -2,11 +2,9 @@ package io.jrxe.interop.run;
 
 import io.jrxe.interop.lab.Guest;
 import io.jrxe.interop.lab.HostNamespace;
-import io.jrxe.interop.lab.HostProcess;
-import io.jrxe.interop.lab.KernelLab;
 import io.jrxe.interop.lab.TestProgram;
 import io.jrxe.verbs.cm.PortSpace;
-import java.util.Map;
+import java.nio.file.Path;
 
 /** Where one end of a pair runs. */
 enum Placement {
@@ -33,20 +31,9 @@ enum Placement {
         };
     }
 
-    int gidIndex() {
-        return this == KERNEL ? Guest.GID : 0;
-    }
-
-    /** Starts a program that uses the connection manager, and so needs no setting. */
-    HostProcess start(KernelLab lab, String command) {
-        return this == KERNEL ? lab.guest(command) : lab.host(Map.of(), ReleaseLayout.runQuickly(command));
-    }
-
-    /** Starts a program that tells its peer its GID, which that peer must be able to reach. */
-    HostProcess startWithGid(KernelLab lab, String command) {
-        return this == JRXE
-                ? lab.host(Map.of("JRXE_ADDRESS", HostNamespace.IP), ReleaseLayout.runQuickly(command))
-                : start(lab, command);
+    /** Returns a directory in which a test can put files for this side's programs. */
+    Path directory() {
+        return this == KERNEL ? Guest.SHARE : ReleaseLayout.HOME;
     }
 
     void awaitTcpListener(TestProgram server, int port) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.lab.Guest;
 import io.jrxe.interop.lab.HostProcess;
+import io.jrxe.interop.lab.KernelLab;
 import io.jrxe.interop.lab.TestProgram;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass(name = "{0} with {1}")
 @CsvSource({"DAEMON, INTERFACE", "SECCOMP_DAEMON, ADDRESS"})
 class StockProgramsIT extends StockProgramsTestBase {
+    private static final int MAX_QPERF_REJECTIONS = 50;
+
     StockProgramsIT(Backend backend, Addressing addressing) {
         super(backend, addressing);
     }
@@ -84,18 +87,37 @@ class StockProgramsIT extends StockProgramsTestBase {
                 "rc_fetch_add_mr",
                 "ver_rc_compare_swap",
                 "ver_rc_fetch_add");
-        String qperf = "qperf -lp " + port;
-        side.awaitTcpListener(start(side, qperf), port);
+        int serverPort = startQperfServer(side);
+        int rejections = 0;
 
-        // qperf announces its CM port before it listens. A warmed-up client would connect before the emulated guest
-        // listens, and be rejected.
         for (List<String> batch : tests.stream()
                 .gather(Gatherers.windowFixed(side == Placement.KERNEL ? 1 : 4))
                 .toList()) {
-            String command = qperf + " -cm1 -t 1 -to 60 " + side.address() + " " + String.join(" ", batch);
-            String output = start(side.peer(), command).succeeds();
+            TestProgram client = startQperfClient(side, serverPort, batch);
+            // qperf announces its CM port before it listens, so the emulated guest may reject a quick client. That
+            // server then waits out its timeout, and needs replacing.
+            while (side == Placement.KERNEL
+                    && client.awaitExit() != 0
+                    && client.output().contains("Event rejected")
+                    && rejections++ < MAX_QPERF_REJECTIONS) {
+                serverPort = startQperfServer(side);
+                client = startQperfClient(side, serverPort, batch);
+            }
+            String output = client.succeeds();
 
             batch.forEach(test -> assertThat(output).containsPattern(test + ":\n +\\w+ += +[\\d.,]*[1-9]"));
         }
+    }
+
+    private int startQperfServer(Placement side) {
+        int serverPort = KernelLab.nextPort();
+        side.awaitTcpListener(start(side, "qperf -lp " + serverPort), serverPort);
+        return serverPort;
+    }
+
+    private TestProgram startQperfClient(Placement server, int serverPort, List<String> tests) {
+        return start(
+                server.peer(),
+                "qperf -lp %d -cm1 -t 1 -to 60 %s %s".formatted(serverPort, server.address(), String.join(" ", tests)));
     }
 }

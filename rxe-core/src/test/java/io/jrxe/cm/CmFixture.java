@@ -113,7 +113,9 @@ final class CmFixture {
             manager = new ConnectionManager(services, new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu));
         }
 
+        /** Takes the place of any earlier listener. */
         Node listen(PortSpace space, Gid address, int backlog) {
+            manager.stopListening(ServiceId.of(space, PORT));
             manager.listen(
                     ServiceId.of(space, PORT),
                     new CmListener(CmListener.Scope.of(address), backlog, options, request -> {

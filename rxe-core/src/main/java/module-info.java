@@ -25,6 +25,9 @@ module io.jrxe {
             io.jrxe.tools;
     exports io.jrxe.link.choice to
             io.jrxe.tools;
+    exports io.jrxe.control to
+            io.jrxe.daemon,
+            io.jrxe.tools;
     exports io.jrxe.host to
             io.jrxe.daemon,
             io.jrxe.tools;

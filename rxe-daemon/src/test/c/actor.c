@@ -149,6 +149,32 @@ static void receive_word(void)
     puts((char *) connection.buffer + MESSAGE_BYTES);
 }
 
+/* It does not wait for the completion. */
+static void post_word(void)
+{
+    struct ibv_sge sge = sge_in(connection.mr, 0, 1);
+    answer_with_errno(
+        try_post(&connection, (struct ibv_send_wr) {.sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND}));
+}
+
+static void await_completion(void)
+{
+    puts(ibv_wc_status_str(next_completion(connection.cq).status));
+}
+
+/* Later commands about the device are about the connection's. */
+static void use_connections_device(void)
+{
+    context = connected->verbs;
+    puts(ibv_get_device_name(context->device));
+}
+
+static void destroy_connection(void)
+{
+    rdma_destroy_qp(connected);
+    answer_with_errno(ibv_dereg_mr(connection.mr) ?: (rdma_destroy_id(connected) ? errno : 0));
+}
+
 static void echo(void)
 {
     puts(first);
@@ -174,6 +200,10 @@ static const struct {
     {"cm-event", await_cm_event},
     {"send WORD", send_word},
     {"receive", receive_word},
+    {"post", post_word},
+    {"completion", await_completion},
+    {"device", use_connections_device},
+    {"destroy", destroy_connection},
 };
 
 static void obey(const char *name)

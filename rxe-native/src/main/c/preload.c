@@ -50,7 +50,7 @@ static bool starts_with(const char *text, const char *start)
 static bool is_rdma_path(const char *path)
 {
     return path && (starts_with(path, "/sys/class/infiniband") || starts_with(path, "/dev/infiniband") ||
-                    starts_with(path, "/sys/class/misc/rdma_cm"));
+                    starts_with(path, "/sys/class/misc/rdma_cm") || starts_with(path, "/sys/devices/virtual/infiniband"));
 }
 
 static int is_foreign_libibverbs(struct dl_phdr_info *library, size_t size, void *our_directory)

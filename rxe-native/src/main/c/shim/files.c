@@ -50,7 +50,7 @@ static atomic_bool has_opened;
 
 static long fail(long negative_errno)
 {
-    errno = (int) -negative_errno;
+    errno = negative_errno == -JRXE_LOST ? EIO : (int) -negative_errno;
     return -1;
 }
 
@@ -135,11 +135,13 @@ static long adopt(const struct reply_message *message)
     return remember(message->descriptors[0], message->reply.kind, message->reply.file, doorbell);
 }
 
-int open_device(enum jrxe_kind kind, int flags)
+int open_device(enum jrxe_kind kind, unsigned number, int flags)
 {
+    struct jrxe_request request = {.operation = JRXE_OPEN, .address = number, .length = kind};
     struct reply_message message;
-    has_opened = true;
-    long result = call_daemon((struct jrxe_request) {.operation = JRXE_OPEN, .length = kind}, &message, NULL, 0);
+    if (kind != JRXE_NETLINK)
+        has_opened = true;
+    long result = call_daemon(request, &message, NULL, 0);
     if (result >= 0)
         result = adopt(&message);
     if (result < 0)
@@ -154,10 +156,10 @@ bool has_opened_device(void)
     return has_opened;
 }
 
-bool is_uverbs_file(int descriptor)
+bool is_file(int descriptor, enum jrxe_kind kind)
 {
-    struct file *file = file_behind(descriptor);
-    return file && file->kind == JRXE_UVERBS;
+    struct file *file = remembered(descriptor);
+    return file && file->kind == kind && file_behind(descriptor);
 }
 
 static int descriptor_of(uint64_t number)
@@ -269,9 +271,9 @@ ssize_t write_command(int descriptor, const void *command, size_t bytes)
             return -1;
         result = forward(JRXE_WRITE, descriptor, file, command, bytes);
     }
-    if (result == -EIO && !has_identity(descriptor, identity))
+    if (result == -JRXE_LOST && !has_identity(descriptor, identity))
         return after_closing(waits, command);
-    if (result == -EIO) {
+    if (result == -JRXE_LOST) {
         file->is_lost = true;
         report_lost_daemon();
     }
@@ -283,8 +285,8 @@ INTERPOSE(ssize_t, write, (int descriptor, const void *buffer, size_t bytes))
     struct file *file = remembered(descriptor);
     if (file && may_be_doorbell(file, buffer, bytes) && ring_doorbell(file, buffer))
         return (ssize_t) bytes;
-    return file && file_behind(descriptor) ? write_command(descriptor, buffer, bytes)
-                                           : next_write()(descriptor, buffer, bytes);
+    return file && file->kind != JRXE_NETLINK && file_behind(descriptor) ? write_command(descriptor, buffer, bytes)
+                                                                         : next_write()(descriptor, buffer, bytes);
 }
 
 static ssize_t read_after_loss(struct file *file, void *buffer, size_t bytes)
@@ -300,7 +302,7 @@ static ssize_t read_after_loss(struct file *file, void *buffer, size_t bytes)
 INTERPOSE(ssize_t, read, (int descriptor, void *buffer, size_t bytes))
 {
     struct file *file = file_behind(descriptor);
-    if (!file)
+    if (!file || file->kind == JRXE_NETLINK)
         return next_read()(descriptor, buffer, bytes);
     if (file->kind == JRXE_UVERBS || file->kind == JRXE_UCMA)
         return fail(-EINVAL);
@@ -313,7 +315,7 @@ INTERPOSE(ssize_t, read, (int descriptor, void *buffer, size_t bytes))
         long result = forward(JRXE_READ, descriptor, file, event, bytes < sizeof event ? bytes : sizeof event);
         if (result > 0)
             memcpy(buffer, event, result);
-        if (result == -EIO)
+        if (result == -JRXE_LOST)
             return file_behind(descriptor) ? read_after_loss(file, buffer, bytes) : fail(-EBADF);
         if (result != -EAGAIN)
             return result < 0 ? fail(result) : result;

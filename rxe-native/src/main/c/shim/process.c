@@ -195,7 +195,7 @@ static long say_hello(struct connection *connection, bool may_start)
         syscall(SYS_close, socket);
         if (socket != NO_DAEMON && !atomic_exchange(&has_reported_failure, true))
             print_error(answer.text);
-        return socket == NO_DAEMON ? -EIO : -ENODEV;
+        return socket == NO_DAEMON ? -JRXE_LOST : -ENODEV;
     }
     if (answer.reply.result > 0)
         prctl(PR_SET_PTRACER, answer.reply.result); /* Yama would refuse a daemon that is not our ancestor */
@@ -229,7 +229,7 @@ static long call_on(struct connection *connection, struct jrxe_request *request,
         return reply->reply.result;
     *reply = (struct reply_message) {.descriptors = {-1, -1, -1}};
     connection->text[0] = '\0';
-    return failure ? failure : -EIO;
+    return failure ? failure : -JRXE_LOST;
 }
 
 long call_daemon(struct jrxe_request request, struct reply_message *reply, char *text, size_t text_capacity)

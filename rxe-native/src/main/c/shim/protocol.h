@@ -9,7 +9,7 @@
 enum jrxe_operation {
     JRXE_HELLO, /* the first request of a program's connection, followed by its directory and variables */
     JRXE_SYSFS, /* asks for the directory that stands for the root of /sys and /dev */
-    JRXE_OPEN,  /* opens a file of the kind in `length` */
+    JRXE_OPEN,  /* opens a file of the kind in `length`, and for uverbs on the device whose number is in `address` */
     JRXE_WRITE, /* a command */
     JRXE_READ,  /* takes an event */
     JRXE_IOCTL, /* RDMA_VERBS_IOCTL */
@@ -20,7 +20,10 @@ enum jrxe_operation {
     JRXE_STOP,
 };
 
-enum jrxe_kind { JRXE_NO_FILE, JRXE_UVERBS, JRXE_UCMA, JRXE_COMPLETION_EVENTS, JRXE_ASYNC_EVENTS };
+enum jrxe_kind { JRXE_NO_FILE, JRXE_UVERBS, JRXE_UCMA, JRXE_COMPLETION_EVENTS, JRXE_ASYNC_EVENTS, JRXE_NETLINK };
+
+/* The last name in the path of the directory that JRXE_SYSFS returns. */
+#define JRXE_SYSFS_ROOT "jrxe-sysroot"
 
 /* What the daemon must know before it can run a command. The shim sends the command again, with the answer. */
 enum jrxe_question {
@@ -46,6 +49,7 @@ enum {
     JRXE_HEADER_BYTES = 65536, /* the part of a uverbs file that holds no ring */
     JRXE_TEXT_BYTES = 4096,    /* the most text that follows a reply to a program */
     JRXE_TOKEN_FILES = 2,
+    JRXE_LOST = 4095,  /* in place of an errno: the file's daemon has ended. The program gets EIO */
     JRXE_LISTENER = 3, /* the descriptor on which a new daemon finds its socket */
 };
 

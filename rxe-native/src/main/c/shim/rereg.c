@@ -52,7 +52,7 @@ static bool is_valid(int flags, const struct pd *pd, const void *start, size_t b
 
 int ibv_rereg_mr(struct mr *mr, int flags, struct pd *pd, void *start, size_t bytes, int access)
 {
-    if (!mr || !mr->context || !is_uverbs_file(mr->context->command_descriptor))
+    if (!mr || !mr->context || !is_file(mr->context->command_descriptor, JRXE_UVERBS))
         return library_function()(mr, flags, pd, start, bytes, access);
     if (!is_valid(flags, pd, start, bytes, access) || ((flags & CHANGE_PD) && pd->context != mr->context)) {
         errno = EINVAL;

@@ -63,10 +63,15 @@ void print_error(const char *line);
 
 /* files.c */
 
-int open_device(enum jrxe_kind kind, int flags);
-bool is_uverbs_file(int descriptor);
+int open_device(enum jrxe_kind kind, unsigned number, int flags);
+bool is_file(int descriptor, enum jrxe_kind kind);
 ssize_t write_command(int descriptor, const void *command, size_t bytes);
 bool has_opened_device(void);
+
+/* libraries.c */
+
+/* Notes that something has looked for the devices, as libibverbs does. */
+void notice_search(void);
 
 /* memory.c */
 

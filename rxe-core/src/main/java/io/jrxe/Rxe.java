@@ -1,14 +1,13 @@
 package io.jrxe;
 
+import io.jrxe.config.FaultPlan;
 import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.host.BlockingThreads;
 import io.jrxe.host.HostNetwork;
-import io.jrxe.link.Faults;
 import io.jrxe.link.SocketLink;
 import io.jrxe.link.choice.LinkFactory;
-import io.jrxe.link.faults.FaultInjector;
 import io.jrxe.monitor.Monitor;
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceConfig;
@@ -82,7 +81,7 @@ public final class Rxe {
             releases.forEach(Runnable::run);
             throw e;
         }
-        entry.atExit(exitAction(device, monitor));
+        entry.onOpened(device, exitAction(device, monitor));
         monitor.registerJmx(device, LinkFactory.resolve(settings.link()));
         return device;
     }
@@ -103,7 +102,7 @@ public final class Rxe {
         long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
         var options = new EngineOptions(
                 guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
-        Faults faults = FaultInjector.of(settings.faults());
+
         var config = new DeviceConfig(
                 name,
                 options,
@@ -111,10 +110,13 @@ public final class Rxe {
                 network,
                 CallerWaiter.BLOCKING,
                 BlockingThreads::execute,
-                faults,
                 monitor::report,
                 afterClose);
-        return RxeDevice.open(config, network);
+        RxeDevice device = RxeDevice.open(config, network);
+        if (!settings.faults().equals(FaultPlan.none())) {
+            device.setFaults(settings.faults());
+        }
+        return device;
     }
 
     /** Avoids SecureRandom if it can, because loading its providers takes as long as the rest of opening a device. */

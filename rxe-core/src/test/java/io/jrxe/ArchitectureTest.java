@@ -31,7 +31,7 @@ class ArchitectureTest {
             List.of("io.jrxe"),
             List.of("io.jrxe.monitor.."),
             List.of("io.jrxe.device.."),
-            List.of("io.jrxe.runtime.."),
+            List.of("io.jrxe.runtime..", "io.jrxe.control.."),
             List.of("io.jrxe.link.."),
             List.of("io.jrxe.host.."),
             List.of("io.jrxe.engine.."),

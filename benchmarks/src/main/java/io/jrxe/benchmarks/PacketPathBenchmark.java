@@ -61,7 +61,16 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Store {
     public PacketPathBenchmark() {
         var caps = new QpCaps(QpType.RC, 128, 4, 256, /* signalAll= */ false, /* usesSrq= */ false);
         var receives = new HeapReceiveQueue(domain, 0, 0, _ -> {});
-        qp = engine.createQp(new QpInit(caps, domain, cq, cq, receives, PacketPathBenchmark::onEvent, () -> {}));
+        qp = engine.createQp(new QpInit(
+                caps,
+                domain,
+                cq,
+                cq,
+                receives,
+                PacketPathBenchmark::onEvent,
+                () -> {},
+                Flow.NO_OWNER,
+                engine.services().counters()));
     }
 
     @Setup

@@ -186,6 +186,7 @@ public abstract class CmExchange {
                     Cause.of(
                             "No answer from %s: resending the %s (%d of %d).",
                             addresses, message.kind(), attempt, retries));
+            mads.counters.count(MadCounters.Group.TX_RETRIES, message);
             send(message);
         }
 

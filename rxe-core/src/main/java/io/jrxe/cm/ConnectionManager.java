@@ -123,6 +123,10 @@ public final class ConnectionManager {
         ids.all().forEach(CmExchange::shutDown);
     }
 
+    public MadCounters counters() {
+        return mads.counters;
+    }
+
     /** How many exchanges have not ended. */
     int liveExchanges() {
         return ids.all().size();
@@ -136,10 +140,15 @@ public final class ConnectionManager {
             services.counters().count(Counter.DROP_CM_MALFORMED);
             return;
         }
+        mads.counters.count(MadCounters.Group.RX_MSGS, message);
+        long duplicates = services.counters().get(Counter.CM_DUPLICATES);
         CmExchange exchange = ids.find(message, datagram.source());
         boolean expected = (exchange != null && exchange.addresses().admits(datagram.source()))
                 ? exchange.onMessage(message, datagram.source())
                 : onUnmatched(message, datagram.destination(), back);
+        if (services.counters().get(Counter.CM_DUPLICATES) > duplicates) {
+            mads.counters.count(MadCounters.Group.RX_DUPLICATES, message);
+        }
         if (!expected) {
             services.counters().count(Counter.DROP_CM_UNEXPECTED);
         }

@@ -18,6 +18,8 @@ final class MadSender {
 
     private record QueuedMad(Flow flow, CmMessage message) {}
 
+    final MadCounters counters = new MadCounters();
+
     private final Map<Port, PortQueue> queues = new HashMap<>();
     private final EngineServices services;
     private int psn;
@@ -64,6 +66,7 @@ final class MadSender {
             for (int sent = 0; sent < MADS_PER_BURST && !mads.isEmpty() && sink.hasRoom(); sent++) {
                 QueuedMad mad = mads.removeFirst();
                 mad.message.writeTo(sink, mad.flow, psn);
+                counters.count(MadCounters.Group.TX_MSGS, mad.message);
                 psn = Psn.add(psn, 1);
             }
             if (mads.isEmpty()) {

@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The faults to inject into the packets that a device sends, and into the calls made on it. The same plan works on real
+ * The faults to inject into a device, the packets that it sends and the calls made on it. The same plan works on real
  * sockets and in a simulation. It is immutable, and two plans are equal when their texts are.
  *
  * {@snippet :
@@ -52,6 +52,8 @@ public final class FaultPlan {
      *   <tr><td>{@code drop=rtu}, {@code duplicate=ack:nth=2..4}, {@code corrupt=write:psn=9},
      *       {@code delay=read_response:qp=0x11:nth=3:by=5ms}<td>A {@link FaultRule}
      *   <tr><td>{@code fail=create:nth=3}, {@code fail=post:nth=1}<td>A call that throws
+     *   <tr><td>{@code port=down}, {@code port=up:at=3s}, {@code fail=qp}, {@code fail=qp:qp=0x11:at=1s},
+     *       {@code fail=device}<td>A {@link FaultEvent}
      *   <tr><td>{@code seed=7}<td>What decides the random faults
      * </table>
      *
@@ -106,6 +108,11 @@ public final class FaultPlan {
         return Collections.unmodifiableList(values.rules);
     }
 
+    /** Returns what happens to the port, the QPs and the device. */
+    public List<FaultEvent> events() {
+        return Collections.unmodifiableList(values.events);
+    }
+
     /** Returns the seed, if the plan has one of its own. */
     public OptionalLong seed() {
         return values.seed;
@@ -158,6 +165,7 @@ public final class FaultPlan {
         addTime(items, "jitter", values.jitter);
         values.partitions.forEach(partition -> items.add(partition.toString()));
         values.rules.forEach(rule -> items.add(rule.toString()));
+        values.events.forEach(event -> items.add(event.toString()));
         values.failedCreates.forEach(n -> items.add("fail=create:nth=" + n));
         values.failedPosts.forEach(n -> items.add("fail=post:nth=" + n));
         values.seed.ifPresent(seed -> items.add("seed=" + seed));
@@ -195,6 +203,7 @@ public final class FaultPlan {
     public static final class Builder {
         private final List<Partition> partitions = new ArrayList<>();
         private final List<FaultRule> rules = new ArrayList<>();
+        private final List<FaultEvent> events = new ArrayList<>();
         private final Set<Long> failedCreates = new TreeSet<>();
         private final Set<Long> failedPosts = new TreeSet<>();
         private double loss;
@@ -277,6 +286,12 @@ public final class FaultPlan {
             return this;
         }
 
+        /** Adds an event. Those with the same time happen in the order in which they were added. */
+        public Builder event(FaultEvent event) {
+            events.add(Objects.requireNonNull(event, "event"));
+            return this;
+        }
+
         /** Makes the nth call that creates an object on the device, counting from 1, fail with {@code NO_RESOURCES}. */
         public Builder failCreate(long n) {
             failedCreates.add(checkedCount("The number of a call", n));
@@ -307,6 +322,7 @@ public final class FaultPlan {
             Builder copy = new Builder();
             copy.partitions.addAll(partitions);
             copy.rules.addAll(rules);
+            copy.events.addAll(events);
             copy.failedCreates.addAll(failedCreates);
             copy.failedPosts.addAll(failedPosts);
             copy.seed = seed;

@@ -162,7 +162,7 @@ public final class FaultRule {
         return first <= n && n <= last;
     }
 
-    private static int checked24Bits(String what, int value) {
+    static int checked24Bits(String what, int value) {
         if (value < 0 || value > MAX_24_BITS) {
             throw new IllegalArgumentException(what + " must be from 0 to 0xffffff, but is " + value + ".");
         }

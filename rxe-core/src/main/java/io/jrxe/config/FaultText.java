@@ -22,6 +22,7 @@ final class FaultText {
             The valid forms, with commas between them:
               loss=1%  burst=4  duplicate=1%  reorder=1%  corrupt=1%  delay=2ms  jitter=500us  seed=7
               partition=1s..3s  partition=1s..  fail=create:nth=3  fail=post:nth=3
+              port=down  port=up  fail=qp  fail=qp:qp=0x11  fail=device, each perhaps with :at=2s
               drop=PACKETS  duplicate=PACKETS  corrupt=PACKETS  delay=PACKETS:by=5ms
             PACKETS is a class, then any of :qp=0x11 :psn=9 :nth=3 :nth=3..5 :nth=3..
             The classes:\s""";
@@ -64,6 +65,8 @@ final class FaultText {
             plan.rule(rule(action.get(), value));
         } else if (name.equals("partition")) {
             readPartition(value);
+        } else if (name.equals("port") || (name.equals("fail") && value.matches("(qp|device)(:.*)?"))) {
+            plan.event(event(name, value));
         } else if (name.equals("fail")) {
             readFailure(value);
         } else {
@@ -104,14 +107,31 @@ final class FaultText {
         switch (parts.length == 2 ? parts[0] : "") {
             case "create" -> plan.failCreate(number(parts[1]));
             case "post" -> plan.failPost(number(parts[1]));
-            default -> throw new IllegalArgumentException("What fails is create:nth=N or post:nth=N.");
+            default -> throw new IllegalArgumentException("What fails is create:nth=N, post:nth=N, qp or device.");
         }
     }
 
-    private static FaultRule rule(Action action, String value) {
+    private static FaultEvent event(String name, String value) {
         String[] parts = value.split(":", -1);
-        Traffic traffic = named(Traffic.values(), parts[0])
-                .orElseThrow(() -> new IllegalArgumentException("\"" + parts[0] + "\" is not a class of packets."));
+        Map<String, String> options = optionsOf(parts);
+        String qp = parts[0].equals("qp") ? options.remove("qp") : null;
+        String time = options.remove("at");
+        FaultEvent event = switch (name + "=" + parts[0]) {
+            case "port=down" -> FaultEvent.portDown();
+            case "port=up" -> FaultEvent.portUp();
+            case "fail=qp" -> qp == null ? FaultEvent.failEveryQp() : FaultEvent.failQp(smallNumber(qp));
+            case "fail=device" -> FaultEvent.failDevice();
+            default -> throw new IllegalArgumentException("A port goes down or up.");
+        };
+        if (!options.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "It has no option \"" + options.keySet().iterator().next() + "\".");
+        }
+        return time == null ? event : event.at(time(time));
+    }
+
+    /** Reads all the parts but the first. */
+    private static Map<String, String> optionsOf(String[] parts) {
         Map<String, String> options = new LinkedHashMap<>();
         for (int i = 1; i < parts.length; i++) {
             String[] option = pair(parts[i]);
@@ -119,6 +139,14 @@ final class FaultText {
                 throw new IllegalArgumentException("It has " + option[0] + " twice.");
             }
         }
+        return options;
+    }
+
+    private static FaultRule rule(Action action, String value) {
+        String[] parts = value.split(":", -1);
+        Traffic traffic = named(Traffic.values(), parts[0])
+                .orElseThrow(() -> new IllegalArgumentException("\"" + parts[0] + "\" is not a class of packets."));
+        Map<String, String> options = optionsOf(parts);
         String by = options.remove("by");
         if ((by != null) != (action == Action.DELAY)) {
             throw new IllegalArgumentException("A delay, and no other rule, takes :by=TIME.");

@@ -10,6 +10,7 @@ import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.DeviceEvent;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Flow;
 import java.lang.foreign.MemorySegment;
@@ -24,6 +25,7 @@ final class DeviceContext {
     final DeviceRuntime runtime;
     final Network network;
     final RxeEventChannel<AsyncEvent> asyncEvents;
+    final RxeEventChannel<DeviceEvent> deviceEvents;
     private final boolean simulated;
     private long nextAssignedAddress = 0x1000_0000_0000L;
 
@@ -32,6 +34,7 @@ final class DeviceContext {
         this.runtime = new DeviceRuntime(config, RxeDeviceLimits.INSTANCE.maxReadDepth());
         this.network = network;
         this.asyncEvents = new RxeEventChannel<>(runtime, "the asynchronous events of " + config.name());
+        this.deviceEvents = new RxeEventChannel<>(runtime, "the device events of " + config.name());
         this.simulated = config.link().isSimulated();
     }
 
@@ -39,13 +42,21 @@ final class DeviceContext {
         return runtime.engine().pools();
     }
 
-    /** Queues an asynchronous event, and drops the oldest if the queue is full. Called under the lock. */
     void raise(AsyncEvent.Type type, AutoCloseable source, Cause cause) {
-        if (asyncEvents.waiting().size() == ASYNC_EVENTS_KEPT) {
-            asyncEvents.waiting().removeFirst();
+        raise(asyncEvents, new RxeAsyncEvent(type, source, cause));
+    }
+
+    void raise(DeviceEvent.Type type, Cause cause) {
+        raise(deviceEvents, new RxeDeviceEvent(type, device.name(), cause));
+    }
+
+    /** Queues an event, and drops the oldest if the queue is full. Called under the lock. */
+    private <E> void raise(RxeEventChannel<E> channel, E event) {
+        if (channel.waiting().size() == ASYNC_EVENTS_KEPT) {
+            channel.waiting().removeFirst();
             runtime.engine().services().counters().count(Counter.LOST_ASYNC_EVENTS);
         }
-        asyncEvents.add(new RxeAsyncEvent(type, source, cause));
+        channel.add(event);
     }
 
     /**

@@ -1,25 +1,33 @@
 package io.jrxe.device;
 
+import io.jrxe.config.FaultPlan;
+import io.jrxe.control.DeviceStatus;
 import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.device.cm.CmService;
 import io.jrxe.device.cm.RxeCmChannel;
 import io.jrxe.host.Network;
 import io.jrxe.link.Link;
+import io.jrxe.link.faults.FaultTable;
 import io.jrxe.memory.Pd;
 import io.jrxe.runtime.DeviceConfig;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.DeviceEvent;
 import io.jrxe.verbs.DeviceLimits;
 import io.jrxe.verbs.EventChannel;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.cm.CmChannel;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.wire.Flow;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The handle of a device, on real sockets or in a simulation. */
@@ -113,6 +121,39 @@ public final class RxeDevice implements Device {
     @Override
     public EventChannel<AsyncEvent> asyncEvents() {
         return context.asyncEvents;
+    }
+
+    @Override
+    public EventChannel<DeviceEvent> deviceEvents() {
+        return context.deviceEvents;
+    }
+
+    /** Puts a plan into force, unless the device has closed. */
+    public void setFaults(FaultPlan plan, long seed) {
+        runtime.setFaults(Flow.NO_OWNER, plan, seed, new DeviceFaultTarget(context));
+    }
+
+    /** As {@link #setFaults(FaultPlan, long)}, with a random seed unless the plan has one. */
+    public void setFaults(FaultPlan plan) {
+        setFaults(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()));
+    }
+
+    /** What it shows of itself to {@code jrxe show}. */
+    public DeviceStatus status() {
+        long pid = ProcessHandle.current().pid();
+        return runtime.inspect(() -> {
+            FaultTable faults = runtime.faults();
+            var status = new DeviceStatus(name(), guid(), gids(), runtime.counters());
+            status.addProgram(pid, faults.planOf(Flow.NO_OWNER));
+            if (faults.isPortDown(Flow.NO_OWNER)) {
+                status.setPortDown();
+            }
+            for (CmId id : cm.listeners()) {
+                status.addListener(pid, id.portSpace(), Objects.requireNonNull(id.localAddress()));
+            }
+            context.pools().qps.live().forEach(qp -> status.addQp(pid, qp.stall() != null, qp::status));
+            return status;
+        });
     }
 
     @Override

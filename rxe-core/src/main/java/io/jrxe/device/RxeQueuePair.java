@@ -50,7 +50,9 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
                         receiveCq,
                         receives,
                         (type, cause) -> context.raise(type, this, cause),
-                        () -> {}));
+                        () -> {},
+                        Flow.NO_OWNER,
+                        runtime.engine().services().counters()));
     }
 
     private static HeapReceiveQueue receivesFor(DeviceContext context, Pd pd, QpSpec spec) {

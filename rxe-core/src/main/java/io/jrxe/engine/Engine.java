@@ -25,8 +25,10 @@ import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.cm.CmMessage;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ public final class Engine {
     private final Packet packet = new Packet();
     private final Icrc icrc;
     private final ConnectionManager cm;
+    private @Nullable IntPredicate isPortDown;
     private int lastUnknownQp = -1;
 
     /** {@code vacant} tells whether no device has an address. It is called only when a cause builds its text. */
@@ -85,6 +88,28 @@ public final class Engine {
 
     public ConnectionManager cm() {
         return cm;
+    }
+
+    /** Drops the packets for each {@link Flow#owner} while it passes this test. */
+    public void dropPacketsFor(IntPredicate ownersWhosePortIsDown) {
+        isPortDown = ownersWhosePortIsDown;
+    }
+
+    private boolean dropsIfPortIsDown(int owner) {
+        boolean drops = isPortDown != null && isPortDown.test(owner);
+        if (drops) {
+            services.counters().count(Counter.DROP_PORT_DOWN);
+        }
+        return drops;
+    }
+
+    /** Fails one of an owner's QPs, or without a number all of them, with {@code QP_FATAL}. */
+    public void failQps(int owner, OptionalInt number, Cause cause) {
+        for (Qp qp : pools.qps.live()) {
+            if (qp.owner() == owner && qp.number() == number.orElse(qp.number())) {
+                qp.failFatally(cause);
+            }
+        }
     }
 
     public Qp createQp(QpInit init) {
@@ -148,7 +173,8 @@ public final class Engine {
             return false;
         }
         Opcode opcode = packet.opcode();
-        return qp.onPacket(packet, datagram, ipId)
+        return !dropsIfPortIsDown(qp.owner())
+                && qp.onPacket(packet, datagram, ipId)
                 && opcode.endsMessage()
                 && opcode.kind() != Opcode.Kind.SEND
                 && !opcode.has(Header.IMMDT);
@@ -177,7 +203,9 @@ public final class Engine {
             return;
         }
         for (int i = 0; i < members.size(); i++) {
-            members.get(i).onPacket(packet, datagram, ipId);
+            if (!dropsIfPortIsDown(members.get(i).owner())) {
+                members.get(i).onPacket(packet, datagram, ipId);
+            }
         }
     }
 
@@ -186,7 +214,7 @@ public final class Engine {
             drop(Counter.DROP_WRONG_TRANSPORT, datagram);
         } else if (packet.qKey() != CmMessage.Q_KEY) {
             drop(Counter.DROP_BAD_QKEY, datagram);
-        } else {
+        } else if (isPortDown == null || !dropsIfPortIsDown(cm.flowOwnerFor(datagram, packet))) {
             services.counters().count(Counter.RCVD_PKTS);
             cm.onPacket(datagram, packet);
         }

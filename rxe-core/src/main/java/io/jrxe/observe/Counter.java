@@ -32,6 +32,8 @@ public enum Counter {
     LOST_ASYNC_EVENTS,
     CM_RESENT,
     CM_DUPLICATES,
+    SENT_PAYLOAD_BYTES,
+    RCVD_PAYLOAD_BYTES,
 
     DROP_MALFORMED,
     DROP_UNKNOWN_OPCODE,
@@ -51,7 +53,8 @@ public enum Counter {
     DROP_RESPONDER_BUSY,
     DROP_CM_MALFORMED,
     DROP_CM_UNEXPECTED,
-    DROP_CM_BACKLOG;
+    DROP_CM_BACKLOG,
+    DROP_PORT_DOWN;
 
     public String key() {
         return name().toLowerCase(Locale.ROOT);

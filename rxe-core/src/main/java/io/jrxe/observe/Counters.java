@@ -1,5 +1,6 @@
 package io.jrxe.observe;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,14 +26,17 @@ public final class Counters {
     }
 
     public void add(Counter counter, long amount) {
-        values[counter.ordinal()] += amount;
-        if (parent != null) {
-            parent.values[counter.ordinal()] += amount;
+        for (Counters each = this; each != null; each = each.parent) {
+            each.values[counter.ordinal()] += amount;
         }
     }
 
     public long get(Counter counter) {
         return values[counter.ordinal()];
+    }
+
+    public long total() {
+        return Arrays.stream(values).sum();
     }
 
     public Map<String, Long> snapshot() {

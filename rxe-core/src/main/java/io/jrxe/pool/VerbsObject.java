@@ -32,7 +32,12 @@ public abstract class VerbsObject {
     }
 
     public final boolean hasDependants() {
-        return references > (destroyed ? 0 : 1);
+        return dependants() > 0;
+    }
+
+    /** An object that depends on it twice counts twice. */
+    public final int dependants() {
+        return references - (destroyed ? 0 : 1);
     }
 
     public final boolean dependsOn(VerbsObject parent) {

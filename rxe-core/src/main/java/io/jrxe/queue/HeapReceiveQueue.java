@@ -21,6 +21,11 @@ public final class HeapReceiveQueue extends ReceiveQueue {
         return wqes;
     }
 
+    @Override
+    public int capacity() {
+        return wqes.capacity();
+    }
+
     public int maxEntries() {
         return maxEntries;
     }

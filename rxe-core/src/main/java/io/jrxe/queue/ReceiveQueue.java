@@ -18,6 +18,8 @@ public abstract class ReceiveQueue extends VerbsObject {
 
     public abstract int size();
 
+    public abstract int capacity();
+
     /** Discards every WQE. */
     public abstract void clear();
 

@@ -2,7 +2,6 @@ package io.jrxe.runtime;
 
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.host.LocalAddresses;
-import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
 import io.jrxe.observe.Incident;
 import java.util.concurrent.Executor;
@@ -22,6 +21,6 @@ public record DeviceConfig(
         LocalAddresses addresses,
         CallerWaiter waiter,
         Executor blockingWork,
-        Faults faults,
+
         Consumer<Incident> incidents,
         Runnable afterClose) {}

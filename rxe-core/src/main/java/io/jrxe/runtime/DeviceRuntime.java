@@ -1,17 +1,22 @@
 package io.jrxe.runtime;
 
 import io.jrxe.cm.LocalDevice;
+import io.jrxe.config.FaultPlan;
 import io.jrxe.engine.Engine;
 import io.jrxe.host.LocalAddresses;
-import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
+import io.jrxe.link.faults.FaultTable;
+import io.jrxe.link.faults.FaultTarget;
 import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.StorageSync;
+import io.jrxe.observe.Cause;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
 import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.Flow;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,16 +37,18 @@ public final class DeviceRuntime {
     private final DeviceLock lock;
     private final CallbackQueue callbacks;
     private final Timers timers = new Timers();
+    private final FaultTable faults = new FaultTable(timers);
     private final PortTable ports;
     private final Engine engine;
     private final ProgressPolicy policy;
     private final GuardedEngine guarded;
+    private @Nullable Cause failure;
 
     public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
         LocalAddresses addresses = config.addresses();
         this.config = config;
         this.link = config.link();
-        this.ports = new PortTable(() -> newPort(config.faults()));
+        this.ports = new PortTable(this::newPort);
         this.lock = new DeviceLock(config);
         this.callbacks = lock.callbacks();
         var device = new LocalDevice(config.options().guid(), maxReadDepth, addresses::gids, addresses::mtu);
@@ -51,14 +58,27 @@ public final class DeviceRuntime {
         this.guarded = new GuardedEngine(lock, link, engine, policy);
     }
 
-    private Port newPort(Faults faults) {
+    private Port newPort() {
         TxQueue queue = link.newTxQueue();
-        return new Port(queue, faults.around(queue, timers));
+        return new Port(queue, faults.around(queue));
     }
 
-    /** Has faults injected into the flows of one owner, until the ports are told to remove that owner. */
-    public void injectFaults(int owner, Faults faults) {
-        run(() -> ports.addOwner(owner, () -> newPort(faults)));
+    /** Puts a plan into force for the flows of one owner, unless the device has closed. */
+    public void setFaults(int owner, FaultPlan plan, long seed, FaultTarget target) {
+        runIfOpen(() -> {
+            engine.dropPacketsFor(faults::isPortDown);
+            faults.setPlan(owner, plan, seed, target);
+        });
+    }
+
+    /** For use under the lock. */
+    public FaultTable faults() {
+        return faults;
+    }
+
+    /** Makes every later call that creates an object fail. Called under the lock. */
+    public void failCreation(Cause cause) {
+        failure = cause;
     }
 
     private void startSync(StorageSync sync, Consumer<@Nullable MemoryFault> done) {
@@ -167,7 +187,13 @@ public final class DeviceRuntime {
     /** Makes a "QP" or the like under the lock, unless the fault plan fails this call. */
     public <T> T create(String what, Supplier<T> constructor) {
         return call(() -> {
-            config.faults().beforeCreate(what);
+            if (failure != null) {
+                throw new VerbsException(
+                        VerbsException.Reason.IO,
+                        "Cannot create the %s: device %s has failed. %s Close it, and open another."
+                                .formatted(what, config.name(), failure.explain()));
+            }
+            faults.beforeCreate(Flow.NO_OWNER, what);
             return constructor.get();
         });
     }
@@ -184,7 +210,7 @@ public final class DeviceRuntime {
 
     /** Throws if the fault plan fails this post. */
     public void beforePost() {
-        config.faults().beforePost();
+        faults.beforePost(Flow.NO_OWNER);
     }
 
     /** Tells, having entered, of send requests that were queued on a QP with this many packets in flight. */

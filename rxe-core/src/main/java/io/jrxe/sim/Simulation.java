@@ -4,7 +4,6 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.capture.PcapWriter;
-import io.jrxe.link.faults.FaultInjector;
 import io.jrxe.link.faults.FaultInjector.Outcome;
 import io.jrxe.runtime.DeviceConfig;
 import io.jrxe.sim.virtual.VirtualClock;
@@ -60,7 +59,7 @@ public final class Simulation implements AutoCloseable {
     private int lastHostNumber;
     private boolean closed;
 
-    private record DeviceEntry(int number, VirtualLink link, FaultInjector faults) {}
+    private record DeviceEntry(int number, VirtualLink link, RxeDevice device) {}
 
     /** Creates a simulation at time 0, with no devices and no faults. */
     public Simulation(long seed) {
@@ -83,25 +82,24 @@ public final class Simulation implements AutoCloseable {
                 spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses,
                 spec.mtu,
                 address -> !closed && !wire.isTaken(address));
-        DeviceEntry entry = new DeviceEntry(
-                number, new VirtualLink(clock, wire, network, spec.receiveBufferBytes), new FaultInjector());
-        wire.attach(entry.link, network.gids());
-        applyPlan(entry, planForAll);
+        var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
+        wire.attach(link, network.gids());
+        long faultSeed = seedFor(number, planForAll);
         EngineOptions options =
                 new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
-        Device device = RxeDevice.open(
+        RxeDevice device = RxeDevice.open(
                 new DeviceConfig(
                         "sim" + number,
                         options,
-                        entry.link,
+                        link,
                         network,
                         clock,
                         work -> clock.newTimer(work).armAfter(DISK_NANOS),
-                        entry.faults,
                         _ -> {},
                         () -> {}),
                 network);
-        entries.put(device, entry);
+        device.setFaults(planForAll, faultSeed);
+        entries.put(device, new DeviceEntry(number, link, device));
         return device;
     }
 
@@ -206,7 +204,7 @@ public final class Simulation implements AutoCloseable {
             counters.put(
                     outcome.name().toLowerCase(Locale.ROOT),
                     entries.values().stream()
-                            .mapToLong(entry -> entry.faults.count(outcome))
+                            .mapToLong(entry -> entry.device.runtime().faults().count(outcome))
                             .sum());
         }
         counters.put("partitioned", wire.partitionedPackets());
@@ -230,9 +228,12 @@ public final class Simulation implements AutoCloseable {
     }
 
     private void applyPlan(DeviceEntry entry, FaultPlan plan) {
-        // Devices under one plan must not lose the same packets.
-        long seed = plan.seed().orElseGet(random::nextLong) + entry.number;
-        entry.faults.setPlan(plan, seed, clock.now());
+        entry.device.setFaults(plan, seedFor(entry.number, plan));
+    }
+
+    /** Devices under one plan must not lose the same packets. */
+    private long seedFor(int hostNumber, FaultPlan plan) {
+        return plan.seed().orElseGet(random::nextLong) + hostNumber;
     }
 
     private DeviceEntry entryOf(Device device) {

@@ -12,6 +12,7 @@ import io.jrxe.queue.ReceiveWqe;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.context.Stall;
 import io.jrxe.transport.path.Ah;
 import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.requester.RcRequester;
@@ -44,6 +45,7 @@ public final class Qp extends VerbsObject {
     private final QpContext context;
     private final QpMemory memory;
     private final ReceiveQueue receives;
+    private final int owner;
     private final Counters counters;
     private final QpDiagnostics diagnostics;
     private final CqeWriter completions;
@@ -69,7 +71,8 @@ public final class Qp extends VerbsObject {
         this.context = new QpContext(number, init.caps());
         this.memory = new QpMemory(transport.keys(), init.pd(), number);
         this.receives = init.receives();
-        this.counters = new Counters(services.counters());
+        this.owner = init.owner();
+        this.counters = new Counters(init.counters());
         this.diagnostics = new QpDiagnostics(
                 context, services.timers(), counters, services.incidents(), init.asyncEvents(), transport.vacant());
         this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq(), init.onSendRetired());
@@ -85,6 +88,43 @@ public final class Qp extends VerbsObject {
 
     public Counters counters() {
         return counters;
+    }
+
+    /** The {@link Flow#owner} of its packets. */
+    public int owner() {
+        return owner;
+    }
+
+    public QpStatus status() {
+        boolean hasFailed = state() == QpState.ERR || state() == QpState.SQE;
+        return new QpStatus(
+                number(),
+                context.caps(),
+                query(),
+                packetsInFlight(),
+                new QpStatus.Depth(
+                        requester == null ? 0 : requester.queuedRequests(),
+                        context.caps().sendDepth()),
+                new QpStatus.Depth(receives.size(), receives.capacity()),
+                counters.snapshot(),
+                stall(),
+                hasFailed ? flushCause : null);
+    }
+
+    /** A missing receive comes first, because it is this side's to mend. */
+    public @Nullable Stall stall() {
+        if (responder == null || state() == QpState.ERR) {
+            return null;
+        }
+        if (responder.lackedReceive() && receives.size() == 0) {
+            return new Stall(
+                    Stall.Reason.NO_RECEIVE_POSTED,
+                    (int) counters.get(Counter.RDMA_RECVS),
+                    Cause.of(
+                            "No receive posted: a message has come, and %s.",
+                            type() == QpType.RC ? "the peer is told to try again" : "was dropped"));
+        }
+        return requester == null ? null : requester.stall();
     }
 
     public boolean isDraining() {
@@ -222,8 +262,16 @@ public final class Qp extends VerbsObject {
         context.setState(QpState.RESET);
     }
 
+    /** As {@link #fail}, for an error that no completion reports. */
+    public void failFatally(Cause cause) {
+        if (state() != QpState.ERR && state() != QpState.RESET) {
+            diagnostics.raise(AsyncEvent.Type.QP_FATAL, cause);
+            fail(cause);
+        }
+    }
+
     /** Moves to ERR because of an error, and not at the application's request. */
-    private void fail(Cause cause) {
+    public void fail(Cause cause) {
         if (state() != QpState.ERR) {
             diagnostics.report(
                     Incident.Kind.ERROR, Cause.of("%s has failed.", context).then(cause));
@@ -352,9 +400,8 @@ public final class Qp extends VerbsObject {
     /** This runs after each packet, burst or post, so that the queues are not flushed in the middle of one. */
     private void failIfCqOverflowed() {
         Cause cause = completions.overflow();
-        if (cause != null && state() != QpState.ERR) {
-            diagnostics.raise(AsyncEvent.Type.QP_FATAL, cause);
-            fail(cause);
+        if (cause != null) {
+            failFatally(cause);
         }
     }
 

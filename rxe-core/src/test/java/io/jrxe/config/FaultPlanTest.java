@@ -46,7 +46,8 @@ class FaultPlanTest {
                 "delay=1500us,jitter=1ns",
                 "partition=0s..1ms,partition=2s..",
                 "drop=rtu,duplicate=any:nth=2..,corrupt=write:qp=0xabc:psn=0:nth=1",
-                "fail=create:nth=1,fail=create:nth=5"
+                "fail=create:nth=1,fail=create:nth=5",
+                "port=down,port=up:at=1500ms,fail=qp,fail=qp:qp=0x11:at=2s,fail=device:at=3s"
             })
     void aPlanPrintsAsItWasWritten(String text) {
         assertThat(FaultPlan.parse(text)).hasToString(text);
@@ -72,10 +73,15 @@ class FaultPlanTest {
             drop=ack:nth=x       | not a whole number
             drop=ack:nth=1:nth=2 | twice
             drop=ack:qp=16777216 | QP number
+            port=sideways        | down or up
+            port=down:qp=3       | no option "qp"
+            fail=device:at=soon  | not a time
+            fail=qp:qp=16777216  | QP number
+            fail=port            | qp or device
             drop=ack:size=3      | no option "size"
             drop=ack:by=1ms      | :by=TIME
             delay=ack            | :by=TIME
-            fail=poll:nth=1      | create:nth=N or post:nth=N
+            fail=poll:nth=1      | create:nth=N, post:nth=N
             """)
     void aWrongItemIsRefusedWithItsPlaceAndTheValidForms(String item, String complaint) {
         assertThatThrownBy(() -> FaultPlan.parse("seed=1," + item))

@@ -2,7 +2,6 @@ package io.jrxe.runtime;
 
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
-import io.jrxe.link.Faults;
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
 import io.jrxe.observe.Incident;
@@ -56,7 +55,6 @@ final class RuntimeFixture {
                         network,
                         clock,
                         blockingWork::add,
-                        Faults.NONE,
                         incident -> logger.accept(incident),
                         () -> {}),
                 network);

@@ -1,12 +1,13 @@
 package io.jrxe.daemon;
 
+import io.jrxe.control.ControlServer;
 import io.jrxe.daemon.client.Clients;
 import io.jrxe.daemon.client.OpenFiles;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
 import io.jrxe.daemon.memory.MemoryBatch;
 import io.jrxe.daemon.stack.Devices;
-import io.jrxe.daemon.stack.SysfsTrees;
+import io.jrxe.daemon.sysfs.SysfsTrees;
 import io.jrxe.link.linux.NativeStruct;
 import io.jrxe.time.Timers;
 import java.io.IOException;
@@ -29,8 +30,9 @@ public final class Daemon {
     private final EventLoop loop = new EventLoop();
     private final SplittableRandom random = new SplittableRandom(randomSeed());
     private final Devices devices = new Devices(loop, new MemoryBatch(), random.split());
-    private final Clients clients = new Clients(devices);
     private final OpenFiles files = new OpenFiles(loop, random.split());
+    private final Clients clients = new Clients(devices, files);
+    private final ControlServer control = new ControlServer("daemon", new LiveDevices(loop, devices, clients, files));
     private final CountDownLatch ended = new CountDownLatch(1);
     private final SysfsTrees sysfs;
     private final Server server;
@@ -38,7 +40,7 @@ public final class Daemon {
 
     private Daemon(Path cacheRoot) {
         sysfs = new SysfsTrees(cacheRoot, random.nextLong());
-        server = new Server(loop, clients, files, sysfs, new Server.Control() {
+        server = new Server(loop, devices, clients, files, sysfs, new Server.Control() {
             @Override
             public String status() {
                 return Status.of(devices, clients, files);
@@ -66,6 +68,7 @@ public final class Daemon {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "jrxe-exit"));
         askForShortTimeSlices();
         nameProcess();
+        control.start();
         try {
             serve(staysWhenIdle);
             server.close();
@@ -74,6 +77,7 @@ public final class Daemon {
                 clients.closeUnused();
             }
         } finally {
+            control.close();
             sysfs.close();
             ended.countDown();
         }
@@ -84,8 +88,11 @@ public final class Daemon {
         long idleSince = Timers.NEVER;
         while (!stopped && !devices.hasBrokenStack()) {
             clients.closeUnused();
-            long deadline = devices.takeTurns();
-            boolean isIdle = !staysWhenIdle && !server.hasConnections() && files.size() == 0;
+            long deadline = Math.min(devices.takeTurns(), sysfs.refresh(loop.now()));
+            boolean isIdle = !staysWhenIdle
+                    && !server.hasConnections()
+                    && files.size() == 0
+                    && devices.links().all().isEmpty();
             idleSince = isIdle ? Math.min(idleSince, loop.now()) : Timers.NEVER;
             if (isIdle && loop.now() - idleSince >= IDLE_NANOS) {
                 return;

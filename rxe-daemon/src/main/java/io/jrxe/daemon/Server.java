@@ -11,7 +11,9 @@ import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
 import io.jrxe.daemon.linux.MessageBuffer;
-import io.jrxe.daemon.stack.SysfsTrees;
+import io.jrxe.daemon.netlink.NetlinkFile;
+import io.jrxe.daemon.stack.Devices;
+import io.jrxe.daemon.sysfs.SysfsTrees;
 import io.jrxe.daemon.ucma.CmHandles;
 import io.jrxe.daemon.ucma.UcmaFile;
 import io.jrxe.daemon.uverbs.UverbsFile;
@@ -36,6 +38,7 @@ final class Server {
     }
 
     private final EventLoop loop;
+    private final Devices devices;
     private final Clients clients;
     private final OpenFiles files;
     private final SysfsTrees sysfs;
@@ -48,8 +51,9 @@ final class Server {
     private final int uid = (int) Libc.GETEUID.callWide(0, 0, 0, 0, 0, 0);
     private boolean isAccepting = true;
 
-    Server(EventLoop loop, Clients clients, OpenFiles files, SysfsTrees sysfs, Control control) {
+    Server(EventLoop loop, Devices devices, Clients clients, OpenFiles files, SysfsTrees sysfs, Control control) {
         this.loop = loop;
+        this.devices = devices;
         this.clients = clients;
         this.files = files;
         this.sysfs = sysfs;
@@ -117,35 +121,19 @@ final class Server {
                 case STATUS -> succeedWith(control.status());
                 case STOP -> stop(connection);
                 case HELLO -> greet(connection, length);
-                case SYSFS ->
-                    succeedWith(sysfs.rootFor(
-                                    clientOf(connection).device(),
-                                    clientOf(connection).deviceName())
-                            .toString());
+                case SYSFS -> succeedWith(sysfs.rootFor(clientOf(connection)).toString());
                 case OPEN -> open(new Call(clientOf(connection), request.bytes(), reply));
                 case WRITE, READ, IOCTL -> callFile(new Call(clientOf(connection), request.bytes(), reply), operation);
                 case UNMAP -> unmap(clientOf(connection));
                 case EXIT -> beforeExit(connection);
             };
         } catch (RuntimeException e) {
-            Errno failure = errnoOf(e);
+            Errno failure = Errno.ofAny(e);
             // The libraries try several times before they give up.
             if (connection.client == null || connection.client.isFirstExplanation()) {
                 reply.say("jrxe: " + failure.getMessage());
             }
             return -failure.number();
-        }
-    }
-
-    /** A bug in one command fails that command, and is written to the daemon's log. */
-    private static Errno errnoOf(RuntimeException failure) {
-        try {
-            return Errno.of(failure);
-        } catch (RuntimeException bug) {
-            System.err.println("Internal error: " + bug + " " + List.of(bug.getStackTrace()));
-            return new Errno(
-                    Errno.ENOTRECOVERABLE,
-                    "The daemon had an internal error, which is in its log: " + bug + ". Please report this.");
         }
     }
 
@@ -174,19 +162,22 @@ final class Server {
     }
 
     private long open(Call call) {
-        call.client().memory().checkReachable();
-        if (call.length() == Shim.Kind.UVERBS.ordinal()) {
-            UverbsFile.open(files, call);
-        } else {
-            UcmaFile.open(files, cmHandles, call);
+        if (call.length() == Shim.Kind.NETLINK.ordinal()) {
+            NetlinkFile.open(files, devices, call);
+            return 0;
         }
+        call.client().beforeOpeningDevice();
+        if (call.length() == Shim.Kind.UVERBS.ordinal()) {
+            return UverbsFile.open(files, call);
+        }
+        UcmaFile.open(files, cmHandles, call);
         return 0;
     }
 
     private long callFile(Call call, Shim.Operation operation) {
         OpenFile file = files.find(Shim.Request.FILE.get(request.bytes()));
         if (file == null) {
-            return -Errno.EIO;
+            return -Shim.JRXE_LOST;
         }
         try {
             long result = call.length();
@@ -200,10 +191,9 @@ final class Server {
         } catch (Call.Unanswered _) {
             return -Errno.EINVAL;
         } catch (RuntimeException e) {
-            Errno failure = errnoOf(e);
+            Errno failure = Errno.ofAny(e);
             call.traceFailure(failure);
-            // To the shim, EIO means that the file's daemon has ended.
-            return failure.number() == Errno.EIO ? -Errno.ENODEV : -failure.number();
+            return -failure.number();
         }
     }
 
@@ -218,7 +208,7 @@ final class Server {
     private long beforeExit(Connection connection) {
         Client client = clientOf(connection);
         files.all().forEach(file -> file.takePosts(client));
-        client.device().stack().takeTurn();
+        client.stack().takeTurn();
         connection.awaitsReply = true;
         client.flush(() -> loop.execute(() -> {
             connection.awaitsReply = false;

@@ -6,6 +6,8 @@ import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.client.OpenFiles;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.daemon.stack.Devices;
+import io.jrxe.daemon.stack.Links;
+import io.jrxe.daemon.stack.VisibleDevice;
 import io.jrxe.verbs.Gid;
 import java.util.Arrays;
 import java.util.StringJoiner;
@@ -29,15 +31,19 @@ final class Status {
                 + listOf(devices.counters().entrySet().stream()
                         .filter(counter -> counter.getValue() > 0)
                         .map(counter -> counter.getKey() + " " + counter.getValue())));
+        for (Links.Link link : devices.links().all()) {
+            lines.add("link " + link.name() + " on " + link.interfaceName());
+        }
         for (Device device : devices.open()) {
             lines.add("device on " + device.interfaceName() + ", with GIDs "
                     + listOf(device.gids().gids().stream().distinct().map(Gid::toString)));
             for (Client client : clients.all()) {
-                if (client.device().equals(device)) {
+                VisibleDevice seen = client.devices().find(client.devices().numberOf(device));
+                if (seen != null) {
                     lines.add("  process %d, as %s, reached through %s"
                             .formatted(
                                     client.pid(),
-                                    client.deviceName(),
+                                    seen.name(),
                                     client.memory().reachesByPid() ? "process_vm_writev" : "/proc"));
                 }
             }

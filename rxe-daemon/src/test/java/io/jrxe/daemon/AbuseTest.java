@@ -69,7 +69,7 @@ class AbuseTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"fuzz-commands, 15", "fuzz-rings, 20", "fuzz-socket, 10"})
+    @CsvSource({"fuzz-commands, 15", "fuzz-rings, 20", "fuzz-socket, 10", "fuzz-netlink, 10"})
     void garbageGetsErrors(String fuzzer, String sessions) throws Exception {
         host.run(Toolchain.build(fuzzer), "1", sessions).succeeds();
     }

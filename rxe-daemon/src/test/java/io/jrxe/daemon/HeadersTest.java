@@ -133,6 +133,9 @@ class HeadersTest {
         source.append(KERNELS_CM);
         claimCodes("io.jrxe.daemon.uverbs.UverbsCommand", "IB_USER_VERBS_CMD_");
         claimCodes("io.jrxe.daemon.ucma.UcmaCommand", "RDMA_USER_CM_CMD_");
+        source.append("#include <rdma/rdma_netlink.h>\n");
+        claimCodes("io.jrxe.daemon.netlink.NldevCommand", "RDMA_NLDEV_CMD_");
+        claimCodes("io.jrxe.daemon.netlink.NldevAttribute", "RDMA_NLDEV_ATTR_");
         compile().succeeds();
     }
 
@@ -142,7 +145,9 @@ class HeadersTest {
         code.setAccessible(true);
         for (Object command : type.getEnumConstants()) {
             if (!TOO_NEW.contains(command.toString())) {
-                claim((prefix + command).replace("_CMD_EX_", "_EX_CMD_"), code.get(command));
+                claim(
+                        (prefix + command).replace("_CMD_EX_", "_EX_CMD_").replaceFirst("_ATTR_SYS_(?!IMAGE)", "_SYS_ATTR_"),
+                        code.get(command));
             }
         }
     }

@@ -129,6 +129,11 @@ final class Host implements AutoCloseable {
         return start(join(List.of(variables), Toolchain.build("actor")).toArray(String[]::new));
     }
 
+    /** Runs a line of bash, which must succeed quietly. */
+    String shell(String line) throws Exception {
+        return run("bash", "-ec", "PATH=$PATH:/usr/sbin:/sbin; " + line).succeedsQuietly();
+    }
+
     /** The path of {@code jrxe-control}. */
     String control() {
         return installation.resolve(Libraries.CONTROL).toString();

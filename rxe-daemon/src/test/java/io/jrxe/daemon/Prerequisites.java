@@ -20,7 +20,7 @@ final class Prerequisites {
 
     static void requireTool(String name) {
         require(
-                Arrays.stream(System.getenv("PATH").split(":", -1))
+                Arrays.stream((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":", -1))
                         .anyMatch(directory -> Files.isExecutable(Path.of(directory, name))),
                 name + " is not installed.");
     }

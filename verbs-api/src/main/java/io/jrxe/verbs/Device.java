@@ -61,6 +61,11 @@ public interface Device extends AutoCloseable {
     /** Returns the channel of asynchronous events. It keeps the newest 1,024, and closes with the device. */
     EventChannel<AsyncEvent> asyncEvents();
 
+    /** Returns the channel of events of the port and the device. It keeps the newest 1,024, and closes with it. */
+    default EventChannel<DeviceEvent> deviceEvents() {
+        throw new VerbsException(VerbsException.Reason.UNSUPPORTED, name() + " reports no events of its own.");
+    }
+
     /** Returns a snapshot of the counters by name. A counter that Linux's rxe also has uses rxe's name. */
     Map<String, Long> counters();
 

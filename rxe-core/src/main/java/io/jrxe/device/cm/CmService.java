@@ -3,8 +3,10 @@ package io.jrxe.device.cm;
 import io.jrxe.host.Network;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,6 +20,7 @@ public final class CmService {
     private final DeviceRuntime runtime;
     private final Network network;
     private final Set<Network.PortClaim> claims = ConcurrentHashMap.newKeySet();
+    private final Set<CmId> listeners = new LinkedHashSet<>();
     private int sourcePortIndex;
 
     public CmService(Device device, DeviceRuntime runtime, Network network) {
@@ -37,6 +40,11 @@ public final class CmService {
 
     Network network() {
         return network;
+    }
+
+    /** The IDs that listen. Used under the lock. */
+    public Set<CmId> listeners() {
+        return listeners;
     }
 
     /** Called without the lock. */

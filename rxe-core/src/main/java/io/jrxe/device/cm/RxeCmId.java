@@ -118,6 +118,7 @@ final class RxeCmId implements CmId {
                     ServiceId.of(space, local.getPort()),
                     new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor));
             state = CmIdState.LISTENING;
+            service.listeners().add(this);
         });
     }
 
@@ -373,6 +374,7 @@ final class RxeCmId implements CmId {
     }
 
     private void stopListening() {
+        service.listeners().remove(this);
         if (claim != null) {
             manager.stopListening(ServiceId.of(space, claim.port()));
         }

@@ -3,7 +3,6 @@ package io.jrxe.link.faults;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.FaultRule;
 import io.jrxe.config.FaultRule.Traffic;
-import io.jrxe.link.Faults;
 import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
@@ -13,14 +12,16 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.PacketWriter;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out a plan for one device. A packet that is dropped or passed on costs no copy and no allocation. */
-public final class FaultInjector implements Faults {
+/** Applies one plan to packets and calls. A packet that is dropped or passed on costs no copy and no allocation. */
+public final class FaultInjector {
     /** What was done to a packet. */
     public enum Outcome {
         OFFERED,
@@ -36,6 +37,8 @@ public final class FaultInjector implements Faults {
     private static final int UNCHECKED_BYTE = 4;
 
     private final long[] outcomes = new long[Outcome.values().length];
+    private final Map<TxQueue, FaultySink> sinks = new HashMap<>();
+    private final Timers timers;
     private FaultPlan plan = FaultPlan.none();
     private SplittableRandom random = new SplittableRandom(0);
     private List<FaultRule> rules = List.of();
@@ -47,49 +50,47 @@ public final class FaultInjector implements Faults {
     private long posts;
 
     /** Starts with no faults. */
-    public FaultInjector() {}
+    FaultInjector(Timers timers) {
+        this.timers = timers;
+    }
 
-    /** The faults of a real device, whose clock starts at 0. */
-    public static Faults of(FaultPlan plan) {
-        if (plan.equals(FaultPlan.none())) {
-            return NONE;
-        }
-        FaultInjector injector = new FaultInjector();
-        injector.setPlan(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()), 0);
-        return injector;
+    FaultPlan plan() {
+        return plan;
     }
 
     /** Puts a plan into force, and starts its counts afresh. Packets already held back keep their times. */
-    public void setPlan(FaultPlan newPlan, long seed, long nowNanos) {
+    void setPlan(FaultPlan newPlan, long seed) {
         plan = newPlan;
         random = new SplittableRandom(seed);
         rules = newPlan.rules();
         matchesByRule = new long[rules.size()];
-        startNanos = nowNanos;
+        startNanos = timers.now();
         // Each burst loses several packets, so bursts must start less often than packets are lost.
         burstStartShare = newPlan.loss() / (newPlan.loss() + newPlan.burst() * (1 - newPlan.loss()));
         burstLeft = 0;
         creates = posts = 0;
     }
 
-    public long count(Outcome outcome) {
+    long count(Outcome outcome) {
         return outcomes[outcome.ordinal()];
     }
 
-    @Override
-    public PacketSink around(TxQueue txQueue, Timers timers) {
-        return new FaultySink(txQueue, timers);
+    PacketSink around(TxQueue txQueue) {
+        FaultySink sink = sinks.get(txQueue);
+        if (sink == null) {
+            sink = new FaultySink(txQueue);
+            sinks.put(txQueue, sink);
+        }
+        return sink;
     }
 
-    @Override
-    public void beforeCreate(String what) {
+    void beforeCreate(String what) {
         if (plan.failsCreate(++creates)) {
             throw plannedFailure("Cannot create the " + what, "create", creates);
         }
     }
 
-    @Override
-    public void beforePost() {
+    void beforePost() {
         if (plan.failsPost(++posts)) {
             throw plannedFailure("Cannot post the request", "post", posts);
         }
@@ -131,7 +132,6 @@ public final class FaultInjector implements Faults {
     /** Lets the engine write straight into the send queue, and applies the faults when a packet is committed. */
     private final class FaultySink implements PacketSink {
         private final TxQueue txQueue;
-        private final Timers timers;
         private final DelayLine delayLine;
         private final Packet packet = new Packet();
         private final Set<Traffic> classes = EnumSet.noneOf(Traffic.class);
@@ -139,9 +139,8 @@ public final class FaultInjector implements Faults {
         private @Nullable Flow flow;
         private PacketWriter writer = new PacketWriter();
 
-        FaultySink(TxQueue txQueue, Timers timers) {
+        FaultySink(TxQueue txQueue) {
             this.txQueue = txQueue;
-            this.timers = timers;
             this.delayLine = new DelayLine(txQueue, timers);
         }
 

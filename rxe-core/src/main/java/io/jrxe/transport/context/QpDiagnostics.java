@@ -51,10 +51,16 @@ public final class QpDiagnostics {
         counters.count(counter);
     }
 
+    public void onSent(int payloadBytes) {
+        count(Counter.SENT_PKTS);
+        counters.add(Counter.SENT_PAYLOAD_BYTES, payloadBytes);
+    }
+
     /** Records a packet that passed the QP's checks, and returns whether it is the first since RESET. */
     public boolean onPacket(Packet packet) {
         boolean first = !activity.hasHeard();
         count(Counter.RCVD_PKTS);
+        counters.add(Counter.RCVD_PAYLOAD_BYTES, packet.payloadBytes());
         activity.onPacket(packet, timers.now());
         return first;
     }

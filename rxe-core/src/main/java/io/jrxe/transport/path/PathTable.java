@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +18,16 @@ import org.jspecify.annotations.Nullable;
 public final class PathTable {
     private static final class Entry {
         final PeerPath path;
+        final int owner;
         int qps;
 
-        Entry(PeerPath path) {
+        Entry(PeerPath path, int owner) {
             this.path = path;
+            this.owner = owner;
         }
     }
 
-    /** A peer has one path for each port that reaches it, so nearly always one. */
+    /** A peer has a path for each port and owner, because one owner's injected faults say nothing of another's. */
     private final Map<Gid, List<Entry>> byPeer = new HashMap<>();
 
     private final PortTable ports;
@@ -42,12 +45,12 @@ public final class PathTable {
     public PeerPath acquire(Flow flow) {
         Port port = ports.portFor(flow);
         List<Entry> entries = byPeer.computeIfAbsent(flow.destination(), _ -> new ArrayList<>(1));
-        Entry entry = find(entries, port);
+        Entry entry = find(entries, each -> each.path.port() == port && each.owner == flow.owner());
         if (entry == null) {
             PeerSendWindow window = entries.isEmpty()
                     ? newWindow.get()
                     : entries.getFirst().path.window();
-            entry = new Entry(new PeerPath(flow.destination(), port, window));
+            entry = new Entry(new PeerPath(flow.destination(), port, window), flow.owner());
             entries.add(entry);
         }
         entry.qps++;
@@ -56,7 +59,7 @@ public final class PathTable {
 
     public void release(PeerPath path) {
         List<Entry> entries = Objects.requireNonNull(byPeer.get(path.peer()));
-        Entry entry = Objects.requireNonNull(find(entries, path.port()));
+        Entry entry = Objects.requireNonNull(find(entries, each -> each.path == path));
         if (--entry.qps == 0) {
             entries.remove(entry);
         }
@@ -65,13 +68,8 @@ public final class PathTable {
         }
     }
 
-    private static @Nullable Entry find(List<Entry> entries, Port port) {
-        for (Entry entry : entries) {
-            if (entry.path.port() == port) {
-                return entry;
-            }
-        }
-        return null;
+    private static @Nullable Entry find(List<Entry> entries, Predicate<Entry> test) {
+        return entries.stream().filter(test).findFirst().orElse(null);
     }
 
     /** Remembers a drop if it came from a peer, since that may be why one of our requests gets no response. */

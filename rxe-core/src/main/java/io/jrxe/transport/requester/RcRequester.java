@@ -10,6 +10,7 @@ import io.jrxe.time.Timers;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.context.Stall;
 import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.path.PeerSendWindow;
 import io.jrxe.transport.recovery.RecoveryMode;
@@ -120,6 +121,30 @@ public final class RcRequester extends Requester {
             probeTimer.dispose();
             credit.close();
         }
+    }
+
+    @Override
+    public @Nullable Stall stall() {
+        if (rnrRetriesSpent > 0) {
+            return stall(
+                    Stall.Reason.PEER_HAS_NO_RECEIVE,
+                    Cause.of("The peer has no receive posted: it has sent %d RNR NAKs in a row.", rnrRetriesSpent));
+        }
+        SendWqe unsent = queue.current();
+        boolean isWindowFull = unsent != null && mayStart(unsent);
+        if (queue.highest() == queue.acknowledged()) {
+            return isWindowFull
+                    ? stall(Stall.Reason.WINDOW_FULL, () -> "Window full: other QPs to this peer are using all of it.")
+                    : super.stall();
+        }
+        Cause ack = SendErrorMessages.awaitedAck(
+                Psn.of(queue.acknowledged()), retriesSpent, context.attributes().retryCount(), hasAckTimeout());
+        return isWindowFull
+                ? stall(
+                        Stall.Reason.WINDOW_FULL,
+                        Cause.of("Window full, with %d packets in flight.", queue.highest() - queue.acknowledged())
+                                .then(ack))
+                : stall(Stall.Reason.WAITING_FOR_ACK, ack);
     }
 
     // Sending (rxe: rxe_requester).

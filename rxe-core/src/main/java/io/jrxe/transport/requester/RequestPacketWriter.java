@@ -25,20 +25,30 @@ final class RequestPacketWriter {
         this.memory = memory;
     }
 
-    /** Sends the packet at {@code position}. A READ asks for the responses up to {@code end}. */
-    void write(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) throws MemoryFault {
+    /**
+     * Sends the packet at {@code position}, and returns the length of its data. A READ asks for the responses up to
+     * {@code end}.
+     */
+    int write(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) throws MemoryFault {
         if (position == wqe.first && (wqe.packets > 1 || wqe.isRdAtomic())) {
             memory.check(wqe.sgList, wqe.isRdAtomic() ? AccessFlags.LOCAL_WRITE : AccessFlags.NONE);
         }
         PacketWriter packet = wqe.isRdAtomic() ? rdAtomic(sink, wqe, position, end) : data(sink, wqe, position);
         packet.ackRequested(ackRequested);
         sink.commit();
+        return wqe.isRdAtomic() ? 0 : dataBytes(wqe, position);
+    }
+
+    private int dataBytes(SendWqe wqe, long position) {
+        return position == wqe.end() - 1
+                ? (int) (wqe.length - (position - wqe.first) * context.mtuBytes())
+                : context.mtuBytes();
     }
 
     private PacketWriter data(PacketSink sink, SendWqe wqe, long position) throws MemoryFault {
         boolean last = position == wqe.end() - 1;
         long offset = (position - wqe.first) * context.mtuBytes();
-        int bytes = last ? (int) (wqe.length - offset) : context.mtuBytes();
+        int bytes = dataBytes(wqe, position);
         Opcode.Kind kind = wqe.operation == Operation.SEND ? Opcode.Kind.SEND : Opcode.Kind.WRITE;
         Opcode opcode = Opcode.of(
                 context.type(), kind, Opcode.Part.of(position == wqe.first, last), wqe.hasImmediate, wqe.invalidates);

@@ -8,6 +8,7 @@ import io.jrxe.port.Port;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.transport.context.Stall;
 import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
@@ -63,6 +64,23 @@ public abstract class Requester {
 
     /** Cancels the timers, and releases the QP's part of the peer's window. */
     public void stop() {}
+
+    /** What keeps the oldest request from completing, or null if nothing but the port does. */
+    public @Nullable Stall stall() {
+        return queue.isEmpty() || context.state() == QpState.RTS
+                ? null
+                : stall(
+                        Stall.Reason.NOT_IN_RTS,
+                        Cause.of("Not in RTS: in %s the QP starts none of its requests.", context.state()));
+    }
+
+    final Stall stall(Stall.Reason reason, Cause cause) {
+        return new Stall(reason, Psn.of(queue.acknowledged()), cause);
+    }
+
+    public final int queuedRequests() {
+        return queue.size();
+    }
 
     public final boolean hasRoomFor(int requests) {
         return queue.hasRoomFor(requests);
@@ -127,8 +145,7 @@ public abstract class Requester {
     /** Writes one packet, or marks the WQE as failed and returns false. */
     final boolean send(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) {
         try {
-            packets.write(sink, wqe, position, end, ackRequested);
-            diagnostics.count(Counter.SENT_PKTS);
+            diagnostics.onSent(packets.write(sink, wqe, position, end, ackRequested));
             return true;
         } catch (MemoryFault fault) {
             wqe.fail(wqe.memoryFaultStatus(), fault.why());

@@ -19,6 +19,12 @@ final class SendErrorMessages {
 
     private SendErrorMessages() {}
 
+    static Cause awaitedAck(int psn, int retriesSpent, int retries, boolean hasTimeout) {
+        return hasTimeout
+                ? Cause.of("Waiting for an ACK of PSN %d, with %d of %d retries spent.", psn, retriesSpent, retries)
+                : Cause.of("Waiting for an ACK of PSN %d, for ever, because the ACK timeout is 0.", psn);
+    }
+
     static Cause retriesExceeded(int psn, int retries, long timeoutNanos, String lastReason) {
         return Cause.of(
                 "did not acknowledge PSN %d after %d retries with a timeout of %.1f ms%s.",

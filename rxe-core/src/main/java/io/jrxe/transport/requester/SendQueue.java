@@ -41,6 +41,10 @@ final class SendQueue {
         return requests <= wqes.capacity() - wqes.size();
     }
 
+    int size() {
+        return wqes.size();
+    }
+
     boolean isEmpty() {
         return wqes.isEmpty();
     }

@@ -209,7 +209,8 @@ public final class RcResponder extends Responder {
     }
 
     private boolean executeSendOrWrite(Packet request) throws RequestError {
-        if (!assembler.accept(request)) {
+        lackedReceive = !assembler.accept(request);
+        if (lackedReceive) {
             // rxe: check_resource
             lastNak = LastNak.RNR;
             responses.nak(expected, Syndrome.rnrNak(context.attributes().minRnrTimer()));

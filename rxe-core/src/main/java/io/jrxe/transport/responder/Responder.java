@@ -33,6 +33,9 @@ public abstract class Responder {
     /** The position of the next request: the specification's ePSN. */
     long expected;
 
+    /** Whether the last message found no receive posted. */
+    boolean lackedReceive;
+
     Responder(
             QpContext context,
             QpMemory memory,
@@ -57,6 +60,10 @@ public abstract class Responder {
 
     /** Cancels the timers, and frees what is stored for this QP. */
     public void stop() {}
+
+    public final boolean lackedReceive() {
+        return lackedReceive;
+    }
 
     public final int expectedPsn() {
         return Psn.of(expected);

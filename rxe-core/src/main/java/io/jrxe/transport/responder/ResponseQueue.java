@@ -263,16 +263,16 @@ final class ResponseQueue {
             diagnostics.count(Counter.SEND_RNR_ERR);
         }
         context.beginPacket(sink, Opcode.RC_ACK, position, 0).aeth(value, msn);
-        commit(sink, position);
+        commit(sink, position, 0);
     }
 
     /** Any response acknowledges all requests before its own position. */
-    private void commit(PacketSink sink, long position) {
+    private void commit(PacketSink sink, long position, int payloadBytes) {
         if (position >= unacknowledged) {
             unacknowledged = NO_POSITION;
         }
         sink.commit();
-        diagnostics.count(Counter.SENT_PKTS);
+        diagnostics.onSent(payloadBytes);
     }
 
     private @Nullable Failure sendNext(PacketSink sink, ResponderResource resource) {
@@ -280,14 +280,15 @@ final class ResponseQueue {
             return onMemoryFault(sink, resource, Objects.requireNonNull(syncFault));
         }
         try {
+            int payloadBytes = 0;
             if (resource.request.has(Header.ATOMIC_ETH)) {
                 context.beginPacket(sink, Opcode.RC_ATOMIC_ACK, resource.next, 0)
                         .aeth(Syndrome.ACK, resource.msn)
                         .originalValue(resource.original);
             } else {
-                writeReadResponse(sink, resource);
+                payloadBytes = writeReadResponse(sink, resource);
             }
-            commit(sink, resource.next);
+            commit(sink, resource.next, payloadBytes);
             if (resource.next < resource.sentUntil) {
                 diagnostics.count(Counter.RESENT_PKTS);
             }
@@ -298,8 +299,8 @@ final class ResponseQueue {
         }
     }
 
-    /** rxe: read_reply. */
-    private void writeReadResponse(PacketSink sink, ResponderResource resource) throws MemoryFault {
+    /** Returns the length of the payload (rxe: read_reply). */
+    private int writeReadResponse(PacketSink sink, ResponderResource resource) throws MemoryFault {
         int bytes = (int) Math.min(resource.remainingBytes, context.mtuBytes());
         Opcode.Part part = Opcode.Part.of(resource.next == resource.from, resource.next == resource.until - 1);
         Opcode opcode = Opcode.of(QpType.RC, Opcode.Kind.READ_RESPONSE, part, false, false);
@@ -318,6 +319,7 @@ final class ResponseQueue {
             resource.address += bytes;
             resource.remainingBytes -= bytes;
         }
+        return bytes;
     }
 
     /**

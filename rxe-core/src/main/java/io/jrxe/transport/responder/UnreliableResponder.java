@@ -54,7 +54,8 @@ public final class UnreliableResponder extends Responder {
 
         grh.memory().fill((byte) 0);
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
-        if (!assembler.acceptDatagram(request, grh.memory())) {
+        lackedReceive = !assembler.acceptDatagram(request, grh.memory());
+        if (lackedReceive) {
             diagnostics.count(Counter.DROP_NO_RECEIVE);
             return false;
         }
@@ -72,7 +73,8 @@ public final class UnreliableResponder extends Responder {
         }
         expected = request.psn() + 1L;
         assembler.checkOrder(request.opcode());
-        if (!assembler.accept(request)) {
+        lackedReceive = !assembler.accept(request);
+        if (lackedReceive) {
             assembler.abandon();
             diagnostics.count(Counter.DROP_NO_RECEIVE);
             return false;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import io.jrxe.config.FaultPlan;
-import io.jrxe.link.Faults;
 import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
@@ -115,7 +114,7 @@ class FaultInjectorTest {
 
     @Test
     void onlyTheNthCallFails() {
-        Faults faults = FaultInjector.of(FaultPlan.parse("fail=create:nth=2,fail=post:nth=1"));
+        FaultInjector faults = injectorOf("fail=create:nth=2,fail=post:nth=1");
         faults.beforeCreate("PD");
         assertThatThrownBy(() -> faults.beforeCreate("QP")).hasMessageContainingAll("QP", "fail=create:nth=2");
         faults.beforeCreate("QP");
@@ -137,7 +136,14 @@ class FaultInjectorTest {
     }
 
     private void follow(String plan) {
-        sink = FaultInjector.of(FaultPlan.parse(plan)).around(txQueue, timers);
+        sink = injectorOf(plan).around(txQueue);
+    }
+
+    private FaultInjector injectorOf(String text) {
+        FaultPlan plan = FaultPlan.parse(text);
+        var injector = new FaultInjector(timers);
+        injector.setPlan(plan, plan.seed().orElse(1));
+        return injector;
     }
 
     private void send(int fromPsn, int untilPsn) {

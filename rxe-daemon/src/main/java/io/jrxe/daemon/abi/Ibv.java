@@ -74,6 +74,8 @@ public final class Ibv {
     public static final int IBV_EVENT_QP_FATAL = 1;
     public static final int IBV_EVENT_QP_REQ_ERR = 2;
     public static final int IBV_EVENT_QP_ACCESS_ERR = 3;
+    public static final int IBV_MIG_MIGRATED = 0;
+    public static final int IBV_EVENT_DEVICE_FATAL = 8;
     public static final int IBV_EVENT_COMM_EST = 4;
     public static final int IBV_EVENT_SQ_DRAINED = 5;
     public static final int IBV_EVENT_PORT_ACTIVE = 9;

@@ -23,7 +23,8 @@ public final class Shim {
         UVERBS,
         UCMA,
         COMPLETION_EVENTS,
-        ASYNC_EVENTS
+        ASYNC_EVENTS,
+        NETLINK
     }
 
     @CEnum("JRXE_")
@@ -48,6 +49,7 @@ public final class Shim {
     public static final int JRXE_DOORBELLS = 32_768;
     public static final int JRXE_HEADER_BYTES = 65_536;
     public static final int JRXE_TEXT_BYTES = 4096;
+    public static final int JRXE_LOST = 4095;
     public static final int JRXE_LISTENER = 3;
 
     private Shim() {}

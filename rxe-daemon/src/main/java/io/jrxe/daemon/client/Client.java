@@ -1,11 +1,13 @@
 package io.jrxe.daemon.client;
 
+import io.jrxe.config.FaultPlan;
 import io.jrxe.config.LogTopic;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.memory.ProcessMemory;
 import io.jrxe.daemon.memory.Registrations;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.daemon.stack.FlowOwner;
+import io.jrxe.daemon.stack.Stack;
 import io.jrxe.monitor.ProcessMonitor;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
@@ -21,26 +23,31 @@ import org.jspecify.annotations.Nullable;
 public final class Client {
     private final int pid;
     private final ClientSettings settings;
-    private final Device device;
+    private final VisibleDevices devices;
+    private final Stack stack;
+    private final FlowOwner owner;
     private final ProcessMemory memory;
     private final Registrations registrations;
     private final LogOutput logOutput;
     private final Consumer<Client> onUnused;
-    private @Nullable FlowOwner owner;
+
     private @Nullable ProcessMonitor monitor;
     private int references;
     private boolean hasExplained;
+    private boolean hasOpenedDevice;
 
     /** What a process brings with it. The descriptors may be -1. */
     record Identity(int pid, int visiblePid, long guardPage, int memoryFile, int mapsFile, int logFile) {}
 
-    Client(Identity identity, ClientSettings settings, Device device, Consumer<Client> onUnused) {
+    Client(Identity identity, ClientSettings settings, VisibleDevices devices, Consumer<Client> onUnused) {
         this.pid = identity.pid;
         this.settings = settings;
-        this.device = device;
+        this.devices = devices;
+        this.stack = devices.first().stack();
+        this.owner = stack.owners().add();
         this.memory = new ProcessMemory(
                 identity.visiblePid, identity.guardPage, identity.memoryFile, identity.mapsFile, this::warn);
-        this.registrations = new Registrations(device.stack().batch(), memory);
+        this.registrations = new Registrations(stack.batch(), memory);
         this.logOutput = new LogOutput(identity.logFile);
         this.onUnused = onUnused;
     }
@@ -50,12 +57,17 @@ public final class Client {
         return pid;
     }
 
-    public Device device() {
-        return device;
+    public VisibleDevices devices() {
+        return devices;
     }
 
-    public String deviceName() {
-        return settings.deviceName();
+    public Stack stack() {
+        return stack;
+    }
+
+    /** Whether a port is up, and no fault plan says otherwise to this process. */
+    public boolean isPortActive(Device device) {
+        return device.isActive() && !stack.faults().isPortDown(owner.number());
     }
 
     public ProcessMemory memory() {
@@ -66,13 +78,35 @@ public final class Client {
         return registrations;
     }
 
-    /** Starts its faults, log and capture. That waits for its first file, so that looking at sysfs leaves no capture. */
     public FlowOwner owner() {
-        if (owner == null) {
-            monitor = newMonitor();
-            owner = device.stack().addOwner(settings.faults(), monitor);
-        }
         return owner;
+    }
+
+    /** Starts its log and capture. That waits for its first device node, so that looking at sysfs leaves no capture. */
+    public void beforeOpeningDevice() {
+        memory.checkReachable();
+        if (!hasOpenedDevice) {
+            monitor = newMonitor();
+            if (monitor != null) {
+                stack.owners().setMonitor(owner, monitor);
+            }
+            hasOpenedDevice = true;
+        }
+        devices.onFileOpened();
+    }
+
+    /** False for a process that has only looked, as a shell or {@code rdma} does. */
+    public boolean hasOpenedDevice() {
+        return hasOpenedDevice;
+    }
+
+    public FaultPlan faultPlan() {
+        return stack.faults().planOf(owner.number());
+    }
+
+    /** Throws if the fault plan fails this call, which creates a "QP" or the like. */
+    public void beforeCreate(String what) {
+        stack.faults().beforeCreate(owner.number(), what);
     }
 
     private @Nullable ProcessMonitor newMonitor() {
@@ -84,7 +118,10 @@ public final class Client {
         return capture == null && settings.log().isEmpty()
                 ? null
                 : new ProcessMonitor(
-                        deviceName(), settings.log(), capture, line -> logOutput.write(tracePrefix() + line));
+                        devices.all().getFirst().name(),
+                        settings.log(),
+                        capture,
+                        line -> logOutput.write(tracePrefix() + line));
     }
 
     public boolean tracesCalls() {
@@ -93,7 +130,7 @@ public final class Client {
 
     /** Whether each post must wait for the daemon, because it is traced or may be made to fail. */
     public boolean waitsForPosts() {
-        return tracesCalls() || settings.faults().toString().contains("fail=post");
+        return tracesCalls() || faultPlan().toString().contains("fail=post");
     }
 
     String tracePrefix() {
@@ -115,9 +152,7 @@ public final class Client {
     }
 
     public void warn(Cause cause) {
-        if (owner != null) {
-            owner.report(new Incident(Incident.Kind.WARNING, 0, cause));
-        }
+        owner.report(new Incident(Incident.Kind.WARNING, 0, cause));
     }
 
     /** Runs an action, on any thread, once the log and the capture are written. */
@@ -141,15 +176,14 @@ public final class Client {
 
     void close() {
         // Its last DREQs are still recorded.
-        device.stack().takeTurn();
-        if (owner != null) {
-            device.stack().removeOwner(owner);
-        }
+        stack.takeTurn();
+        stack.removeOwner(owner);
         if (monitor != null) {
             monitor.close(logOutput::close);
         } else {
             logOutput.close();
         }
         memory.close();
+        devices.releaseAll();
     }
 }

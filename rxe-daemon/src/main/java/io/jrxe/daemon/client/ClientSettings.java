@@ -17,12 +17,20 @@ import org.jspecify.annotations.Nullable;
 /** What a process has asked for in its variables. */
 record ClientSettings(
         DeviceSettings device,
-        String deviceName,
+        @Nullable String name,
         FaultPlan faults,
         Set<LogTopic> log,
         @Nullable Path capture,
         boolean jmx) {
     private static final Pattern PROPERTY = Pattern.compile("(?:^|\\s)-D(jrxe\\.\\w+)=(\\S*)");
+
+    String deviceName() {
+        return name == null ? "jrxe0" : name;
+    }
+
+    boolean asksForDevice() {
+        return name != null || device.address() != null || device.interfaceName() != null;
+    }
 
     /**
      * Takes the process's directory and then its variables, each followed by a zero byte.
@@ -47,7 +55,7 @@ record ClientSettings(
                 .isBlank();
         return new ClientSettings(
                 deviceOf(settings, variables.getOrDefault("JRXE_INTERFACE", "").strip()),
-                settings.name().orElse("jrxe0"),
+                settings.name().orElse(null),
                 settings.faults(),
                 asksForLog ? settings.log() : Set.of(),
                 settings.capture()

@@ -1,26 +1,50 @@
 package io.jrxe.daemon.client;
 
+import io.jrxe.config.FaultPlan;
 import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.MessageBuffer;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.daemon.stack.Devices;
+import io.jrxe.observe.Cause;
+import io.jrxe.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 
 /** The processes that the daemon serves. Each has a random number by which all its connections are known as its own. */
 public final class Clients {
     private final Map<Long, Client> byToken = new LinkedHashMap<>();
     private final Queue<Client> unused = new ArrayDeque<>();
     private final Devices devices;
+    private final OpenFiles files;
 
-    public Clients(Devices devices) {
+    public Clients(Devices devices, OpenFiles files) {
         this.devices = devices;
+        this.files = files;
+        devices.links().whenChanged(() -> List.copyOf(all()).forEach(this::followLinks));
+    }
+
+    private void followLinks(Client client) {
+        try {
+            Set<Device> lost = client.devices().update();
+            client.stack()
+                    .run(() -> files.of(client)
+                            .forEach(file -> file.onDeviceLost(lost::contains, () -> "Its link has been deleted.")));
+        } catch (Errno | VerbsException e) {
+            client.warn(Cause.of("The process keeps the devices that it had. %s", String.valueOf(e.getMessage())));
+        }
+    }
+
+    public void setFaults(Client client, FaultPlan plan) {
+        client.stack().setFaults(client.owner().number(), plan, new ClientFaultTarget(client, files));
+        client.stack().run(() -> files.of(client).forEach(OpenFile::onFaultsChanged));
     }
 
     /**
@@ -52,9 +76,9 @@ public final class Clients {
         ClientSettings settings = ClientSettings.parse(text, pid);
         // A process that has just ended may have held the address with other settings.
         closeUnused();
-        Device device = devices.acquire(settings.device());
+        var visible = new VisibleDevices(devices, settings);
         if (settings.jmx()) {
-            device.registerJmx(settings.deviceName());
+            visible.all().forEach(each -> each.device().registerJmx(each.name()));
         }
         long passed = Shim.Request.LENGTH.get(request);
         var identity = new Client.Identity(
@@ -64,18 +88,20 @@ public final class Clients {
                 (passed & Shim.JRXE_PASSES_MEMORY) == 0 ? -1 : hello.takeDescriptor(),
                 (passed & Shim.JRXE_PASSES_MAPS) == 0 ? -1 : hello.takeDescriptor(),
                 (passed & Shim.JRXE_PASSES_LOG) == 0 ? -1 : hello.takeDescriptor());
-        return new Client(identity, settings, device, client -> {
+        var client = new Client(identity, settings, visible, released -> {
             byToken.remove(token);
-            unused.add(client);
+            unused.add(released);
         });
+        if (!settings.faults().equals(FaultPlan.none())) {
+            setFaults(client, settings.faults());
+        }
+        return client;
     }
 
     /** Closes those that nothing refers to any more. It is not done at once, because that may close a running stack. */
     public void closeUnused() {
         while (!unused.isEmpty()) {
-            Client client = unused.remove();
-            client.close();
-            devices.release(client.device());
+            unused.remove().close();
         }
     }
 

@@ -29,7 +29,7 @@ public final class EventQueue<E> {
 
     /** Opens {@code file}, and has the reply pass its descriptor. The file must close this queue when it is released. */
     public EventQueue(OpenFiles files, OpenFile file, Shim.Kind kind, Quota quota, Call call) {
-        SocketPair pair = files.openSocket();
+        SocketPair pair = files.openSocket(Libc.SOCK_STREAM);
         this.loop = files.loop();
         this.quota = quota;
         this.number = files.add(file);

@@ -16,7 +16,8 @@ public enum Limit {
     PERSISTENT_FILES("files registered for persistent FLUSH", 256),
     CM_IDS("CM IDs", 65_536),
     SEND_WQES("copied send requests", 65_536),
-    UNREAD_EVENTS("unread events", 262_144);
+    UNREAD_EVENTS("unread events", 262_144),
+    NETLINK_MESSAGES("unread netlink messages", 16_384);
 
     static final int FILES_AT_THE_LIMIT = 4;
 

@@ -5,10 +5,12 @@ import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
 import io.jrxe.daemon.linux.SocketPair;
+import io.jrxe.daemon.stack.Device;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The open files, by the numbers with which requests name them. Those are random, so only a holder knows one. */
@@ -23,6 +25,7 @@ public final class OpenFiles {
     private final Quota quota = Quota.ofDaemon();
     private final EventLoop loop;
     private final SplittableRandom random;
+    private int contexts;
 
     public OpenFiles(EventLoop loop, SplittableRandom random) {
         this.loop = loop;
@@ -55,8 +58,8 @@ public final class OpenFiles {
     }
 
     /** The socket by which the daemon learns that a file has been closed. */
-    public SocketPair openSocket() {
-        SocketPair pair = SocketPair.open();
+    public SocketPair openSocket(int type) {
+        SocketPair pair = SocketPair.open(type);
         try {
             checkRoomAbove(pair.passed());
             return pair;
@@ -91,6 +94,22 @@ public final class OpenFiles {
 
     public List<OpenFile> all() {
         return List.copyOf(byNumber.values());
+    }
+
+    public List<OpenFile> of(Client opener) {
+        return byNumber.values().stream()
+                .filter(file -> opener.equals(file.opener()))
+                .toList();
+    }
+
+    public List<Resource> resourcesOn(Predicate<Device> devices) {
+        return byNumber.values().stream()
+                .flatMap(file -> file.resourcesOn(devices))
+                .toList();
+    }
+
+    public int nextContextNumber() {
+        return ++contexts;
     }
 
     public void releaseAll() {

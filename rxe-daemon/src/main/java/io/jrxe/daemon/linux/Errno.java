@@ -1,6 +1,7 @@
 package io.jrxe.daemon.linux;
 
 import io.jrxe.verbs.VerbsException;
+import java.util.List;
 
 /** A failure that a program gets as an {@code errno}. The message gives the cause in words. */
 public final class Errno extends RuntimeException {
@@ -9,11 +10,13 @@ public final class Errno extends RuntimeException {
     public static final int ENOENT = 2;
     public static final int EINTR = 4;
     public static final int EIO = 5;
+    public static final int ENXIO = 6;
     public static final int EBADF = 9;
     public static final int EAGAIN = 11;
     public static final int ENOMEM = 12;
     public static final int EACCES = 13;
     public static final int EFAULT = 14;
+    public static final int EEXIST = 17;
     public static final int ENODEV = 19;
     public static final int EINVAL = 22;
     public static final int ENFILE = 23;
@@ -58,6 +61,18 @@ public final class Errno extends RuntimeException {
             case IllegalArgumentException _, IllegalStateException _ -> invalid(cause);
             default -> throw refusal;
         };
+    }
+
+    /** As {@link #of}, but a bug fails only its own command, and is written to the daemon's log. */
+    public static Errno ofAny(RuntimeException failure) {
+        try {
+            return of(failure);
+        } catch (RuntimeException bug) {
+            System.err.println("Internal error: " + bug + " " + List.of(bug.getStackTrace()));
+            return new Errno(
+                    ENOTRECOVERABLE,
+                    "The daemon had an internal error, which is in its log: " + bug + ". Please report this.");
+        }
     }
 
     public int number() {

@@ -1,6 +1,7 @@
 package io.jrxe.daemon.linux;
 
 import io.jrxe.link.linux.NativeStruct;
+import io.jrxe.verbs.Gid;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param macAddress in the low 48 bits
  * @param addresses IPv4 first
  */
-public record NetInterface(String name, boolean isRunning, int mtu, long macAddress, List<InetAddress> addresses) {
+public record NetInterface(
+        String name, int index, boolean isRunning, int mtu, long macAddress, List<InetAddress> addresses) {
     private static final int SIOCGIFFLAGS = 0x8913;
     private static final int SIOCGIFMTU = 0x8921;
     private static final int SIOCGIFHWADDR = 0x8927;
+    private static final int SIOCGIFINDEX = 0x8933;
     private static final int IFF_RUNNING = 0x40;
+    private static final long LINK_LOCAL_PREFIX = 0xFE80L << 48;
     private static final int NAME_BYTES = 16;
     private static final int IFREQ_BYTES = 40;
 
@@ -41,12 +46,14 @@ public record NetInterface(String name, boolean isRunning, int mtu, long macAddr
                 return null;
             }
             boolean isRunning = (bytes.getShort(NAME_BYTES) & IFF_RUNNING) != 0;
+            Libc.IOCTL.call(socket, SIOCGIFINDEX, request.address());
+            int index = bytes.getInt(NAME_BYTES);
             Libc.IOCTL.call(socket, SIOCGIFMTU, request.address());
             int mtu = bytes.getInt(NAME_BYTES);
             Libc.IOCTL.call(socket, SIOCGIFHWADDR, request.address());
             // The address follows two bytes that give its family.
             long macAddress = Long.reverseBytes(bytes.getLong(NAME_BYTES)) & 0xFFFF_FFFF_FFFFL;
-            return new NetInterface(name, isRunning, mtu, macAddress, addressesOf(name));
+            return new NetInterface(name, index, isRunning, mtu, macAddress, addressesOf(name));
         } finally {
             Libc.close(socket);
         }
@@ -64,6 +71,15 @@ public record NetInterface(String name, boolean isRunning, int mtu, long macAddr
         } catch (SocketException _) {
             return List.of();
         }
+    }
+
+    /** As on Linux, GID 0 comes from the MAC address, whether or not the interface has it as an address. */
+    public List<Gid> gids() {
+        return Stream.concat(
+                        Stream.of(Gid.of(LINK_LOCAL_PREFIX, eui64())),
+                        addresses.stream().map(Gid::of))
+                .distinct()
+                .toList();
     }
 
     /** The modified EUI-64 of the MAC address, which is rxe's GUID and the interface ID of its GID 0. */

@@ -1,9 +1,11 @@
 package io.jrxe.daemon.stack;
 
+import io.jrxe.cm.MadCounters;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.linux.Errno;
+import io.jrxe.engine.Engine;
 import io.jrxe.host.BlockingThreads;
 import io.jrxe.host.HostAddresses;
 import io.jrxe.host.HostNetwork;
@@ -11,6 +13,7 @@ import io.jrxe.host.Network;
 import io.jrxe.host.ResolvedDestination;
 import io.jrxe.monitor.JmxDevice;
 import io.jrxe.monitor.JmxRegistration;
+import io.jrxe.observe.Counters;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -34,13 +37,18 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     private final Stack stack;
     private final DeviceSettings settings;
     private final Set<IntConsumer> portListeners = new LinkedHashSet<>();
+    private final Counters counters;
+    private PortCounters counterOffsets = PortCounters.NONE;
     private @Nullable JmxRegistration jmx;
     private int version;
+    private long timesDowned;
+    private boolean isClosed;
 
     /** Opens {@code ownAddress}, or if that is null the loopback address that the seed picks. */
     Device(Stack stack, DeviceSettings settings, @Nullable InetAddress ownAddress, long seed) {
         this.stack = stack;
         this.settings = settings;
+        this.counters = new Counters(stack.engine().services().counters());
         this.sockets = stack.addresses().new Share();
         Settings.Builder host = Settings.builder()
                 .port(settings.stack().port())
@@ -72,7 +80,7 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
         return stack;
     }
 
-    final DeviceSettings settings() {
+    public final DeviceSettings settings() {
         return settings;
     }
 
@@ -84,8 +92,46 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
         return network;
     }
 
-    /** Changes whenever something that sysfs shows does. */
-    final int version() {
+    /** Whether programs take the two for one device, though they differ in their transport settings. */
+    public final boolean isSamePortAs(Device other) {
+        return guid() == other.guid() && interfaceName().equals(other.interfaceName());
+    }
+
+    /** The sums over its QPs, past and present. */
+    public final Counters counters() {
+        return counters;
+    }
+
+    public final PortCounters portCounters() {
+        Engine engine = stack.engine();
+        return PortCounters.of(
+                        counters, engine.services().counters(), engine.cm().counters(), timesDowned)
+                .plus(1, counterOffsets);
+    }
+
+    /** Changes whenever {@link #portCounters} may have, and costs far less. */
+    public final long countersVersion() {
+        Engine engine = stack.engine();
+        return engine.services().counters().total()
+                + engine.cm().counters().total(MadCounters.Group.TX_MSGS)
+                + timesDowned;
+    }
+
+    /** Has the port's counters go on from these values. */
+    final void resumeCounters(PortCounters earlier) {
+        counterOffsets = earlier.plus(-1, portCounters());
+    }
+
+    public final void countLinkDown() {
+        timesDowned++;
+    }
+
+    public final boolean isClosed() {
+        return isClosed;
+    }
+
+    /** Changes whenever something that sysfs shows does, but for the counters. */
+    public final int version() {
         return version;
     }
 
@@ -198,6 +244,7 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     }
 
     final void close() {
+        isClosed = true;
         sockets.close();
         if (jmx != null) {
             BlockingThreads.execute(jmx::close);

@@ -8,11 +8,13 @@ import io.jrxe.daemon.memory.MemoryBatch;
 import io.jrxe.observe.Counters;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.SplittableRandom;
 
@@ -27,6 +29,10 @@ public final class Devices {
     private final long seed;
     private final List<Stack> stacks = new ArrayList<>();
     private final Map<Device, Integer> usersByDevice = new LinkedHashMap<>();
+    private final Links links = new Links();
+    /** A device's counters outlast it, so that a script can read them after its programs have ended. */
+    private final SequencedMap<DeviceSettings, PortCounters> countersOfClosedDevices = new LinkedHashMap<>();
+
     private final Map<String, Long> countersOfClosedStacks = new LinkedHashMap<>(new Counters().snapshot());
 
     public Devices(EventLoop loop, MemoryBatch batch, SplittableRandom random) {
@@ -37,19 +43,53 @@ public final class Devices {
         InterfaceChanges.watch(loop, () -> {
             stacks.forEach(stack -> stack.addresses().onInterfacesChanged());
             usersByDevice.keySet().forEach(Device::onInterfacesChanged);
+            links.onInterfacesChanged();
         });
     }
 
+    public Links links() {
+        return links;
+    }
+
+    /** Adds a link if its device can be opened on the caller's stack. As on Linux, its counters start at 0. */
+    public void addLink(String givenName, String interfaceName, Stack stack) {
+        String name = givenName.replace('/', '!');
+        if (NetInterface.named(interfaceName) == null) {
+            throw new Errno(Errno.ENODEV, "There is no interface " + interfaceName + ". `ip link` lists them");
+        }
+        links.checkAddable(name, interfaceName);
+        countersOfClosedDevices.keySet().removeIf(settings -> interfaceName.equals(settings.interfaceName()));
+        Device probe = acquire(new DeviceSettings(stack.settings(), null, interfaceName));
+        try {
+            links.add(name, interfaceName);
+        } finally {
+            release(probe);
+        }
+    }
+
     public Device acquire(DeviceSettings settings) {
+        return acquire(settings, /* needsAddress= */ true);
+    }
+
+    /** A link whose address another device has taken is still shown, or it could not be deleted. */
+    public Device acquireForLink(DeviceSettings settings) {
+        try {
+            return acquire(settings);
+        } catch (VerbsException _) {
+            return acquire(settings, /* needsAddress= */ false);
+        }
+    }
+
+    private Device acquire(DeviceSettings settings, boolean needsAddress) {
         Device device = usersByDevice.keySet().stream()
                 .filter(open -> open.settings().equals(settings))
                 .findFirst()
-                .orElseGet(() -> open(settings));
+                .orElseGet(() -> open(settings, needsAddress));
         usersByDevice.merge(device, 1, Integer::sum);
         return device;
     }
 
-    private Device open(DeviceSettings settings) {
+    private Device open(DeviceSettings settings, boolean needsAddress) {
         Stack stack = stacks.stream()
                 .filter(open -> open.settings().equals(settings.stack()))
                 .findFirst()
@@ -70,7 +110,10 @@ public final class Devices {
             stacks.add(stack);
         }
         try {
-            return newDevice(stack, settings);
+            Device device = newDevice(stack, settings, needsAddress);
+            device.resumeCounters(
+                    Objects.requireNonNullElse(countersOfClosedDevices.remove(settings), PortCounters.NONE));
+            return device;
         } catch (RuntimeException e) {
             closeIfUnused(stack);
             throw e;
@@ -85,7 +128,7 @@ public final class Devices {
     }
 
     /** The seed depends on the settings alone, so that a device has the same address and GUID when it opens again. */
-    private Device newDevice(Stack stack, DeviceSettings settings) {
+    private Device newDevice(Stack stack, DeviceSettings settings, boolean needsAddress) {
         long deviceSeed = seed + settings.hashCode();
         String name = settings.interfaceName();
         if (name == null) {
@@ -98,7 +141,7 @@ public final class Devices {
                     "JRXE_INTERFACE=\"%s\" is no interface of this host. `ip link` lists those that there are."
                             .formatted(name));
         }
-        return new InterfaceDevice(stack, settings, state, deviceSeed);
+        return new InterfaceDevice(stack, settings, state, deviceSeed, needsAddress);
     }
 
     public void release(Device device) {
@@ -106,6 +149,10 @@ public final class Devices {
                 == null) {
             // The last DREQs and ACKs leave while the device still has its sockets.
             device.stack().takeTurn();
+            countersOfClosedDevices.put(device.settings(), device.portCounters());
+            if (countersOfClosedDevices.size() > MAX_DEVICES) {
+                countersOfClosedDevices.pollFirstEntry();
+            }
             closeIfUnused(device.stack());
             device.close();
         }
@@ -135,6 +182,10 @@ public final class Devices {
             }
         }
         return false;
+    }
+
+    public List<Stack> stacks() {
+        return List.copyOf(stacks);
     }
 
     public Set<Device> open() {

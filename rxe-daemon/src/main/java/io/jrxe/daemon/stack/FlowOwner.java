@@ -1,17 +1,26 @@
 package io.jrxe.daemon.stack;
 
-import io.jrxe.link.Faults;
 import io.jrxe.monitor.ProcessMonitor;
 import io.jrxe.observe.Incident;
 import io.jrxe.wire.Datagram;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A process, as its stack knows it: the number in its flows, and what it has asked to have done to its own packets.
- *
- * @param monitor null if the process has neither a log nor a capture
- */
-public record FlowOwner(int number, Faults faults, @Nullable ProcessMonitor monitor) {
+/** A process, as its stack knows it: the number in its flows, and what records its own packets. */
+public final class FlowOwner {
+    private final int number;
+
+    /** Null while the process has neither a log nor a capture. */
+    @Nullable
+    ProcessMonitor monitor;
+
+    FlowOwner(int number) {
+        this.number = number;
+    }
+
+    public int number() {
+        return number;
+    }
+
     boolean recordsPackets() {
         return monitor != null && monitor.recordsPackets();
     }

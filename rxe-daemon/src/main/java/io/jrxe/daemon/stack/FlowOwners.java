@@ -1,7 +1,6 @@
 package io.jrxe.daemon.stack;
 
 import io.jrxe.engine.Engine;
-import io.jrxe.link.Faults;
 import io.jrxe.monitor.ProcessMonitor;
 import io.jrxe.observe.Incident;
 import io.jrxe.wire.Datagram;
@@ -22,11 +21,16 @@ public final class FlowOwners {
     private int lastNumber;
     private int recording;
 
-    FlowOwner add(Faults faults, @Nullable ProcessMonitor monitor) {
-        var owner = new FlowOwner(++lastNumber, faults, monitor);
+    public FlowOwner add() {
+        var owner = new FlowOwner(++lastNumber);
         byNumber.put(owner.number(), owner);
-        recording += owner.recordsPackets() ? 1 : 0;
         return owner;
+    }
+
+    /** It is called at most once for an owner. */
+    public void setMonitor(FlowOwner owner, ProcessMonitor monitor) {
+        owner.monitor = monitor;
+        recording += owner.recordsPackets() ? 1 : 0;
     }
 
     void remove(FlowOwner owner) {

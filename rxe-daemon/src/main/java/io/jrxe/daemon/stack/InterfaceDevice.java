@@ -12,22 +12,21 @@ import java.net.InetAddress;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The device that {@code rdma link add} makes on an interface: rxe's GID table, GUID, MTU and port state, kept current. */
 final class InterfaceDevice extends Device {
-    private static final long LINK_LOCAL_PREFIX = 0xFE80L << 48;
 
     private final long guid;
     private NetInterface state;
 
-    InterfaceDevice(Stack stack, DeviceSettings settings, NetInterface state, long seed) {
+    /** Unless {@code needsAddress} is set, it opens even if another device has the interface's address. */
+    InterfaceDevice(Stack stack, DeviceSettings settings, NetInterface state, long seed, boolean needsAddress) {
         super(
                 stack,
                 settings,
                 state.addresses().stream()
-                        .filter(Inet4Address.class::isInstance)
+                        .filter(address -> needsAddress && address instanceof Inet4Address)
                         .findFirst()
                         .orElse(null),
                 seed);
@@ -88,27 +87,21 @@ final class InterfaceDevice extends Device {
         NetInterface before = state;
         state = Objects.requireNonNullElse(
                 NetInterface.named(before.name()),
-                new NetInterface(before.name(), false, before.mtu(), before.macAddress(), List.of()));
-        if (updateTable(gidsOf(before))) {
+                new NetInterface(before.name(), before.index(), false, before.mtu(), before.macAddress(), List.of()));
+        if (updateTable(before.gids())) {
             raise(Ibv.IBV_EVENT_GID_CHANGE);
+        }
+        if (before.isRunning() && !state.isRunning()) {
+            countLinkDown();
         }
         if (state.isRunning() != before.isRunning()) {
             raise(state.isRunning() ? Ibv.IBV_EVENT_PORT_ACTIVE : Ibv.IBV_EVENT_PORT_ERR);
         }
     }
 
-    /** As on Linux, GID 0 comes from the MAC address, whether or not the interface has it as an address. */
-    private static List<Gid> gidsOf(NetInterface state) {
-        return Stream.concat(
-                        Stream.of(Gid.of(LINK_LOCAL_PREFIX, state.eui64())),
-                        state.addresses().stream().map(Gid::of))
-                .distinct()
-                .toList();
-    }
-
     /** Returns whether the table has changed. */
     private boolean updateTable(List<Gid> before) {
-        List<Gid> now = gidsOf(state);
+        List<Gid> now = state.gids();
         boolean changed = table.removeIf(entry -> before.contains(entry.gid()) && !now.contains(entry.gid()));
         for (Gid gid : now) {
             changed |= table.indexOf(gid) < 0 && table.add(new GidSlots.Entry(gid, state.name()));

@@ -7,23 +7,20 @@ import io.jrxe.daemon.memory.MemoryBatch;
 import io.jrxe.engine.Engine;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.host.BlockingThreads;
-import io.jrxe.link.Faults;
-import io.jrxe.link.faults.FaultInjector;
+import io.jrxe.link.faults.FaultTable;
+import io.jrxe.link.faults.FaultTarget;
 import io.jrxe.link.linux.NativeStruct;
-import io.jrxe.monitor.ProcessMonitor;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceConfig;
 import io.jrxe.runtime.DeviceRuntime;
-import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** One engine with its sockets and CM ports. Its devices share them, as a kernel's devices share its RDMA stack. */
 public final class Stack {
@@ -33,9 +30,6 @@ public final class Stack {
     private static final int ITERATIONS_PER_TURN = 8;
 
     private static final int SO_RCVBUF = 8;
-
-    /** How long the ports of a process that injected faults outlive it, for the packets that those have delayed. */
-    private static final long FAULT_LINGER_NANOS = 10_000_000_000L;
 
     private final StackSettings settings;
     private final MemoryBatch batch;
@@ -76,7 +70,6 @@ public final class Stack {
                         link.addresses(),
                         CallerWaiter.BLOCKING,
                         this::startSync,
-                        Faults.NONE,
                         this::report,
                         () -> {}),
                 MAX_READ_DEPTH);
@@ -192,25 +185,17 @@ public final class Stack {
         afterIteration.add(action);
     }
 
-    public FlowOwner addOwner(FaultPlan plan, @Nullable ProcessMonitor monitor) {
-        if (plan.equals(FaultPlan.none())) {
-            return owners.add(Faults.NONE, monitor);
-        }
-        var injector = new FaultInjector();
-        injector.setPlan(plan, plan.seed().orElseGet(random::nextLong), link.nanoTime());
-        FlowOwner owner = owners.add(injector, monitor);
-        runtime.injectFaults(owner.number(), injector);
-        return owner;
+    public FaultTable faults() {
+        return runtime.faults();
+    }
+
+    public void setFaults(int owner, FaultPlan plan, FaultTarget target) {
+        runtime.setFaults(owner, plan, plan.seed().orElseGet(random::nextLong), target);
     }
 
     public void removeOwner(FlowOwner owner) {
         owners.remove(owner);
-        if (!owner.faults().equals(Faults.NONE)) {
-            EngineServices services = engine().services();
-            runtime.runIfOpen(() -> services.timers()
-                    .newTimer(() -> services.ports().removeOwner(owner.number()))
-                    .armAfter(FAULT_LINGER_NANOS));
-        }
+        faults().remove(owner.number());
     }
 
     /** Does a bounded part of the work that is due, and returns when there is more. */

@@ -2,6 +2,7 @@ package io.jrxe.daemon.ucma;
 
 import io.jrxe.cm.CmAddressPair;
 import io.jrxe.cm.CmListener;
+import io.jrxe.daemon.client.VisibleDevices;
 import io.jrxe.daemon.stack.BoundPorts;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.host.HostNetwork;
@@ -40,13 +41,17 @@ final class CmAddresses {
     @Nullable
     Boolean familyOnly;
 
-    private final Device device;
+    /** The process's first device, until the ID has an address that belongs to another. */
+    Device device;
+
+    private final VisibleDevices devices;
     private final PortSpace space;
     private BoundPorts.@Nullable Binding binding;
     private boolean hasChosenPort;
 
-    CmAddresses(Device device, PortSpace space) {
-        this.device = device;
+    CmAddresses(VisibleDevices devices, PortSpace space) {
+        this.devices = devices;
+        this.device = devices.first();
         this.space = space;
     }
 
@@ -60,6 +65,7 @@ final class CmAddresses {
 
     void bind(InetSocketAddress named) {
         InetAddress address = named.getAddress();
+        device = devices.holding(Gid.of(address));
         HostNetwork network = device.network();
         network.prepareToBind(address);
         boolean isFamilyOnly = familyOnly != null ? familyOnly : address instanceof Inet4Address;
@@ -106,6 +112,9 @@ final class CmAddresses {
     }
 
     void resolve(InetSocketAddress named, CmHandles handles) {
+        device = local == null || local.getAddress().isAnyLocalAddress()
+                ? devices.toward(named.getAddress())
+                : devices.holding(Gid.of(local.getAddress()));
         ResolvedDestination found = device.resolve(space, local == null ? null : local.getAddress(), named);
         if (!hasChosenPort) {
             release();
@@ -124,6 +133,7 @@ final class CmAddresses {
                 named.destination().address(), request.service().port());
         remote = new InetSocketAddress(named.source().address(), named.sourcePort());
         source = request.local();
+        device = devices.holding(source);
     }
 
     /** The peer's GID as far as it is known before it has answered. One on this host is taken to share the device. */

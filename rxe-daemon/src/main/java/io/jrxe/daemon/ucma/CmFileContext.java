@@ -9,7 +9,7 @@ import io.jrxe.daemon.client.OpenFile;
 import io.jrxe.daemon.client.OpenFiles;
 import io.jrxe.daemon.client.Quota;
 import io.jrxe.daemon.linux.Errno;
-import io.jrxe.daemon.stack.Device;
+import io.jrxe.daemon.stack.Stack;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What the IDs of one ucma file share: their process, their limits and their events (Linux: ucma_file). */
 final class CmFileContext {
     final Client client;
-    final Device device;
+    final Stack stack;
     final Quota quota;
     final CmHandles handles;
     final Map<Integer, UserCmId> ids = new LinkedHashMap<>();
@@ -33,7 +33,7 @@ final class CmFileContext {
 
     CmFileContext(OpenFiles files, OpenFile file, CmHandles handles, Call call) {
         this.client = call.client();
-        this.device = client.device();
+        this.stack = client.stack();
         this.quota = files.quota().forFile();
         this.handles = handles;
         this.events = new EventQueue<>(files, file, Shim.Kind.UCMA, quota, call);

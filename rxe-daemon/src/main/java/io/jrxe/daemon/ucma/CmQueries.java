@@ -6,6 +6,7 @@ import io.jrxe.daemon.abi.AccessBits;
 import io.jrxe.daemon.abi.AddressVectors;
 import io.jrxe.daemon.abi.Field;
 import io.jrxe.daemon.abi.Ibv;
+import io.jrxe.daemon.abi.Sockaddrs;
 import io.jrxe.daemon.abi.Ucma.PathRecord;
 import io.jrxe.daemon.abi.Ucma.QueryRouteResponse;
 import io.jrxe.daemon.abi.Uverbs.QpAttr;
@@ -38,7 +39,8 @@ final class CmQueries {
         if (source == null) {
             return out;
         }
-        QueryRouteResponse.NODE_GUID.put(out, Long.reverseBytes(id.file.device.guid()));
+        QueryRouteResponse.NODE_GUID.put(out, Long.reverseBytes(addresses.device.guid()));
+        QueryRouteResponse.IBDEV_INDEX.put(out, id.file.client.devices().numberOf(addresses.device));
         QueryRouteResponse.PORT_NUM.put(out, AddressVectors.PORT);
         ByteBuffer path = QueryRouteResponse.PATH.in(out);
         PathRecord.SGID.put(path, source.toBytes());
@@ -59,7 +61,7 @@ final class CmQueries {
         Mtu mtu = id.exchange instanceof CmConnection connection
                         && !connection.addresses().active()
                 ? connection.qpAttributes(QpState.RTR).pathMtu()
-                : id.file.device.mtu(source);
+                : id.addresses.device.mtu(source);
         PathRecord.MTU.put(path, mtu.code());
         PathRecord.MTU_SELECTOR.put(path, EXACTLY);
         PathRecord.RATE.put(path, Ibv.IBV_RATE_10_GBPS);

@@ -5,16 +5,21 @@ import io.jrxe.cm.CmIdOptions;
 import io.jrxe.daemon.abi.Field;
 import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.abi.RdmaCm;
+import io.jrxe.daemon.abi.Sockaddrs;
 import io.jrxe.daemon.abi.Ucma;
 import io.jrxe.daemon.abi.Ucma.ConnParam;
 import io.jrxe.daemon.abi.Ucma.SetOption;
 import io.jrxe.daemon.abi.Uverbs;
 import io.jrxe.daemon.client.Call;
+import io.jrxe.daemon.client.Client;
 import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.client.OpenFile;
 import io.jrxe.daemon.client.OpenFiles;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.linux.Errno;
+import io.jrxe.daemon.stack.Device;
 import io.jrxe.daemon.stack.FlowOwner;
+import io.jrxe.observe.Cause;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
@@ -23,6 +28,8 @@ import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** An open {@code /dev/infiniband/rdma_cm}, which librdmacm calls an event channel. */
 public final class UcmaFile implements OpenFile {
@@ -39,7 +46,7 @@ public final class UcmaFile implements OpenFile {
     }
 
     public static void open(OpenFiles files, CmHandles handles, Call call) {
-        call.client().owner().faults().beforeCreate("CM channel");
+        call.client().beforeCreate("CM channel");
         new UcmaFile(files, handles, call).context.client.retain();
     }
 
@@ -54,7 +61,7 @@ public final class UcmaFile implements OpenFile {
         if (OPENING_SOCKETS.contains(request.command)) {
             files.checkRoomForDescriptor();
         }
-        context.device.stack().run(() -> execute(request));
+        context.stack.run(() -> execute(request));
     }
 
     private void execute(CmRequest request) {
@@ -70,7 +77,7 @@ public final class UcmaFile implements OpenFile {
                                 Sockaddrs.read(Ucma.ResolveIp.DST_ADDR.in(in)),
                                 request.call);
             case RESOLVE_ROUTE -> id(Ucma.ResolveRoute.ID, in).resolveRoute();
-            // Without the last member, librdmacm finds the device by its GUID.
+            // An older librdmacm has no room for the last member, and finds the device by its GUID.
             case QUERY_ROUTE ->
                 request.respond(
                         Ucma.Query.RESPONSE,
@@ -100,7 +107,31 @@ public final class UcmaFile implements OpenFile {
     }
 
     private UserCmId id(Field member, ByteBuffer in) {
-        return context.id(member.getInt(in));
+        UserCmId id = context.id(member.getInt(in));
+        if (id.state == UserCmId.State.DEVICE_REMOVED) {
+            throw new Errno(Errno.ENXIO, "The device of " + id + " has been removed. Destroy the ID.");
+        }
+        return id;
+    }
+
+    @Override
+    public Client opener() {
+        return context.client;
+    }
+
+    @Override
+    public Stream<Resource> resourcesOn(Predicate<Device> devices) {
+        return context.ids.values().stream().filter(id -> id.isOn(devices)).map(UserCmId::asResource);
+    }
+
+    /** A listener on every device goes on. */
+    @Override
+    public void onDeviceLost(Predicate<Device> devices, Cause cause) {
+        for (UserCmId id : List.copyOf(context.ids.values())) {
+            if (id.addresses.source != null && id.isOn(devices)) {
+                id.onDeviceRemoved(cause);
+            }
+        }
     }
 
     private void createId(CmRequest request) {
@@ -113,7 +144,7 @@ public final class UcmaFile implements OpenFile {
                         "The port spaces are RDMA_PS_TCP and RDMA_PS_UDP. librdmacm itself tries RDMA_PS_IB once, and does without it.");
         };
         FlowOwner owner = context.client.owner();
-        owner.faults().beforeCreate("CM ID");
+        context.client.beforeCreate("CM ID");
         context.quota.checkRoom(Limit.CM_IDS);
         var id = new UserCmId(
                 context,
@@ -126,7 +157,7 @@ public final class UcmaFile implements OpenFile {
     }
 
     private void destroyId(CmRequest request) {
-        UserCmId id = id(Ucma.DestroyId.ID, request.body);
+        UserCmId id = context.id(Ucma.DestroyId.ID.getInt(request.body));
         for (UserCmEvent event : context.withdraw(id.subjects(), request.call)) {
             UserCmId unseen = context.unseenRequestOf(event);
             if (unseen != null) {
@@ -241,8 +272,8 @@ public final class UcmaFile implements OpenFile {
             throw Errno.invalid("The ID's descriptor is not an event channel.");
         }
         UserCmId id = old.id(Ucma.MigrateId.ID, request.body);
-        if (!old.context.device.equals(context.device)) {
-            throw Errno.invalid("The two channels were opened with the settings of different devices.");
+        if (!old.context.client.equals(context.client)) {
+            throw Errno.invalid("The two channels were opened by different processes.");
         }
         if (!old.equals(this)) {
             context.quota.checkRoom(Limit.CM_IDS);
@@ -281,7 +312,7 @@ public final class UcmaFile implements OpenFile {
     @Override
     public void release() {
         context.closeEvents();
-        context.device.stack().run(() -> List.copyOf(context.ids.values()).forEach(UserCmId::destroy));
+        context.stack.run(() -> List.copyOf(context.ids.values()).forEach(UserCmId::destroy));
         context.client.release();
     }
 }

@@ -28,7 +28,7 @@ final class UnreadResponse {
     UnreadResponse(UserCmId id, int qpNumber) {
         this.id = id;
         this.qpNumber = qpNumber;
-        this.timer = id.file.device.stack().engine().services().timers().newTimer(this::establish);
+        this.timer = id.file.stack.engine().services().timers().newTimer(this::establish);
         timer.armAfter(id.file.isLeftUnread ? 0 : PATIENCE_NANOS);
     }
 
@@ -38,7 +38,7 @@ final class UnreadResponse {
 
     private void establish() {
         CmFileContext file = id.file;
-        Stack stack = file.device.stack();
+        Stack stack = file.stack;
         Qp qp = stack.engine().pools().qps.find(qpNumber);
         if (qp == null
                 || qp.type() != QpType.RC
@@ -59,7 +59,7 @@ final class UnreadResponse {
             AddressVector route = id.route();
             qp.modify(
                     connection.qpAttributes(QpState.RTR).addressVector(route),
-                    file.device.flow(route, file.client.owner()));
+                    id.addresses.device.flow(route, file.client.owner()));
             qp.modify(connection.qpAttributes(QpState.RTS), null);
             connection.establish();
             id.isEstablished = true;

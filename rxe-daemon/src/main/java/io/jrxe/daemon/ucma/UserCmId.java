@@ -13,6 +13,7 @@ import io.jrxe.daemon.abi.RdmaCm;
 import io.jrxe.daemon.abi.Ucma;
 import io.jrxe.daemon.client.Call;
 import io.jrxe.daemon.client.Limit;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.engine.ManagedQp;
@@ -31,6 +32,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         ROUTE_RESOLVED,
         LISTENING,
         IN_EXCHANGE,
+        DEVICE_REMOVED,
         DESTROYED
     }
 
@@ -73,8 +76,11 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     /** Whether the peer withdrew its request before it was accepted. As on Linux, that gives no event. */
     private boolean isWithdrawn;
 
+    private boolean isDisconnected;
+
     private @Nullable UnreadResponse unreadResponse;
-    private int connectingQp;
+    /** The QP that the program has named in its connect or accept, or 0. */
+    private int qpNumber;
 
     UserCmId(CmFileContext file, long userHandle, PortSpace space, CmIdOptions options) {
         super(file.handles.take(), userHandle);
@@ -82,7 +88,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         this.space = space;
         this.options = options;
         options.minRnrTimer(RNR_TIMER_CODE);
-        this.addresses = new CmAddresses(file.device, space);
+        this.addresses = new CmAddresses(file.client.devices(), space);
     }
 
     void require(State needed, String otherwise) {
@@ -129,7 +135,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
             addresses.bind(new InetSocketAddress(InetAddress.ofLiteral("0.0.0.0"), 0));
         }
         var scope = new ListenerScope(
-                file.device,
+                file.client.devices(),
                 Objects.requireNonNull(addresses.local).getAddress(),
                 addresses.isFamilyOnly(),
                 () -> file.quota.hasRoom(Limit.CM_IDS));
@@ -185,11 +191,11 @@ final class UserCmId extends EventSubject implements CmIdOwner {
 
     void connect(ConnectionParams params) {
         require(State.ROUTE_RESOLVED, "Connect an ID once, after rdma_resolve_route.");
-        connectingQp = params.qpNumber();
+        qpNumber = params.qpNumber();
         boolean nobodyListens = addresses.isRefused();
         CmAddressPair pair = Objects.requireNonNull(addresses.destination)
                 .addressesFrom(Objects.requireNonNull(addresses.local).getPort());
-        exchange = file.device.stack().engine().cm().connect(pair, options, params, this, nobodyListens);
+        exchange = file.stack.engine().cm().connect(pair, options, params, this, nobodyListens);
         state = State.IN_EXCHANGE;
     }
 
@@ -206,6 +212,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
             throw e;
         }
         userHandle = pointer;
+        qpNumber = params.qpNumber();
     }
 
     /** The program's QP has received a packet, which may have overtaken the RTU. */
@@ -223,7 +230,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     AddressVector route() {
         CmExchange known = Objects.requireNonNull(exchange);
         return known.route()
-                .sourceGidIndex(file.device.indexOf(known.addresses().local()));
+                .sourceGidIndex(addresses.device.indexOf(known.addresses().local()));
     }
 
     @Override
@@ -232,12 +239,13 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         AddressVector route = target != null
                 ? target.addressVector()
                         .sourceGidIndex(
-                                Math.max(0, file.device.gids().indexOf(Objects.requireNonNull(addresses.source))))
+                                Math.max(0, addresses.device.gids().indexOf(Objects.requireNonNull(addresses.source))))
                 : null;
         isEstablished |= data.type() == CmEvent.Type.ESTABLISHED;
+        isDisconnected |= data.type() == CmEvent.Type.DISCONNECTED;
         stopWatchingResponse();
         if (data.type() == CmEvent.Type.CONNECT_RESPONSE) {
-            unreadResponse = new UnreadResponse(this, connectingQp);
+            unreadResponse = new UnreadResponse(this, qpNumber);
         }
         isWithdrawn = listener == null && userHandle == 0;
         if (!isWithdrawn) {
@@ -276,7 +284,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
                     "Only an ID of RDMA_PS_UDP that is bound or resolved can join, and groups are in 224.0.0.0/4 or ff00::/8.");
         }
         file.quota.checkRoom(Limit.GROUPS);
-        Device device = file.device;
+        Device device = addresses.device;
         Gid source = Objects.requireNonNull(device.resolve(
                         space, Objects.requireNonNull(addresses.local).getAddress(), new InetSocketAddress(address, 0))
                 .source());
@@ -288,7 +296,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
                 Packet.MULTICAST_QP,
                 SidrRep.UD_Q_KEY);
         device.joinGroup(group, source);
-        var membership = new Membership(file.handles.take(), pointer, group, number);
+        var membership = new Membership(file.handles.take(), pointer, group, device, number);
         memberships.add(membership);
         file.add(membership);
         file.report(new UserCmEvent(
@@ -305,7 +313,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         memberships.remove(membership);
         file.remove(membership);
         file.handles.release(membership.number);
-        file.device.network().leaveGroup(membership.group);
+        membership.device.network().leaveGroup(membership.group);
     }
 
     void moveTo(CmFileContext target) {
@@ -316,14 +324,60 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         memberships.forEach(target::add);
     }
 
-    /** Rejects an unanswered request, ends a connection, and leaves its groups. Its events have been withdrawn. */
-    void destroy() {
-        state = State.DESTROYED;
+    /** As on Linux, an ID is on no device until it has an address of one, but a listener is on all. */
+    boolean isOn(Predicate<Device> devices) {
+        if (addresses.source != null) {
+            return state != State.DEVICE_REMOVED && devices.test(addresses.device);
+        }
+        return state == State.LISTENING
+                && file.client.devices().all().stream().anyMatch(each -> devices.test(each.device()));
+    }
+
+    Resource asResource() {
+        Resource.CmState shown = switch (state) {
+            case IDLE, DEVICE_REMOVED, DESTROYED -> Resource.CmState.ADDR_BOUND;
+            case ADDRESS_RESOLVED -> Resource.CmState.ADDR_RESOLVED;
+            case ROUTE_RESOLVED -> Resource.CmState.ROUTE_RESOLVED;
+            case LISTENING -> Resource.CmState.LISTEN;
+            case IN_EXCHANGE -> isDisconnected ? Resource.CmState.DISCONNECT : Resource.CmState.CONNECT;
+        };
+        return new Resource.CmId(
+                number,
+                file.client,
+                space,
+                shown,
+                addresses.source != null,
+                qpNumber,
+                addresses.local,
+                addresses.remote);
+    }
+
+    /** The ID can then only be destroyed. One whose request the program has not accepted gives no event. */
+    void onDeviceRemoved(Cause cause) {
+        end(State.DEVICE_REMOVED);
+        if (userHandle != 0) {
+            file.report(UserCmEvent.plain(
+                    this,
+                    RdmaCm.Event.DEVICE_REMOVAL,
+                    0,
+                    Cause.of("DEVICE_REMOVAL.").then(cause)));
+        }
+    }
+
+    /** Rejects an unanswered request, and ends a connection. */
+    private void end(State last) {
+        state = last;
         stopWatchingResponse();
         addresses.release();
         if (exchange != null) {
             exchange.close();
+            exchange = null;
         }
+    }
+
+    /** Its events have been withdrawn. */
+    void destroy() {
+        end(State.DESTROYED);
         List.copyOf(memberships).forEach(this::leave);
         file.remove(this);
         file.handles.release(number);

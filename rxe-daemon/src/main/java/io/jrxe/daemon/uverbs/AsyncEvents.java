@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code async_fd} of a context. */
 final class AsyncEvents implements OpenFile {
-    /** An event of the port has no source. */
+    /** An event of the port or the device has no source. */
     private record Event(int type, @Nullable UserObject source, Cause cause) {}
 
     private final Quota quota;
@@ -55,8 +55,9 @@ final class AsyncEvents implements OpenFile {
         }
     }
 
-    void raiseOnPort(int type) {
-        add(new Event(type, null, Cause.of("Event %d of the port.", type)));
+    /** For an event of the port or the device. */
+    void raise(int type, Cause cause) {
+        add(new Event(type, null, cause));
     }
 
     private boolean add(Event event) {

@@ -24,7 +24,7 @@ final class CqCommands {
     }
 
     void createChannel(Request request) {
-        context.owner.faults().beforeCreate("completion channel");
+        context.client.beforeCreate("completion channel");
         request.respondWithDescriptor(
                 Field.struct(Uverbs.CreateCompChannelResponse.BYTES), Uverbs.CreateCompChannelResponse.FD);
         CompletionChannel.open(context.files, context.quota, request.call);

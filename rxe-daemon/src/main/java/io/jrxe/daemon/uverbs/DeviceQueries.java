@@ -1,6 +1,7 @@
 package io.jrxe.daemon.uverbs;
 
 import io.jrxe.daemon.abi.AddressVectors;
+import io.jrxe.daemon.abi.DeviceFacts;
 import io.jrxe.daemon.abi.Field;
 import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.abi.Uverbs;
@@ -26,18 +27,6 @@ final class DeviceQueries {
     /** rxe's vendor ID. Programs such as perftest choose their settings by it. */
     private static final int VENDOR = 0xFF_FFFF;
 
-    private static final long CAPABILITIES = Ibv.IBV_DEVICE_CURR_QP_STATE_MOD
-            | Ibv.IBV_DEVICE_PORT_ACTIVE_EVENT
-            | Ibv.IBV_DEVICE_SYS_IMAGE_GUID
-            | Ibv.IBV_DEVICE_RC_RNR_NAK_GEN
-            | Ibv.IBV_DEVICE_SRQ_RESIZE
-            | Ibv.IBV_DEVICE_MEM_WINDOW
-            | Ibv.IBV_DEVICE_MEM_MGT_EXTENSIONS
-            | Ibv.IBV_DEVICE_MEM_WINDOW_TYPE_2B
-            | Ibv.Since45.DEVICE_FLUSH_GLOBAL
-            | Ibv.Since45.DEVICE_FLUSH_PERSISTENT
-            | Ibv.Since45.DEVICE_ATOMIC_WRITE;
-
     private static final int ODP_ON_UD =
             Ibv.IBV_ODP_SUPPORT_SEND | Ibv.IBV_ODP_SUPPORT_RECV | Ibv.IBV_ODP_SUPPORT_SRQ_RECV;
     private static final int ODP_ON_UC = ODP_ON_UD | Ibv.IBV_ODP_SUPPORT_WRITE;
@@ -51,8 +40,6 @@ final class DeviceQueries {
     private static final long PAGE_SIZES = 0xFFFF_F000L;
     private static final int WIDTH_1X = 1;
     private static final int SPEED_10_GBPS = 4;
-    private static final int LINK_DISABLED = 3;
-    private static final int LINK_UP = 5;
 
     private DeviceQueries() {}
 
@@ -64,14 +51,14 @@ final class DeviceQueries {
         QueryDeviceResponse.MAX_MR_SIZE.put(out, -1);
         QueryDeviceResponse.PAGE_SIZE_CAP.put(out, PAGE_SIZES);
         QueryDeviceResponse.VENDOR_ID.put(out, VENDOR);
-        QueryDeviceResponse.DEVICE_CAP_FLAGS.put(out, CAPABILITIES);
+        QueryDeviceResponse.DEVICE_CAP_FLAGS.put(out, DeviceFacts.CAPABILITIES);
         QueryDeviceResponse.ATOMIC_CAP.put(out, Ibv.IBV_ATOMIC_HCA);
         QueryDeviceResponse.MAX_PKEYS.put(out, 1);
         QueryDeviceResponse.LOCAL_CA_ACK_DELAY.put(out, ACK_DELAY_CODE);
         QueryDeviceResponse.PHYS_PORT_CNT.put(out, 1);
         putLimits(out);
         ExQueryDeviceResponse.RESPONSE_LENGTH.put(out, Math.min(out.capacity(), request.coreResponseBytes()));
-        ExQueryDeviceResponse.DEVICE_CAP_FLAGS_EX.put(out, CAPABILITIES);
+        ExQueryDeviceResponse.DEVICE_CAP_FLAGS_EX.put(out, DeviceFacts.CAPABILITIES);
         ExQueryDeviceResponse.ODP_CAPS.put(out, Ibv.IBV_ODP_SUPPORT | Ibv.IBV_ODP_SUPPORT_IMPLICIT);
         ExQueryDeviceResponse.RC_ODP_CAPS.put(out, ODP_ON_RC);
         ExQueryDeviceResponse.UC_ODP_CAPS.put(out, ODP_ON_UC);
@@ -101,15 +88,15 @@ final class DeviceQueries {
         QueryDeviceResponse.MAX_SRQ_SGE.put(out, MAX_ENTRIES);
     }
 
-    static void queryPort(Request request, Device device) {
+    static void queryPort(Request request, Device device, boolean isActive) {
         AddressVectors.checkPort(Uverbs.QueryPort.PORT_NUM.getInt(request.body));
         ByteBuffer out = Field.struct(QueryPortResponse.BYTES);
-        QueryPortResponse.STATE.put(out, device.isActive() ? Ibv.IBV_PORT_ACTIVE : Ibv.IBV_PORT_DOWN);
-        QueryPortResponse.PHYS_STATE.put(out, device.isActive() ? LINK_UP : LINK_DISABLED);
+        QueryPortResponse.STATE.put(out, DeviceFacts.portState(isActive));
+        QueryPortResponse.PHYS_STATE.put(out, DeviceFacts.physicalState(isActive));
         QueryPortResponse.MAX_MTU.put(out, Mtu.MTU_4096.code());
         QueryPortResponse.ACTIVE_MTU.put(out, device.activeMtu().code());
         QueryPortResponse.GID_TBL_LEN.put(out, GidSlots.LENGTH);
-        QueryPortResponse.PORT_CAP_FLAGS.put(out, Ibv.IBV_PORT_CM_SUP | Ibv.IBV_PORT_IP_BASED_GIDS);
+        QueryPortResponse.PORT_CAP_FLAGS.put(out, DeviceFacts.PORT_CAPABILITIES);
         QueryPortResponse.MAX_MSG_SZ.put(out, QpContext.MAX_MESSAGE_BYTES);
         QueryPortResponse.PKEY_TBL_LEN.put(out, 1);
         QueryPortResponse.MAX_VL_NUM.put(out, 1);

@@ -43,6 +43,11 @@ final class RingReceiveQueue extends ReceiveQueue {
     }
 
     @Override
+    public int capacity() {
+        return ring.capacity();
+    }
+
+    @Override
     public void clear() {
         ring.advance(ring.size());
     }

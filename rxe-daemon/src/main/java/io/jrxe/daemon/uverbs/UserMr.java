@@ -3,6 +3,7 @@ package io.jrxe.daemon.uverbs;
 import io.jrxe.daemon.client.Client;
 import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.client.Quota;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.memory.ProcessBacking;
 import io.jrxe.memory.AccessFlags;
 import io.jrxe.memory.Mr;
@@ -61,6 +62,10 @@ final class UserMr extends UserObject {
     @Override
     Mr object() {
         return region;
+    }
+
+    Resource asResource() {
+        return new Resource.Region(region.number(), memory.process, pd.pd.number(), region.key(), region.length());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jrxe.daemon.uverbs;
 import io.jrxe.daemon.abi.RxeAbi;
 import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.client.Limit;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
@@ -10,6 +11,7 @@ import io.jrxe.queue.Cq;
 import io.jrxe.time.Timer;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
+import io.jrxe.transport.QpStatus;
 import io.jrxe.transport.context.QpCaps;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Gid;
@@ -47,6 +49,7 @@ final class UserQp extends UserObject {
     final @Nullable RingReceiveQueue ownReceives;
 
     private final UverbsContext context;
+    private final Pd pd;
     private final SendWqeDecoder decoder;
     private final Set<Gid> groups = new HashSet<>();
     private final Timer flushTimer;
@@ -67,6 +70,7 @@ final class UserQp extends UserObject {
         super(handle, userHandle);
         this.context = context;
         this.decoder = decoder;
+        this.pd = parts.pd;
         this.caps = parts.caps;
         this.sendRing = parts.sendRing;
         this.ownReceives = caps.usesSrq() ? null : parts.receives;
@@ -80,7 +84,9 @@ final class UserQp extends UserObject {
                         parts.receiveCq,
                         parts.receives,
                         (type, cause) -> context.asyncEvents.raise(type, this, cause),
-                        this::onSendRetired));
+                        this::onSendRetired,
+                        context.owner.number(),
+                        context.device.counters()));
         context.stack.owners().addQp(qp.number(), context.owner);
         if (ownReceives != null) {
             ownReceives.whenFlushed(this::onReceivesFlushed);
@@ -108,6 +114,24 @@ final class UserQp extends UserObject {
         }
     }
 
+    Resource asResource() {
+        return new Resource.QueuePair(
+                qp.number(),
+                context.client,
+                pd.number(),
+                qp.state() != QpState.RESET,
+                qp.stall() != null,
+                () -> qp.status().withSends(new QpStatus.Depth(sendRing.size(), sendRing.capacity())));
+    }
+
+    /** Called when the context has begun or ceased to have each post wait for the daemon. */
+    void onWaitingChanged() {
+        // The doorbell goes first, so that a post which this does not see comes as a command.
+        context.rings.setDoorbell(handle, Shim.Doorbell.WAITS);
+        announcedWqes = sendRing.size();
+        onDoorbell();
+    }
+
     private boolean takesPosts() {
         return switch (qp.state()) {
             case RESET, INIT, RTR -> false;
@@ -131,7 +155,7 @@ final class UserQp extends UserObject {
                 throw Errno.invalid("Cannot post a send on %s: it is in %s. Move it through INIT and RTR to RTS."
                         .formatted(qp, qp.state()));
             }
-            context.owner.faults().beforePost();
+            context.stack.faults().beforePost(context.owner.number());
         } catch (Errno | VerbsException refusal) {
             sendRing.truncate(announcedWqes);
             throw refusal;

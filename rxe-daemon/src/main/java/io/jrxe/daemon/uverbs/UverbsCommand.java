@@ -70,6 +70,11 @@ enum UverbsCommand {
         return name().startsWith("EX_");
     }
 
+    /** Whether it is still served after the device has failed, so that a program can clean up. */
+    boolean outlastsDevice() {
+        return name().startsWith("DE") || this == POST_SEND || this == REQ_NOTIFY_CQ;
+    }
+
     static UverbsCommand of(int code) {
         UverbsCommand command = BY_CODE.get(code);
         if (command == null) {

@@ -4,12 +4,14 @@ import io.jrxe.daemon.client.Client;
 import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.client.OpenFiles;
 import io.jrxe.daemon.client.Quota;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.daemon.stack.FlowOwner;
 import io.jrxe.daemon.stack.Stack;
 import io.jrxe.engine.ObjectPools;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** What the objects of one uverbs file share (Linux: ib_uverbs_file). */
 final class UverbsContext {
@@ -17,7 +19,7 @@ final class UverbsContext {
     final Client client;
 
     final FlowOwner owner;
-    final boolean waitsForPosts;
+    final int number;
     final Device device;
     final Stack stack;
     final OpenFiles files;
@@ -31,12 +33,14 @@ final class UverbsContext {
     final HandleTable<UserCq> cqs;
     final HandleTable<UserSrq> srqs;
     final HandleTable<UserQp> qps;
+    boolean waitsForPosts;
 
-    UverbsContext(Client client, OpenFiles files, Runnable onAsyncEventsClosed) {
+    UverbsContext(Client client, Device device, OpenFiles files, Runnable onAsyncEventsClosed) {
         this.client = client;
         this.owner = client.owner();
         this.waitsForPosts = client.waitsForPosts();
-        this.device = client.device();
+        this.number = files.nextContextNumber();
+        this.device = device;
         this.stack = device.stack();
         this.files = files;
         this.quota = files.quota().forFile();
@@ -57,7 +61,7 @@ final class UverbsContext {
 
     /** Makes a "QP" or the like, unless a limit or the fault plan fails this call. */
     <T extends UserObject> T create(Request request, String what, HandleTable<T> table, IntFunction<T> constructor) {
-        owner.faults().beforeCreate(what);
+        client.beforeCreate(what);
         T created = table.add(constructor);
         request.call.outcome(created);
         return created;
@@ -76,6 +80,34 @@ final class UverbsContext {
         target.object().destroy();
         target.onDestroyed();
         table.remove(target.handle);
+    }
+
+    Stream<Resource> resources() {
+        return Stream.<Stream<? extends Resource>>of(
+                        Stream.of(new Resource.Context(number, client)),
+                        pds.all().stream()
+                                .map(each -> new Resource.ProtectionDomain(
+                                        each.pd.number(), client, number, each.pd.dependants())),
+                        cqs.all().stream()
+                                .map(each -> new Resource.CompletionQueue(
+                                        each.cq.number(), client, number, each.capacity(), each.cq.dependants())),
+                        mrs.all().stream().map(UserMr::asResource),
+                        srqs.all().stream()
+                                .map(each -> new Resource.SharedQueue(
+                                        each.queue.number(),
+                                        client,
+                                        each.queue.pd().number(),
+                                        () -> qpsOn(each))),
+                        qps.all().stream().map(UserQp::asResource))
+                .flatMap(resources -> resources);
+    }
+
+    private List<Integer> qpsOn(UserSrq srq) {
+        return qps.all().stream()
+                .filter(each -> each.qp.dependsOn(srq.queue))
+                .map(each -> each.qp.number())
+                .sorted()
+                .toList();
     }
 
     /** Each object goes before those that it depends on. */

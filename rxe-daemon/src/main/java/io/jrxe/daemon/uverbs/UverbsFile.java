@@ -1,22 +1,30 @@
 package io.jrxe.daemon.uverbs;
 
 import io.jrxe.daemon.abi.Field;
+import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.abi.Uverbs;
 import io.jrxe.daemon.client.Call;
 import io.jrxe.daemon.client.Client;
 import io.jrxe.daemon.client.OpenFile;
 import io.jrxe.daemon.client.OpenFiles;
+import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
 import io.jrxe.daemon.linux.SocketPair;
+import io.jrxe.daemon.stack.Device;
+import io.jrxe.daemon.stack.VisibleDevice;
 import io.jrxe.link.linux.NativeStruct;
+import io.jrxe.observe.Cause;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An open {@code /dev/infiniband/uverbs0}. The program's descriptor is a memfd, whose closing the daemon cannot see. So
+ * An open {@code /dev/infiniband/uverbsN}. The program's descriptor is a memfd, whose closing the daemon cannot see. So
  * the file lives for as long as the shim's doorbell socket or the context's {@code async_fd} is open.
  */
 public final class UverbsFile implements OpenFile {
@@ -33,24 +41,33 @@ public final class UverbsFile implements OpenFile {
     private final long number;
     private int doorbellSocket = -1;
     private boolean hasContext;
+    private boolean isPortActive;
+    private @Nullable Cause failure;
 
-    private UverbsFile(OpenFiles files, Client client) {
+    private UverbsFile(OpenFiles files, Client client, Device device) {
         this.files = files;
-        this.context = new UverbsContext(client, files, this::releaseIfClosed);
+        this.context = new UverbsContext(client, device, files, this::releaseIfClosed);
         this.memory = new MemoryCommands(context);
         this.cqs = new CqCommands(context);
         this.srqs = new SrqCommands(context);
         this.qps = new QpCommands(context);
-        this.portListener = context.asyncEvents::raiseOnPort;
+        this.portListener = this::onPortEvent;
+        this.isPortActive = client.isPortActive(device);
         this.number = files.add(this);
         client.retain();
         context.device.addPortListener(portListener);
     }
 
-    public static void open(OpenFiles files, Call call) {
-        var file = new UverbsFile(files, call.client());
+    /** Returns 0, or a negative errno that needs no explanation. */
+    public static int open(OpenFiles files, Call call) {
+        VisibleDevice named = call.client().devices().find(call.address());
+        if (named == null) {
+            return -Errno.ENOENT;
+        }
+        var file = new UverbsFile(files, call.client(), named.device());
         try {
             file.passTo(call);
+            return 0;
         } catch (Errno e) {
             file.releaseIfClosed();
             throw e;
@@ -59,7 +76,7 @@ public final class UverbsFile implements OpenFile {
 
     private void passTo(Call call) {
         call.passFile(Shim.Kind.UVERBS, number, context.rings.duplicate());
-        SocketPair pair = files.openSocket();
+        SocketPair pair = files.openSocket(Libc.SOCK_STREAM);
         call.passFile(Shim.Kind.UVERBS, number, pair.passed());
         doorbellSocket = pair.own();
         files.loop().watch(doorbellSocket, EventLoop.READABLE, hungUp -> {
@@ -92,10 +109,64 @@ public final class UverbsFile implements OpenFile {
     }
 
     @Override
+    public Client opener() {
+        return context.client;
+    }
+
+    @Override
+    public Stream<Resource> resourcesOn(Predicate<Device> devices) {
+        return hasContext && devices.test(context.device) ? context.resources() : Stream.empty();
+    }
+
+    private void onPortEvent(int type) {
+        if (type == Ibv.IBV_EVENT_GID_CHANGE) {
+            context.asyncEvents.raise(type, () -> "GID_CHANGE");
+        } else {
+            reportPortState();
+        }
+    }
+
+    private void reportPortState() {
+        if (isPortActive != context.client.isPortActive(context.device)) {
+            isPortActive = !isPortActive;
+            context.asyncEvents.raise(
+                    isPortActive ? Ibv.IBV_EVENT_PORT_ACTIVE : Ibv.IBV_EVENT_PORT_ERR,
+                    Cause.of(
+                            isPortActive
+                                    ? "PORT_ACTIVE"
+                                    : "PORT_ERR: the interface or a fault plan has taken it down."));
+        }
+    }
+
+    @Override
+    public void onFaultsChanged() {
+        reportPortState();
+        if (context.waitsForPosts != context.client.waitsForPosts()) {
+            context.waitsForPosts = !context.waitsForPosts;
+            context.qps.all().forEach(UserQp::onWaitingChanged);
+        }
+    }
+
+    @Override
+    public void onDeviceLost(Predicate<Device> devices, Cause cause) {
+        if (failure == null && devices.test(context.device)) {
+            failure = Cause.of("The device has failed.").then(cause);
+            context.asyncEvents.raise(Ibv.IBV_EVENT_DEVICE_FATAL, failure);
+            for (UserQp each : context.qps.all()) {
+                each.qp.fail(failure);
+                each.onDoorbell();
+            }
+        }
+    }
+
+    @Override
     public void write(Call call) {
         var request = new Request(call);
         if (hasContext == (request.command == UverbsCommand.GET_CONTEXT)) {
             throw Errno.invalid("A file takes GET_CONTEXT once, before any other command.");
+        }
+        if (failure != null && !request.command.outlastsDevice()) {
+            throw new Errno(Errno.EIO, failure.explain() + " Close it, and open it again.");
         }
         context.stack.run(() -> {
             // What the program posted before this command comes before it.
@@ -113,7 +184,7 @@ public final class UverbsFile implements OpenFile {
         switch (request.command) {
             case GET_CONTEXT -> getContext(request);
             case QUERY_DEVICE, EX_QUERY_DEVICE -> DeviceQueries.queryDevice(request, context.device);
-            case QUERY_PORT -> DeviceQueries.queryPort(request, context.device);
+            case QUERY_PORT -> DeviceQueries.queryPort(request, context.device, isPortActive);
             case ALLOC_PD -> memory.allocatePd(request);
             case DEALLOC_PD -> memory.deallocatePd(request);
             case REG_MR -> memory.register(request);

@@ -1,4 +1,4 @@
-package io.jrxe.daemon.ucma;
+package io.jrxe.daemon.abi;
 
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.Libc;
@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes a {@code sockaddr_in} or {@code sockaddr_in6}, in the room of the latter. */
-final class Sockaddrs {
+public final class Sockaddrs {
     private static final int PORT = 2;
     private static final int IPV4_ADDRESS = 4;
     private static final int IPV6_ADDRESS = 8;
@@ -20,11 +20,11 @@ final class Sockaddrs {
     private Sockaddrs() {}
 
     /** Returns null if the family is 0. */
-    static @Nullable InetSocketAddress readIfAny(ByteBuffer struct) {
+    public static @Nullable InetSocketAddress readIfAny(ByteBuffer struct) {
         return struct.getShort(0) == 0 ? null : read(struct);
     }
 
-    static InetSocketAddress read(ByteBuffer struct) {
+    public static InetSocketAddress read(ByteBuffer struct) {
         int family = struct.getShort(0);
         if (family != Libc.AF_INET && family != Libc.AF_INET6) {
             throw Errno.invalid("An address is of the family AF_INET or AF_INET6, not " + family + ".");
@@ -43,7 +43,7 @@ final class Sockaddrs {
     }
 
     /** Null leaves the struct empty. */
-    static void write(ByteBuffer struct, @Nullable InetSocketAddress socket) {
+    public static void write(ByteBuffer struct, @Nullable InetSocketAddress socket) {
         if (socket == null) {
             return;
         }

@@ -15,6 +15,8 @@ record Subcommand(String name, String className, String summary) {
             new Subcommand("demo", "demo.DemoCommand", "Connect two devices, move data and show the packets"),
             new Subcommand("run", "run.RunCommand", "Run an unmodified libibverbs or librdmacm program on jrxe"),
             new Subcommand("daemon", "run.DaemonCommand", "Show or stop the daemon behind 'jrxe run'"),
+            new Subcommand("show", "live.ShowCommand", "Show the devices, listeners and QPs of running programs"),
+            new Subcommand("faults", "live.FaultsCommand", "Change the fault plan of running programs"),
             new Subcommand(
                     "simulate", "simulate.SimulateCommand", "Check random workloads on a faulty virtual network"),
             new Subcommand("explain", "explain.ExplainCommand", "Tell the story of a RoCEv2 capture"),

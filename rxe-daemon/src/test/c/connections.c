@@ -42,7 +42,7 @@ SCENARIO(each_event_carries_the_peers_data_and_parameters)
     struct event request = expect(listener->channel, RDMA_CM_EVENT_CONNECT_REQUEST);
     struct rdma_conn_param seen = request.cm.param.conn;
     check_data(&request, "hello", REQUEST_DATA);
-    CHECK(seen.responder_resources == 5 && seen.initiator_depth == 3 && seen.flow_control == linux_or_daemon(1, 0));
+    CHECK(seen.responder_resources == 5 && seen.initiator_depth == 3 && seen.flow_control == 1);
     CHECK(seen.retry_count == 6 && seen.rnr_retry_count == 4 && seen.srq == 0 && seen.qp_num == client->qp->qp_num);
 
     struct rdma_cm_id *server = request.cm.id;
@@ -59,7 +59,7 @@ SCENARIO(each_event_carries_the_peers_data_and_parameters)
     struct event reply = expect(client->channel, RDMA_CM_EVENT_ESTABLISHED);
     seen = reply.cm.param.conn;
     check_data(&reply, "welcome", REPLY_DATA);
-    CHECK(seen.responder_resources == 2 && seen.initiator_depth == 4 && seen.flow_control == linux_or_daemon(1, 0));
+    CHECK(seen.responder_resources == 2 && seen.initiator_depth == 4 && seen.flow_control == 1);
     CHECK(seen.retry_count == 0 && seen.rnr_retry_count == 3 && seen.srq == 0 && seen.qp_num == server->qp->qp_num);
     check_is_bare(expect(server->channel, RDMA_CM_EVENT_ESTABLISHED));
 

@@ -56,13 +56,7 @@ final class ActiveConnection extends CmConnection {
         localId = ids.add(this);
         transactionId = services.random().nextLong();
         var route = new Req.PrimaryPath(
-                addresses().local(),
-                addresses().peer(),
-                mtuCode,
-                0,
-                trafficClass(),
-                HOP_LIMIT,
-                options.ackTimeout().orElse(CmIdOptions.DEFAULT_ACK_TIMEOUT));
+                addresses().local(), addresses().peer(), mtuCode, 0, trafficClass(), HOP_LIMIT, peerAckTimeout());
         return new Req(
                 transactionId,
                 localId,
@@ -73,6 +67,12 @@ final class ActiveConnection extends CmConnection {
                 route,
                 options.cmTimeouts(),
                 privateData);
+    }
+
+    /** Linux adds its own ACK delay, and rounds the sum to a power of two (Linux: cm_ack_timeout). */
+    private int peerAckTimeout() {
+        int code = options.ackTimeout().orElse(CmIdOptions.DEFAULT_ACK_TIMEOUT);
+        return options.followsLinux() ? Math.max(code, ACK_DELAY) + (Math.abs(code - ACK_DELAY) <= 1 ? 1 : 0) : code;
     }
 
     void start() {

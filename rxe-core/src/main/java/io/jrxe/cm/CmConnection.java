@@ -43,8 +43,13 @@ public abstract class CmConnection extends CmExchange {
         ESTABLISHED,
         /** Our DREQ has been sent, and is resent until the DREP arrives. */
         DISCONNECTING,
+        /** The peer's DREQ has arrived, and its DREP waits for the application to disconnect too. */
+        DREQ_RECEIVED,
         ENDED
     }
+
+    /** The longest that this side takes to send an ACK, as a timeout code (rxe: RXE_LOCAL_CA_ACK_DELAY). */
+    static final int ACK_DELAY = 15;
 
     final int receivePsn;
     State state;
@@ -56,6 +61,7 @@ public abstract class CmConnection extends CmExchange {
     int retries;
     private @Nullable NegotiatedParams negotiated;
     private @Nullable Timer timewaitTimer;
+    private @Nullable Drep withheldDrep;
 
     CmConnection(
             EngineServices services,
@@ -95,6 +101,25 @@ public abstract class CmConnection extends CmExchange {
         return target == QpState.RTR ? negotiated.toRtr(route(), options) : negotiated.toRts(options);
     }
 
+    public final boolean isEstablished() {
+        return state == State.ESTABLISHED;
+    }
+
+    /** Whether this side has sent its REP, and has had no answer. */
+    public final boolean awaitsRtu() {
+        return state == State.AWAITING_PEER && !addresses().active();
+    }
+
+    /** Whether the peer's REQ or REP has arrived, and announced end-to-end flow control. */
+    public final boolean peerHasFlowControl() {
+        return negotiated != null && negotiated.peer().flowControl();
+    }
+
+    /** Whether the peer is known to send no READ and no atomic. */
+    public final boolean hasNoResponderResources() {
+        return negotiated != null && negotiated.responderResources() == 0;
+    }
+
     public final void disconnect() {
         flushQp();
         switch (state) {
@@ -111,6 +136,11 @@ public abstract class CmConnection extends CmExchange {
                 state = State.DISCONNECTING;
                 ids.forgetRemoteQp(this);
                 sendUntilAnswered(buildDreq(), timeoutCode, retries);
+            }
+            case DREQ_RECEIVED -> {
+                send(Objects.requireNonNull(withheldDrep));
+                end(null);
+                startTimewait();
             }
             case DISCONNECTING, ENDED -> {}
         }
@@ -131,6 +161,8 @@ public abstract class CmConnection extends CmExchange {
     void shutDown() {
         if (state == State.ESTABLISHED) {
             send(buildDreq());
+        } else if (state == State.DREQ_RECEIVED) {
+            send(Objects.requireNonNull(withheldDrep));
         } else if (state != State.DISCONNECTING) {
             abandonHandshake();
         }
@@ -166,6 +198,10 @@ public abstract class CmConnection extends CmExchange {
 
     @Override
     final boolean onMessage(CmMessage message, Gid source) {
+        if (state == State.DREQ_RECEIVED) {
+            // DISCONNECTED has been reported, and only the application has anything left to do.
+            return answerDuplicate(null);
+        }
         return switch (message) {
             case Mra mra -> onMra(mra, source);
             case Rej rej -> onRej(rej);
@@ -208,12 +244,22 @@ public abstract class CmConnection extends CmExchange {
         if (dreq.remoteQpNumber() != localQpNumber || (negotiated != null && dreq.localId() != remoteId)) {
             return false;
         }
-        // The DREP is sent at once. Linux waits for its application, which only keeps the peer resending.
+        // Linux waits for its application, so that the peer's DISCONNECTED says that both sides are done.
+        boolean waitsForApplication = options.followsLinux() && state == State.ESTABLISHED;
+        CmEventData disconnected =
+                CmEventData.of(CmEvent.Type.DISCONNECTED, Cause.of("The peer at %s disconnected.", addresses()));
+        if (waitsForApplication) {
+            state = State.DREQ_RECEIVED;
+            withheldDrep = dreq.answer();
+            ids.forgetRemoteQp(this);
+            report(disconnected);
+            return true;
+        }
         send(dreq.answer());
         onFirstPacket();
         if (isPastHandshake()) {
             end(null);
-            reportEnd(CmEventData.of(CmEvent.Type.DISCONNECTED, Cause.of("The peer at %s disconnected.", addresses())));
+            reportEnd(disconnected);
         } else {
             Cause cause =
                     Cause.of("The peer at %s accepted, but disconnected before the connection was up.", addresses());
@@ -267,7 +313,7 @@ public abstract class CmConnection extends CmExchange {
                 responderResources,
                 initiatorDepth,
                 params.rnrRetryCount(),
-                false,
+                options.flowControl(),
                 params.usesSrq());
     }
 
@@ -336,7 +382,13 @@ public abstract class CmConnection extends CmExchange {
 
     private void reportEnd(CmEventData event) {
         report(event);
-        if (event.type() == CmEvent.Type.DISCONNECTED && owner() != null) {
+        if (event.type() == CmEvent.Type.DISCONNECTED) {
+            startTimewait();
+        }
+    }
+
+    private void startTimewait() {
+        if (owner() != null) {
             timewaitTimer = services.timers()
                     .newTimer(() -> report(CmEventData.of(
                             CmEvent.Type.TIMEWAIT_EXIT,

@@ -27,8 +27,10 @@ public abstract class CmExchange {
     final CmIdOptions options;
     private CmAddressPair addresses;
     private @Nullable CmIdOwner owner;
-    /** Frees this request's place in its listener's backlog. Null once it has been accepted or rejected. */
+    /** Frees this request's place in its listener's backlog. Null once that is done. */
     private @Nullable Runnable backlogRelease;
+
+    private boolean isUnanswered;
 
     private @Nullable PendingMad pending;
     private int qpNumber;
@@ -73,7 +75,7 @@ public abstract class CmExchange {
     /** Detaches the owner, and sends the REJ or DREQ that the peer still needs. */
     public final void close() {
         owner = null;
-        leaveBacklog();
+        markAnswered();
         onClose();
     }
 
@@ -98,6 +100,7 @@ public abstract class CmExchange {
     final void setOwner(CmIdOwner newOwner, @Nullable Runnable leaveBacklog) {
         owner = newOwner;
         backlogRelease = leaveBacklog;
+        isUnanswered = leaveBacklog != null;
     }
 
     final @Nullable CmIdOwner owner() {
@@ -105,16 +108,21 @@ public abstract class CmExchange {
     }
 
     /** Only the application frees a place in the backlog. Otherwise a peer could pile up events that nobody reads. */
-    final void leaveBacklog() {
+    public final void leaveBacklog() {
         if (backlogRelease != null) {
             backlogRelease.run();
             backlogRelease = null;
         }
     }
 
+    final void markAnswered() {
+        isUnanswered = false;
+        leaveBacklog();
+    }
+
     /** Throws unless this is a request that the application has yet to accept or reject. */
     final void checkUnanswered(String verb) {
-        if (backlogRelease == null) {
+        if (!isUnanswered) {
             throw new IllegalStateException(
                     addresses.active()
                             ? "Cannot %s on the ID that connects to %s. Use the ID of a CONNECT_REQUEST event."
@@ -125,7 +133,7 @@ public abstract class CmExchange {
     }
 
     final void useQp(ConnectionParams params) {
-        if (params.qpNumber() == 0 && options.requiresQp()) {
+        if (params.qpNumber() == 0 && !options.followsLinux()) {
             throw new IllegalStateException("There is no queue pair for " + addresses
                     + ". Call createQp on the ID first, or name your own with ConnectionParams.qpNumber.");
         }

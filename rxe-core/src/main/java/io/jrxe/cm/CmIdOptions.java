@@ -25,20 +25,24 @@ public final class CmIdOptions {
 
     private final int flowOwner;
 
-    private final boolean requiresQp;
+    private final boolean followsLinux;
+    private boolean flowControl;
 
     public CmIdOptions() {
-        this(Flow.NO_OWNER, /* requiresQp= */ true);
+        this(Flow.NO_OWNER, /* followsLinux= */ false);
     }
 
-    /** Without {@code requiresQp}, a connection may name QP 0, as on Linux. */
-    public CmIdOptions(int flowOwner, boolean requiresQp) {
+    /**
+     * With {@code followsLinux}, the ID behaves as Linux's where the Java API does not. A connection may name QP 0, an
+     * accept's READ depths are used as given, and a DREQ is answered only when the application disconnects too.
+     */
+    public CmIdOptions(int flowOwner, boolean followsLinux) {
         this.flowOwner = flowOwner;
-        this.requiresQp = requiresQp;
+        this.followsLinux = followsLinux;
     }
 
-    boolean requiresQp() {
-        return requiresQp;
+    boolean followsLinux() {
+        return followsLinux;
     }
 
     int flowOwner() {
@@ -46,13 +50,25 @@ public final class CmIdOptions {
     }
 
     CmIdOptions copy() {
-        CmIdOptions copy = new CmIdOptions(flowOwner, requiresQp);
-        copy.trafficClass = trafficClass;
-        copy.ackTimeout = ackTimeout;
+        CmIdOptions copy = new CmIdOptions(flowOwner, followsLinux);
+        // On Linux a request's path decides these, and not its listener.
+        if (!followsLinux) {
+            copy.trafficClass = trafficClass;
+            copy.ackTimeout = ackTimeout;
+        }
         copy.minRnrTimer = minRnrTimer;
         copy.responseTimeout = responseTimeout;
         copy.retries = retries;
         return copy;
+    }
+
+    /** The flag is passed to the peer, and has no effect here. */
+    public void flowControl(boolean announced) {
+        flowControl = announced;
+    }
+
+    boolean flowControl() {
+        return flowControl;
     }
 
     public void trafficClass(int value) {

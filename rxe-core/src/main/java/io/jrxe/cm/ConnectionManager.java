@@ -58,7 +58,12 @@ public final class ConnectionManager {
 
     /** Notes that a port is bound, and so may soon have a listener. {@link #stopListening} undoes this too. */
     public void expectListener(ServiceId service) {
-        listeners.expectListener(service);
+        expectListener(service, ReqsAwaitingListener.GRACE_NANOS);
+    }
+
+    /** As {@link #expectListener(ServiceId)}, with the time for which a request may wait. */
+    public void expectListener(ServiceId service, long graceNanos) {
+        listeners.expectListener(service, graceNanos);
     }
 
     public void listen(ServiceId service, CmListener listener) {

@@ -18,10 +18,8 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The listeners of a device. It passes each new REQ or SIDR_REQ to one, or rejects it (Linux: cm_req_handler). */
@@ -32,7 +30,9 @@ final class ListenerTable {
     private final CmIdTable<CmExchange> ids;
     private final Map<ServiceId, List<CmListener>> listeners = new HashMap<>();
 
-    private final Set<ServiceId> bound = new HashSet<>();
+    /** For each bound port, how long a request may wait for its listener. */
+    private final Map<ServiceId, Long> graceNanosOfBound = new HashMap<>();
+
     private final ReqsAwaitingListener earlyRequests;
 
     ListenerTable(EngineServices services, LocalDevice device, MadSender mads, CmIdTable<CmExchange> ids) {
@@ -43,8 +43,8 @@ final class ListenerTable {
         this.earlyRequests = new ReqsAwaitingListener(services.timers());
     }
 
-    void expectListener(ServiceId service) {
-        bound.add(service);
+    void expectListener(ServiceId service, long graceNanos) {
+        graceNanosOfBound.put(service, graceNanos);
     }
 
     void listen(ServiceId service, CmListener listener) {
@@ -54,7 +54,7 @@ final class ListenerTable {
 
     void stopListening(ServiceId service) {
         listeners.remove(service);
-        bound.remove(service);
+        graceNanosOfBound.remove(service);
     }
 
     void removeListener(ServiceId service, CmListener listener) {
@@ -75,11 +75,16 @@ final class ListenerTable {
             return;
         }
         ServiceId service = request.service();
-        boolean listenerIsLate =
-                !listeners.containsKey(service) && (bound.contains(service) || ids.hasConnectionOn(service));
-        if (!listenerIsLate || !earlyRequests.hold(request, () -> decide(request, arrivedAt, back))) {
+        long graceNanos = listeners.containsKey(service) ? 0 : graceNanosFor(service);
+        if (graceNanos == 0 || !earlyRequests.hold(request, graceNanos, () -> decide(request, arrivedAt, back))) {
             decide(request, arrivedAt, back);
         }
+    }
+
+    private long graceNanosFor(ServiceId service) {
+        return ids.hasConnectionOn(service)
+                ? ReqsAwaitingListener.GRACE_NANOS
+                : graceNanosOfBound.getOrDefault(service, 0L);
     }
 
     private void decide(Req request, Gid arrivedAt, Flow back) {

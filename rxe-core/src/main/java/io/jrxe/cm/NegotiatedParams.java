@@ -38,6 +38,16 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
                 Math.min(initiatorDepth, requested.initiatorDepth()));
     }
 
+    /** The client adopts the depths of the REP, even if they are above its own (Linux: cm_rep_handler). */
+    NegotiatedParams withDepthsOf(ConnectionParams requested, int maxReadDepth) {
+        return new NegotiatedParams(
+                request,
+                peer,
+                receivePsn,
+                Math.min(maxReadDepth, requested.responderResources()),
+                Math.min(maxReadDepth, requested.initiatorDepth()));
+    }
+
     /** What the peer asked for, as an event shows it. */
     ConnectionParams asParams(Bytes privateData) {
         return new ConnectionParams()

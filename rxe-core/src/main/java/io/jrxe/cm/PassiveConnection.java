@@ -22,8 +22,6 @@ final class PassiveConnection extends CmConnection {
      * unless our own option is longer.
      */
     private static final int LONGEST_TIMEOUT = 20;
-    /** The target ACK delay of our REPs, as a timeout code (rxe: RXE_LOCAL_CA_ACK_DELAY). */
-    private static final int ACK_DELAY = 15;
 
     private final Req request;
     private @Nullable Rep reply;
@@ -63,7 +61,9 @@ final class PassiveConnection extends CmConnection {
     public void accept(ConnectionParams params) {
         checkUnanswered("accept");
         Bytes privateData = checkedPrivateData(params.privateData(), CmMessage.Kind.REP.privateDataBytes(), "accept");
-        NegotiatedParams agreed = negotiated().loweredTo(params);
+        NegotiatedParams agreed = options.followsLinux()
+                ? negotiated().withDepthsOf(params, device.maxReadDepth())
+                : negotiated().loweredTo(params);
         QpParams qpParams = buildQpParams(params, agreed.responderResources(), agreed.initiatorDepth());
         if (state == State.ENDED) {
             flushQp();
@@ -78,7 +78,7 @@ final class PassiveConnection extends CmConnection {
             reply = new Rep(transactionId, localId, remoteId, qpParams, ACK_DELAY, privateData);
             sendUntilAnswered(reply, timeoutCode, retries);
         }
-        leaveBacklog();
+        markAnswered();
     }
 
     @Override
@@ -93,7 +93,7 @@ final class PassiveConnection extends CmConnection {
     }
 
     private void sendRej(int reason, Bytes privateData) {
-        leaveBacklog();
+        markAnswered();
         if (state != State.ENDED) {
             Rej rej = buildRej(AnsweredMessage.REQ, reason, privateData);
             send(rej);
@@ -109,7 +109,7 @@ final class PassiveConnection extends CmConnection {
                     switch (state) {
                         case AWAITING_APPLICATION -> buildMra(AnsweredMessage.REQ);
                         case AWAITING_PEER -> reply;
-                        case ESTABLISHED, DISCONNECTING, ENDED -> null;
+                        case ESTABLISHED, DISCONNECTING, DREQ_RECEIVED, ENDED -> null;
                     });
         }
         // Linux: cm_rtu_handler

@@ -29,10 +29,10 @@ final class ReqsAwaitingListener {
     }
 
     /** Delays {@code decide} until the port has a listener or the time is up. Returns false if there is no room. */
-    boolean hold(Req request, Runnable decide) {
+    boolean hold(Req request, long graceNanos, Runnable decide) {
         if (held.size() < MAX_HELD && !held.containsKey(request)) {
             Timer timer = timers.newTimer(() -> release(request));
-            timer.armAfter(GRACE_NANOS);
+            timer.armAfter(graceNanos);
             held.put(request, new HeldRequest(timer, decide));
         }
         return held.containsKey(request);

@@ -95,7 +95,7 @@ final class SidrExchange extends CmExchange {
     }
 
     private void sendRep(SidrRep rep) {
-        leaveBacklog();
+        markAnswered();
         if (!finished) {
             send(rep);
             finish(rep);

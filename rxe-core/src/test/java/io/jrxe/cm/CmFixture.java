@@ -97,7 +97,7 @@ final class CmFixture {
         final Counters counters = new Counters();
         final List<Incident> incidents = new ArrayList<>();
         final List<Side> requests = new ArrayList<>();
-        final CmIdOptions options = new CmIdOptions();
+        CmIdOptions options = new CmIdOptions();
         Mtu mtu = Mtu.MTU_4096;
         int lastQpNumber;
 

@@ -19,6 +19,8 @@ import io.jrxe.wire.cm.Dreq;
 import io.jrxe.wire.cm.Rej;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DisconnectTest extends Timeline {
     @Test
@@ -37,6 +39,29 @@ class DisconnectTest extends Timeline {
         active.reports(TIMEWAIT_EXIT);
         passive.reports(TIMEWAIT_EXIT);
         fixture.isOver();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void idThatFollowsLinuxAnswersADisconnectOnlyWhenItsApplicationDoes(boolean closes) {
+        client.options = new CmIdOptions(Flow.NO_OWNER, /* followsLinux= */ true);
+        establish();
+        passive.connection().disconnect();
+        server.emits(DREQ).to(client);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        server.emits(DREQ).to(client);
+        assertThat(client.sent()).isEmpty();
+        active.reports(DISCONNECTED);
+
+        if (closes) {
+            active.exchange.close();
+        } else {
+            active.connection().disconnect();
+        }
+        client.emits(DREP).to(server);
+        fixture.isOver();
+        passive.reports(DISCONNECTED, TIMEWAIT_EXIT);
+        assertThat(active.reports).hasSize(closes ? 0 : 1).allMatch(report -> report.type() == TIMEWAIT_EXIT);
     }
 
     @Test

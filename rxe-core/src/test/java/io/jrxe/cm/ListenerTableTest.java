@@ -105,6 +105,17 @@ class ListenerTableTest extends Timeline {
     }
 
     @Test
+    void boundPortHoldsARequestForItsOwnGrace() {
+        Duration grace = Duration.ofMillis(200);
+        server.manager.stopListening(SERVICE);
+        server.manager.expectListener(SERVICE, grace.toNanos());
+        client.connect(server);
+        client.emits(REQ).to(server);
+        fixture.staysQuietFor(grace);
+        server.emitsRej(Rej.NO_LISTENER);
+    }
+
+    @Test
     void boundPortThatNeverListensHoldsSixteenRequestsForThreeSeconds() {
         server.manager.stopListening(SERVICE);
         server.manager.expectListener(SERVICE);

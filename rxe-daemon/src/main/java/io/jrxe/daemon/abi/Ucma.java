@@ -119,6 +119,7 @@ public final class Ucma {
         public static final Field SRQ = new Field("srq", 265, 1);
         public static final Field RESPONDER_RESOURCES = new Field("responder_resources", 266, 1);
         public static final Field INITIATOR_DEPTH = new Field("initiator_depth", 267, 1);
+        public static final Field FLOW_CONTROL = new Field("flow_control", 268, 1);
         public static final Field RETRY_COUNT = new Field("retry_count", 269, 1);
         public static final Field RNR_RETRY_COUNT = new Field("rnr_retry_count", 270, 1);
         public static final Field VALID = new Field("valid", 271, 1);

@@ -59,6 +59,16 @@ final class CmAddresses {
         return local != null;
     }
 
+    /** Binding gives the peer's address its family, and no more (Linux: rdma_bind_addr_dst). */
+    @Nullable
+    InetSocketAddress remoteOrWildcard() {
+        if (remote != null || local == null) {
+            return remote;
+        }
+        return new InetSocketAddress(
+                InetAddress.ofLiteral(local.getAddress() instanceof Inet4Address ? "0.0.0.0" : "::"), 0);
+    }
+
     boolean isFamilyOnly() {
         return familyOnly != null ? familyOnly : Objects.requireNonNull(local).getAddress() instanceof Inet4Address;
     }

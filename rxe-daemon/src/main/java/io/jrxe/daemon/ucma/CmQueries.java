@@ -11,6 +11,7 @@ import io.jrxe.daemon.abi.Ucma.PathRecord;
 import io.jrxe.daemon.abi.Ucma.QueryRouteResponse;
 import io.jrxe.daemon.abi.Uverbs.QpAttr;
 import io.jrxe.daemon.linux.Errno;
+import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -19,6 +20,7 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Packet;
 import java.nio.ByteBuffer;
+import java.util.Set;
 
 /** The answers with which librdmacm fills in an ID's route, and moves its QP. */
 final class CmQueries {
@@ -34,7 +36,7 @@ final class CmQueries {
         ByteBuffer out = Field.struct(QueryRouteResponse.BYTES);
         CmAddresses addresses = id.addresses;
         Sockaddrs.write(QueryRouteResponse.SRC_ADDR.in(out), addresses.local);
-        Sockaddrs.write(QueryRouteResponse.DST_ADDR.in(out), addresses.remote);
+        Sockaddrs.write(QueryRouteResponse.DST_ADDR.in(out), addresses.remoteOrWildcard());
         Gid source = addresses.source;
         if (source == null) {
             return out;
@@ -95,7 +97,7 @@ final class CmQueries {
                             | Ibv.IBV_QP_PORT
                             | (id.space == PortSpace.TCP ? Ibv.IBV_QP_ACCESS_FLAGS : Ibv.IBV_QP_QKEY));
             QpAttr.PORT_NUM.put(out, AddressVectors.PORT);
-            QpAttr.QP_ACCESS_FLAGS.put(out, AccessBits.of(init.access()));
+            QpAttr.QP_ACCESS_FLAGS.put(out, AccessBits.of(accessOf(id)));
             QpAttr.QKEY.put(out, init.qKey());
         } else if (state == QpState.RTR) {
             writeRtr(out, connection.qpAttributes(state), id.route());
@@ -105,6 +107,13 @@ final class CmQueries {
             throw Errno.invalid("A CM ID has attributes for INIT, RTR and RTS, but not for " + state + ".");
         }
         return out;
+    }
+
+    /** Linux: cm_init_qp_init_attr. */
+    private static Set<Access> accessOf(UserCmId id) {
+        return id.exchange instanceof CmConnection connection && connection.hasNoResponderResources()
+                ? Set.of(Access.REMOTE_WRITE)
+                : ConnectionManager.initialAttributes(id.space).access();
     }
 
     private static void writeRtr(ByteBuffer out, QpAttributes attributes, AddressVector route) {

@@ -89,7 +89,7 @@ public final class UcmaFile implements OpenFile {
                         CmQueries.qpAttributes(id(Ucma.InitQpAttr.ID, in), Ucma.InitQpAttr.QP_STATE.getInt(in)),
                         Uverbs.QpAttr.BYTES);
             case LISTEN -> listen(request);
-            case CONNECT -> id(Ucma.Connect.ID, in).connect(paramsOf(Ucma.Connect.CONN_PARAM.in(in)));
+            case CONNECT -> connect(in);
             case ACCEPT -> accept(in);
             case REJECT ->
                 id(Ucma.Reject.ID, in)
@@ -150,7 +150,7 @@ public final class UcmaFile implements OpenFile {
                 context,
                 Ucma.CreateId.UID.get(request.body),
                 space,
-                new CmIdOptions(owner.number(), /* requiresQp= */ false));
+                new CmIdOptions(owner.number(), /* followsLinux= */ true));
         context.add(id);
         request.call.outcome(id);
         request.respond(Ucma.CreateId.RESPONSE, id.number);
@@ -192,6 +192,13 @@ public final class UcmaFile implements OpenFile {
                 .rnrRetryCount(Math.min(ConnParam.RNR_RETRY_COUNT.getInt(in), MAX_RETRIES));
     }
 
+    private void connect(ByteBuffer in) {
+        UserCmId id = id(Ucma.Connect.ID, in);
+        ByteBuffer params = Ucma.Connect.CONN_PARAM.in(in);
+        id.options.flowControl(ConnParam.FLOW_CONTROL.get(params) != 0);
+        id.connect(paramsOf(params));
+    }
+
     /** Without parameters, it is how the side that connects has its RTU sent. */
     private void accept(ByteBuffer in) {
         UserCmId id = id(Ucma.Accept.ID, in);
@@ -199,12 +206,14 @@ public final class UcmaFile implements OpenFile {
         if (ConnParam.VALID.get(params) == 0 && id.exchange() instanceof CmConnection connection) {
             connection.establish();
         } else {
+            id.options.flowControl(ConnParam.FLOW_CONTROL.get(params) != 0);
             id.accept(Ucma.Accept.UID.get(in), paramsOf(params));
         }
     }
 
+    /** As on Linux, it does nothing to a listener. */
     private static void disconnect(UserCmId id) {
-        if (id.exchange() instanceof CmConnection connection) {
+        if (id.state != UserCmId.State.LISTENING && id.exchange() instanceof CmConnection connection) {
             connection.disconnect();
         }
     }
@@ -225,6 +234,10 @@ public final class UcmaFile implements OpenFile {
         }
         request.respond(Ucma.GetEvent.RESPONSE, out, Ucma.EventResponse.RESERVED.offset());
         context.onOldestEventRead(request.call);
+        UserCmId requested = context.unseenRequestOf(event);
+        if (requested != null) {
+            requested.exchange().leaveBacklog();
+        }
         request.call.outcome(event.cause());
     }
 

@@ -15,6 +15,7 @@ import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.DatagramTarget;
 import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.cm.CmMessage;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,12 @@ record UserCmEvent(
 
     /** {@code route} is where the peer of a UD look-up is, as the device's GID table has it. */
     static UserCmEvent of(
-            EventSubject subject, int idNumber, CmEventData data, PortSpace space, @Nullable AddressVector route) {
+            EventSubject subject,
+            int idNumber,
+            CmEventData data,
+            PortSpace space,
+            @Nullable AddressVector route,
+            boolean flowControl) {
         RdmaCm.Event type = RdmaCm.Event.valueOf(data.type().name());
         int status = switch (data.type()) {
             case REJECTED, UNREACHABLE -> data.timedOut() ? -Errno.ETIMEDOUT : data.rejectReason();
@@ -50,7 +56,7 @@ record UserCmEvent(
                         data.params().privateData(),
                         target == null || route == null ? null : new UdTarget(route, target.qpNumber(), target.qKey()));
             } else if (data.type() != CmEvent.Type.ESTABLISHED) {
-                writeConnection(EventResponse.CONN.in(out), data);
+                writeConnection(EventResponse.CONN.in(out), data, flowControl);
             }
         };
         return new UserCmEvent(
@@ -62,12 +68,18 @@ record UserCmEvent(
                 Cause.of("%s:", type).then(data.cause()));
     }
 
-    private static void writeConnection(ByteBuffer out, CmEventData data) {
+    private static void writeConnection(ByteBuffer out, CmEventData data, boolean flowControl) {
         ConnectionParams params = data.params();
         ConnParam.PRIVATE_DATA.put(out, params.privateData());
-        ConnParam.PRIVATE_DATA_LEN.put(out, params.privateData().length);
+        // A REJ has its full length on the wire, and so must one that this host has made up.
+        ConnParam.PRIVATE_DATA_LEN.put(
+                out,
+                data.type() == CmEvent.Type.REJECTED
+                        ? CmMessage.Kind.REJ.privateDataBytes()
+                        : params.privateData().length);
         if (data.type() == CmEvent.Type.CONNECT_REQUEST || data.type() == CmEvent.Type.CONNECT_RESPONSE) {
             ConnParam.QP_NUM.put(out, params.qpNumber());
+            ConnParam.FLOW_CONTROL.put(out, flowControl);
             ConnParam.SRQ.put(out, params.usesSrq());
             ConnParam.RESPONDER_RESOURCES.put(out, params.responderResources());
             ConnParam.INITIATOR_DEPTH.put(out, params.initiatorDepth());

@@ -105,7 +105,12 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     void setOption(int name, int value) {
         switch (name) {
             case RdmaCm.RDMA_OPTION_ID_TOS -> options.trafficClass(value);
-            case RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT -> options.ackTimeout(value);
+            case RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT -> {
+                if (space != PortSpace.TCP) {
+                    throw Errno.invalid("RDMA_OPTION_ID_ACK_TIMEOUT is for RC, and so for RDMA_PS_TCP.");
+                }
+                options.ackTimeout(value);
+            }
             case RdmaCm.RDMA_OPTION_ID_REUSEADDR -> {
                 if (state == State.LISTENING || (value == 0 && addresses.isBound())) {
                     throw Errno.invalid(
@@ -220,8 +225,11 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         if (!(exchange() instanceof CmConnection connection)) {
             throw Errno.invalid("A UD look-up makes no connection.");
         }
-        if (isEstablished) {
+        if (connection.isEstablished()) {
             throw new Errno(Errno.EISCONN, "The connection is established already.");
+        }
+        if (!connection.awaitsRtu()) {
+            throw Errno.invalid("Only an ID that has accepted, and is not yet established, can be notified.");
         }
         connection.onFirstPacket();
     }
@@ -249,7 +257,8 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         }
         isWithdrawn = listener == null && userHandle == 0;
         if (!isWithdrawn) {
-            file.report(UserCmEvent.of(listener == null ? this : listener, number, data, space, route));
+            boolean flowControl = exchange instanceof CmConnection connection && connection.peerHasFlowControl();
+            file.report(UserCmEvent.of(listener == null ? this : listener, number, data, space, route, flowControl));
         }
         listener = null;
     }

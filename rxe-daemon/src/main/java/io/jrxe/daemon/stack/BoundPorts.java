@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * host, so that Java programs and other stacks find it.
  */
 public final class BoundPorts {
+    /**
+     * Linux rejects a request for a bound port at once. qperf announces its port and then listens, and on a busy host
+     * the scheduler can let its client come first.
+     */
+    private static final long LISTENER_GRACE_NANOS = 200_000_000;
+
     private record BoundPort(ServiceId service, Network.PortClaim claim, List<Binding> bindings) {}
 
     private final ConnectionManager cm;
@@ -51,7 +57,7 @@ public final class BoundPorts {
             Network.PortClaim claim = claim(hostWide ? hostWideClaims : ownClaims, space, local.getPort());
             port = new BoundPort(ServiceId.of(space, claim.port()), claim, new ArrayList<>(1));
             ports.put(port.service, port);
-            cm.expectListener(port.service);
+            cm.expectListener(port.service, LISTENER_GRACE_NANOS);
         }
         var binding = new Binding(port, local.getAddress(), isFamilyOnly, reusesAddress);
         binding.checkOthers();

@@ -172,7 +172,9 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
         int index = vector.sourceGidIndex().orElseThrow();
         GidSlots.Entry entry = table.get(index);
         if (entry == null) {
-            throw Errno.invalid("The device has no GID %d. Its GIDs are %s.".formatted(index, table.gids()));
+            throw new Errno(
+                    index < GidSlots.LENGTH ? Errno.ENODATA : Errno.EINVAL,
+                    "The device has no GID %d. Its GIDs are %s.".formatted(index, table.gids()));
         }
         Gid destination = vector.destination();
         boolean staysWithin =

@@ -6,7 +6,21 @@ import java.util.Set;
 
 /** Converts between {@link Access} and the bits of {@code enum ibv_access_flags}. */
 public final class AccessBits {
+    /** Linux ignores the bits from {@code IBV_ACCESS_OPTIONAL_FIRST} on, up to bit 29. */
+    private static final int KNOWN_ACCESS = of(EnumSet.allOf(Access.class))
+            | Ibv.IBV_ACCESS_ON_DEMAND
+            | Ibv.IBV_ACCESS_HUGETLB
+            | ((1 << 30) - Ibv.IBV_ACCESS_OPTIONAL_FIRST);
+
     private AccessBits() {}
+
+    /** Returns its argument, or throws if that has a bit which Linux does not know. */
+    public static int checkKnown(int bits) {
+        if ((bits & ~KNOWN_ACCESS) != 0) {
+            throw new IllegalArgumentException("The access flags 0x%x are unknown.".formatted(bits & ~KNOWN_ACCESS));
+        }
+        return bits;
+    }
 
     private static int of(Access right) {
         return switch (right) {

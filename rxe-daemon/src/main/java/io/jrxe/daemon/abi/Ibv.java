@@ -16,9 +16,11 @@ public final class Ibv {
     public static final int IBV_QP_RNR_RETRY = 1 << 11;
     public static final int IBV_QP_RQ_PSN = 1 << 12;
     public static final int IBV_QP_MAX_QP_RD_ATOMIC = 1 << 13;
+    public static final int IBV_QP_ALT_PATH = 1 << 14;
     public static final int IBV_QP_MIN_RNR_TIMER = 1 << 15;
     public static final int IBV_QP_SQ_PSN = 1 << 16;
     public static final int IBV_QP_MAX_DEST_RD_ATOMIC = 1 << 17;
+    public static final int IBV_QP_PATH_MIG_STATE = 1 << 18;
     public static final int IBV_QP_CAP = 1 << 19;
     public static final int IBV_QP_DEST_QPN = 1 << 20;
 

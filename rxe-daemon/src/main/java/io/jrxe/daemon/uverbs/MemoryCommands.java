@@ -18,17 +18,10 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.VerbsException;
 import java.nio.ByteBuffer;
-import java.util.EnumSet;
 import java.util.Set;
 
 /** The commands for PDs, MRs and MWs. */
 final class MemoryCommands {
-    /** Linux ignores the bits from {@code IBV_ACCESS_OPTIONAL_FIRST} on, up to bit 29. */
-    private static final int KNOWN_ACCESS = AccessBits.of(EnumSet.allOf(Access.class))
-            | Ibv.IBV_ACCESS_ON_DEMAND
-            | Ibv.IBV_ACCESS_HUGETLB
-            | ((1 << 30) - Ibv.IBV_ACCESS_OPTIONAL_FIRST);
-
     /** With this length, and a start of 0, an on-demand region covers the whole address space. */
     private static final long IMPLICIT_LENGTH = -1;
 
@@ -105,11 +98,13 @@ final class MemoryCommands {
     }
 
     private static void check(Call call, long start, long length, int accessBits) {
-        if ((accessBits & ~KNOWN_ACCESS) != 0) {
-            throw Errno.invalid("The access flags 0x%x are unknown.".formatted(accessBits & ~KNOWN_ACCESS));
+        int rights = AccessFlags.of(AccessBits.toSet(AccessBits.checkKnown(accessBits)));
+        if (AccessFlags.allowRemoteWrites(rights) && !AccessFlags.has(rights, Access.LOCAL_WRITE)) {
+            throw Errno.invalid(
+                    "Cannot register this memory: REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE. Add it.");
         }
-        if (start == 0 && length == 0) {
-            throw Errno.invalid("A region of no bytes at NULL cannot be registered.");
+        if (length == 0 && start % RingFile.PAGE_BYTES == 0) {
+            throw Errno.invalid("A region of no bytes at the start of a page has no page, so it cannot be registered.");
         }
         if (start < 0 || length < 0 || start + length < 0) {
             throw Errno.invalid(

@@ -12,6 +12,7 @@ import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Packet;
 import java.nio.ByteBuffer;
 
@@ -24,10 +25,16 @@ final class QpAttributeCodec {
     private static final int RNR_TIMER_MASK = 0x1F;
     private static final int LAST_KNOWN_BIT = Ibv.IBV_QP_DEST_QPN;
 
+    /** The attributes that are checked here, and have no effect. */
+    private static final int IGNORED_BITS =
+            Ibv.IBV_QP_CUR_STATE | Ibv.IBV_QP_PKEY_INDEX | Ibv.IBV_QP_PORT | Ibv.IBV_QP_PATH_MIG_STATE;
+
+    /** Linux puts the route's hop limit in place of the program's (Linux: ib_resolve_unicast_gid_dmac). */
+    private static final int HOP_LIMIT = 64;
+
     private QpAttributeCodec() {}
 
-    /** An alternate path and its state are ignored, as in rxe. */
-    static QpAttributes read(ByteBuffer in, QpState current) {
+    static QpAttributes read(ByteBuffer in, QpType type, QpState current) {
         int mask = ModifyQp.ATTR_MASK.getInt(in);
         var change = new QpAttributes();
         for (int rest = mask; rest != 0; rest &= rest - 1) {
@@ -37,7 +44,25 @@ final class QpAttributeCodec {
         if (current == QpState.RESET && change.state() == QpState.INIT && (mask & neededForInit) != neededForInit) {
             throw Errno.invalid("The move from RESET to INIT needs IBV_QP_PKEY_INDEX and IBV_QP_PORT.");
         }
+        QpState target = (mask & Ibv.IBV_QP_STATE) == 0 ? current : change.state();
+        int surplus = mask & IGNORED_BITS & ~ignoredBitsAllowed(type, current, target);
+        require(
+                surplus == 0,
+                "The move from %s to %s cannot carry the attributes 0x%x.".formatted(current, target, surplus));
         return change;
+    }
+
+    /** The engine knows which transitions take the other attributes (Linux: ib_modify_qp_is_ok). */
+    private static int ignoredBitsAllowed(QpType type, QpState from, QpState to) {
+        int migration = type == QpType.UD ? 0 : Ibv.IBV_QP_PATH_MIG_STATE;
+        return switch (to) {
+            case INIT -> Ibv.IBV_QP_PKEY_INDEX | Ibv.IBV_QP_PORT;
+            case RTR -> Ibv.IBV_QP_PKEY_INDEX;
+            case RTS -> Ibv.IBV_QP_CUR_STATE | (from == QpState.SQE ? 0 : migration);
+            case SQD ->
+                from == QpState.SQD ? Ibv.IBV_QP_PKEY_INDEX | migration | (type == QpType.RC ? Ibv.IBV_QP_PORT : 0) : 0;
+            case RESET, SQE, ERR -> 0;
+        };
     }
 
     private static void read(int bit, ByteBuffer in, QpState current, QpAttributes change) {
@@ -48,12 +73,15 @@ final class QpAttributeCodec {
                         stateOf(ModifyQp.CUR_QP_STATE.getInt(in)) == current,
                         "The QP is in " + current + ", which is not its cur_qp_state.");
             case Ibv.IBV_QP_EN_SQD_ASYNC_NOTIFY -> change.notifyDrained(ModifyQp.EN_SQD_ASYNC_NOTIFY.get(in) != 0);
-            case Ibv.IBV_QP_ACCESS_FLAGS -> change.access(AccessBits.toSet(ModifyQp.QP_ACCESS_FLAGS.getInt(in)));
+            case Ibv.IBV_QP_ACCESS_FLAGS ->
+                change.access(AccessBits.toSet(AccessBits.checkKnown(ModifyQp.QP_ACCESS_FLAGS.getInt(in))));
             case Ibv.IBV_QP_PKEY_INDEX ->
                 require(ModifyQp.PKEY_INDEX.get(in) == 0, "The P_Key table has only entry 0.");
             case Ibv.IBV_QP_PORT -> AddressVectors.checkPort(ModifyQp.PORT_NUM.getInt(in));
             case Ibv.IBV_QP_QKEY -> change.qKey(ModifyQp.QKEY.getInt(in));
-            case Ibv.IBV_QP_AV -> change.addressVector(AddressVectors.QP_DEST.read(ModifyQp.DEST.in(in)));
+            case Ibv.IBV_QP_AV ->
+                change.addressVector(
+                        AddressVectors.QP_DEST.read(ModifyQp.DEST.in(in)).hopLimit(HOP_LIMIT));
             case Ibv.IBV_QP_PATH_MTU -> change.pathMtu(Mtu.ofCode(ModifyQp.PATH_MTU.getInt(in)));
             case Ibv.IBV_QP_TIMEOUT -> change.ackTimeout(ModifyQp.TIMEOUT.getInt(in));
             case Ibv.IBV_QP_RETRY_CNT -> change.retryCount(Math.min(ModifyQp.RETRY_CNT.getInt(in), MAX_RETRIES));
@@ -66,6 +94,7 @@ final class QpAttributeCodec {
                 change.responderResources(checkDepth("The responder resources", ModifyQp.MAX_DEST_RD_ATOMIC.get(in)));
             case Ibv.IBV_QP_MIN_RNR_TIMER -> change.minRnrTimer(ModifyQp.MIN_RNR_TIMER.getInt(in) & RNR_TIMER_MASK);
             case Ibv.IBV_QP_DEST_QPN -> change.destinationQp(ModifyQp.DEST_QP_NUM.getInt(in) & Packet.MULTICAST_QP);
+            case Ibv.IBV_QP_ALT_PATH -> throw Errno.invalid("As on Linux, RoCE has no alternate path.");
             case Ibv.IBV_QP_CAP -> throw Errno.invalid("A QP's queues cannot be resized.");
             default ->
                 require(

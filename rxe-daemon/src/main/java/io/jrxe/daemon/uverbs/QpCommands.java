@@ -59,6 +59,10 @@ final class QpCommands {
             CreateQpResponse.MAX_RECV_WR.put(out, qp.ownReceives.ring.capacity());
             CreateQpResponse.MAX_RECV_SGE.put(out, qp.ownReceives.maxEntries);
             RxeAbi.CreateQpResponse.RQ_MI.in(provider).put(qp.ownReceives.ring.mmapInfo());
+        } else {
+            // With an SRQ they mean nothing, and rxe leaves them as they were.
+            CreateQpResponse.MAX_RECV_WR.put(out, CreateQp.MAX_RECV_WR.get(in));
+            CreateQpResponse.MAX_RECV_SGE.put(out, CreateQp.MAX_RECV_SGE.get(in));
         }
         request.respond(out, provider);
     }
@@ -110,7 +114,7 @@ final class QpCommands {
 
     void modify(Request request) {
         UserQp qp = context.qps.get(ModifyQp.QP_HANDLE.getInt(request.body));
-        QpAttributes change = QpAttributeCodec.read(request.body, qp.qp.state());
+        QpAttributes change = QpAttributeCodec.read(request.body, qp.qp.type(), qp.qp.state());
         AddressVector vector = change.addressVector();
         if (vector != null && vector.destination().isMulticast()) {
             throw Errno.invalid("Cannot connect %s to %s: only UD can reach a multicast group."

@@ -26,7 +26,7 @@ final class RingFile {
 
     private static final int MIN_CHUNK_BYTES = 1 << 20;
     private static final int MAX_CHUNK_BYTES = 64 << 20;
-    private static final int PAGE_BYTES = Libc.GETPAGESIZE.call(0);
+    static final int PAGE_BYTES = Libc.GETPAGESIZE.call(0);
     private static final int CLOEXEC_AND_ALLOW_SEALING = 3;
     private static final int F_ADD_SEALS = 1033;
     private static final int F_DUPFD_CLOEXEC = 1030;

@@ -72,10 +72,13 @@ final class SendWqeDecoder {
                 .solicited((flags & Ibv.IBV_SEND_SOLICITED) != 0)
                 .fenced((flags & Ibv.IBV_SEND_FENCE) != 0);
         setOperation(opcode, ring, at);
+        boolean isInline = (flags & Ibv.IBV_SEND_INLINE) != 0;
         switch (request.operation()) {
-            case SEND, WRITE -> addPayload(ring, at, caps, (flags & Ibv.IBV_SEND_INLINE) != 0);
-            case READ -> addEntries(request, ring, at + RxeAbi.SendWqe.BYTES, entriesOf(ring, at, caps));
-            case COMPARE_AND_SWAP, FETCH_AND_ADD -> addAtomicResult(ring, at, entriesOf(ring, at, caps));
+            case SEND, WRITE -> addPayload(ring, at, caps, isInline);
+            case READ ->
+                addEntries(request, ring, at + RxeAbi.SendWqe.BYTES, resultEntriesOf(ring, at, caps, isInline));
+            case COMPARE_AND_SWAP, FETCH_AND_ADD ->
+                addAtomicResult(ring, at, resultEntriesOf(ring, at, caps, isInline));
             default -> {}
         }
         ah = null;
@@ -175,6 +178,15 @@ final class SendWqeDecoder {
             throw new InvalidWqe(
                     CompletionStatus.LOC_LEN_ERR, "An atomic needs a buffer of 8 bytes, for the old value.");
         }
+    }
+
+    /** With the inline flag the provider stores the buffers' bytes, and not where they are. */
+    private static int resultEntriesOf(ByteBuffer ring, int at, QpCaps caps, boolean isFlaggedInline)
+            throws InvalidWqe {
+        if (isFlaggedInline && RxeAbi.SendWqe.LENGTH.get(ring, at) > 0) {
+            throw new InvalidWqe(CompletionStatus.LOC_PROT_ERR, "A READ or an atomic cannot have IBV_SEND_INLINE.");
+        }
+        return entriesOf(ring, at, caps);
     }
 
     private static int entriesOf(ByteBuffer ring, int at, QpCaps caps) throws InvalidWqe {

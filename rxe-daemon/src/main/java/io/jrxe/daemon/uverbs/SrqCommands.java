@@ -56,8 +56,9 @@ final class SrqCommands {
                 : Errno.checkRange("The limit of " + queue, ModifySrq.SRQ_LIMIT.get(in), 0, queue.ring.capacity());
         if ((mask & Ibv.IBV_SRQ_MAX_WR) != 0) {
             int depth = checkDepth(ModifySrq.MAX_WR.get(in));
-            if (depth < limit) {
-                throw Errno.invalid("%s has a limit of %d, so it cannot shrink to %d.".formatted(queue, limit, depth));
+            if (depth < queue.limit()) {
+                throw Errno.invalid(
+                        "%s has a limit of %d, so it cannot shrink to %d.".formatted(queue, queue.limit(), depth));
             }
             queue.ring = queue.ring.resize(depth);
             request.call

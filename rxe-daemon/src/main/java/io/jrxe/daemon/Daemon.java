@@ -5,6 +5,7 @@ import io.jrxe.daemon.client.Clients;
 import io.jrxe.daemon.client.OpenFiles;
 import io.jrxe.daemon.linux.EventLoop;
 import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.linux.Syscall;
 import io.jrxe.daemon.memory.MemoryBatch;
 import io.jrxe.daemon.stack.Devices;
 import io.jrxe.daemon.sysfs.SysfsTrees;
@@ -60,7 +61,7 @@ public final class Daemon {
 
     private static long randomSeed() {
         NativeStruct seed = NativeStruct.allocate(Long.BYTES);
-        Libc.check(Libc.GETRANDOM.call(seed.address(), Long.BYTES, 0), "get random bytes");
+        Libc.check(Syscall.GETRANDOM.call(seed.address(), Long.BYTES, 0), "get random bytes");
         return seed.bytes().getLong(0);
     }
 
@@ -103,10 +104,9 @@ public final class Daemon {
 
     /** With those, Linux 6.12 and later let this thread take the core from a program that spins on its CQ. */
     private static void askForShortTimeSlices() {
-        int schedSetattr = System.getProperty("os.arch").equals("amd64") ? 314 : 274;
         NativeStruct attributes = NativeStruct.allocate(48);
         attributes.bytes().putInt(0, 48).putLong(24, TIME_SLICE_NANOS);
-        Libc.SYSCALL.call(schedSetattr, 0, attributes.address(), 0);
+        Syscall.SCHED_SETATTR.call(0, attributes.address(), 0);
     }
 
     /** A program that finds an address taken is told the name of the process that holds it. */

@@ -3,6 +3,7 @@ package io.jrxe.daemon.uverbs;
 import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.Libc;
+import io.jrxe.daemon.linux.Syscall;
 import io.jrxe.link.linux.NativeStruct;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -52,7 +53,8 @@ final class RingFile {
     RingFile() {
         NativeStruct name = NativeStruct.allocate(16);
         name.bytes().put(0, "jrxe-uverbs".getBytes(StandardCharsets.US_ASCII));
-        descriptor = Libc.check(Libc.MEMFD_CREATE.call(name.address(), CLOEXEC_AND_ALLOW_SEALING), "create a memfd");
+        descriptor =
+                Libc.check(Syscall.MEMFD_CREATE.call(name.address(), CLOEXEC_AND_ALLOW_SEALING, 0), "create a memfd");
         try {
             // A program that could shrink the file would make the daemon's next access a bus error.
             Libc.check(Libc.FCNTL.call(descriptor, F_ADD_SEALS, SEAL_SEALS_AND_SHRINKING), "seal a memfd");

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,10 +181,9 @@ PATH_FIRST(access, false) PATH_FIRST(eaccess, false) PATH_FIRST(euidaccess, fals
 PATH_FIRST(readlink, false) PATH_FIRST(__readlink_chk, false) PATH_SECOND(readlinkat, false)
 PATH_FIRST(getxattr, false) PATH_FIRST(lgetxattr, false) PATH_FIRST(listxattr, false) PATH_FIRST(llistxattr, false)
 PATH_FIRST_THEN(opendir, false, WHILE_LISTING) PATH_FIRST_THEN(chdir, false, after_changing_directory)
-PATH_FIRST_THEN(realpath, false, WITHOUT_ROOT) PATH_FIRST_THEN(__realpath_chk, false, WITHOUT_ROOT)
-PATH_FIRST_THEN(canonicalize_file_name, false, WITHOUT_ROOT)
+PATH_FIRST_THEN(__realpath_chk, false, WITHOUT_ROOT) PATH_FIRST_THEN(canonicalize_file_name, false, WITHOUT_ROOT)
 
-/* Programs built for glibc before 2.33, as conda's are, call these. dlsym cannot find the C library's own. */
+/* Programs built for glibc before 2.33, as conda's are, call these. dlsym cannot find a newer glibc's own. */
 #define OLD_STAT(name, parameters, call) \
     EXPORT int shim_##name parameters __asm__(#name); \
     EXPORT int shim_##name##64 parameters __asm__(#name "64"); \
@@ -200,6 +200,13 @@ OLD_STAT(__fxstatat, (int version, int at, const char *path, struct stat *status
     INTERPOSE(int, fchdir, (int descriptor))
 {
     return (int) after_changing_directory(next_fchdir()(descriptor));
+}
+
+/* Before glibc 2.36, dlsym would find the oldest version of realpath, which refuses to allocate the result. */
+EXPORT long shim_realpath(const char *path, long resolved) __asm__("realpath");
+long shim_realpath(const char *path, long resolved)
+{
+    return shim___realpath_chk(path, resolved, PATH_MAX, 0);
 }
 
 INTERPOSE(char *, getcwd, (char *path, size_t bytes))

@@ -24,7 +24,7 @@
     static __typeof__(shim_##name) *next_##name(void) \
     { \
         if (!found_##name) \
-            found_##name = dlsym(RTLD_NEXT, #name); \
+            found_##name = next_definition(#name); \
         return found_##name; \
     } \
     __attribute__((constructor)) static void find_##name(void) \
@@ -41,6 +41,10 @@ struct identity {
 
 struct identity identity_of(int descriptor);
 bool has_identity(int descriptor, struct identity identity);
+
+/* next.c */
+
+void *next_definition(const char *name);
 
 /* process.c */
 

@@ -11,6 +11,8 @@
 
   <properties>
     <java.executable>${java.home}/bin/java</java.executable>
+    <!-- "required" fails a build that cannot compile the shim for both architectures. -->
+    <jrxe.cross>optional</jrxe.cross>
   </properties>
 
   <dependencies>
@@ -43,6 +45,7 @@
                 <argument>${project.basedir}/src/main/c</argument>
                 <argument>${project.build.directory}/generated-c</argument>
                 <argument>${project.build.outputDirectory}</argument>
+                <argument>${jrxe.cross}</argument>
               </arguments>
             </configuration>
           </execution>

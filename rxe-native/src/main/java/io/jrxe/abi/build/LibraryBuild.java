@@ -5,56 +5,95 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles the libraries and {@code jrxe-control} into the classes directory, so that they go into the jar. If the
- * platform or toolchain does not allow that, it writes the reason to a resource, and the build continues. {@code jrxe
- * run} shows that reason.
+ * Compiles one platform's libraries and {@code jrxe-control} into the classes directory, so that they go into the jar.
+ * If the platform or toolchain does not allow that, it writes the reason to a resource, and the build continues. {@code
+ * jrxe run} shows that reason.
  */
 public final class LibraryBuild {
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final String CONTROL_SOURCE = "shim/control.c";
+    private static final String WRAPPERS = "wrappers.c";
+    private static final String VERSION_SCRIPT = "versions.map";
 
-    private final String compiler = System.getenv().getOrDefault("CC", "cc");
+    private final String platform;
+    private final boolean isNative;
+    private final CCompiler compiler;
     private final Path sources;
     private final Path scratch;
     private final Path output;
 
-    private LibraryBuild(Path sources, Path scratch, Path classes) {
+    private LibraryBuild(String platform, Path sources, Path scratch, Path classes) {
+        this.platform = platform;
+        this.isNative = platform.equals(Libraries.platform());
+        this.compiler = CCompiler.forPlatform(platform, System.getenv(), sources);
         this.sources = sources;
-        this.scratch = scratch;
-        this.output = classes.resolve(Libraries.resourceDirectory());
+        this.scratch = scratch.resolve(platform);
+        this.output = classes.resolve(Libraries.resourceDirectory(platform));
     }
 
-    /** Takes the directories of the C sources, of generated files and of the classes. */
+    /** Takes the directories of the C sources, of generated files and of the classes, and then {@code jrxe.cross}. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        new LibraryBuild(Path.of(arguments[0]), Path.of(arguments[1]), Path.of(arguments[2])).run();
+        boolean isRequired = arguments[3].equals("required");
+        if (!isRequired && !arguments[3].equals("optional")) {
+            fail("jrxe.cross is '" + arguments[3] + "'. Set it to required or optional.");
+        }
+        for (String platform : Stream.concat(Stream.of(Libraries.platform()), Libraries.PLATFORMS.stream())
+                .distinct()
+                .toList()) {
+            var build = new LibraryBuild(platform, Path.of(arguments[0]), Path.of(arguments[1]), Path.of(arguments[2]));
+            String problem = build.run();
+            if (problem != null && isRequired) {
+                fail("-Djrxe.cross=required needs the shim for " + platform + ", but " + problem);
+            } else if (problem != null && build.isNative) {
+                System.out.println("[WARNING] `jrxe run` will not work: " + problem);
+            }
+        }
     }
 
-    private void run() throws IOException, InterruptedException {
+    private static void fail(String message) {
+        System.out.println("[ERROR] " + message);
+        System.exit(1);
+    }
+
+    /** Returns why nothing could be built, or null. */
+    private @Nullable String run() throws IOException, InterruptedException {
         Files.createDirectories(scratch);
         Files.createDirectories(output);
-        update(scratch.resolve("wrappers.c"), Wrappers.source());
-        update(scratch.resolve("versions.map"), Wrappers.versionScript());
+        if (isNative) {
+            update(scratch.resolve(WRAPPERS), Wrappers.source());
+            update(scratch.resolve(VERSION_SCRIPT), Wrappers.versionScript());
+        }
         if (isUpToDate()) {
-            return;
+            return null;
         }
         Path problemFile = output.resolve(Libraries.BUILD_PROBLEM_FILE);
         Files.deleteIfExists(problemFile);
-        String problem = findBuildProblem();
-        if (problem == null) {
-            compile();
-        } else {
-            for (String name : List.of(Libraries.VERBS, Libraries.PRELOAD, Libraries.SHIM, Libraries.CONTROL)) {
-                Files.deleteIfExists(output.resolve(name));
-            }
-            Files.writeString(problemFile, problem);
-            System.out.println("[WARNING] `jrxe run` will not work: " + problem);
+        for (String name : List.of(Libraries.VERBS, Libraries.PRELOAD, Libraries.SHIM, Libraries.CONTROL)) {
+            Files.deleteIfExists(output.resolve(name));
         }
+        String problem = Libraries.PLATFORMS.contains(platform)
+                ? compiler.findProblem()
+                : "they exist only for " + String.join(" and ", Libraries.PLATFORMS) + ".";
+        if (problem != null) {
+            Files.writeString(problemFile, problem);
+            return problem;
+        }
+        String libdl = linkStub("libdl.so.2", "link/libdl.c");
+        if (isNative) {
+            compileInProcessLibrary(libdl);
+        } else {
+            Files.writeString(
+                    problemFile,
+                    "it was built on another architecture. Use the daemon, which needs the rxe provider (Debian:"
+                            + " ibverbs-providers), or build jrxe here.");
+        }
+        compileShim(libdl);
+        return null;
     }
 
     private static void update(Path file, String text) throws IOException {
@@ -63,8 +102,9 @@ public final class LibraryBuild {
         }
     }
 
+    /** The shim is linked last, so its time is that of the whole build. */
     private boolean isUpToDate() throws IOException {
-        long built = output.resolve(Libraries.VERBS).toFile().lastModified();
+        long built = output.resolve(Libraries.SHIM).toFile().lastModified();
         try (Stream<Path> written = Files.walk(sources);
                 Stream<Path> generated = Files.list(scratch)) {
             return Stream.concat(written, generated)
@@ -72,81 +112,47 @@ public final class LibraryBuild {
         }
     }
 
-    private @Nullable String findBuildProblem() throws IOException, InterruptedException {
-        if (!Libraries.PLATFORMS.contains(Libraries.platform())) {
-            return "they exist only for " + String.join(" and ", Libraries.PLATFORMS) + ".";
-        }
-        Path probe = scratch.resolve("probe.c");
-        update(probe, """
-                #include <features.h>
-                #if !__GLIBC_PREREQ(2, 34)
-                #error
-                #endif
-                """);
-        try {
-            if (command("-fsyntax-only", probe.toString())
-                            .redirectError(ProcessBuilder.Redirect.DISCARD)
-                            .start()
-                            .waitFor()
-                    == 0) {
-                return null;
-            }
-            return "the build found no headers of glibc 2.34 or later. Install them (Debian: libc6-dev) and run `mvn package` again.";
-        } catch (IOException e) {
-            return "the build found no C compiler named `" + compiler
-                    + "`. Install one (Debian: gcc and libc6-dev) and run `mvn package` again.";
-        }
+    /** Returns the stub's path. {@code link/stub.h} says what it is for. */
+    private String linkStub(String library, String source) throws IOException, InterruptedException {
+        compiler.linkLibrary(scratch.resolve(library), List.of(source));
+        return scratch.resolve(library).toString();
     }
 
-    private void compile() throws IOException, InterruptedException {
-        linkLibrary(Libraries.SHIM, shimSources());
-        link(Libraries.CONTROL, List.of(CONTROL_SOURCE, "shim/connect.c"));
-        linkLibrary(Libraries.PRELOAD, "preload.c");
-        // This comes last, because its time counts as that of the whole build.
-        linkLibrary(
-                Libraries.VERBS,
-                "call.c",
-                "jvm.c",
-                "signals.c",
-                "plain.c",
-                scratch.resolve("wrappers.c").toString(),
-                "-I" + JDK.resolve("include"),
-                "-I" + JDK.resolve("include/linux"),
-                "-Wl,--version-script=" + scratch.resolve("versions.map"),
-                // Link to libjvm. With dlopen, its destructors would run before the program's exit handlers.
-                "-L" + JDK.resolve("lib/server"),
-                "-ljvm",
-                "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_DIRECTORY);
+    /** This needs the platform's own JDK, both for its libjvm and because the wrappers are generated for it. */
+    private void compileInProcessLibrary(String libdl) throws IOException, InterruptedException {
+        compiler.linkLibrary(output.resolve(Libraries.PRELOAD), List.of("preload.c", libdl));
+        compiler.linkLibrary(
+                output.resolve(Libraries.VERBS),
+                List.of(
+                        "call.c",
+                        "jvm.c",
+                        "signals.c",
+                        "plain.c",
+                        scratch.resolve(WRAPPERS).toString(),
+                        libdl,
+                        linkStub("libpthread.so.0", "link/libpthread.c"),
+                        "-I" + JDK.resolve("include"),
+                        "-I" + JDK.resolve("include/linux"),
+                        "-Wl,--version-script=" + scratch.resolve(VERSION_SCRIPT),
+                        // Link to libjvm. With dlopen, its destructors would run before the program's exit handlers.
+                        "-L" + JDK.resolve("lib/server"),
+                        "-ljvm",
+                        "-Wl,--disable-new-dtags,-rpath,$ORIGIN/" + Libraries.JVM_DIRECTORY));
     }
 
-    private String[] shimSources() throws IOException {
+    private void compileShim(String libdl) throws IOException, InterruptedException {
+        compiler.link(output.resolve(Libraries.CONTROL), List.of(CONTROL_SOURCE, "shim/connect.c", libdl));
+        List<String> inputs = new ArrayList<>(shimSources());
+        inputs.add(libdl);
+        compiler.linkLibrary(output.resolve(Libraries.SHIM), inputs);
+    }
+
+    private List<String> shimSources() throws IOException {
         try (Stream<Path> files = Files.list(sources.resolve("shim"))) {
             return files.map(file -> sources.relativize(file).toString())
                     .filter(name -> name.endsWith(".c") && !name.equals(CONTROL_SOURCE))
                     .sorted()
-                    .toArray(String[]::new);
+                    .toList();
         }
-    }
-
-    private void linkLibrary(String library, String... inputs) throws IOException, InterruptedException {
-        List<String> arguments = new ArrayList<>(List.of("-shared", "-fPIC", "-fvisibility=hidden"));
-        Collections.addAll(arguments, "-Wl,-z,nodelete,-z,defs", "-Wl,-soname," + library);
-        Collections.addAll(arguments, inputs);
-        link(library, arguments);
-    }
-
-    private void link(String name, List<String> arguments) throws IOException, InterruptedException {
-        ProcessBuilder command = command("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-I.", "-s");
-        Collections.addAll(command.command(), "-o", output.resolve(name).toString());
-        command.command().addAll(arguments);
-        if (command.inheritIO().start().waitFor() != 0) {
-            throw new IOException("This failed: " + String.join(" ", command.command()));
-        }
-    }
-
-    private ProcessBuilder command(String... arguments) {
-        List<String> words = new ArrayList<>(List.of(compiler.strip().split("\\s+")));
-        Collections.addAll(words, arguments);
-        return new ProcessBuilder(words).directory(sources.toFile());
     }
 }

@@ -36,7 +36,11 @@ public final class Libraries {
     }
 
     public static String resourceDirectory() {
-        return "io/jrxe/abi/" + platform();
+        return resourceDirectory(platform());
+    }
+
+    public static String resourceDirectory(String platform) {
+        return "io/jrxe/abi/" + platform;
     }
 
     static byte[] read(String library) throws IOException {
@@ -45,7 +49,8 @@ public final class Libraries {
             return content;
         }
         byte[] problem = resource(BUILD_PROBLEM_FILE);
-        throw new IOException("This jrxe has no libraries for C programs on " + platform() + ": "
+        String missing = resource(SHIM) == null ? "libraries for C programs" : "in-process library";
+        throw new IOException("This jrxe has no " + missing + " on " + platform() + ": "
                 + (problem == null
                         ? "it was built for another platform. Build it here, with a C compiler installed."
                         : new String(problem, StandardCharsets.UTF_8)));

@@ -196,6 +196,20 @@ class LauncherTest {
     }
 
     @Test
+    void itsOwnJavaHomeComesFirstAndMustBeRight() throws Exception {
+        environment.put("JAVA_HOME", home.resolve("jdk").toString());
+        environment.put("JRXE_JAVA_HOME", home.resolve("own").toString());
+
+        assertThat(run(launcher, "demo").output()).contains("JRXE_JAVA_HOME", "no Java 25");
+
+        script(home.resolve("own/bin/java"), "echo its own");
+        script(home.resolve("own/bin/javac"), "");
+        write(home.resolve("own/release"), "JAVA_VERSION=\"25\"\n");
+
+        assertThat(run(launcher, "demo").output()).contains("its own");
+    }
+
+    @Test
     void leavesTheCollectorToAUserWhoChoseOne() throws Exception {
         environment.put("JRXE_JAVA_OPTS", "-XX:+UseZGC -Xmx1g");
 

@@ -37,8 +37,10 @@ static bool is_rdma_path(const char *path)
 static bool cut_root(char *path)
 {
     const char *root = path ? strstr(path, "/" JRXE_SYSFS_ROOT "/") : NULL;
-    if (root)
-        memmove(path, root + strlen("/" JRXE_SYSFS_ROOT), strlen(root) - strlen(JRXE_SYSFS_ROOT));
+    if (root) {
+        const char *rest = root + strlen("/" JRXE_SYSFS_ROOT);
+        memmove(path, rest, strlen(rest) + 1);
+    }
     return root;
 }
 

@@ -17,7 +17,7 @@ jobs:
       # The kernel tests make network namespaces and a tap device for their QEMU guest.
       options: --privileged
     steps:
-      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends ca-certificates git
+      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # The API is compared with that of an earlier commit.
@@ -26,6 +26,7 @@ jobs:
         with:
           distribution: temurin
           java-version: 25
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
       - if: failure()
         uses: actions/upload-artifact@v4

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The devices that this process has open. While there are any, {@code jrxe show} and {@code jrxe faults} can reach
- * them. As the JVM exits, each disconnects its peers, so that they learn of a Ctrl-C.
+ * them. As the JVM exits, after the application's own hooks, each disconnects its peers, so that they learn of a Ctrl-C.
  * The devices are not closed then, because every thread that waits on one would end in a stack trace.
  */
 final class OpenDevices {
@@ -117,6 +117,13 @@ final class OpenDevices {
     }
 
     private static void onExit() {
+        try {
+            if (!entries().isEmpty()) {
+                ApplicationHooks.awaitOthers();
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
         for (Entry entry : entries()) {
             Runnable exitAction = entry.exitAction;
             if (exitAction != null) {

@@ -21,6 +21,8 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Opens devices on real UDP sockets.
@@ -35,6 +37,8 @@ import java.util.List;
  * disconnects its peers.
  */
 public final class Rxe {
+    private static final long HOST_INTERVAL_MILLIS = 500;
+
     private Rxe() {}
 
     /**
@@ -101,7 +105,12 @@ public final class Rxe {
         // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
         long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
         var options = new EngineOptions(
-                guid, entropy.getLong(), settings.strict(), settings.acceptClearDf(), network.receiveBufferBytes());
+                guid,
+                entropy.getLong(),
+                settings.strict(),
+                settings.acceptClearDf(),
+                network.receiveBufferBytes(),
+                settings.slowPeerLimit());
 
         var config = new DeviceConfig(
                 name,
@@ -116,7 +125,22 @@ public final class Rxe {
         if (!settings.faults().equals(FaultPlan.none())) {
             device.setFaults(settings.faults());
         }
+        followHost(device, network);
         return device;
+    }
+
+    /** Java has no portable way to be told of a change to an interface. */
+    private static void followHost(RxeDevice device, HostNetwork network) {
+        Runnable look = new Runnable() {
+            @Override
+            public void run() {
+                if (!device.runtime().isClosed()) {
+                    device.follow(network);
+                    followHost(device, network);
+                }
+            }
+        };
+        var _ = ForkJoinPool.commonPool().schedule(look, HOST_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Avoids SecureRandom if it can, because loading its providers takes as long as the rest of opening a device. */

@@ -18,6 +18,7 @@ import io.jrxe.time.Timers;
 import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.transport.context.QpCaps;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
@@ -32,6 +33,7 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -45,13 +47,13 @@ public class PacketPathBenchmark extends Nanoseconds implements Cq.Store {
     private final TxQueue txQueue = new TxQueue(PacketBuffer.allocateDirect(4 * Packet.MAX_BYTES), 4);
     private final Port port = new Port(txQueue, txQueue);
     private final Engine engine = new Engine(
-            new EngineOptions(1, 1, false, false, 1 << 22),
+            new EngineOptions(1, 1, false, false, 1 << 22, Duration.ZERO),
             new LocalDevice(1, 1, () -> List.of(HERE), _ -> Mtu.MTU_4096),
             new Timers(),
             new PortTable(() -> port),
             (_, _) -> {},
             _ -> {},
-            _ -> false);
+            PeerSockets.UNKNOWN);
     private final Pd domain = engine.pools().pds.add(new Pd());
     private final Cq cq = engine.pools().cqs.add(new Cq(this));
     private final Ring<Cqe> completions = new Ring<>(1, Cqe::new);

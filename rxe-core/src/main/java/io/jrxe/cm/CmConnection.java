@@ -181,6 +181,28 @@ public abstract class CmConnection extends CmExchange {
         return false;
     }
 
+    /** Whether the peer's own address is known, where a REQ may have gone to a rendezvous address. */
+    final boolean knowsPeer() {
+        return remoteId != 0;
+    }
+
+    /** Acts as on the DREQ that Linux sends for a process that has ended. A handshake is left to its own timers. */
+    final void onPeerGone() {
+        if (isPastHandshake()) {
+            end(null);
+            reportEnd(CmEventData.of(
+                    CmEvent.Type.DISCONNECTED,
+                    Cause.of("The process of the peer at %s has ended without disconnecting.", addresses())));
+        }
+    }
+
+    /** A jrxe device ignores an RTU for a connection that is up, and rejects one for a connection that it never had. */
+    final void askWhetherPeerRemembers() {
+        if (state == State.ESTABLISHED) {
+            send(new Rtu(transactionId, localId, remoteId, Bytes.NONE));
+        }
+    }
+
     private void onStale() {
         if (state == State.ESTABLISHED) {
             send(buildDreq());

@@ -2,6 +2,7 @@ package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
 import io.jrxe.transport.EngineServices;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttributes;
@@ -41,6 +42,7 @@ public final class ConnectionManager {
     private final MadSender mads;
     private final CmIdTable<CmExchange> ids;
     private final ListenerTable listeners;
+    private @Nullable PeerWatch peerWatch;
 
     public ConnectionManager(EngineServices services, LocalDevice device) {
         this.services = services;
@@ -48,6 +50,11 @@ public final class ConnectionManager {
         this.mads = new MadSender(services);
         this.ids = new CmIdTable<>(services);
         this.listeners = new ListenerTable(services, device, mads, ids);
+    }
+
+    /** From now on, ends the connections to processes of this host that have gone. */
+    public void watchPeers(PeerSockets sockets) {
+        peerWatch = new PeerWatch(services.timers(), sockets, device, ids);
     }
 
     /** The attributes that take a QP to INIT, which depend on nothing from the peer. */
@@ -128,6 +135,15 @@ public final class ConnectionManager {
         ids.all().forEach(CmExchange::shutDown);
     }
 
+    /** Whether DREQs wait for earlier ones to the same peer. They leave within a bounded time. */
+    public boolean hasQueuedDreqs() {
+        return mads.dreqs.hasQueued();
+    }
+
+    public void releaseQueuedDreqs() {
+        mads.dreqs.releaseAll();
+    }
+
     public MadCounters counters() {
         return mads.counters;
     }
@@ -153,6 +169,11 @@ public final class ConnectionManager {
                 : onUnmatched(message, datagram.destination(), back);
         if (services.counters().get(Counter.CM_DUPLICATES) > duplicates) {
             mads.counters.count(MadCounters.Group.RX_DUPLICATES, message);
+        }
+        if (message instanceof Drep) {
+            mads.dreqs.onDrep(datagram.source());
+        } else if (peerWatch != null && expected && (message instanceof Req || message instanceof Rep)) {
+            peerWatch.onHandshake(datagram.source());
         }
         if (!expected) {
             services.counters().count(Counter.DROP_CM_UNEXPECTED);

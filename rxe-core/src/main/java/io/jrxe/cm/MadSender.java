@@ -20,16 +20,27 @@ final class MadSender {
 
     final MadCounters counters = new MadCounters();
 
+    final DreqPacer dreqs;
+
     private final Map<Port, PortQueue> queues = new HashMap<>();
     private final EngineServices services;
     private int psn;
 
     MadSender(EngineServices services) {
         this.services = services;
+        this.dreqs = new DreqPacer(services.timers(), this::enqueue);
     }
 
     /** Queues a message for a call or a timer. It needs no limit, because each exchange sends only a few. */
     void send(Flow flow, CmMessage message) {
+        if (message.kind() == CmMessage.Kind.DREQ) {
+            dreqs.send(flow, message);
+        } else {
+            enqueue(flow, message);
+        }
+    }
+
+    private void enqueue(Flow flow, CmMessage message) {
         PortQueue queue = queueFor(flow);
         queue.mads.addLast(new QueuedMad(flow, message));
         queue.schedule();

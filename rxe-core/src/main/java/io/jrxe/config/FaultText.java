@@ -211,7 +211,7 @@ final class FaultText {
         return new BigDecimal(quantity.group(1)).movePointLeft(2).doubleValue();
     }
 
-    private static Duration time(String text) {
+    static Duration time(String text) {
         Matcher quantity = QUANTITY.matcher(text);
         if (text.equals("0")) {
             return Duration.ZERO;

@@ -3,6 +3,7 @@ package io.jrxe.config;
 import io.jrxe.verbs.Mtu;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +23,8 @@ public final class Settings {
     private static final int DEFAULT_PORT = 4791;
     private static final int DEFAULT_RECEIVE_BUFFER = 4 << 20;
 
+    private static final Duration DEFAULT_SLOW_PEER_LIMIT = Duration.ofMinutes(1);
+
     private final @Nullable InetAddress address;
     private final int port;
     private final Mtu mtu;
@@ -34,6 +37,7 @@ public final class Settings {
     private final boolean gso;
     private final int receiveBuffer;
     private final boolean acceptClearDf;
+    private final Duration slowPeerLimit;
     private final @Nullable Boolean jmx;
 
     private Settings(Builder chosen) {
@@ -49,6 +53,7 @@ public final class Settings {
         gso = Objects.requireNonNullElse(chosen.gso, true);
         receiveBuffer = Objects.requireNonNullElse(chosen.receiveBuffer, DEFAULT_RECEIVE_BUFFER);
         acceptClearDf = Objects.requireNonNullElse(chosen.acceptClearDf, false);
+        slowPeerLimit = Objects.requireNonNullElse(chosen.slowPeerLimit, DEFAULT_SLOW_PEER_LIMIT);
         jmx = chosen.jmx;
     }
 
@@ -117,6 +122,11 @@ public final class Settings {
         return acceptClearDf;
     }
 
+    /** Returns how long a process of this host may leave our packets unread before that spends retries. */
+    public Duration slowPeerLimit() {
+        return slowPeerLimit;
+    }
+
     /** Returns whether the device registers in JMX, or nothing if it waits for something else to start JMX. */
     public Optional<Boolean> jmx() {
         return Optional.ofNullable(jmx);
@@ -139,6 +149,7 @@ public final class Settings {
         private @Nullable Boolean gso;
         private @Nullable Integer receiveBuffer;
         private @Nullable Boolean acceptClearDf;
+        private @Nullable Duration slowPeerLimit;
         private @Nullable Boolean jmx;
 
         private Builder() {}
@@ -228,6 +239,15 @@ public final class Settings {
             return this;
         }
 
+        /**
+         * Sets how long a process of this host, at a breakpoint or short of CPU, may leave our packets unread before
+         * that spends retries. It is a minute by default and at most a day. With zero, every timeout spends a retry.
+         */
+        public Builder slowPeerLimit(Duration value) {
+            slowPeerLimit = FaultPlan.checkedTime("The limit for a slow peer", value);
+            return this;
+        }
+
         /** Registers the device in JMX as it opens, or never. By default it waits for something else to start JMX. */
         public Builder jmx(boolean value) {
             jmx = value;
@@ -271,6 +291,7 @@ public final class Settings {
             merged.gso = gso;
             merged.receiveBuffer = receiveBuffer;
             merged.acceptClearDf = acceptClearDf;
+            merged.slowPeerLimit = slowPeerLimit;
             merged.jmx = jmx;
             for (SettingsText.Key key : SettingsText.Key.values()) {
                 if (chosen(key) == null) {
@@ -294,6 +315,7 @@ public final class Settings {
                 case GSO -> gso;
                 case RECEIVE_BUFFER -> receiveBuffer;
                 case ACCEPT_CLEAR_DF -> acceptClearDf;
+                case SLOW_PEER_LIMIT -> slowPeerLimit;
                 case JMX -> jmx;
             };
         }

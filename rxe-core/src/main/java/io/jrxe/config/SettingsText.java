@@ -29,6 +29,7 @@ final class SettingsText {
         GSO,
         RECEIVE_BUFFER,
         ACCEPT_CLEAR_DF,
+        SLOW_PEER_LIMIT,
         JMX
     }
 
@@ -72,6 +73,9 @@ final class SettingsText {
             case GSO -> builder.gso(flag(value));
             case RECEIVE_BUFFER -> builder.receiveBuffer(size(value));
             case ACCEPT_CLEAR_DF -> builder.acceptClearDf(flag(value));
+            case SLOW_PEER_LIMIT ->
+                builder.slowPeerLimit(
+                        FaultText.time(value.toLowerCase(Locale.ROOT).replace(" ", "")));
             case JMX -> builder.jmx(flag(value));
         };
     }

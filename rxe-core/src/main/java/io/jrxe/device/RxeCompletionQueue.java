@@ -126,7 +126,7 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
     private boolean seemsToHaveCompletions() {
         if (completions.isEmpty()) {
             checkOpen();
-            runtime.pollLink(completions, !notifier.hasCallback());
+            runtime.pollLink(!notifier.hasCallback());
         }
         if (completions.isEmpty()) {
             runtime.afterEmptyPoll();

@@ -5,6 +5,7 @@ import io.jrxe.control.DeviceStatus;
 import io.jrxe.device.channel.RxeEventChannel;
 import io.jrxe.device.cm.CmService;
 import io.jrxe.device.cm.RxeCmChannel;
+import io.jrxe.host.HostNetwork;
 import io.jrxe.host.Network;
 import io.jrxe.link.Link;
 import io.jrxe.link.faults.FaultTable;
@@ -138,6 +139,16 @@ public final class RxeDevice implements Device {
         setFaults(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()));
     }
 
+    /** Called without the lock. */
+    public void follow(HostNetwork host) {
+        host.followHost(
+                () -> runtime.inspect(() -> cm.listeners().stream()
+                        .anyMatch(id -> Objects.requireNonNull(id.localAddress())
+                                .getAddress()
+                                .isAnyLocalAddress())),
+                (type, cause) -> runtime.runIfOpen(() -> context.raise(type, cause)));
+    }
+
     /** What it shows of itself to {@code jrxe show}. */
     public DeviceStatus status() {
         long pid = ProcessHandle.current().pid();
@@ -145,7 +156,7 @@ public final class RxeDevice implements Device {
             FaultTable faults = runtime.faults();
             var status = new DeviceStatus(name(), guid(), gids(), runtime.counters());
             status.addProgram(pid, faults.planOf(Flow.NO_OWNER));
-            if (faults.isPortDown(Flow.NO_OWNER)) {
+            if (faults.isPortDown(Flow.NO_OWNER) || !context.network.isPortUp()) {
                 status.setPortDown();
             }
             for (CmId id : cm.listeners()) {

@@ -15,8 +15,9 @@ import io.jrxe.transport.Qp;
 import io.jrxe.transport.QpInit;
 import io.jrxe.transport.TransportContext;
 import io.jrxe.transport.path.Ah;
+import io.jrxe.transport.path.PeerSockets;
+import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.transport.recovery.RecoveryMode;
-import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Header;
@@ -29,7 +30,6 @@ import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The device without I/O: it checks each packet, and hands it to its QP or to the CM (rxe: rxe_rcv). */
@@ -47,7 +47,6 @@ public final class Engine {
     private @Nullable IntPredicate isPortDown;
     private int lastUnknownQp = -1;
 
-    /** {@code vacant} tells whether no device has an address. It is called only when a cause builds its text. */
     public Engine(
             EngineOptions options,
             LocalDevice device,
@@ -55,17 +54,21 @@ public final class Engine {
             PortTable ports,
             StorageSync.Runner syncRunner,
             Consumer<Incident> incidents,
-            Predicate<Gid> vacant) {
+            PeerSockets peers) {
+        RecoveryMode recovery = RecoveryMode.of(options.strict());
+        long slowPeerNanos =
+                recovery.waitsForSlowPeers() ? options.slowPeerLimit().toNanos() : 0;
         this.services =
                 new EngineServices(timers, ports, new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
         this.transport = TransportContext.of(
                 services,
                 pools.keys,
-                RecoveryMode.of(options.strict()),
+                recovery,
                 options.receiveBufferBytes(),
                 syncRunner,
-                vacant);
+                peers,
+                peer -> new SlowPeer(peers, peer, slowPeerNanos));
         this.cm = new ConnectionManager(services, device);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }

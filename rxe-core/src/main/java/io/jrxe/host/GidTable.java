@@ -46,6 +46,12 @@ final class GidTable {
         return mtus.getOrDefault(local, mtuLimit);
     }
 
+    /** Looks at the interface of an entry again, and returns whether its MTU has changed. */
+    boolean updateMtu(Gid local) {
+        Mtu now = HostAddresses.mtu(local.address(), mtuLimit);
+        return mtus.put(local, now) != now;
+    }
+
     synchronized int receiveBufferBytes() {
         return receiveBufferBytes;
     }

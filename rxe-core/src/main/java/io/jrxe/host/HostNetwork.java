@@ -2,6 +2,7 @@ package io.jrxe.host;
 
 import io.jrxe.config.Settings;
 import io.jrxe.observe.Cause;
+import io.jrxe.verbs.DeviceEvent;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -10,8 +11,12 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +32,8 @@ public final class HostNetwork implements Network {
     private final CmPorts ports;
     private final MulticastSockets groups;
     private final SourceSelector sources;
+    private final HostChanges changes;
+    private volatile boolean hasOpenedForWildcard;
 
     /** Opens the device's own address. */
     public HostNetwork(SocketOpener link, Settings settings, long seed, Consumer<Cause> warnings) {
@@ -42,6 +49,7 @@ public final class HostNetwork implements Network {
         this.ports = new CmPorts(link, udpPort, random.split(), hasRendezvous);
         this.groups = new MulticastSockets(link);
         this.sources = new SourceSelector(table, named, udpPort, warnings);
+        this.changes = new HostChanges(table, named);
         if (named != null) {
             table.open(named);
         } else {
@@ -132,8 +140,25 @@ public final class HostNetwork implements Network {
                 table.open(address);
             }
         } else if (named == null) {
+            hasOpenedForWildcard = true;
             HostAddresses.external().forEach(sources::openForWildcard);
         }
+    }
+
+    /**
+     * Follows the MTUs, link states and addresses of the host, and tells of each change. It costs nothing for a device
+     * that is on loopback alone.
+     */
+    public void followHost(BooleanSupplier hasWildcardListener, BiConsumer<DeviceEvent.Type, Cause> events) {
+        boolean opensNewAddresses = hasOpenedForWildcard && hasWildcardListener.getAsBoolean();
+        if (opensNewAddresses || table.find(gid -> !gid.address().isLoopbackAddress()) != null) {
+            changes.follow(opensNewAddresses, events);
+        }
+    }
+
+    @Override
+    public boolean isPortUp() {
+        return changes.isPortUp();
     }
 
     @Override
@@ -177,6 +202,11 @@ public final class HostNetwork implements Network {
     @Override
     public boolean isVacant(Gid peer) {
         return UdpPortOwner.isVacant(peer.address(), udpPort);
+    }
+
+    @Override
+    public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
+        return UdpPortOwner.socketsOf(peers, udpPort);
     }
 
     @Override

@@ -16,6 +16,11 @@ public interface Network extends LocalAddresses {
     /** The most entries in the GID table. */
     int MAX_GIDS = 64;
 
+    /** False while the address of the settings has gone, or its interface is down. */
+    default boolean isPortUp() {
+        return true;
+    }
+
     /** The GID table only grows. Entry 0 is the device's own address. */
     @Override
     List<Gid> gids();

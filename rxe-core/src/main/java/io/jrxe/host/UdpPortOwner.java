@@ -1,5 +1,6 @@
 package io.jrxe.host;
 
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -11,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -57,19 +59,41 @@ public record UdpPortOwner(InetAddress address, String who) {
                         .noneMatch(bound -> bound.equals(address) || bound.isAnyLocalAddress());
     }
 
+    /** The sockets that are bound to the port on these very addresses. */
+    public static Map<Gid, PeerSockets.Socket> socketsOf(Collection<Gid> addresses, int udpPort) {
+        Map<Gid, PeerSockets.Socket> sockets = new HashMap<>();
+        for (Row row : rowsOn(udpPort)) {
+            if (addresses.contains(Gid.of(row.address))) {
+                sockets.put(Gid.of(row.address), new PeerSockets.Socket(row.inode, row.unreadBytes));
+            }
+        }
+        return sockets;
+    }
+
     /** The address of each socket on a port, by the name that its descriptors link to. */
     private static Map<String, InetAddress> socketsOn(int udpPort) {
         Map<String, InetAddress> addressBySocket = new LinkedHashMap<>();
+        rowsOn(udpPort).forEach(row -> addressBySocket.put("socket:[" + row.inode + "]", row.address));
+        return addressBySocket;
+    }
+
+    private record Row(InetAddress address, long inode, long unreadBytes) {}
+
+    private static List<Row> rowsOn(int udpPort) {
+        List<Row> rows = new ArrayList<>();
         String portSuffix = ":%04X".formatted(udpPort);
         for (String table : List.of("udp", "udp6")) {
-            for (String row : lines(PROC.resolve("net").resolve(table))) {
-                String[] columns = row.strip().split("\\s+", -1);
+            for (String line : lines(PROC.resolve("net").resolve(table))) {
+                String[] columns = line.contains(portSuffix) ? line.strip().split("\\s+", -1) : new String[0];
                 if (columns.length > 9 && columns[1].endsWith(portSuffix)) {
-                    addressBySocket.put("socket:[" + columns[9] + "]", parse(columns[1].replace(portSuffix, "")));
+                    rows.add(new Row(
+                            parse(columns[1].replace(portSuffix, "")),
+                            Long.parseLong(columns[9]),
+                            Long.parseLong(columns[4].substring(columns[4].indexOf(':') + 1), 16)));
                 }
             }
         }
-        return addressBySocket;
+        return rows;
     }
 
     /** Whether the kernel's Soft-RoCE, which binds port 4791 on the wildcard, is there. */

@@ -2,6 +2,7 @@ package io.jrxe.link;
 
 import io.jrxe.link.capture.Tap;
 import io.jrxe.observe.Cause;
+import java.net.InetAddress;
 import java.util.function.Consumer;
 
 /**
@@ -14,4 +15,14 @@ public record LinkOptions(
         String threadName, int udpPort, int receiveBufferBytes, boolean gso, Tap tap, Consumer<Cause> warnings) {
     /** Enough that a slow interface, and not the socket, is what holds a sender back. */
     public static final int SEND_BUFFER_BYTES = 1 << 20;
+
+    /** Linux's CM gives multicast packets this too, where a socket would give them 1. */
+    public static final int HOP_LIMIT = 64;
+
+    public void warnOfClearDontFragment(InetAddress address, String systemError) {
+        warnings.accept(Cause.of(
+                "This host cannot set Don't Fragment on %s (%s), as under gVisor. jrxe peers work, but Linux and NICs "
+                        + "will drop the packets. Use IPv6 with them.",
+                address.getHostAddress(), systemError));
+    }
 }

@@ -24,6 +24,7 @@ public enum Counter {
 
     RESENT_PKTS,
     ACK_TIMEOUTS,
+    SLOW_PEER_WAITS,
     PROBES,
     REORDERED_PKTS,
     DUPLICATE_RESPONSE,

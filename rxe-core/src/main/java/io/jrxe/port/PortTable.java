@@ -51,6 +51,16 @@ public final class PortTable {
         return false;
     }
 
+    /** Whether the link has left packets in a send queue. */
+    public boolean hasQueued() {
+        for (Port port : ports) {
+            if (port.queue().size() > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean canSendMore() {
         for (Port port : ports) {
             if (port.canSendMore()) {

@@ -98,16 +98,25 @@ public final class TxQueue implements PacketSink {
 
     /** A packet as it goes from and to {@code udpPort}. The view is valid until the next call. */
     public Datagram view(int index, int udpPort) {
+        return view(index, udpPort, udpPort);
+    }
+
+    private Datagram view(int index, int sourcePort, int udpPort) {
         Flow flow = flow(index);
         return datagram.payload(buffer, start(index), length(index))
-                .from(flow.source(), udpPort)
+                .from(flow.source(), sourcePort)
                 .to(flow.destination(), udpPort)
                 .trafficClass(flow.trafficClass());
     }
 
     /** Writes a packet's ICRC for the IP ID that it will get, and returns its {@link #view}. */
     public Datagram writeIcrc(int index, int udpPort, int ipId) {
-        icrc.write(view(index, udpPort), ipId);
+        return writeIcrc(index, udpPort, udpPort, ipId);
+    }
+
+    /** As {@link #writeIcrc(int, int, int)}, for a packet that leaves from another port. */
+    public Datagram writeIcrc(int index, int sourcePort, int udpPort, int ipId) {
+        icrc.write(view(index, sourcePort, udpPort), ipId);
         int bit = bitsToFlip[first + index];
         if (bit != NO_BIT) {
             int at = start(index) + bit / Byte.SIZE;

@@ -13,7 +13,6 @@ import io.jrxe.observe.Cause;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
-import io.jrxe.queue.Ring;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;
@@ -32,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * outermost exit sends what the call has made due, unless the {@link ProgressPolicy} has deferred that.
  */
 public final class DeviceRuntime {
+    private static final long DISCONNECT_TIMEOUT_NANOS = 5_000_000_000L;
+
     private final DeviceConfig config;
     private final Link link;
     private final DeviceLock lock;
@@ -52,8 +53,11 @@ public final class DeviceRuntime {
         this.lock = new DeviceLock(config);
         this.callbacks = lock.callbacks();
         var device = new LocalDevice(config.options().guid(), maxReadDepth, addresses::gids, addresses::mtu);
-        this.engine = new Engine(
-                config.options(), device, timers, ports, this::startSync, callbacks::report, addresses::isVacant);
+        this.engine =
+                new Engine(config.options(), device, timers, ports, this::startSync, callbacks::report, addresses);
+        if (!link.isSimulated()) {
+            engine.cm().watchPeers(addresses);
+        }
         this.policy = new ProgressPolicy(link::isCallerDriven, engine.recovery().allowsDeferredPosts());
         this.guarded = new GuardedEngine(lock, link, engine, policy);
     }
@@ -215,11 +219,7 @@ public final class DeviceRuntime {
 
     /** Tells, having entered, of send requests that were queued on a QP with this many packets in flight. */
     public void afterPost(long bytes, long packetsInFlight) {
-        apply(policy.onPost(bytes, packetsInFlight));
-    }
-
-    private void apply(ProgressPolicy.Send decision) {
-        switch (decision) {
+        switch (policy.onPost(bytes, packetsInFlight)) {
             case FLUSH -> guarded.flush();
             case DEFER -> ports.takeSendRequest();
         }
@@ -231,12 +231,14 @@ public final class DeviceRuntime {
      *
      * @param mayRepeat whether the caller is likely to poll again soon
      */
-    public void pollLink(Ring<?> completions, boolean mayRepeat) {
+    public void pollLink(boolean mayRepeat) {
         if (link.isCallerDriven() && lock.tryLockIfOpen()) {
             try {
                 guarded.flush();
-                int datagrams = guarded.receive();
-                apply(policy.onPoll(timers.now(), mayRepeat, datagrams, !completions.isEmpty()));
+                guarded.receive();
+                policy.onPoll(timers.now(), mayRepeat);
+                // The ACK of a message leaves before the program sees it, and perhaps stops or exits.
+                guarded.flush();
             } finally {
                 exit();
             }
@@ -318,10 +320,29 @@ public final class DeviceRuntime {
     /** Disconnects every peer without reporting an event here. */
     public void disconnectPeers() {
         runIfOpen(() -> {
-            guarded.flush();
-            engine.cm().shutDown();
+            startDisconnecting();
+            awaitQueuedDreqs();
+            engine.cm().releaseQueuedDreqs();
             guarded.flushAll();
         });
+    }
+
+    private void startDisconnecting() {
+        guarded.flush();
+        engine.cm().shutDown();
+    }
+
+    /** Only a device with many connections to one peer has any. A callback must not wait, so it sends them at once. */
+    private void awaitQueuedDreqs() {
+        long deadline = link.nanoTime() + DISCONNECT_TIMEOUT_NANOS;
+        Condition never = lock.newCondition();
+        while (engine.cm().hasQueuedDreqs()
+                && link.nanoTime() < deadline
+                && lock.isOutermost()
+                && !callbacks.isRunningHere()
+                && !Thread.currentThread().isInterrupted()) {
+            await(never, () -> !engine.cm().hasQueuedDreqs(), Duration.ofMillis(1));
+        }
     }
 
     /** Destroys every object, disconnects the peers, and refuses all further calls. */
@@ -331,7 +352,13 @@ public final class DeviceRuntime {
                 guarded.flush();
                 // The QPs go first, so that their last ACKs leave before the DREQs, and their other packets not at all.
                 engine.pools().destroyAll();
-                disconnectPeers();
+                startDisconnecting();
+                awaitQueuedDreqs();
+                // The lock may have been released meanwhile.
+                engine.pools().destroyAll();
+                startDisconnecting();
+                engine.cm().releaseQueuedDreqs();
+                guarded.flushAll();
             } finally {
                 lock.close();
             }

@@ -24,6 +24,9 @@ final class GuardedEngine {
     /** Timers wait until the sockets are empty, but under a flood for no more batches than this. */
     private static final int BATCHES_BEFORE_TIMERS = 64;
 
+    /** A socket that stays full gives no event, and the link must be able to give up on it. */
+    private static final long FULL_SOCKET_NANOS = 5_000_000;
+
     private final DeviceLock lock;
     private final Link link;
     private final Engine engine;
@@ -157,6 +160,9 @@ final class GuardedEngine {
 
     /** When a timer or the rest of a flush is next due. Deferred packets do not count. */
     long deadline() {
-        return moreToSend && ports.canSendMore() ? timers.now() : timers.nextDeadline();
+        if (moreToSend && ports.canSendMore()) {
+            return timers.now();
+        }
+        return Math.min(timers.nextDeadline(), ports.hasQueued() ? timers.now() + FULL_SOCKET_NANOS : Timers.NEVER);
     }
 }

@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  *
  * <ul>
  *   <li>A deferred packet, an unread datagram or a due timer waits for at most {@link #MAX_DELAY_NANOS}.
- *   <li>A post is never deferred unless its QP has packets in flight.
+ *   <li>A post is never deferred unless its QP has packets in flight, and an ACK never.
  *   <li>No spin lasts longer than {@link #SPIN_NANOS}, and one that finds nothing is tried ever less often.
  *   <li>From {@link #HISTORY_NANOS} after the last call, packet or timer on, the thread takes no more naps.
  * </ul>
@@ -39,9 +39,6 @@ final class ProgressPolicy {
 
     /** Polls within a nap that show a busy loop. An event-driven program polls only a few times before each wait. */
     private static final int BUSY_POLLS = 16;
-
-    /** A lone message may arrive together with the ACK of our last one. */
-    private static final int LONE_MESSAGE_DATAGRAMS = 2;
 
     private static final int SMALL_POST_BYTES = 16 << 10;
     private static final int MAX_DEFERRED_POSTS = 128;
@@ -128,18 +125,17 @@ final class ProgressPolicy {
     }
 
     /**
-     * A poll has read the sockets. In a busy loop, the ACK of a lone message is deferred to leave with the reply.
+     * A poll has read the sockets.
      *
      * @param mayRepeat whether the caller is likely to poll again soon, unlike one that has a callback on its CQ
      */
-    Send onPoll(long now, boolean mayRepeat, int datagrams, boolean foundCompletions) {
+    void onPoll(long now, boolean mayRepeat) {
         if (now < oneSidedUntil) {
             // The caller may turn to spinning on its memory at any moment.
             onCallerWaits();
         } else if (mayRepeat && polls.incrementAndGet() == BUSY_POLLS && !callerPolls) {
             wakeWanted = true;
         }
-        return foundCompletions && callerPolls && datagrams <= LONE_MESSAGE_DATAGRAMS ? Send.DEFER : Send.FLUSH;
     }
 
     /** The caller is about to block or to wait for an event, so the progress thread must read the sockets. */

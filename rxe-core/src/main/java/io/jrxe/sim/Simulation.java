@@ -1,6 +1,7 @@
 package io.jrxe.sim;
 
 import io.jrxe.config.FaultPlan;
+import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.link.capture.PcapWriter;
@@ -51,6 +52,9 @@ public final class Simulation implements AutoCloseable {
     /** How long a persistent FLUSH waits for its sync. */
     private static final long DISK_NANOS = 10_000;
 
+    private static final Duration SLOW_PEER_LIMIT =
+            Settings.builder().buildIsolated().slowPeerLimit();
+
     private final VirtualClock clock = new VirtualClock();
     private final VirtualWire wire = new VirtualWire(clock);
     private final SplittableRandom random;
@@ -78,15 +82,13 @@ public final class Simulation implements AutoCloseable {
      */
     public Device addDevice(DeviceSpec spec) {
         int number = nextHostNumber();
-        VirtualNetwork network = new VirtualNetwork(
-                spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses,
-                spec.mtu,
-                address -> !closed && !wire.isTaken(address));
+        VirtualNetwork network =
+                new VirtualNetwork(spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses, spec.mtu, wire);
         var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
         wire.attach(link, network.gids());
         long faultSeed = seedFor(number, planForAll);
-        EngineOptions options =
-                new EngineOptions(random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes);
+        EngineOptions options = new EngineOptions(
+                random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes, SLOW_PEER_LIMIT);
         RxeDevice device = RxeDevice.open(
                 new DeviceConfig(
                         "sim" + number,
@@ -220,6 +222,7 @@ public final class Simulation implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        wire.end();
         try {
             entries.keySet().forEach(Device::close);
         } finally {

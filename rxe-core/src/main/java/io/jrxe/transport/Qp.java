@@ -74,7 +74,12 @@ public final class Qp extends VerbsObject {
         this.owner = init.owner();
         this.counters = new Counters(init.counters());
         this.diagnostics = new QpDiagnostics(
-                context, services.timers(), counters, services.incidents(), init.asyncEvents(), transport.vacant());
+                context,
+                services.timers(),
+                counters,
+                services.incidents(),
+                init.asyncEvents(),
+                transport.peers()::isVacant);
         this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq(), init.onSendRetired());
     }
 
@@ -218,6 +223,8 @@ public final class Qp extends VerbsObject {
                 adapter,
                 transport.services().timers(),
                 transport.recovery(),
+                transport.services().random(),
+                transport.readWindow(),
                 Objects.requireNonNull(path));
     }
 

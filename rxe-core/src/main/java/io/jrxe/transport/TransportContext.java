@@ -3,38 +3,44 @@ package io.jrxe.transport;
 import io.jrxe.memory.KeyTable;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.transport.path.PathTable;
+import io.jrxe.transport.path.PeerSendWindow;
+import io.jrxe.transport.path.PeerSockets;
+import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.transport.responder.ReorderStore;
 import io.jrxe.verbs.Gid;
-import java.util.function.Predicate;
+import java.util.function.Function;
 
 /**
  * What all the QPs of a device share.
  *
- * @param vacant whether it is certain that no device has an address; called only when a cause builds its text
+ * @param readWindow limits the READ responses on their way to this device's own socket, from all its peers
  */
 public record TransportContext(
         EngineServices services,
         KeyTable keys,
         RecoveryMode recovery,
         PathTable paths,
+        PeerSendWindow readWindow,
         ReorderStore reorderStore,
         StorageSync.Runner syncRunner,
-        Predicate<Gid> vacant) {
+        PeerSockets peers) {
     public static TransportContext of(
             EngineServices services,
             KeyTable keys,
             RecoveryMode recovery,
             int receiveBufferBytes,
             StorageSync.Runner syncRunner,
-            Predicate<Gid> vacant) {
+            PeerSockets peers,
+            Function<Gid, SlowPeer> newSlowPeer) {
         return new TransportContext(
                 services,
                 keys,
                 recovery,
-                new PathTable(services.ports(), () -> recovery.newWindow(receiveBufferBytes)),
+                new PathTable(services.ports(), () -> recovery.newWindow(receiveBufferBytes), newSlowPeer),
+                recovery.newWindow(receiveBufferBytes).openFully(),
                 new ReorderStore(services.timers()),
                 syncRunner,
-                vacant);
+                peers);
     }
 }

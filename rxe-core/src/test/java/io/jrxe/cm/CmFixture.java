@@ -70,6 +70,10 @@ final class CmFixture {
         assertThat(timers.nextDeadline()).isEqualTo(Timers.NEVER);
     }
 
+    void advance(Duration time) {
+        advanceTo(timers.now() + time.toNanos());
+    }
+
     private void advanceTo(long nanos) {
         while (timers.nextDeadline() <= nanos) {
             timers.advanceTo(timers.nextDeadline());

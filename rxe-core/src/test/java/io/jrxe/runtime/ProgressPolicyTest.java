@@ -92,15 +92,14 @@ class ProgressPolicyTest {
     }
 
     @Test
-    void anAckIsDeferredOnlyWhileTheThreadNapsForABusyCaller() {
+    void theThreadStopsReadingOnlyWhileACallerPollsInALoop() {
         for (int poll = 0; poll < 100; poll++) {
-            assertThat(policy.onPoll(0, true, 1, true)).isEqualTo(ProgressPolicy.Send.FLUSH);
+            policy.onPoll(0, true);
         }
         assertThat(policy.onIterationEnd(0, 0, Timers.NEVER)).isEqualTo(Progress.Wait.PARK_UNWATCHED);
-        assertThat(policy.onPoll(0, true, 1, true)).isEqualTo(ProgressPolicy.Send.DEFER);
         policy.onCallerWaits();
         assertThat(policy.wakesThread(Timers.NEVER)).isTrue();
-        assertThat(policy.onPoll(0, true, 1, true)).isEqualTo(ProgressPolicy.Send.FLUSH);
+        assertThat(policy.onIterationEnd(0, 0, Timers.NEVER)).isEqualTo(Progress.Wait.PARK);
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.jrxe.sim.virtual.VirtualClock;
 import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.sim.virtual.VirtualNetwork;
 import io.jrxe.sim.virtual.VirtualWire;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -42,11 +43,11 @@ final class RuntimeFixture {
         hosts++;
         List<Gid> gids = List.of(
                 Gid.of(InetAddress.ofLiteral("10.0.0." + hosts)), Gid.of(InetAddress.ofLiteral("fd00::" + hosts)));
-        var network = new VirtualNetwork(gids, Mtu.MTU_4096, _ -> false);
+        var network = new VirtualNetwork(gids, Mtu.MTU_4096, PeerSockets.UNKNOWN);
         var link = new FaultyLink(new VirtualLink(clock, wire, network, 1 << 22));
         wire.attach(link.inner, gids);
         choices.accept(link);
-        var options = new EngineOptions(hosts, hosts, false, false, 1 << 22);
+        var options = new EngineOptions(hosts, hosts, false, false, 1 << 22, Duration.ZERO);
         return RxeDevice.open(
                 new DeviceConfig(
                         "test" + hosts,

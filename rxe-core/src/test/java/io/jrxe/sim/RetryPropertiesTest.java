@@ -65,7 +65,8 @@ class RetryPropertiesTest {
 
             assertThat(completion.status()).isEqualTo(CompletionStatus.RETRY_EXC_ERR);
             assertThat(trace.now()).isCloseTo((setting.retries + 1) * setting.timeoutNanos(), within(TOLERANCE_NANOS));
-            assertThat(trace.countUnread(setting.firstPsn)).isEqualTo(setting.retries + 1);
+            assertThat(trace.countUnread(setting.firstPsn))
+                    .isEqualTo(setting.retries + 1 + trace.node.qp().counters().get("probes"));
         }
     }
 
@@ -110,7 +111,10 @@ class RetryPropertiesTest {
             trace.peer.expect(send().psn(setting.firstPsn));
             for (int round = 0; round < (rnrRetries == 7 ? 20 : rnrRetries); round++) {
                 trace.peer.inject(rnrNak(timerCode).psn(setting.firstPsn));
-                trace.peer.expectNothing(Duration.ofNanos(RNR_STEPS[timerCode] * 10_000));
+                long asked = RNR_STEPS[timerCode] * 10_000;
+                boolean backsOff = !setting.strict && rnrRetries == 7;
+                trace.peer.expectNothing(
+                        Duration.ofNanos(backsOff ? Math.max(asked, Math.min(asked << round, 5_000_000)) : asked));
                 trace.peer.expect(send().psn(setting.firstPsn), Duration.ofNanos(TOLERANCE_NANOS));
             }
             trace.peer.inject((rnrRetries == 7 ? ack() : rnrNak(timerCode)).psn(setting.firstPsn));

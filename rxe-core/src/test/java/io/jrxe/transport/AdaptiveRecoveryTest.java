@@ -19,7 +19,9 @@ import io.jrxe.verbs.SendRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -57,16 +59,18 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
-    void aLongGapIsFilledInGrowingSteps() {
+    void aLongGapIsFilledInStepsThatGrowAsFarAsTheHalvedWindow() {
         var peer = end.script();
         end.postWrite(110 * QpEnd.MTU);
         QpEnd.heard(peer);
-        int gap = 1;
-        for (int step : new int[] {1, 4, 16, 64, 24}) {
+        List<Integer> steps = new ArrayList<>();
+        for (int gap = 1; steps.size() < 5; gap += steps.getLast()) {
             peer.inject(sequenceNak().psn(gap));
-            assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(gap, gap + step));
-            gap += step;
+            List<Integer> repair = QpEnd.psnsHeard(peer);
+            assertThat(repair).isEqualTo(QpEnd.psns(gap, gap + repair.size()));
+            steps.add(repair.size());
         }
+        assertThat(steps).containsExactly(1, 4, 16, 61, 27);
     }
 
     @Test
@@ -127,7 +131,9 @@ class AdaptiveRecoveryTest {
         QpEnd.heard(peer);
         for (int millis : new int[] {5, 10, 20}) {
             peer.expectNothing(Duration.ofMillis(millis).minusNanos(100_000));
-            peer.expect(write().first().psn(0).ackRequested(true), Duration.ofNanos(200_000));
+            peer.expect(
+                    write().first().psn(0).ackRequested(true),
+                    Duration.ofMillis(millis).dividedBy(2).plusNanos(200_000));
             peer.expect(write().last().psn(4));
         }
         peer.inject(ack().psn(4));
@@ -154,23 +160,47 @@ class AdaptiveRecoveryTest {
         peer.inject(sequenceNak().psn(1));
         peer.expect(write().middle().psn(1));
         peer.expectNothing(Duration.ofNanos(40_000));
-        assertThat(QpEnd.psnsHeard(peer)).containsExactly(1, 2);
+        peer.expect(write().middle().psn(1), Duration.ofNanos(60_000));
+        peer.expect(write().last().psn(2));
     }
 
     @Test
-    void aPathOnWhichNothingHasArrivedAtTheFirstTryIsStillProbed() {
+    void aNewPathIsProbedBeforeItsFirstAck() {
         var peer = end.script(attributes -> attributes.sendPsn(0).ackTimeout(14));
         end.postSend("lost");
         peer.expect(send().psn(0));
-        peer.expect(send().psn(0), Duration.ofMillis(70));
+        peer.expectNothing(Duration.ofMillis(9));
+        peer.expect(send().psn(0), Duration.ofMillis(7));
         peer.inject(ack().psn(0));
         end.completes(SUCCESS);
+        assertThat(end.qp.counters()).containsEntry("probes", 1L).containsEntry("ack_timeouts", 0L);
+    }
 
-        end.postSend("lost too");
-        peer.expect(send().psn(1));
-        peer.expect(send().psn(1), Duration.ofMillis(6));
-        assertThat(end.counter("probes")).isOne();
-        assertThat(end.counter("ack_timeouts")).isOne();
+    @Test
+    void sendersThatLostTogetherProbeAtDifferentTimes() {
+        Set<Duration> times = new HashSet<>();
+        for (int seed = 0; seed < 20; seed++) {
+            var other = new QpEnd(new Simulation(seed), QpType.RC);
+            var peer = other.script();
+            other.postSend("lost");
+            peer.expect(send());
+            peer.expect(send(), Duration.ofMillis(16));
+            times.add(other.simulation.elapsed());
+        }
+        assertThat(times).hasSize(20);
+    }
+
+    @Test
+    void afterAnRnrNakOnePacketIsResentAndThenTwiceAsManyEachRoundTrip() {
+        var peer = end.script();
+        IntStream.range(0, 20).forEach(i -> end.postSend("number " + i));
+        QpEnd.heard(peer);
+        peer.inject(rnrNak(1).psn(0));
+        peer.expect(send().psn(0).ackRequested(true));
+        for (int next = 1; next < 15; next = 2 * next + 1) {
+            peer.inject(ack().psn(next - 1));
+            assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(next, 2 * next + 1));
+        }
     }
 
     @Test
@@ -185,7 +215,7 @@ class AdaptiveRecoveryTest {
         end.postSend("lost");
         peer.expect(send().psn(2));
         peer.expectNothing(Duration.ofMillis(18));
-        assertThat(peer.poll(Duration.ofNanos(100_000)).matches(send().psn(2))).isTrue();
+        peer.expect(send().psn(2), Duration.ofMillis(10));
         assertThat(QpEnd.psnsHeard(peer)).isEmpty();
     }
 
@@ -197,12 +227,12 @@ class AdaptiveRecoveryTest {
         var second = read().psn(BURST).at(QpEnd.FAR.at(BURST * QpEnd.MTU)).dmaLength((100 - BURST) * QpEnd.MTU);
         peer.expect(second);
         peer.inject(readResponse().first().psn(0).payload(new byte[QpEnd.MTU]));
-        peer.expect(read().psn(1).at(QpEnd.FAR.at(QpEnd.MTU)).dmaLength((BURST - 1) * QpEnd.MTU), Duration.ofMillis(6));
+        peer.expect(read().psn(1).at(QpEnd.FAR.at(QpEnd.MTU)).dmaLength((BURST - 1) * QpEnd.MTU), Duration.ofMillis(8));
         peer.expect(second);
     }
 
     @Test
-    void theWindowStartsAtTwoBurstsGrowsWithDeliveryAndHalvesOnGoingBack() {
+    void theWindowStartsAtTwoBurstsGrowsWithDeliveryAndFallsToOnePacketInSilence() {
         var peer = end.script();
         end.postWrite(QpEnd.MEMORY_BYTES);
         var first = QpEnd.heard(peer);
@@ -217,13 +247,15 @@ class AdaptiveRecoveryTest {
         assertThat(QpEnd.psnsHeard(peer))
                 .as("no more than a responder can store")
                 .hasSize(RecoveryMode.REORDER_PSNS);
-        peer.inject(rnrNak(0).psn(6 * BURST));
-        end.simulation.advance(Duration.ofMillis(656));
-        assertThat(QpEnd.psnsHeard(peer)).as("RNR is no loss").hasSize(RecoveryMode.REORDER_PSNS);
-        end.simulation.advance(QpEnd.ACK_TIMEOUT.minusMillis(2));
-        QpEnd.heard(peer);
+        end.simulation.advance(QpEnd.ACK_TIMEOUT.minusMillis(1));
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(2 * (int) end.counter("probes"));
         end.simulation.advance(Duration.ofMillis(2));
-        assertThat(QpEnd.psnsHeard(peer)).hasSize(4 * BURST);
+        assertThat(QpEnd.psnsHeard(peer))
+                .as("the room of one packet of the largest MTU")
+                .isEqualTo(QpEnd.psns(6 * BURST, 6 * BURST + 3));
+
+        peer.inject(ack().psn(6 * BURST + 2));
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(6);
     }
 
     @Test
@@ -234,9 +266,10 @@ class AdaptiveRecoveryTest {
         end.postWrite(2 * BURST * QpEnd.MTU);
         assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(0, 2 * BURST));
         second.postSend(new SendRequest().write(QpEnd.FAR).add(end.region, 0, BURST * QpEnd.MTU));
-        peer.expectNothing(Duration.ofMillis(19));
-        end.simulation.advance(Duration.ofMillis(1));
-        assertThat(QpEnd.psnsHeard(peer)).isEqualTo(QpEnd.psns(1000, 1000 + BURST));
+        end.simulation.advance(Duration.ofMillis(19));
+        assertThat(QpEnd.psnsHeard(peer)).as("probes").allMatch(psn -> psn < 1000);
+        end.simulation.advance(Duration.ofMillis(27));
+        assertThat(QpEnd.psnsHeard(peer)).contains(1000);
     }
 
     @Test

@@ -3,7 +3,9 @@ package io.jrxe.transport;
 import static io.jrxe.sim.TracePacket.*;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.device.RxeDevice;
 import io.jrxe.sim.ScriptedPeer;
+import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Operation;
@@ -16,6 +18,7 @@ import io.jrxe.verbs.SendRequest;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -41,6 +44,20 @@ class LastAckTest {
             qp.modify(new QpAttributes().state(QpState.RTR));
             qp.modify(new QpAttributes().state(QpState.RTS).sendPsn(0));
             qp.postSend(Collections.nCopies(100, new SendRequest().to(nobody, 17, 1)));
+        }
+    }
+
+    @Test
+    void aPollInABusyLoopReturnsAMessageOnlyAfterItsAckHasLeft() {
+        ((VirtualLink) ((RxeDevice) end.device).link()).makeCallerDriven();
+        for (int psn = 0; psn < 3; psn++) {
+            end.postReceive(8);
+            IntStream.range(0, 100).forEach(_ -> end.completes());
+            peer.inject(send().psn(psn).ackRequested(true));
+            while (end.cq.poll() == null) {
+                Thread.onSpinWait();
+            }
+            assertThat(end.counter("sent_pkts")).isEqualTo(psn + 1);
         }
     }
 

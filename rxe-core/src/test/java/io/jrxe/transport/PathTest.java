@@ -9,6 +9,7 @@ import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendRequest;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** What is learnt about a peer belongs to the path to it, and follows a QP's address vector. */
@@ -32,10 +33,9 @@ class PathTest {
 
         end.postSend("unanswered");
         second.expect(send().psn(1));
-        second.expectNothing(QpEnd.ACK_TIMEOUT.minusMillis(1));
-        assertThat(end.counter("probes"))
-                .as("probes, which need a measured round trip")
-                .isZero();
+        // On a measured path the probe would come after 5 to 7.5 ms.
+        second.expectNothing(Duration.ofMillis(10));
+        second.expect(send().psn(1), Duration.ofMillis(6));
     }
 
     @Test

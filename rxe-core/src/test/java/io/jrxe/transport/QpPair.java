@@ -38,6 +38,10 @@ final class QpPair {
         return new InFlight(hearsA.expect(expected), hearsB, b);
     }
 
+    InFlight aEmits(TracePacket expected, Duration within) {
+        return new InFlight(hearsA.expect(expected, within), hearsB, b);
+    }
+
     InFlight bEmits(TracePacket expected) {
         return new InFlight(hearsB.expect(expected), hearsA, a);
     }

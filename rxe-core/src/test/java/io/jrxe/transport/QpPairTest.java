@@ -27,6 +27,11 @@ class QpPairTest {
         this.strict = strict;
     }
 
+    /** The least time after which a packet on a new path is sent again. */
+    private Duration firstResend() {
+        return strict ? QpEnd.ACK_TIMEOUT : Duration.ofMillis(10);
+    }
+
     @Test
     void aLostAckCausesOneRetransmitButNoSecondDelivery() {
         var pair =
@@ -37,8 +42,8 @@ class QpPairTest {
         pair.aEmits(send().psn(0xFF_FFFF)).deliver();
         pair.bEmits(ack().psn(0xFF_FFFF)).lose();
 
-        pair.staysQuietFor(QpEnd.ACK_TIMEOUT.minusNanos(20_000));
-        pair.aEmits(send().psn(0xFF_FFFF)).deliver();
+        pair.staysQuietFor(firstResend().minusNanos(20_000));
+        pair.aEmits(send().psn(0xFF_FFFF), firstResend()).deliver();
         pair.bEmits(ack().psn(0xFF_FFFF)).deliver();
         pair.a.completes(SUCCESS);
         pair.b.completes(SUCCESS);
@@ -109,7 +114,7 @@ class QpPairTest {
         pair.b.qp.close();
         pair.bEmits(atomicAck(0)).lose();
         request.deliver();
-        pair.staysQuietFor(QpEnd.ACK_TIMEOUT.minus(pair.a.simulation.elapsed()).minusNanos(1));
+        pair.staysQuietFor(firstResend().minus(pair.a.simulation.elapsed()).minusNanos(1));
         pair.a.qp.close();
         pair.staysQuietFor(Duration.ofSeconds(10));
         for (QpEnd end : List.of(pair.a, pair.b)) {

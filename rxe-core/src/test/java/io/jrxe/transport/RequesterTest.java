@@ -39,7 +39,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(booleans = {true, false})
 class RequesterTest {
     private static final Duration A_WHILE = Duration.ofMillis(1);
-    private static final Duration ALMOST_TIMEOUT = QpEnd.ACK_TIMEOUT.minusNanos(200_000);
 
     private final QpEnd end;
 
@@ -139,12 +138,16 @@ class RequesterTest {
         end.postSend("ping");
         end.postSend("behind");
         for (int attempt = 0; attempt < 3; attempt++) {
-            peer.expect(send().psn(0));
-            peer.expect(send().psn(1));
-            peer.expectNothing(ALMOST_TIMEOUT);
+            end.simulation.advance(QpEnd.ACK_TIMEOUT
+                    .multipliedBy(attempt + 1)
+                    .minusNanos(200_000)
+                    .minus(end.simulation.elapsed()));
+            assertThat(end.counter("ack_timeouts")).isEqualTo(attempt);
             end.completes();
         }
-        peer.expectNothing(A_WHILE);
+        end.simulation.advance(A_WHILE);
+        long probes = end.counter("probes");
+        assertThat(QpEnd.psnsHeard(peer)).hasSize(2 * (3 + (int) probes)).containsOnly(0, 1);
 
         var completions = end.completes(RETRY_EXC_ERR, WR_FLUSH_ERR);
         assertThat(completions.get(0).explain())
@@ -160,7 +163,7 @@ class RequesterTest {
                 .containsEntry("ack_timeouts", 3L)
                 .containsEntry("completer_retry_err", 2L)
                 .containsEntry("retry_exceeded_err", 1L)
-                .containsEntry("resent_pkts", 4L);
+                .containsEntry("resent_pkts", 2 * (2 + probes));
         peer.expectNothing(Duration.ofSeconds(1));
     }
 
@@ -226,7 +229,9 @@ class RequesterTest {
         end.postSend("later");
 
         peer.expectNothing(Duration.ofNanos(81_910_000));
-        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 1, 2);
+        peer.expect(send().psn(0));
+        peer.inject(ack().psn(0));
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(1, 2);
         peer.inject(ack().psn(2));
         end.completes(SUCCESS, SUCCESS, SUCCESS);
         assertThat(end.counter("rcvd_rnr_err")).isEqualTo(2);
@@ -252,7 +257,7 @@ class RequesterTest {
         var peer = end.script();
         end.postSend("ping");
         for (int attempt = 0; attempt < 100; attempt++) {
-            peer.expect(send().psn(0));
+            peer.expect(send().psn(0), Duration.ofMillis(6));
             peer.inject(rnrNak(1).psn(0));
         }
         end.completes();

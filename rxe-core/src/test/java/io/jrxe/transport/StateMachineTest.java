@@ -154,7 +154,7 @@ class StateMachineTest {
         assertThat(end.qp.isDraining()).isTrue();
         assertThatThrownBy(() -> end.moveTo(QpState.RTS)).hasMessageContaining("still draining");
         end.simulation.advance(Duration.ofMillis(70));
-        assertThat(QpEnd.psnsHeard(peer)).containsExactly(0, 0);
+        assertThat(QpEnd.psnsHeard(peer)).hasSizeGreaterThan(1).containsOnly(0);
         end.raised();
         peer.inject(ack().psn(0));
         end.raised(AsyncEvent.Type.SQ_DRAINED);

@@ -75,12 +75,19 @@ public final class Daemon {
             server.close();
             if (!devices.hasBrokenStack()) {
                 files.releaseAll();
-                clients.closeUnused();
+                finishDisconnecting();
             }
         } finally {
             control.close();
             sysfs.close();
             ended.countDown();
+        }
+    }
+
+    private void finishDisconnecting() {
+        long deadline = loop.now() + STOP_TIMEOUT.toNanos() / 2;
+        for (clients.closeUnused(); clients.hasUnclosed() && loop.now() < deadline; clients.closeUnused()) {
+            loop.runOnce(Math.min(devices.takeTurns(), loop.now() + 1_000_000));
         }
     }
 

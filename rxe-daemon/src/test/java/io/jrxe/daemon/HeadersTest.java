@@ -146,7 +146,9 @@ class HeadersTest {
         for (Object command : type.getEnumConstants()) {
             if (!TOO_NEW.contains(command.toString())) {
                 claim(
-                        (prefix + command).replace("_CMD_EX_", "_EX_CMD_").replaceFirst("_ATTR_SYS_(?!IMAGE)", "_SYS_ATTR_"),
+                        (prefix + command)
+                                .replace("_CMD_EX_", "_EX_CMD_")
+                                .replaceFirst("_ATTR_SYS_(?!IMAGE)", "_SYS_ATTR_"),
                         code.get(command));
             }
         }

@@ -9,7 +9,11 @@ public interface DeviceEvent {
         /** The port is up again. */
         PORT_ACTIVE,
         /** The device has failed, and its QPs are in ERR. Close it, and open another. */
-        DEVICE_FATAL
+        DEVICE_FATAL,
+        /** An address has been added to the GID table, or one of its addresses has gone or come back. */
+        GID_CHANGE,
+        /** {@link Device#activeMtu} has changed for some GID. Linux has no such event. */
+        MTU_CHANGE
     }
 
     /** Returns the event type. */

@@ -2,12 +2,17 @@ package io.jrxe.link.linux;
 
 import io.jrxe.link.LinkOptions;
 import io.jrxe.link.SendFailures;
+import io.jrxe.link.SpareSocket;
 import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 
 /**
  * Sends a port's queue with one {@code sendmmsg}. A run of equal packets to one peer is a single GSO message. The
@@ -24,13 +29,19 @@ final class BatchSender {
     /** A run has to fit one UDP datagram over IPv4. */
     private static final int MAX_RUN_BYTES = 65_507;
 
+    /** With more than these, all are tried afresh. */
+    private static final int MAX_PEERS_WITHOUT_GSO = 4096;
+
     private final Libc libc = new Libc();
     private final MmsghdrArray messages = new MmsghdrArray(MAX_MESSAGES);
     private final int[] packetsInMessage = new int[MAX_MESSAGES];
     private final SocketSet sockets;
     private final LinkOptions options;
     private final SendFailures failures;
-    private volatile boolean gso;
+    private final boolean gso;
+    /** The kernel refuses GSO for each route by itself, as under IPsec. */
+    private final Set<Gid> peersWithoutGso = new HashSet<>();
+
     /**
      * The error of a failed GSO send, or 0. Its first packet is then sent alone, to learn whether GSO was the cause.
      */
@@ -70,13 +81,17 @@ final class BatchSender {
         // A socket that was full is tried with one packet, so that it costs the other ports few ICRCs.
         boolean justOne = socket.isFull();
         boolean hasRoom = true;
+        UdpSocket chosen = socket;
         while (hasRoom && txQueue.size() > newer) {
-            hasRoom = transmit(
-                    txQueue, socket, describe(txQueue, txQueue.size() - newer, socket, justOne || gsoError != 0));
+            chosen = Objects.requireNonNullElse(socket.spare().current(), socket);
+            int count = describe(txQueue, txQueue.size() - newer, chosen, justOne || gsoError != 0);
+            hasRoom = transmit(txQueue, chosen, socket.spare(), count)
+                    || socket.spare().onFull();
             justOne = false;
         }
         gsoError = 0;
-        return socket.setFull(!hasRoom);
+        // Nothing waits for room in a spare socket, which is tried again after a short time.
+        return socket.setFull(!hasRoom && chosen.equals(socket));
     }
 
     /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
@@ -86,7 +101,10 @@ final class BatchSender {
         int count = 0;
         int first = 0;
         while (first < end && count < limit) {
-            int packets = runs ? Math.min(end - first, runLength(txQueue, first)) : 1;
+            boolean mayRun = runs
+                    && (peersWithoutGso.isEmpty()
+                            || !peersWithoutGso.contains(txQueue.flow(first).destination()));
+            int packets = mayRun ? Math.min(end - first, runLength(txQueue, first)) : 1;
             describeRun(txQueue, first, packets, socket, count);
             packetsInMessage[count++] = packets;
             first += packets;
@@ -117,7 +135,7 @@ final class BatchSender {
 
     private void describeRun(TxQueue txQueue, int first, int packets, UdpSocket socket, int message) {
         for (int ipId = 0; ipId < packets; ipId++) {
-            Datagram datagram = txQueue.writeIcrc(first + ipId, options.udpPort(), ipId);
+            Datagram datagram = txQueue.writeIcrc(first + ipId, socket.port(), options.udpPort(), ipId);
             if (txQueue.markRecorded(first + ipId)) {
                 options.tap().sent(datagram);
             }
@@ -136,16 +154,17 @@ final class BatchSender {
     }
 
     /** Returns false if the socket is full. */
-    private boolean transmit(TxQueue txQueue, UdpSocket socket, int count) {
+    private boolean transmit(TxQueue txQueue, UdpSocket socket, SpareSocket<UdpSocket> spare, int count) {
         int next = 0;
         while (next < count) {
             int result = messages.send(libc, socket.fd(), next, count - next);
             if (result > 0) {
-                for (int end = next + result; next < end; next++) {
-                    txQueue.sent(packetsInMessage[next]);
-                }
                 if (gsoError != 0) {
-                    giveUpGso();
+                    giveUpGso(txQueue.flow(0).destination());
+                }
+                for (int end = next + result; next < end; next++) {
+                    spare.onSent(txQueue.flow(0).destination());
+                    txQueue.sent(packetsInMessage[next]);
                 }
             } else if (result == -Libc.EAGAIN) {
                 return false;
@@ -160,13 +179,16 @@ final class BatchSender {
         return true;
     }
 
-    private void giveUpGso() {
+    private void giveUpGso(Gid peer) {
         options.warnings()
                 .accept(Cause.of(
-                        "The kernel refused segmentation offload (%s), so packets now leave one by one, which is slower. "
+                        "The kernel refused segmentation offload (%s), so packets to %s now leave one by one, which is slower. "
                                 + "JRXE_GSO=off does that from the start.",
-                        libc.describe(gsoError)));
-        gso = false;
+                        libc.describe(gsoError), peer));
+        if (peersWithoutGso.size() == MAX_PEERS_WITHOUT_GSO) {
+            peersWithoutGso.clear();
+        }
+        peersWithoutGso.add(peer);
         gsoError = 0;
     }
 }

@@ -42,6 +42,7 @@ final class Libc {
 
     private static final MemorySegment SOCKET = find("socket");
     private static final MemorySegment BIND = find("bind");
+    private static final MemorySegment GETSOCKNAME = find("getsockname");
     private static final MemorySegment SETSOCKOPT = find("setsockopt");
     private static final MemorySegment GETSOCKOPT = find("getsockopt");
     private static final MemorySegment SENDTO = find("sendto");
@@ -76,6 +77,13 @@ final class Libc {
 
     int bind(int fd, long address, int length) {
         return call(BIND, fd, address, length, 0, 0);
+    }
+
+    /** The port that a socket is bound to. It lies at the same place in the addresses of both families. */
+    int localPort(int fd) {
+        scratch.bytes().putInt(12, 2 * Short.BYTES);
+        int result = call(GETSOCKNAME, fd, scratch.address(), scratch.address() + 12, 0, 0);
+        return result < 0 ? result : SockaddrCodec.port(scratch.bytes(), 0);
     }
 
     int setOption(int fd, int level, int name, long value, int length) {

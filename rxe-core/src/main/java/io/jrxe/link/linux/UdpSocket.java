@@ -4,6 +4,7 @@ import io.jrxe.host.HostAddresses;
 import io.jrxe.host.SocketOpener;
 import io.jrxe.host.SocketOpener.Role;
 import io.jrxe.link.LinkOptions;
+import io.jrxe.link.SpareSocket;
 import io.jrxe.verbs.Gid;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -28,10 +29,12 @@ final class UdpSocket implements SocketOpener.Socket {
     private static final int IP_MTU_DISCOVER = 10;
     private static final int IP_PMTUDISC_DO = 2;
     private static final int IP_RECVTOS = 13;
+    private static final int IP_MULTICAST_TTL = 33;
     private static final int IP_MULTICAST_ALL = 49;
 
     private static final int SOL_IPV6 = 41;
     private static final int IPV6_MULTICAST_IF = 17;
+    private static final int IPV6_MULTICAST_HOPS = 18;
     private static final int IPV6_MULTICAST_ALL = 29;
     private static final int IPV6_DONTFRAG = 62;
     private static final int IPV6_RECVTCLASS = 66;
@@ -44,6 +47,8 @@ final class UdpSocket implements SocketOpener.Socket {
     private final Gid gid;
     private final Role role;
     private final int fd;
+    private final int port;
+    private final SpareSocket<UdpSocket> spare;
     private final int receiveBufferBytes;
     private final boolean offersGso;
     private volatile boolean full;
@@ -53,15 +58,33 @@ final class UdpSocket implements SocketOpener.Socket {
 
     UdpSocket(SocketSet owner, Libc libc, NativeStruct scratch, InetAddress address, Role role, LinkOptions options)
             throws IOException {
+        this(owner, libc, scratch, address, role, options, options.udpPort());
+    }
+
+    /** Port 0 is for a spare socket, which only sends. */
+    private UdpSocket(
+            SocketSet owner,
+            Libc libc,
+            NativeStruct scratch,
+            InetAddress address,
+            Role role,
+            LinkOptions options,
+            int wantedPort)
+            throws IOException {
+        this.spare = new SpareSocket<>(
+                () -> new UdpSocket(owner, new Libc(), newScratch(), address, role, options, 0),
+                socket -> socket.closeDescriptor(new Libc()),
+                System::nanoTime);
         this.owner = owner;
         this.gid = Gid.of(address);
         this.role = role;
         this.fd = libc.check(libc.udpSocket(gid.isIpv4() ? SockaddrCodec.AF_INET : SockaddrCodec.AF_INET6));
         try {
-            configure(libc, address, options);
+            configure(libc, address, options, /* warns= */ wantedPort != 0);
             int zone = address instanceof Inet6Address ipv6 ? ipv6.getScopeId() : 0;
-            int length = SockaddrCodec.write(scratch.bytes(), 0, gid, options.udpPort(), zone);
+            int length = SockaddrCodec.write(scratch.bytes(), 0, gid, wantedPort, zone);
             libc.check(libc.bind(fd, scratch.address(), length));
+            port = wantedPort != 0 ? wantedPort : libc.check(libc.localPort(fd));
             receiveBufferBytes = libc.check(libc.getOption(fd, SOL_SOCKET, SO_RCVBUF));
         } catch (IOException e) {
             libc.close(fd);
@@ -76,7 +99,7 @@ final class UdpSocket implements SocketOpener.Socket {
     }
 
     /** An option whose result is not checked is one that the link can do without. */
-    private void configure(Libc libc, InetAddress address, LinkOptions options) throws IOException {
+    private void configure(Libc libc, InetAddress address, LinkOptions options, boolean warns) throws IOException {
         libc.check(libc.setOption(fd, SOL_SOCKET, SO_RCVBUF, options.receiveBufferBytes()));
         libc.setOption(fd, SOL_UDP, UDP_GRO, 1);
         libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_RECVTOS : IPV6_RECVTCLASS, 1);
@@ -88,9 +111,13 @@ final class UdpSocket implements SocketOpener.Socket {
             libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_MULTICAST_ALL : IPV6_MULTICAST_ALL, 0);
         } else if (role == Role.ADDRESS) {
             libc.setOption(fd, SOL_SOCKET, SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
+            libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_MULTICAST_TTL : IPV6_MULTICAST_HOPS, LinkOptions.HOP_LIMIT);
             if (gid.isIpv4()) {
                 // With this, the IP IDs of one send count from 0. Multicast leaves by the bound address's interface.
-                libc.check(libc.setOption(fd, SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO));
+                int result = libc.setOption(fd, SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
+                if (result < 0 && warns) {
+                    options.warnOfClearDontFragment(address, libc.describe(result));
+                }
             } else {
                 libc.setOption(fd, SOL_IPV6, IPV6_DONTFRAG, 1);
                 NetworkInterface where = HostAddresses.interfaceOf(address);
@@ -101,6 +128,14 @@ final class UdpSocket implements SocketOpener.Socket {
 
     int fd() {
         return fd;
+    }
+
+    int port() {
+        return port;
+    }
+
+    SpareSocket<UdpSocket> spare() {
+        return spare;
     }
 
     Gid gid() {
@@ -165,6 +200,7 @@ final class UdpSocket implements SocketOpener.Socket {
 
     synchronized void closeDescriptor(Libc libc) {
         closed = true;
+        spare.close();
         libc.close(fd);
     }
 }

@@ -104,18 +104,20 @@ public final class NettyLink implements SocketLink {
             return;
         }
         while (queue.size() > 0) {
-            Datagram datagram = queue.writeIcrc(0, options.udpPort(), 0);
+            Datagram datagram = queue.writeIcrc(0, socket.chooseSourcePort(), options.udpPort(), 0);
             if (queue.markRecorded(0)) {
                 options.tap().sent(datagram);
             }
             try {
-                if (!socket.send(datagram)) {
+                if (socket.send(datagram)) {
+                    socket.spare().onSent(datagram.destination());
+                    queue.sent(1);
+                } else if (!socket.spare().onFull()) {
                     if (waiter.onSocketFull() && !thread.isCurrent()) {
                         thread.wake();
                     }
                     return;
                 }
-                queue.sent(1);
             } catch (IOException e) {
                 failures.discard(queue, 1, String.valueOf(e.getMessage()));
             }
@@ -137,6 +139,7 @@ public final class NettyLink implements SocketLink {
         synchronized (this) {
             closed = true;
         }
+        senders.values().forEach(socket -> socket.spare().close());
         if (thread.isCurrent()) {
             // The thread closes the rest when the callback that has called this returns.
             waiter.closeAllChannels();

@@ -4,6 +4,7 @@ import io.jrxe.host.HostAddresses;
 import io.jrxe.host.SocketOpener;
 import io.jrxe.host.SocketOpener.Role;
 import io.jrxe.link.LinkOptions;
+import io.jrxe.link.SpareSocket;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.netty.channel.Channel;
@@ -19,6 +20,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
 import jdk.net.ExtendedSocketOptions;
@@ -40,6 +42,9 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
     private final NioDatagramChannel channel;
     private final int receiveBufferBytes;
     // Guarded by the device's lock.
+    private final SpareSocket<DatagramChannel> spare;
+    private DatagramChannel sender;
+    private int sourcePort;
     private int trafficClass;
     private @Nullable Gid recipientGid;
     private @Nullable InetSocketAddress recipient;
@@ -53,8 +58,11 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
         this.rxBuffers = rxBuffers;
         this.closer = closer;
         this.socket = HostAddresses.openChannel(address);
+        this.sender = socket;
+        this.sourcePort = udpPort;
+        this.spare = new SpareSocket<>(() -> openSpare(options), NettySocket::closeSpare, System::nanoTime);
         try {
-            configure(options);
+            configure(socket, options);
             socket.bind(new InetSocketAddress(address, udpPort));
             receiveBufferBytes = socket.getOption(StandardSocketOptions.SO_RCVBUF) * BUFFER_FACTOR;
         } catch (IOException e) {
@@ -64,21 +72,66 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
         this.channel = wrap(socket);
     }
 
-    private void configure(LinkOptions options) throws IOException {
-        socket.setOption(StandardSocketOptions.SO_RCVBUF, options.receiveBufferBytes());
+    private void configure(DatagramChannel target, LinkOptions options) throws IOException {
+        target.setOption(StandardSocketOptions.SO_RCVBUF, options.receiveBufferBytes());
         if (role == Role.GROUP) {
-            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            target.setOption(StandardSocketOptions.SO_REUSEADDR, true);
         } else if (role == Role.ADDRESS) {
-            socket.setOption(StandardSocketOptions.SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
-            // With this, Linux sends the IP ID 0 that every packet's ICRC is computed for.
-            if (socket.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
-                socket.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
-            }
+            target.setOption(StandardSocketOptions.SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
+            target.setOption(StandardSocketOptions.IP_MULTICAST_TTL, LinkOptions.HOP_LIMIT);
+            forbidFragments(target, options);
             NetworkInterface where = HostAddresses.interfaceOf(address);
             if (where != null && !address.isLoopbackAddress()) {
-                socket.setOption(StandardSocketOptions.IP_MULTICAST_IF, where);
+                target.setOption(StandardSocketOptions.IP_MULTICAST_IF, where);
             }
         }
+    }
+
+    /** With this, Linux sends the IP ID 0 that every packet's ICRC is computed for. */
+    private void forbidFragments(DatagramChannel target, LinkOptions options) {
+        try {
+            if (target.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
+                target.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
+            }
+        } catch (IOException | UnsupportedOperationException e) {
+            if (gid.isIpv4() && target.equals(socket)) {
+                options.warnOfClearDontFragment(address, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private DatagramChannel openSpare(LinkOptions options) throws IOException {
+        DatagramChannel fresh = HostAddresses.openChannel(address);
+        try {
+            configure(fresh, options);
+            return fresh.bind(new InetSocketAddress(address, 0));
+        } catch (IOException e) {
+            fresh.close();
+            throw e;
+        }
+    }
+
+    private static void closeSpare(DatagramChannel used) {
+        try {
+            used.close();
+        } catch (IOException _) {
+            // Its descriptor is free all the same.
+        }
+    }
+
+    SpareSocket<DatagramChannel> spare() {
+        return spare;
+    }
+
+    /** Picks the socket for the next {@link #send}, and returns its port. */
+    int chooseSourcePort() {
+        DatagramChannel chosen = Objects.requireNonNullElse(spare.current(), socket);
+        if (!chosen.equals(sender)) {
+            sender = chosen;
+            sourcePort = chosen.socket().getLocalPort();
+            trafficClass = chosen.equals(socket) ? -1 : 0;
+        }
+        return sourcePort;
     }
 
     /** Netty's first channel looks for a MAC address to name channels by, and warns on a host that has none. */
@@ -105,14 +158,14 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
     /** Sends a datagram without the event loop, under the device's lock. Returns false if the socket is full. */
     boolean send(Datagram datagram) throws IOException {
         if (datagram.trafficClass() != trafficClass) {
-            socket.setOption(StandardSocketOptions.IP_TOS, datagram.trafficClass());
+            sender.setOption(StandardSocketOptions.IP_TOS, datagram.trafficClass());
             trafficClass = datagram.trafficClass();
         }
         if (recipient == null || !datagram.destination().equals(recipientGid)) {
             recipientGid = datagram.destination();
             recipient = new InetSocketAddress(recipientGid.address(), udpPort);
         }
-        return socket.send(datagram.buffer().range(datagram.start(), datagram.length()), recipient) > 0;
+        return sender.send(datagram.buffer().range(datagram.start(), datagram.length()), recipient) > 0;
     }
 
     @Override

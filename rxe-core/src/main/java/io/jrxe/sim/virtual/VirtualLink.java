@@ -64,6 +64,19 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         callerDriven = true;
     }
 
+    /** Stops the progress loop for a time, as a breakpoint or a starved core does. The socket goes on filling. */
+    public void pause(long nanos) {
+        busyUntil = Math.max(busyUntil, clock.now() + nanos);
+        nextRunAt = Timers.NEVER;
+        wake();
+    }
+
+    @Override
+    public long unreadBytes() {
+        fillSocket();
+        return socketBytes;
+    }
+
     public long overflows() {
         return overflows;
     }
@@ -101,14 +114,16 @@ public final class VirtualLink implements Link, VirtualWire.Node {
 
     @Override
     public void deliver(Arrival arrival) {
+        if (clock.now() + STEP_NANOS < busyUntil) {
+            fillSocket();
+        }
         inFlight.add(arrival);
         if (watchesSocket) {
             runBy(arrival.atNanos());
         }
     }
 
-    @Override
-    public boolean receive(Consumer<Datagram> receiver) {
+    private void fillSocket() {
         while (!inFlight.isEmpty() && inFlight.element().atNanos() <= clock.now()) {
             Arrival arrival = inFlight.remove();
             if (socketBytes + truesize(arrival) > receiveBufferBytes) {
@@ -118,6 +133,11 @@ public final class VirtualLink implements Link, VirtualWire.Node {
                 socket.add(arrival);
             }
         }
+    }
+
+    @Override
+    public boolean receive(Consumer<Datagram> receiver) {
+        fillSocket();
         for (int i = 0; i < PACKETS_PER_STEP && !socket.isEmpty(); i++) {
             Arrival arrival = socket.remove();
             socketBytes -= truesize(arrival);

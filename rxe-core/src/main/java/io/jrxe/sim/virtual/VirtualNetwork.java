@@ -1,6 +1,7 @@
 package io.jrxe.sim.virtual;
 
 import io.jrxe.host.Network;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -8,12 +9,12 @@ import io.jrxe.verbs.VerbsException.Reason;
 import io.jrxe.verbs.cm.PortSpace;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses of a simulated device, which is a host of its own with a fixed GID table. */
@@ -23,7 +24,7 @@ public final class VirtualNetwork implements Network {
 
     private final List<Gid> gids;
     private final Mtu mtu;
-    private final Predicate<Gid> vacant;
+    private final PeerSockets peers;
     private final Set<Claim> claims = new HashSet<>();
     private final Map<Gid, Integer> joinsByGroup = new HashMap<>();
     private int lastEphemeral;
@@ -38,8 +39,8 @@ public final class VirtualNetwork implements Network {
         }
     }
 
-    public VirtualNetwork(List<Gid> gids, Mtu mtu, Predicate<Gid> vacant) {
-        this.vacant = vacant;
+    public VirtualNetwork(List<Gid> gids, Mtu mtu, PeerSockets peers) {
+        this.peers = peers;
         this.gids = List.copyOf(gids);
         this.mtu = mtu;
     }
@@ -56,7 +57,12 @@ public final class VirtualNetwork implements Network {
 
     @Override
     public boolean isVacant(Gid address) {
-        return vacant.test(address);
+        return peers.isVacant(address);
+    }
+
+    @Override
+    public Map<Gid, Socket> socketsOf(Collection<Gid> addresses) {
+        return peers.socketsOf(addresses);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.jrxe.sim.virtual;
 
 import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
@@ -8,6 +9,7 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The virtual network: it maps addresses to nodes, and delivers each datagram after the same latency. */
-public final class VirtualWire {
+public final class VirtualWire implements PeerSockets {
     public static final long LATENCY_NANOS = 5_000;
 
     private final VirtualClock clock;
@@ -25,6 +27,7 @@ public final class VirtualWire {
     private final Set<List<Node>> partitions = new HashSet<>();
     private @Nullable PcapWriter capture;
     private long partitionedPackets;
+    private boolean hasEnded;
 
     /** A device or a scripted peer on the wire. */
     public interface Node {
@@ -32,6 +35,11 @@ public final class VirtualWire {
 
         /** Takes a datagram that has just left its sender. They come in the order of their arrival times. */
         void deliver(Arrival arrival);
+
+        /** The truesize of the datagrams that have arrived, and wait to be read. */
+        default long unreadBytes() {
+            return 0;
+        }
     }
 
     /** A datagram in flight, with its ICRC. Its receivers share the buffer, and only read it. */
@@ -54,6 +62,28 @@ public final class VirtualWire {
                 .from(flow.source(), Packet.UDP_PORT)
                 .to(flow.destination(), Packet.UDP_PORT)
                 .trafficClass(flow.trafficClass());
+    }
+
+    /** Once the simulation has ended, that a device has gone says nothing about an earlier failure. */
+    public void end() {
+        hasEnded = true;
+    }
+
+    @Override
+    public boolean isVacant(Gid peer) {
+        return !hasEnded && !isTaken(peer);
+    }
+
+    @Override
+    public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
+        Map<Gid, Socket> sockets = new HashMap<>();
+        for (Gid peer : peers) {
+            Node node = owners.get(peer);
+            if (node != null) {
+                sockets.put(peer, new Socket(0, node.unreadBytes()));
+            }
+        }
+        return sockets;
     }
 
     public boolean isTaken(Gid address) {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,10 @@ public final class PathTable {
 
     private final PortTable ports;
     private final Supplier<PeerSendWindow> newWindow;
+    private final Function<Gid, SlowPeer> newSlowPeer;
 
-    public PathTable(PortTable ports, Supplier<PeerSendWindow> newWindow) {
+    public PathTable(PortTable ports, Supplier<PeerSendWindow> newWindow, Function<Gid, SlowPeer> newSlowPeer) {
+        this.newSlowPeer = newSlowPeer;
         this.ports = ports;
         this.newWindow = newWindow;
     }
@@ -50,7 +53,9 @@ public final class PathTable {
             PeerSendWindow window = entries.isEmpty()
                     ? newWindow.get()
                     : entries.getFirst().path.window();
-            entry = new Entry(new PeerPath(flow.destination(), port, window), flow.owner());
+            entry = new Entry(
+                    new PeerPath(flow.destination(), port, window, newSlowPeer.apply(flow.destination())),
+                    flow.owner());
             entries.add(entry);
         }
         entry.qps++;

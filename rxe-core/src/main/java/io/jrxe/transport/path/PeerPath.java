@@ -11,6 +11,9 @@ public final class PeerPath {
     /** On a path without recent loss, a late ACK means a busy peer, so a probe waits longer than scheduling delays. */
     private static final long LOSSLESS_PROBE_FLOOR_NANOS = 5_000_000;
 
+    /** Before a round trip has been measured. A new peer is often a cold JVM. */
+    private static final long FIRST_PROBE_NANOS = 10_000_000;
+
     private static final long LOSSY_PROBE_FLOOR_NANOS = 50_000;
     private static final long LOSS_MEMORY_NANOS = 200_000_000;
     private static final int GO_BACK_N_GAPS = 64;
@@ -19,12 +22,14 @@ public final class PeerPath {
     private final Port port;
     private final PeerSendWindow window;
 
+    private final SlowPeer slowPeer;
     private long roundTripNanos = UNMEASURED;
     private long lossyUntil;
     private int goBackNGapsLeft;
     private @Nullable DroppedPacket lastDrop;
 
-    PeerPath(Gid peer, Port port, PeerSendWindow window) {
+    PeerPath(Gid peer, Port port, PeerSendWindow window, SlowPeer slowPeer) {
+        this.slowPeer = slowPeer;
         this.peer = peer;
         this.port = port;
         this.window = window;
@@ -42,6 +47,10 @@ public final class PeerPath {
         return window;
     }
 
+    public SlowPeer slowPeer() {
+        return slowPeer;
+    }
+
     public boolean hasRoundTrip() {
         return roundTripNanos != UNMEASURED;
     }
@@ -54,10 +63,17 @@ public final class PeerPath {
         lossyUntil = now + LOSS_MEMORY_NANOS;
     }
 
-    /** How long to wait for an ACK before a tail-loss probe. The round trip must have been measured. */
-    public long probeDelayNanos(long now) {
-        long floor = now < lossyUntil ? LOSSY_PROBE_FLOOR_NANOS : LOSSLESS_PROBE_FLOOR_NANOS;
-        return Math.max(floor, 2 * roundTripNanos);
+    /** It is 0 until it has been measured. */
+    public long roundTripNanos() {
+        return Math.max(0, roundTripNanos);
+    }
+
+    /** The least wait for an ACK before a tail-loss probe. */
+    public long probeFloorNanos(long now) {
+        if (!hasRoundTrip()) {
+            return FIRST_PROBE_NANOS;
+        }
+        return now < lossyUntil ? LOSSY_PROBE_FLOOR_NANOS : LOSSLESS_PROBE_FLOOR_NANOS;
     }
 
     /**

@@ -13,34 +13,50 @@ public final class PeerSendWindow {
     private static final int MAX_BURST_TRUESIZE = 16 * truesizeOf(Packet.MAX_PAYLOAD_BYTES);
 
     private static final int MAX_BURSTS = 16;
-    /** After a loss the window grows by one burst in this many round trips. */
-    private static final int ROUNDS_PER_BURST = 4;
+    /** After a loss the window grows by a burst, or while it is small by a packet, in this many round trips. */
+    private static final int ROUNDS_PER_STEP = 4;
+
+    private static final int ONE_PACKET = truesizeOf(Packet.MAX_PAYLOAD_BYTES);
 
     private final ArrayDeque<Credit> waiting = new ArrayDeque<>();
-    private final int burst;
+    private final int fullBurst;
     private final long minWindow;
+    /** The window starts here, and losses that may be random leave it at least this large. */
+    private final long usualWindow;
+
     private final long maxWindow;
     private long window;
-    private long charged;
-    private boolean hasSeenLoss;
+    /** Below this the window doubles with each round trip. */
+    private long threshold = Long.MAX_VALUE;
 
-    private PeerSendWindow(int burst, long minWindow, long maxWindow) {
-        this.burst = burst;
+    private long charged;
+    private long deliveredAt = -1;
+
+    private PeerSendWindow(int fullBurst, long minWindow, long usualWindow, long maxWindow) {
+        this.fullBurst = fullBurst;
         this.minWindow = minWindow;
+        this.usualWindow = usualWindow;
         this.maxWindow = maxWindow;
-        this.window = minWindow;
+        this.window = usualWindow;
     }
 
     /** Linux frees a UDP socket's memory in batches, so a quarter of the buffer cannot be counted on. */
     public static PeerSendWindow forBuffer(int bufferBytes) {
-        int usable = Math.max(bufferBytes / 4 * 3, 2 * truesizeOf(Packet.MAX_PAYLOAD_BYTES));
+        int usable = Math.max(bufferBytes / 4 * 3, 2 * ONE_PACKET);
         int burst = Math.min(MAX_BURST_TRUESIZE, usable / 2);
         // With fewer than two bursts, one end would idle while the other works.
-        return new PeerSendWindow(burst, 2L * burst, Math.min(usable, (long) MAX_BURSTS * burst));
+        return new PeerSendWindow(burst, ONE_PACKET, 2L * burst, Math.min(usable, (long) MAX_BURSTS * burst));
     }
 
     public static PeerSendWindow unlimited() {
-        return new PeerSendWindow(MAX_BURST_TRUESIZE, Long.MAX_VALUE / 4, Long.MAX_VALUE / 4);
+        long window = Long.MAX_VALUE / 4;
+        return new PeerSendWindow(MAX_BURST_TRUESIZE, window, window, window);
+    }
+
+    /** Returns this, at its largest, for a window that no loss is reported to. */
+    public PeerSendWindow openFully() {
+        window = maxWindow;
+        return this;
     }
 
     /** Estimates an skb's truesize: the packet and its overhead rounded up to a power of two, plus 256 bytes. */
@@ -49,17 +65,53 @@ public final class PeerSendWindow {
     }
 
     public int packetsPerBurst(int mtuBytes) {
-        return burst / truesizeOf(mtuBytes);
+        return fullBurst / truesizeOf(mtuBytes);
     }
 
-    public void onDelivered(long truesize) {
-        window =
-                Math.min(maxWindow, window + (hasSeenLoss ? truesize * burst / (ROUNDS_PER_BURST * window) : truesize));
+    public int packets(int mtuBytes) {
+        return Math.clamp(window / truesizeOf(mtuBytes), 1, Integer.MAX_VALUE);
     }
 
+    public boolean isSmall() {
+        return window <= usualWindow;
+    }
+
+    private long burst() {
+        return Math.clamp(window / 2, ONE_PACKET, fullBurst);
+    }
+
+    public void onDelivered(long truesize, long now) {
+        deliveredAt = now;
+        long step = window < usualWindow ? ONE_PACKET : fullBurst;
+        long growth = window < threshold ? truesize : Math.max(1, truesize * step / (ROUNDS_PER_STEP * window));
+        window = Math.min(window < threshold ? Math.min(threshold, maxWindow) : maxWindow, window + growth);
+    }
+
+    /** A packet was lost, perhaps at random. */
     public void onLoss() {
-        hasSeenLoss = true;
+        if (window >= usualWindow) {
+            window = Math.max(usualWindow, window / 2);
+            threshold = window;
+        }
+    }
+
+    /** Several packets in a row were lost, as they are when other senders fill the peer's buffer too. */
+    public void onOverrun() {
         window = Math.max(minWindow, window / 2);
+        threshold = window;
+    }
+
+    /** Whether the peer has acknowledged nothing, to any QP, after this time. */
+    public boolean isSilentSince(long time) {
+        return deliveredAt <= time;
+    }
+
+    /** The peer has long answered no QP. That may be only a pause, so half of the window comes back quickly. */
+    public void onSilence() {
+        if (window > minWindow) {
+            threshold = Math.max(minWindow, window / 2);
+            window = minWindow;
+        }
     }
 
     public Credit newCredit(Runnable onGranted) {
@@ -68,7 +120,7 @@ public final class PeerSendWindow {
 
     /** The most credit that a QP gets at once. It may be several bursts, which keeps the QP's state in the cache. */
     private long quantum() {
-        return Math.max(1, window / 2 / burst) * burst;
+        return Math.max(1, window / 2 / burst()) * burst();
     }
 
     private boolean hasRoomFor(long truesize) {
@@ -110,7 +162,7 @@ public final class PeerSendWindow {
             if (allowance > 0) {
                 return true;
             }
-            long size = Math.min(unsent, urgent || waiting.isEmpty() ? burst : quantum());
+            long size = Math.min(unsent, urgent || waiting.isEmpty() ? burst() : quantum());
             if (inFlight + size > window) {
                 return false;
             }
@@ -128,7 +180,7 @@ public final class PeerSendWindow {
 
         private void grant() {
             allowance = Math.min(wanted, quantum());
-            burstLeft = burst;
+            burstLeft = burst();
             charge += allowance;
             charged += allowance;
             wanted = 0;
@@ -140,7 +192,7 @@ public final class PeerSendWindow {
         public boolean spend(long truesize) {
             allowance = allowance < 2 * truesize ? 0 : allowance - truesize;
             boolean endsBurst = allowance == 0 || burstLeft < 2 * truesize;
-            burstLeft = endsBurst ? burst : burstLeft - truesize;
+            burstLeft = endsBurst ? burst() : burstLeft - truesize;
             return endsBurst;
         }
 

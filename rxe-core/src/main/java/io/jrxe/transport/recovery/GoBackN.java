@@ -8,7 +8,7 @@ final class GoBackN implements RetransmitPolicy {
     }
 
     @Override
-    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic) {
+    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic, int windowPackets) {
         return Retransmit.GO_BACK_N;
     }
 

@@ -2,16 +2,13 @@ package io.jrxe.transport.recovery;
 
 import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.path.PeerSendWindow;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the {@code strict} setting decides. */
 public enum RecoveryMode {
     /** What rxe does: go-back-N on the specification's timers, with a fixed window for each QP. */
     STRICT {
-        @Override
-        public int maxPsnsInFlight() {
-            return RXE_MAX_UNACKED_PSNS;
-        }
 
         @Override
         public PeerSendWindow newWindow(int receiveBufferBytes) {
@@ -29,8 +26,18 @@ public enum RecoveryMode {
         }
 
         @Override
-        public @Nullable TailLossProbe newTailLossProbe(PeerPath path) {
+        public @Nullable TailLossProbe newTailLossProbe(PeerPath path, SplittableRandom random) {
             return null;
+        }
+
+        @Override
+        public RnrBackoff newRnrBackoff() {
+            return RnrBackoff.none(RXE_MAX_UNACKED_PSNS);
+        }
+
+        @Override
+        public boolean waitsForSlowPeers() {
+            return false;
         }
 
         @Override
@@ -51,10 +58,6 @@ public enum RecoveryMode {
 
     /** Selective repeat, tail-loss probes and a window for each peer. Every packet is still standard. */
     ADAPTIVE {
-        @Override
-        public int maxPsnsInFlight() {
-            return REORDER_PSNS;
-        }
 
         @Override
         public PeerSendWindow newWindow(int receiveBufferBytes) {
@@ -72,8 +75,18 @@ public enum RecoveryMode {
         }
 
         @Override
-        public TailLossProbe newTailLossProbe(PeerPath path) {
-            return new TailLossProbe(path);
+        public TailLossProbe newTailLossProbe(PeerPath path, SplittableRandom random) {
+            return new TailLossProbe(path, random);
+        }
+
+        @Override
+        public RnrBackoff newRnrBackoff() {
+            return RnrBackoff.adaptive(REORDER_PSNS);
+        }
+
+        @Override
+        public boolean waitsForSlowPeers() {
+            return true;
         }
 
         @Override
@@ -101,7 +114,11 @@ public enum RecoveryMode {
         return strict ? STRICT : ADAPTIVE;
     }
 
-    public abstract int maxPsnsInFlight();
+    /** What limits a QP's unacknowledged PSNs, and its waits for a receive. */
+    public abstract RnrBackoff newRnrBackoff();
+
+    /** Whether a timeout is free while a peer on this host has yet to read our packets. */
+    public abstract boolean waitsForSlowPeers();
 
     /** The window for a peer, whose socket buffer is assumed to be as large as ours. */
     public abstract PeerSendWindow newWindow(int receiveBufferBytes);
@@ -112,7 +129,7 @@ public enum RecoveryMode {
     public abstract RetransmitPolicy newRetransmitPolicy(PeerPath path);
 
     /** Returns null if this strategy sends no probes, and relies on the ACK timeout alone. */
-    public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path);
+    public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path, SplittableRandom random);
 
     /** Whether a responder stores the requests that follow a gap. */
     public abstract boolean keepsOutOfOrderRequests();

@@ -21,8 +21,8 @@ public interface RetransmitPolicy {
     /** Whether a gap is being retransmitted already, so that another NAK for it can be ignored. */
     boolean isRepairing(long gap);
 
-    /** A NAK has reported a gap, and all before {@code sentEnd} has been sent. */
-    Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic);
+    /** A NAK has reported a gap, and all before {@code sentEnd} has been sent. A repair must fit the window. */
+    Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic, int windowPackets);
 
     /** An ACK has covered all before {@code acknowledged}. */
     Retransmit onAck(long acknowledged);

@@ -10,7 +10,10 @@ final class SelectiveRepeat implements RetransmitPolicy {
     private static final long NO_POSITION = -1;
     private static final int GROWTH = 4;
 
-    /** A gap that reaches this length is taken for an overrun buffer, and not a random loss. */
+    /**
+     * A gap that needs a repair of this length is taken for an overrun buffer, and not a random loss. In a small window
+     * no gap is that long, and a second repair is enough.
+     */
     private static final int LONG_GAP_PACKETS = 16;
 
     private static final int MAX_REPAIR_PACKETS = 64;
@@ -30,15 +33,17 @@ final class SelectiveRepeat implements RetransmitPolicy {
     }
 
     @Override
-    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic) {
+    public Retransmit onSequenceNak(long gap, long sentEnd, boolean gapIsRdAtomic, int windowPackets) {
         if (gapIsRdAtomic || !path.allowsSelectiveRepeat()) {
             return Retransmit.GO_BACK_N;
         }
         // A NAK names only the start of a gap, so each repair that does not close it is followed by a longer one.
         repairPackets = gap == repairEnd ? Math.min(GROWTH * repairPackets, MAX_REPAIR_PACKETS) : 1;
-        repairEnd = Math.min(gap + repairPackets, sentEnd);
+        repairEnd = Math.min(gap + Math.min(repairPackets, windowPackets), sentEnd);
         sentBeyondRepair = repairEnd < sentEnd;
-        return repairPackets >= LONG_GAP_PACKETS ? Retransmit.LONG_GAP : Retransmit.GAP;
+        return repairPackets >= (path.window().isSmall() ? GROWTH : LONG_GAP_PACKETS)
+                ? Retransmit.LONG_GAP
+                : Retransmit.GAP;
     }
 
     /** A responder that stored the later packets acknowledges beyond the repair, or reports the next gap. */

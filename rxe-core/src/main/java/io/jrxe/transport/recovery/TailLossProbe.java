@@ -1,6 +1,7 @@
 package io.jrxe.transport.recovery;
 
 import io.jrxe.transport.path.PeerPath;
+import java.util.SplittableRandom;
 
 /**
  * Decides when an RC requester probes a peer that has not responded. No NAK reports the loss of the last packet or of
@@ -11,33 +12,40 @@ public final class TailLossProbe {
     private static final long STALL_NANOS = 20_000_000;
 
     private final PeerPath path;
-    private long silentSince;
+    private final SplittableRandom random;
     private long delayNanos;
 
-    TailLossProbe(PeerPath path) {
+    TailLossProbe(PeerPath path, SplittableRandom random) {
         this.path = path;
+        this.random = random;
     }
 
-    /** Restarts the wait for a response, and returns the delay until the first probe or stall check. */
-    public long restart(long now, boolean hasAckTimeout) {
-        silentSince = now;
-        delayNanos = mayProbe(hasAckTimeout) ? path.probeDelayNanos(now) : STALL_NANOS;
-        return delayNanos;
+    /**
+     * Restarts the wait for a response, and returns the delay until the first probe. An ACK timeout of 0 asks for no
+     * retransmission on a timer at all, and the delay is then until the QP has stalled.
+     */
+    public long restart(long now, long ackTimeoutNanos) {
+        delayNanos = Math.max(path.probeFloorNanos(now), 2 * path.roundTripNanos());
+        return ackTimeoutNanos == 0 ? STALL_NANOS : withJitter(ackTimeoutNanos);
     }
 
-    /** Whether the QP should give up its part of the peer's window, so as not to hold up the other QPs. */
-    public boolean isStalled(long now) {
-        return now - silentSince >= STALL_NANOS;
-    }
-
-    /** An ACK timeout of 0 asks for no retransmission on a timer at all. */
-    public boolean mayProbe(boolean hasAckTimeout) {
-        return hasAckTimeout && path.hasRoundTrip();
+    /** Whether a QP that has been silent for this long should give up its part of the windows to the other QPs. */
+    public static boolean isStalled(long silentNanos) {
+        return silentNanos >= STALL_NANOS;
     }
 
     /** Returns the delay until the next probe, which doubles each time. */
-    public long onProbeSent() {
+    public long onProbeSent(long ackTimeoutNanos) {
         delayNanos *= 2;
-        return delayNanos;
+        return withJitter(ackTimeoutNanos);
+    }
+
+    /**
+     * Senders that have overrun one buffer together must not come back together. Their ACK timeouts do, so there is
+     * a probe between two of those, unless the path is too slow for that.
+     */
+    private long withJitter(long ackTimeoutNanos) {
+        delayNanos = Math.min(delayNanos, Math.max(ackTimeoutNanos / 2, 2 * path.roundTripNanos()));
+        return delayNanos + random.nextLong(delayNanos / 2 + 1);
     }
 }

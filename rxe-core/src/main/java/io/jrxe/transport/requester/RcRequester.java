@@ -15,6 +15,7 @@ import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.path.PeerSendWindow;
 import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.transport.recovery.RetransmitPolicy;
+import io.jrxe.transport.recovery.RnrBackoff;
 import io.jrxe.transport.recovery.TailLossProbe;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
@@ -27,6 +28,7 @@ import io.jrxe.wire.TimeoutCode;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,9 @@ public final class RcRequester extends Requester {
     private final Timer ackTimer;
     private final Timer rnrTimer;
     private final Timer probeTimer;
-    private final int maxPsnsInFlight;
+    private final RnrBackoff rnrBackoff;
+    private final SplittableRandom random;
+    private final PeerSendWindow.Credit readCredit;
     private final MemorySegment atomicResult = MemorySegment.ofArray(new byte[Long.BYTES]);
 
     private final RecoveryMode mode;
@@ -63,6 +67,12 @@ public final class RcRequester extends Requester {
     /** The position whose loss has been counted as a retry. Another report of that loss is not counted. */
     private long retriedAt = NO_POSITION;
 
+    /** The oldest packet at the last probe. A NAK for the next one then shows that both were lost. */
+    private long probedAt = NO_POSITION;
+
+    /** When the QP last made progress, or began to wait for some. */
+    private long silentSince;
+
     private int retriesSpent;
     private long rnrRetriesSpent;
     private long notReadySince;
@@ -80,6 +90,8 @@ public final class RcRequester extends Requester {
             Listener listener,
             Timers timers,
             RecoveryMode mode,
+            SplittableRandom random,
+            PeerSendWindow readWindow,
             PeerPath path) {
         super(
                 context,
@@ -92,7 +104,9 @@ public final class RcRequester extends Requester {
         this.ackTimer = timers.newTimer(this::onAckTimeout);
         this.rnrTimer = timers.newTimer(listener::onSendDue);
         this.probeTimer = timers.newTimer(this::onProbeTimeout);
-        this.maxPsnsInFlight = mode.maxPsnsInFlight();
+        this.rnrBackoff = mode.newRnrBackoff();
+        this.random = random;
+        this.readCredit = readWindow.newCredit(listener::onSendDue);
         this.mode = mode;
         usePath(path);
     }
@@ -107,7 +121,7 @@ public final class RcRequester extends Requester {
         path = newPath;
         credit = newPath.window().newCredit(listener::onSendDue);
         retransmitPolicy = mode.newRetransmitPolicy(newPath);
-        probe = mode.newTailLossProbe(newPath);
+        probe = mode.newTailLossProbe(newPath, random);
         rtt = new RttSampler(newPath);
     }
 
@@ -120,6 +134,7 @@ public final class RcRequester extends Requester {
             rnrTimer.dispose();
             probeTimer.dispose();
             credit.close();
+            readCredit.close();
         }
     }
 
@@ -156,6 +171,9 @@ public final class RcRequester extends Requester {
             credit.endBurst();
         } else {
             more = sendResends(sink) || sendBurst(sink);
+        }
+        if (!more) {
+            readCredit.endBurst();
         }
         updateCredit();
         return more;
@@ -206,7 +224,8 @@ public final class RcRequester extends Requester {
             // The ACK timer of a retry is running already, so it must not wait behind other QPs.
             boolean startsRetry = queue.next() == queue.acknowledged() && queue.next() < queue.highest();
             if (!credit.tryBurst(
-                    queue.truesizeUnsent(), queue.truesizeSent() - queue.truesizeAcknowledged(), startsRetry)) {
+                            queue.truesizeUnsent(), queue.truesizeSent() - queue.truesizeAcknowledged(), startsRetry)
+                    || (wqe.isRdAtomic() && !takeRoomForResponses(wqe))) {
                 return false;
             }
             if (sendNext(sink, wqe)) {
@@ -216,12 +235,25 @@ public final class RcRequester extends Requester {
         return true;
     }
 
+    /** A QP that has stalled takes none, so that a dead peer holds up no other. */
+    private boolean takeRoomForResponses(SendWqe wqe) {
+        long truesize = (queue.packetEnd(wqe, queue.next()) - queue.next()) * wqe.packetTruesize;
+        if (releasedTruesize == 0) {
+            readCredit.setInFlight(queue.responsesInFlight());
+            if (!readCredit.tryBurst(truesize, 0, /* urgent= */ false)) {
+                return false;
+            }
+            readCredit.spend(truesize);
+        }
+        return true;
+    }
+
     /**
      * Checks the limits on unacknowledged PSNs (rxe: RXE_MAX_UNACKED_PSNS), and on outstanding READs and atomics
      * (rxe: check_init_depth).
      */
     private boolean isWithinLimits(SendWqe wqe) {
-        return packetsInFlight() < maxPsnsInFlight
+        return packetsInFlight() < rnrBackoff.maxPsnsInFlight()
                 && !(wqe.isRdAtomic()
                         && queue.rdAtomicsInFlight()
                                 >= Math.max(1, context.attributes().initiatorDepth()));
@@ -232,12 +264,17 @@ public final class RcRequester extends Requester {
         long position = queue.next();
         long end = queue.packetEnd(wqe, position);
         boolean endsBurst = credit.spend((end - position) * wqe.packetTruesize);
-        boolean ackRequested =
-                endsBurst || end == wqe.end() || wqe.isRdAtomic() || end - queue.acknowledged() >= maxPsnsInFlight;
+        boolean ackRequested = endsBurst
+                || end == wqe.end()
+                || wqe.isRdAtomic()
+                || end - queue.acknowledged() >= rnrBackoff.maxPsnsInFlight();
         if (send(sink, wqe, position, end, ackRequested)) {
             boolean again = position < queue.highest();
             if (again) {
                 diagnostics.count(Counter.RESENT_PKTS);
+            }
+            if (queue.highest() == queue.acknowledged() || rnrRetriesSpent > 0) {
+                silentSince = timers.now();
             }
             queue.advanceTo(end);
             if (!ackTimer.isArmed()) {
@@ -255,6 +292,7 @@ public final class RcRequester extends Requester {
         if (!stopped) {
             credit.setInFlight(
                     Math.max(0, queue.truesizeSent() - Math.max(queue.truesizeAcknowledged(), releasedTruesize)));
+            readCredit.setInFlight(releasedTruesize == 0 ? queue.responsesInFlight() : 0);
         }
     }
 
@@ -296,8 +334,14 @@ public final class RcRequester extends Requester {
         if (acknowledgeBefore(position)
                 && !retransmitPolicy.isRepairing(position)
                 && startRetry("the peer reported a gap")) {
+            if (position == probedAt + 1 && probedAt != NO_POSITION) {
+                path.window().onOverrun();
+            }
             retransmit(retransmitPolicy.onSequenceNak(
-                    position, queue.next(), queue.oldest().isRdAtomic()));
+                    position,
+                    queue.next(),
+                    queue.oldest().isRdAtomic(),
+                    path.window().packets(context.mtuBytes())));
         }
     }
 
@@ -324,7 +368,8 @@ public final class RcRequester extends Requester {
         retriesSpent = 0;
         ackTimer.cancel();
         probeTimer.cancel();
-        rnrTimer.armAfter(Syndrome.rnrDelayNanos(syndrome));
+        rnrTimer.armAfter(rnrBackoff.onRnrNak(
+                Syndrome.rnrDelayNanos(syndrome), allowed == UNLIMITED_RNR_RETRIES ? rnrRetriesSpent - 1 : 0));
         rewind();
     }
 
@@ -406,12 +451,14 @@ public final class RcRequester extends Requester {
     /** Completes the WQEs that have finished. Progress resets both retry counts (rxe: reset_retry_counters). */
     private void advanceAcknowledged(long position) {
         long truesizeBefore = queue.truesizeAcknowledged();
+        rnrBackoff.onAcknowledged(position - queue.acknowledged());
         queue.acknowledge(position);
         completeFinished();
         if (stopped) {
             return;
         }
-        path.window().onDelivered(queue.truesizeAcknowledged() - truesizeBefore);
+        path.window().onDelivered(queue.truesizeAcknowledged() - truesizeBefore, timers.now());
+        silentSince = timers.now();
         releasedTruesize = 0;
         retriesSpent = 0;
         rnrRetriesSpent = 0;
@@ -434,8 +481,14 @@ public final class RcRequester extends Requester {
 
     /** rxe: retransmit_timer. */
     private void onAckTimeout() {
+        if (path.slowPeer().excusesTimeout(timers.now(), silentSince)) {
+            diagnostics.count(Counter.SLOW_PEER_WAITS);
+            restartAckTimer();
+            return;
+        }
         diagnostics.count(Counter.ACK_TIMEOUTS);
         if (spendRetry(SendErrorMessages.ACK_TIMEOUT)) {
+            shrinkWindowIfPeerIsSilent();
             goBackN();
             retriedAt = NO_POSITION;
             restartAckTimer();
@@ -444,17 +497,25 @@ public final class RcRequester extends Requester {
 
     /** Resends the oldest packet in case it was lost, and the newest, which makes the peer NAK any other gap. */
     private void onProbeTimeout() {
-        TailLossProbe tailLossProbe = Objects.requireNonNull(probe);
-        if (tailLossProbe.isStalled(timers.now())) {
+        if (TailLossProbe.isStalled(timers.now() - silentSince)) {
+            shrinkWindowIfPeerIsSilent();
             releasedTruesize = queue.truesizeSent();
             updateCredit();
         }
-        if (tailLossProbe.mayProbe(hasAckTimeout())) {
+        if (hasAckTimeout()) {
             // The RTT sample is not cancelled. Otherwise a path that has slowed down would be probed for ever.
             diagnostics.count(Counter.PROBES);
+            probedAt = queue.acknowledged();
             resendUntil(queue.acknowledged() + 1);
             resendTail = queue.next() - 1;
-            probeTimer.armAfter(tailLossProbe.onProbeSent());
+            probeTimer.armAfter(Objects.requireNonNull(probe).onProbeSent(ackTimeoutNanos()));
+        }
+    }
+
+    /** One QP with a wrong QPN says nothing about a peer that answers the others. */
+    private void shrinkWindowIfPeerIsSilent() {
+        if (path.window().isSilentSince(silentSince)) {
+            path.window().onSilence();
         }
     }
 
@@ -491,7 +552,7 @@ public final class RcRequester extends Requester {
             case NOTHING -> {}
             case GAP -> resendGap();
             case LONG_GAP -> {
-                path.window().onLoss();
+                path.window().onOverrun();
                 resendGap();
             }
             case GO_BACK_N -> goBackN();
@@ -539,7 +600,7 @@ public final class RcRequester extends Requester {
 
     private void restartProbeTimer() {
         if (probe != null) {
-            probeTimer.armAfter(probe.restart(timers.now(), hasAckTimeout()));
+            probeTimer.armAfter(probe.restart(timers.now(), hasAckTimeout() ? ackTimeoutNanos() : 0));
         }
     }
 

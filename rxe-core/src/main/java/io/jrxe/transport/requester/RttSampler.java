@@ -17,7 +17,7 @@ final class RttSampler {
     /** A packet that ends at {@code end} has left. It is {@code timeable} if it is new and asks for an ACK. */
     void onSent(long acknowledged, long end, boolean timeable, long now) {
         if (timedEnd == NOT_TIMING && !path.hasRoundTrip()) {
-            // Under heavy loss a clean sample may never come. A rough one allows probes, which save ACK timeouts.
+            // Under heavy loss a clean sample may never come. A rough one makes the probes come sooner.
             timeUntil(acknowledged + 1, now);
         } else if (timedEnd == NOT_TIMING && timeable) {
             timeUntil(end, now);

@@ -22,6 +22,7 @@ final class SendQueue {
     private long end;
     private long endTruesize;
     private long endRdAtomics;
+    private long endResponses;
     /** The index of the request that holds {@link #next}, or of a local one that waits before it. */
     private int cursor;
     /** How many requests, from the oldest, have been started. */
@@ -57,6 +58,8 @@ final class SendQueue {
         wqe.packetTruesize = PeerSendWindow.truesizeOf((int) Math.min(wqe.length, mtuBytes));
         wqe.truesizeBefore = endTruesize;
         wqe.rdAtomicsBefore = endRdAtomics;
+        wqe.responsesBefore = endResponses;
+        endResponses += wqe.isRdAtomic() ? (long) wqe.packets * wqe.packetTruesize : 0;
         end = wqe.end();
         endTruesize += (long) wqe.packets * wqe.packetTruesize;
         endRdAtomics += wqe.isRdAtomic() ? Math.ceilDiv(wqe.packets, readChunkPackets) : 0;
@@ -188,6 +191,19 @@ final class SendQueue {
 
     long truesizeUnsent() {
         return endTruesize - truesizeSent();
+    }
+
+    /** The truesize of the READ and atomic responses that have been asked for, and have not come. */
+    long responsesInFlight() {
+        return responsesAt(cursor, next) - responsesAt(0, acknowledged);
+    }
+
+    private long responsesAt(int index, long position) {
+        if (index == wqes.size()) {
+            return endResponses;
+        }
+        SendWqe wqe = wqes.get(index);
+        return wqe.responsesBefore + (wqe.isRdAtomic() ? (position - wqe.first) * wqe.packetTruesize : 0);
     }
 
     private long rdAtomicsAt(int index, long position) {

@@ -50,6 +50,8 @@ final class SendWqe {
     long truesizeBefore;
     /** How many request packets before it take one of the responder's resources. */
     long rdAtomicsBefore;
+    /** The truesize of the responses to those. */
+    long responsesBefore;
 
     /** Why it cannot be carried out. It is reported once every earlier request has finished. */
     @Nullable

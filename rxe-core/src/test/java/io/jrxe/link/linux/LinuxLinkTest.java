@@ -84,8 +84,14 @@ class LinuxLinkTest {
 
         assertThat(b.await(4)).extracting(Arrival::psn).containsExactly(0, 1, 2, 3);
         assertThat(b.arrivals).extracting(Arrival::ipId).containsOnly(0);
-        assertThat(a.link.usesGso()).isFalse();
-        assertThat(a.warnings).singleElement().asString().contains("refused segmentation offload");
+        assertThat(a.warnings).singleElement().asString().contains("refused segmentation offload", "to " + b.gid());
+
+        LinkFixture other = fixtures.open(LinkKind.LINUX);
+        a.send(other.gid(), 64, 64, 64);
+        assertThat(other.await(3))
+                .as("another peer keeps GSO")
+                .extracting(Arrival::ipId)
+                .containsExactly(0, 1, 2);
     }
 
     @Test

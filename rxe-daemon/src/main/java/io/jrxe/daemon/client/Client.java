@@ -89,6 +89,7 @@ public final class Client {
             monitor = newMonitor();
             if (monitor != null) {
                 stack.owners().setMonitor(owner, monitor);
+                devices.all().forEach(each -> each.device().openingWarnings().forEach(this::warn));
             }
             hasOpenedDevice = true;
         }

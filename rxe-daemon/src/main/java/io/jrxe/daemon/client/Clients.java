@@ -100,9 +100,19 @@ public final class Clients {
 
     /** Closes those that nothing refers to any more. It is not done at once, because that may close a running stack. */
     public void closeUnused() {
-        while (!unused.isEmpty()) {
-            unused.remove().close();
+        for (int left = unused.size(); left > 0; left--) {
+            Client client = unused.remove();
+            if (client.stack().engine().cm().hasQueuedDreqs() && !client.stack().isBroken()) {
+                // They may need its device's sockets.
+                unused.add(client);
+            } else {
+                client.close();
+            }
         }
+    }
+
+    public boolean hasUnclosed() {
+        return !unused.isEmpty();
     }
 
     public Collection<Client> all() {

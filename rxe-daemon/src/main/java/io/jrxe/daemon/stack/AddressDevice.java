@@ -1,5 +1,7 @@
 package io.jrxe.daemon.stack;
 
+import io.jrxe.daemon.abi.Ibv;
+import io.jrxe.verbs.DeviceEvent;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import java.net.InetAddress;
@@ -34,7 +36,20 @@ final class AddressDevice extends Device {
 
     @Override
     public boolean isActive() {
-        return true;
+        return network.isPortUp();
+    }
+
+    @Override
+    void onInterfacesChanged() {
+        network.followHost(stack().ports()::hasWildcardListener, (type, _) -> {
+            if (type == DeviceEvent.Type.PORT_ERR) {
+                countLinkDown();
+                raise(Ibv.IBV_EVENT_PORT_ERR);
+            } else if (type == DeviceEvent.Type.PORT_ACTIVE) {
+                raise(Ibv.IBV_EVENT_PORT_ACTIVE);
+            }
+        });
+        showOpenedAddresses();
     }
 
     @Override

@@ -41,6 +41,12 @@ public final class BoundPorts {
         this.ownClaims = new CmPorts(sockets, udpPort, random, /* hostWide= */ false);
     }
 
+    boolean hasWildcardListener() {
+        return ports.values().stream()
+                .flatMap(port -> port.bindings.stream())
+                .anyMatch(binding -> binding.listener != null && binding.address.isAnyLocalAddress());
+    }
+
     public boolean isBound(ServiceId service) {
         return ports.containsKey(service);
     }

@@ -13,6 +13,7 @@ import io.jrxe.host.Network;
 import io.jrxe.host.ResolvedDestination;
 import io.jrxe.monitor.JmxDevice;
 import io.jrxe.monitor.JmxRegistration;
+import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counters;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
@@ -34,6 +35,7 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     final GidSlots table = new GidSlots();
     final HostNetwork network;
     final SharedSockets.Share sockets;
+    List<Cause> openingWarnings = List.of();
     private final Stack stack;
     private final DeviceSettings settings;
     private final Set<IntConsumer> portListeners = new LinkedHashSet<>();
@@ -82,6 +84,10 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
 
     public final DeviceSettings settings() {
         return settings;
+    }
+
+    public final List<Cause> openingWarnings() {
+        return openingWarnings;
     }
 
     public final GidSlots gids() {

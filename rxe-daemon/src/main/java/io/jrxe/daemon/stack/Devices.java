@@ -110,7 +110,8 @@ public final class Devices {
             stacks.add(stack);
         }
         try {
-            Device device = newDevice(stack, settings, needsAddress);
+            Stack chosen = stack;
+            Device device = stack.open(() -> newDevice(chosen, settings, needsAddress));
             device.resumeCounters(
                     Objects.requireNonNullElse(countersOfClosedDevices.remove(settings), PortCounters.NONE));
             return device;

@@ -5,6 +5,7 @@ import io.jrxe.host.LocalAddresses;
 import io.jrxe.host.SocketOpener;
 import io.jrxe.host.UdpPortOwner;
 import io.jrxe.link.linux.EpollSockets;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -70,7 +72,12 @@ final class SharedSockets implements LocalAddresses {
 
     @Override
     public boolean isVacant(Gid peer) {
-        return UdpPortOwner.isVacant(peer.address(), settings.port());
+        return !holds(peer) && UdpPortOwner.isVacant(peer.address(), settings.port());
+    }
+
+    @Override
+    public Map<Gid, PeerSockets.Socket> socketsOf(Collection<Gid> peers) {
+        return UdpPortOwner.socketsOf(peers, settings.port());
     }
 
     void onInterfacesChanged() {
@@ -86,7 +93,7 @@ final class SharedSockets implements LocalAddresses {
                 throw new VerbsException(
                         VerbsException.Reason.ADDRESS_IN_USE,
                         ("%s is in use by a program with other settings, and an address can have only one RoCE device. Give both the same "
-                                        + "JRXE_MTU, JRXE_STRICT, JRXE_LINK, JRXE_GSO, JRXE_RECEIVE_BUFFER and JRXE_ACCEPT_CLEAR_DF, or another address.")
+                                        + "JRXE_MTU, JRXE_STRICT, JRXE_LINK, JRXE_GSO, JRXE_RECEIVE_BUFFER, JRXE_ACCEPT_CLEAR_DF and JRXE_SLOW_PEER_LIMIT, or another address.")
                                 .formatted(local.getHostAddress()));
             }
             throw e;

@@ -18,9 +18,13 @@ import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One engine with its sockets and CM ports. Its devices share them, as a kernel's devices share its RDMA stack. */
 public final class Stack {
@@ -39,6 +43,7 @@ public final class Stack {
     private final DeviceRuntime runtime;
     private final BoundPorts ports;
     private final Queue<Runnable> afterIteration = new ArrayDeque<>();
+    private @Nullable List<Cause> openingWarnings;
 
     Stack(
             EventLoop loop,
@@ -54,7 +59,8 @@ public final class Stack {
                 random.nextLong(),
                 settings.strict(),
                 settings.acceptClearDf(),
-                grantedReceiveBuffer(settings));
+                grantedReceiveBuffer(settings),
+                settings.slowPeerLimit());
         this.link = new StackLink(
                 loop,
                 settings,
@@ -124,7 +130,24 @@ public final class Stack {
         owners.report(incident);
     }
 
+    /** Opens a device, and keeps the warnings of that for its programs, none of which has a log yet. */
+    Device open(Supplier<Device> opening) {
+        List<Cause> warnings = new ArrayList<>();
+        openingWarnings = warnings;
+        try {
+            Device device = opening.get();
+            device.openingWarnings = warnings;
+            return device;
+        } finally {
+            openingWarnings = null;
+        }
+    }
+
     void warn(Cause cause) {
+        if (openingWarnings != null) {
+            openingWarnings.add(cause);
+            return;
+        }
         owners.report(new Incident(Incident.Kind.WARNING, 0, cause));
     }
 

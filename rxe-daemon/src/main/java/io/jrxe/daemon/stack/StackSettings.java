@@ -3,13 +3,28 @@ package io.jrxe.daemon.stack;
 import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.verbs.Mtu;
+import java.time.Duration;
 
 /** The settings of an engine and its sockets. Processes share a {@link Stack} if these are equal. */
 public record StackSettings(
-        int port, Mtu mtu, LinkKind link, boolean strict, boolean gso, int receiveBuffer, boolean acceptClearDf) {
+        int port,
+        Mtu mtu,
+        LinkKind link,
+        boolean strict,
+        boolean gso,
+        int receiveBuffer,
+        boolean acceptClearDf,
+        Duration slowPeerLimit) {
     public static StackSettings of(Settings all) {
         return new StackSettings(
-                all.port(), all.mtu(), all.link(), all.strict(), all.gso(), all.receiveBuffer(), all.acceptClearDf());
+                all.port(),
+                all.mtu(),
+                all.link(),
+                all.strict(),
+                all.gso(),
+                all.receiveBuffer(),
+                all.acceptClearDf(),
+                all.slowPeerLimit());
     }
 
     /** Naming a link asks for real UDP throughout. */

@@ -15,6 +15,7 @@ import io.jrxe.wire.Packet;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,9 +63,22 @@ final class HostChecks {
         checkGso(survey);
         checkBuffer(survey.receiveBufferBytes());
         checkOwners(owners);
+        checkNics();
         HostAddresses.all().forEach(address -> checkAddress(address, owners));
         checkFirewall(survey.ownAddress(), owners);
         return true;
+    }
+
+    private void checkNics() {
+        if (settings.port() != Packet.UDP_PORT) {
+            return;
+        }
+        for (RoceNics.Nic nic : RoceNics.in(Path.of("/sys"))) {
+            report.warn(
+                    nic.interfaceName(),
+                    "This ConnectX has RoCE on, and keeps UDP 4791 to itself, so jrxe receives nothing through it.",
+                    nic.remedy());
+        }
     }
 
     private void checkSettings() {

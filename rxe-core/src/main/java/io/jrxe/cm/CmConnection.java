@@ -59,6 +59,9 @@ public abstract class CmConnection extends CmExchange {
     long transactionId;
     int timeoutCode;
     int retries;
+            /** The count that this side announces for the peer. Until it has, this is an assumption. */
+    private int peersRnrRetryCount;
+
     private @Nullable NegotiatedParams negotiated;
     private @Nullable Timer timewaitTimer;
     private @Nullable Drep withheldDrep;
@@ -73,7 +76,8 @@ public abstract class CmConnection extends CmExchange {
             State state) {
         super(services, device, mads, ids, addresses, options);
         this.state = state;
-        this.receivePsn = services.random().nextInt() & Psn.MASK;
+                this.receivePsn = services.random().nextInt() & Psn.MASK;
+                this.peersRnrRetryCount = options.followsLinux() ? 0 : CmIdOptions.UNLIMITED_RNR_RETRIES;
     }
 
     /** Completes the handshake after {@code CONNECT_RESPONSE}. */
@@ -98,7 +102,7 @@ public abstract class CmConnection extends CmExchange {
                     "The attributes for %s are not known until %s has accepted. Wait for CONNECT_RESPONSE."
                             .formatted(target, addresses()));
         }
-        return target == QpState.RTR ? negotiated.toRtr(route(), options) : negotiated.toRts(options);
+        return target == QpState.RTR ? negotiated.toRtr(route(), minRnrTimer()) : negotiated.toRts(options);
     }
 
     public final boolean isEstablished() {
@@ -327,7 +331,13 @@ public abstract class CmConnection extends CmExchange {
 
     final QpParams buildQpParams(ConnectionParams params, int responderResources, int initiatorDepth) {
         useQp(params);
-        localQpNumber = params.qpNumber();
+                localQpNumber = params.qpNumber();
+                int assumed = minRnrTimer();
+        peersRnrRetryCount = params.rnrRetryCount();
+        CmIdOwner owner = owner();
+        if (owner != null) {
+            owner.qp().replaceRnrTimer(localQpNumber, assumed, minRnrTimer());
+        }
         return new QpParams(
                 device.guid(),
                 localQpNumber,
@@ -337,6 +347,10 @@ public abstract class CmConnection extends CmExchange {
                 params.rnrRetryCount(),
                 options.flowControl(),
                 params.usesSrq());
+    }
+
+        private int minRnrTimer() {
+        return options.minRnrTimerFor(peersRnrRetryCount);
     }
 
     final boolean hasQp() {
@@ -349,7 +363,7 @@ public abstract class CmConnection extends CmExchange {
         return hasQp()
                 ? Objects.requireNonNull(owner())
                         .qp()
-                        .moveToRts(agreed.toRtr(route(), options), agreed.toRts(options), flow())
+                        .moveToRts(agreed.toRtr(route(), minRnrTimer()), agreed.toRts(options), flow())
                 : null;
     }
 

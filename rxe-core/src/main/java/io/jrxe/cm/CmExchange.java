@@ -4,6 +4,7 @@ import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Incident;
 import io.jrxe.transport.EngineServices;
+import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
@@ -186,7 +187,17 @@ public abstract class CmExchange {
         pending.awaitResponse();
     }
 
-    private final class Resender implements PendingMad.Listener {
+        private final class Resender implements PendingMad.Listener {
+        private @Nullable SlowPeer slowPeer;
+
+        @Override
+        public boolean isUnreadSince(long sentAt) {
+            if (slowPeer == null) {
+                slowPeer = mads.newSlowPeer.apply(addresses.peer());
+            }
+            return slowPeer.excusesTimeout(services.timers().now(), sentAt);
+        }
+
         @Override
         public void onResend(CmMessage message, int attempt, int retries) {
             log(

@@ -13,13 +13,18 @@ public final class CmIdOptions {
 
     static final int DEFAULT_ACK_TIMEOUT = 17;
 
-    private static final int MAX_RETRIES = 15;
+        private static final int MAX_RETRIES = 15;
+
+    static final int UNLIMITED_RNR_RETRIES = 7;
+
+    /** The RNR timer codes for 0.64 ms, and for Linux's 655 ms (Linux: cm_init_qp_rtr_attr). */
+    private static final int SHORT_RNR_TIMER = 12;
+
+    private static final int LONG_RNR_TIMER = 0;
 
     private OptionalInt trafficClass = OptionalInt.empty();
     private OptionalInt ackTimeout = OptionalInt.empty();
-    // Code 12 is 0.64 ms. Linux's default is 655 ms, which makes every late receive a visible stall
-    // (Linux: cm_init_qp_rtr_attr).
-    private int minRnrTimer = 12;
+        private OptionalInt minRnrTimer = OptionalInt.empty();
     private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
     private int retries = MAX_RETRIES;
 
@@ -88,11 +93,12 @@ public final class CmIdOptions {
     }
 
     public void minRnrTimer(int code) {
-        minRnrTimer = atMost("The RNR timer code", code, TimeoutCode.MAX);
+                minRnrTimer = OptionalInt.of(atMost("The RNR timer code", code, TimeoutCode.MAX));
     }
 
-    int minRnrTimer() {
-        return minRnrTimer;
+    /** The long timer makes every late receive a visible stall, so it is used only where retries can run out. */
+    int minRnrTimerFor(int peersRnrRetryCount) {
+        return minRnrTimer.orElse(peersRnrRetryCount == UNLIMITED_RNR_RETRIES ? SHORT_RNR_TIMER : LONG_RNR_TIMER);
     }
 
     public void responseTimeout(Duration timeout, int newRetries) {

@@ -3,6 +3,7 @@ package io.jrxe.cm;
 import io.jrxe.observe.Counter;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.path.PeerSockets;
+import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttributes;
@@ -25,6 +26,7 @@ import io.jrxe.wire.cm.SidrRep;
 import io.jrxe.wire.cm.SidrReq;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The connection manager of one device: it starts exchanges, and hands each CM message to the right one. */
@@ -44,10 +46,10 @@ public final class ConnectionManager {
     private final ListenerTable listeners;
     private @Nullable PeerWatch peerWatch;
 
-    public ConnectionManager(EngineServices services, LocalDevice device) {
+    public ConnectionManager(EngineServices services, LocalDevice device, Function<Gid, SlowPeer> newSlowPeer) {
         this.services = services;
         this.device = device;
-        this.mads = new MadSender(services);
+        this.mads = new MadSender(services, newSlowPeer);
         this.ids = new CmIdTable<>(services);
         this.listeners = new ListenerTable(services, device, mads, ids);
     }

@@ -3,6 +3,8 @@ package io.jrxe.cm;
 import io.jrxe.observe.Counter;
 import io.jrxe.port.Port;
 import io.jrxe.transport.EngineServices;
+import io.jrxe.transport.path.SlowPeer;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.Psn;
@@ -10,6 +12,7 @@ import io.jrxe.wire.cm.CmMessage;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /** The send queue of QP 1: the CM messages that wait for room in their port. */
 final class MadSender {
@@ -20,13 +23,15 @@ final class MadSender {
 
     final MadCounters counters = new MadCounters();
 
-    final DreqPacer dreqs;
+        final DreqPacer dreqs;
+    final Function<Gid, SlowPeer> newSlowPeer;
 
     private final Map<Port, PortQueue> queues = new HashMap<>();
     private final EngineServices services;
     private int psn;
 
-    MadSender(EngineServices services) {
+        MadSender(EngineServices services, Function<Gid, SlowPeer> newSlowPeer) {
+        this.newSlowPeer = newSlowPeer;
         this.services = services;
         this.dreqs = new DreqPacer(services.timers(), this::enqueue);
     }

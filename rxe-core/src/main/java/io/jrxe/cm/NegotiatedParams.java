@@ -61,7 +61,7 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
     }
 
     /** Linux: cm_init_qp_rtr_attr. */
-    QpAttributes toRtr(AddressVector route, CmIdOptions options) {
+        QpAttributes toRtr(AddressVector route, int minRnrTimer) {
         return new QpAttributes()
                 .state(QpState.RTR)
                 .addressVector(route)
@@ -69,7 +69,7 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
                 .destinationQp(peer.qpNumber())
                 .receivePsn(receivePsn)
                 .responderResources(responderResources)
-                .minRnrTimer(options.minRnrTimer());
+                .minRnrTimer(minRnrTimer);
     }
 
     /** Linux: cm_init_qp_rts_attr. */

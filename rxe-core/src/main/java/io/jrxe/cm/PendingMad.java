@@ -13,7 +13,10 @@ final class PendingMad {
         /** Sends the message again. This is retry number {@code attempt} of at most {@code retries}. */
         void onResend(CmMessage message, int attempt, int retries);
 
-        void onRetriesExhausted(Unanswered unanswered);
+                void onRetriesExhausted(Unanswered unanswered);
+
+        /** Whether the peer is on this host, and has yet to read the message that was sent at this time. */
+        boolean isUnreadSince(long sentAt);
     }
 
     /**
@@ -44,7 +47,8 @@ final class PendingMad {
     private final long badIcrcsBefore;
     private final long sendErrorsBefore;
     private int sent;
-    private boolean acknowledged;
+        private boolean acknowledged;
+    private boolean isExtended;
 
     PendingMad(EngineServices services, Listener listener, CmMessage message, int timeoutCode, int retries) {
         this.listener = listener;
@@ -60,13 +64,15 @@ final class PendingMad {
 
     /** Starts the timer, as the message has just been sent. */
     void awaitResponse() {
-        sent++;
+                sent++;
+        isExtended = false;
         timer.armAfter(timeoutNanos);
     }
 
-    /** Waits longer, as an MRA asks. Only the first MRA counts, so that a peer cannot keep us waiting for ever. */
+        /** Waits longer, as an MRA asks. One MRA counts for each retry, so that a peer cannot keep us waiting for ever. */
     void extend(int serviceTimeout) {
-        if (!acknowledged) {
+        if (!isExtended) {
+            isExtended = true;
             acknowledged = true;
             timer.armAfter(timeoutNanos + TimeoutCode.nanos(Math.min(serviceTimeout, SERVICE_TIMEOUT)));
         }
@@ -86,7 +92,12 @@ final class PendingMad {
                 services.counters().get(Counter.SEND_ERR) - sendErrorsBefore);
     }
 
-    private void onTimeout() {
+        private void onTimeout() {
+        if (listener.isUnreadSince(firstSentAt)) {
+            services.counters().count(Counter.SLOW_PEER_WAITS);
+            timer.armAfter(timeoutNanos);
+            return;
+        }
         if (sent > retries) {
             listener.onRetriesExhausted(unanswered());
             return;

@@ -20,6 +20,12 @@ public interface QpControl {
     @Nullable
     Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow);
 
+        /**
+     * Corrects the RNR timer of a QP that the application has connected itself, if it still has the one that it was
+     * given. A server does that before it says how many RNR retries its client has.
+     */
+    void replaceRnrTimer(int qpNumber, int given, int correct);
+
     /** Moves the QP to ERR, unless there is none or the application has reset or closed it. */
     void moveToError();
 }

@@ -18,6 +18,7 @@ import io.jrxe.transport.path.Ah;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.transport.recovery.RecoveryMode;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Header;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,7 @@ public final class Engine {
         RecoveryMode recovery = RecoveryMode.of(options.strict());
         long slowPeerNanos =
                 recovery.waitsForSlowPeers() ? options.slowPeerLimit().toNanos() : 0;
+                Function<Gid, SlowPeer> newSlowPeer = peer -> new SlowPeer(peers, peer, slowPeerNanos);
         this.services =
                 new EngineServices(timers, ports, new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
@@ -68,8 +71,8 @@ public final class Engine {
                 options.receiveBufferBytes(),
                 syncRunner,
                 peers,
-                peer -> new SlowPeer(peers, peer, slowPeerNanos));
-        this.cm = new ConnectionManager(services, device);
+                                newSlowPeer);
+        this.cm = new ConnectionManager(services, device, newSlowPeer);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }
 

@@ -5,13 +5,21 @@ import io.jrxe.observe.Cause;
 import io.jrxe.transport.Qp;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Flow;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The QP that a CM ID has created, if any. The application may change or close it at any time. */
 public final class ManagedQp implements QpControl {
+        private final IntFunction<@Nullable Qp> applicationsQps;
     private @Nullable Qp qp;
+
+    /** {@code applicationsQps} finds a QP by its number, if it belongs to the ID's application. */
+    public ManagedQp(IntFunction<@Nullable Qp> applicationsQps) {
+        this.applicationsQps = applicationsQps;
+    }
 
     public void set(Qp created) {
         qp = created;
@@ -40,6 +48,18 @@ public final class ManagedQp implements QpControl {
         target.modify(toRtr, flow);
         target.modify(toRts, null);
         return null;
+    }
+
+        @Override
+    public void replaceRnrTimer(int qpNumber, int given, int correct) {
+        Qp own = applicationsQps.apply(qpNumber);
+        if (own != null
+                && given != correct
+                && own.type() == QpType.RC
+                && own.state() == QpState.RTS
+                && own.query().minRnrTimer() == given) {
+            own.modify(new QpAttributes().state(QpState.RTS).minRnrTimer(correct), null);
+        }
     }
 
     @Override

@@ -33,12 +33,12 @@ public final class CmPorts {
         this.hostWide = hostWide;
     }
 
-    /** Takes a port, or a free one for 0. {@code onListen} is what the claim's {@code listen} does. */
-    public Network.PortClaim claim(PortSpace space, int port, Runnable onListen) {
+    /** Takes a port, or a free one for 0.  */
+    public Network.PortClaim claim(PortSpace space, int port) {
         if (port == 0) {
-            return claimAny(space, onListen);
+            return claimAny(space);
         }
-        Claim claim = tryClaim(space, port, onListen);
+        Claim claim = tryClaim(space, port);
         if (claim == null) {
             InetAddress address = Rendezvous.address(space, port);
             String who = held.contains(address)
@@ -52,10 +52,10 @@ public final class CmPorts {
         return claim;
     }
 
-    private synchronized Claim claimAny(PortSpace space, Runnable onListen) {
+    private synchronized Claim claimAny(PortSpace space) {
         int start = random.nextInt(EPHEMERAL_COUNT);
         for (int i = 0; i < EPHEMERAL_COUNT; i++) {
-            Claim claim = tryClaim(space, FIRST_EPHEMERAL + (start + i) % EPHEMERAL_COUNT, onListen);
+            Claim claim = tryClaim(space, FIRST_EPHEMERAL + (start + i) % EPHEMERAL_COUNT);
             if (claim != null) {
                 return claim;
             }
@@ -66,13 +66,13 @@ public final class CmPorts {
                         .formatted(EPHEMERAL_COUNT));
     }
 
-    private @Nullable Claim tryClaim(PortSpace space, int port, Runnable onListen) {
+    private @Nullable Claim tryClaim(PortSpace space, int port) {
         InetAddress address = Rendezvous.address(space, port);
         if (!held.add(address)) {
             return null;
         }
         try {
-            return new Claim(port, address, hostWide ? link.open(address, Role.RENDEZVOUS) : null, onListen);
+            return new Claim(port, address, hostWide ? link.open(address, Role.RENDEZVOUS) : null);
         } catch (IOException e) {
             held.remove(address);
             if (BindFailures.isTaken(address, e)) {
@@ -86,14 +86,14 @@ public final class CmPorts {
         private final int port;
         private final InetAddress address;
         private final @Nullable Socket socket;
-        private final Runnable onListen;
+        
         private final AtomicBoolean closed = new AtomicBoolean();
 
-        Claim(int port, InetAddress address, @Nullable Socket socket, Runnable onListen) {
+        Claim(int port, InetAddress address, @Nullable Socket socket) {
             this.port = port;
             this.address = address;
             this.socket = socket;
-            this.onListen = onListen;
+            
         }
 
         @Override
@@ -101,10 +101,7 @@ public final class CmPorts {
             return port;
         }
 
-        @Override
-        public void listen() {
-            onListen.run();
-        }
+        
 
         @Override
         public void close() {

@@ -101,7 +101,7 @@ public final class HostNetwork implements Network {
     public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
         InetAddress address = resolved(local);
         prepareToBind(address);
-        PortClaim claim = ports.claim(space, local.getPort(), () -> prepareListener(address));
+        PortClaim claim = ports.claim(space, local.getPort());
         try {
             tryOpenToBind(address);
             return claim;
@@ -109,6 +109,12 @@ public final class HostNetwork implements Network {
             claim.close();
             throw e;
         }
+    }
+
+        @Override
+    public void bindAddress(InetAddress local) {
+        prepareToBind(local);
+        tryOpenToBind(local);
     }
 
     /** Whether rendezvous addresses work here, so that a CM port can be claimed for the whole host. */
@@ -133,7 +139,7 @@ public final class HostNetwork implements Network {
         }
     }
 
-    /** Opens the addresses at which requests to a listener on this address arrive. */
+        @Override
     public void prepareListener(InetAddress address) {
         if (!address.isAnyLocalAddress()) {
             if (!address.isLoopbackAddress() || !hasRendezvous) {

@@ -38,7 +38,13 @@ public interface Network extends LocalAddresses {
      * Takes a CM port for the whole host; 0 picks a free one. A specific address is opened, unless it is one through
      * which only this host can reach us.
      */
-    PortClaim claimPort(PortSpace space, InetSocketAddress local);
+        PortClaim claimPort(PortSpace space, InetSocketAddress local);
+
+    /** Does for one more address of a claimed port what {@link #claimPort} did for the first. */
+    void bindAddress(InetAddress local);
+
+    /** Prepares for requests to an address. For the wildcard, this opens the host's external addresses. */
+    void prepareListener(InetAddress local);
 
     /** Finds the route to a CM port, from {@code boundTo} unless that is null or the wildcard. */
     CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote);
@@ -56,8 +62,7 @@ public interface Network extends LocalAddresses {
     interface PortClaim extends AutoCloseable {
         int port();
 
-        /** Prepares for requests: on the wildcard, this opens the host's external addresses. */
-        void listen();
+        
 
         /** Frees the port before it returns. */
         @Override

@@ -30,7 +30,11 @@ public final class Mw extends KeyedMemory {
         if (region == null) {
             throw fault("is not bound: it never was, or it has been invalidated");
         }
-        if (type == MemoryWindow.Type.TYPE_2 && qp != qpNumber) {
+                checkNotTiedToOtherThan(qp);
+    }
+
+    void checkNotTiedToOtherThan(int qp) throws MemoryFault {
+        if (qp != qpNumber && isTiedTo(qpNumber)) {
             throw fault("was bound through another QP");
         }
     }

@@ -10,6 +10,8 @@ import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.EngineServices;
+import io.jrxe.transport.path.PeerSockets;
+import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
@@ -42,6 +44,8 @@ final class CmFixture {
     static final int PORT = 7174;
     /** The default CM response timeout. */
     static final Duration RESPONSE_TIMEOUT = Duration.ofNanos(4096L << 18);
+
+        static final Duration SLOW_PEER_LIMIT = Duration.ofSeconds(60);
 
     private final Timers timers = new Timers();
     private final List<Node> nodes = new ArrayList<>();
@@ -103,6 +107,7 @@ final class CmFixture {
         final List<Side> requests = new ArrayList<>();
         CmIdOptions options = new CmIdOptions();
         Mtu mtu = Mtu.MTU_4096;
+                PeerSockets peerSockets = PeerSockets.UNKNOWN;
         int lastQpNumber;
 
         private final TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
@@ -114,7 +119,10 @@ final class CmFixture {
             lastQpNumber = 0x100 * (index + 1);
             var services = new EngineServices(
                     timers, new PortTable(() -> port), counters, incidents::add, new SplittableRandom(index));
-            manager = new ConnectionManager(services, new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu));
+                        manager = new ConnectionManager(
+                    services,
+                    new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu),
+                    peer -> new SlowPeer(peerSockets, peer, SLOW_PEER_LIMIT.toNanos()));
         }
 
         /** Takes the place of any earlier listener. */
@@ -245,6 +253,9 @@ final class CmFixture {
             changes.put(QpState.RTS, toRts);
             return null;
         }
+
+                @Override
+        public void replaceRnrTimer(int qpNumber, int given, int correct) {}
 
         @Override
         public void moveToError() {

@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.observe.Counter;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
@@ -30,7 +31,9 @@ import io.jrxe.wire.cm.Rep;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.ServiceId;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class HandshakeTest extends Timeline {
@@ -66,7 +69,7 @@ class HandshakeTest extends Timeline {
         // The peer's QP, the PSNs to expect and to send, the two depths, the two retry counts, and the timers.
         int clientPsn = request.qpParams().startingPsn();
         int serverPsn = reply.qpParams().startingPsn();
-        assertThat(settingsOf(active)).containsExactly(passive.qpNumber, clientPsn, serverPsn, 2, 6, 5, 1, 12, 12);
+        assertThat(settingsOf(active)).containsExactly(passive.qpNumber, clientPsn, serverPsn, 2, 6, 5, 1, 12, 0);
         assertThat(settingsOf(passive)).containsExactly(active.qpNumber, serverPsn, clientPsn, 6, 2, 5, 4, 12, 3);
         assertThat(passive.changes.get(QpState.RTR).addressVector().trafficClass())
                 .isEqualTo(0x68);
@@ -111,12 +114,43 @@ class HandshakeTest extends Timeline {
     }
 
     @Test
-    void duplicateRequestIsAcknowledgedAndExtendsTheWaitOnce() {
+        void aRequestThatThePeerHasNotReadSpendsNoRetryUntilTheLimit() {
+        client.peerSockets = new PeerSockets() {
+            @Override
+            public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
+                return Map.of(server.gid, new Socket(1, 1280));
+            }
+        };
+        client.options.responseTimeout(Duration.ofSeconds(1), 0);
+        active = client.connect(server);
+        client.emits(REQ);
+        fixture.staysQuietFor(CmFixture.SLOW_PEER_LIMIT);
+        active.reports();
+        fixture.advance(CmFixture.RESPONSE_TIMEOUT);
+        active.reports(UNREACHABLE);
+        assertThat(client.counters.get(Counter.SLOW_PEER_WAITS)).isEqualTo(55);
+    }
+
+    @Test
+    void aServerThatFallsSilentAfterItsMraGetsOnlyTheShortTimeouts() {
+        client.options.responseTimeout(Duration.ofSeconds(1), 1);
+        request().to(server);
+        server.emits(MRA).to(client);
+        fixture.staysQuietFor(SERVICE_TIMEOUT.plus(CmFixture.RESPONSE_TIMEOUT));
+        client.emits(REQ);
+        fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
+        active.reports(UNREACHABLE);
+    }
+
+    @Test
+    void duplicateRequestIsAcknowledgedAndExtendsEachWaitOnce() {
         client.options.responseTimeout(Duration.ofSeconds(1), 1);
         request().to(server);
         CmFixture.Sent mra = server.emits(MRA).to(client);
         fixture.staysQuietFor(SERVICE_TIMEOUT.plus(CmFixture.RESPONSE_TIMEOUT));
         client.emits(REQ);
+        mra.to(client);
+        fixture.staysQuietFor(SERVICE_TIMEOUT);
         mra.to(client);
         fixture.staysQuietFor(CmFixture.RESPONSE_TIMEOUT);
         assertThat(active.reports(UNREACHABLE).cause().explain()).contains("its application never answered");

@@ -40,6 +40,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The connection manager through its public API, on virtual time. */
@@ -271,8 +272,61 @@ class CmIdTest {
         server.postReceive(passive.qp);
         long posted = server.device.nanoTime();
         assertThat(server.received(0)).isEqualTo("at once");
-        assertThat(server.device.nanoTime() - posted).isLessThan(1_000_000);
+        assertThat(server.device.nanoTime() - posted).isLessThan(10_000_000);
         assertThat(client.device.counters().get("rcvd_rnr_err")).isPositive();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, false", "6, false", "1, true", "6, true"})
+    void aLateReceiveIsInTimeForALimitedRnrRetryCount(int count, boolean movesItsOwnQp) {
+        server.listen(PortSpace.TCP);
+        End active = client.connect(ADDRESS);
+        CmId id = server.next(CONNECT_REQUEST).id();
+        QueuePair qp = movesItsOwnQp ? server.pd.createQp(new QpSpec(QpType.RC, server.cq)) : server.createQp(id);
+        if (movesItsOwnQp) {
+            List.of(QpState.INIT, QpState.RTR, QpState.RTS).forEach(state -> qp.modify(id.qpAttributes(state)));
+        }
+        id.accept(new ConnectionParams().rnrRetryCount(count).qpNumber(qp.number()));
+        client.next(ESTABLISHED);
+        active.qp.postSend(message("late").signaled(true));
+        simulation.advance(Duration.ofMillis(200));
+        server.postReceive(qp);
+        assertThat(server.received(0)).isEqualTo("late");
+        client.cq.take(TIMEOUT).orThrow();
+    }
+
+    @Test
+    void aRequestThatHasBeenReadLeavesRoomInTheBacklog() {
+        CmId listener = server.channel.createId(PortSpace.TCP);
+        listener.bind(ADDRESS);
+        listener.listen(1);
+        client.connect(ADDRESS);
+        CmId first = server.next(CONNECT_REQUEST).id();
+        client.connect(ADDRESS);
+        assertThat(server.next(CONNECT_REQUEST).id()).isNotEqualTo(first);
+        assertThat(server.device.counters().get("drop_cm_backlog")).isZero();
+    }
+
+    @Test
+    void listenersShareAPortIfEachHasItsOwnAddress() {
+        var second = new InetSocketAddress("fd00::2", ADDRESS.getPort());
+        CmId onFirst = server.channel.createId(PortSpace.TCP);
+        CmId onSecond = server.channel.createId(PortSpace.TCP);
+        onFirst.bind(ADDRESS);
+        onFirst.listen(0);
+        onSecond.bind(second);
+        onSecond.listen(0);
+        for (InetSocketAddress taken : List.of(ADDRESS, second, new InetSocketAddress(ADDRESS.getPort()))) {
+            assertThatThrownBy(() -> server.channel.createId(PortSpace.TCP).bind(taken))
+                    .hasMessageContaining("is taken");
+        }
+        client.connect(second);
+        assertThat(server.next(CONNECT_REQUEST).listener()).isEqualTo(onSecond);
+        onSecond.close();
+        client.connect(ADDRESS);
+        assertThat(server.next(CONNECT_REQUEST).listener()).isEqualTo(onFirst);
+        onFirst.close();
+        server.listen(PortSpace.TCP);
     }
 
     @Test

@@ -49,7 +49,8 @@ class HostNetworkTest {
     @OnBothLinks
     void devicesTakeLoopbackAddressesOfTheirOwnAndNoOthers(LinkKind link) {
         LinkFixture a = fixtures.open(link);
-        a.network.claimPort(PortSpace.TCP, loopback(7471)).listen();
+                a.network.claimPort(PortSpace.TCP, loopback(7471));
+        a.network.prepareListener(loopback(7471).getAddress());
 
         assertThat(a.network.gids())
                 .singleElement()
@@ -201,7 +202,8 @@ class HostNetworkTest {
         SocketLink link = fixtures.open(LinkKind.NETTY).link;
         Settings settings = Settings.builder().port(fixtures.udpPort).buildIsolated();
         var network = new HostNetwork(link, settings, 1, _ -> {}, false);
-        network.claimPort(PortSpace.TCP, loopback(7471)).listen();
+                network.claimPort(PortSpace.TCP, loopback(7471));
+        network.prepareListener(loopback(7471).getAddress());
 
         assertThat(network.gids()).containsExactly(Gid.of(HostAddresses.LOOPBACK));
         assertThat(network.route(PortSpace.TCP, null, loopback(7471)).requestTarget())

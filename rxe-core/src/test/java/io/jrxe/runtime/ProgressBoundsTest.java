@@ -43,7 +43,7 @@ class ProgressBoundsTest {
         for (int seed = 0; seed < 100; seed++) {
             new Program(seed).run().forEach((what, nanos) -> longest.merge(what, nanos, Math::max));
         }
-        assertThat(List.of("post", "ACK", "unread datagram"))
+        assertThat(List.of("post", "unread datagram"))
                 .allSatisfy(what -> assertThat(longest.get(what)).as(what).isGreaterThan(MAX_DELAY_NANOS * 3 / 4));
         assertThat(List.of("poll", "thread's spin"))
                 .allSatisfy(what -> assertThat(longest.get(what)).as(what).isGreaterThan(MAX_SPIN_NANOS * 3 / 4));
@@ -178,7 +178,7 @@ class ProgressBoundsTest {
         private void onSent(Packet packet) {
             if (packet.opcode().isResponse()) {
                 Map<Integer, Long> covered = unacknowledged.headMap(packet.psn(), true);
-                covered.values().forEach(receivedAt -> check("ACK", now() - receivedAt, MAX_DELAY_NANOS));
+                covered.values().forEach(receivedAt -> check("ACK", now() - receivedAt, 0));
                 covered.clear();
             } else {
                 Post post = unsent.remove();

@@ -10,11 +10,13 @@ import io.jrxe.sim.TracePacket;
 import io.jrxe.sim.TracePacket.Field;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
@@ -225,7 +227,17 @@ class MemoryTest {
         end.postReceive(8);
         peer.inject(send().with(Field.INVALIDATE_KEY, end.region.remoteKey()));
         peer.expect(nak(2));
-        assertThat(end.completesWith(REM_ACCESS_ERR).explain()).contains("names a region");
+                assertThat(end.completesWith(CompletionStatus.LOC_ACCESS_ERR).explain()).contains("names a region");
+    }
+
+    @Test
+    void onlyTheQpThatBoundAWindowCanInvalidateIt() {
+        int key = bind(end.pd.allocateWindow(MemoryWindow.Type.TYPE_2), WRITE, 0, 10);
+        end.completes(SUCCESS);
+        QueuePair other = end.pd.createQp(end.qp.spec());
+        peer.connect(other, QpEnd.usual(_ -> {}));
+        other.postSend(new SendRequest().invalidate(key));
+        assertThat(end.completesWith(MW_BIND_ERR).explain()).contains("another QP");
     }
 
     @Test

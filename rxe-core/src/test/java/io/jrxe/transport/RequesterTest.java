@@ -484,13 +484,23 @@ class RequesterTest {
     }
 
     @Test
-    void anAtomicWithNowhereToPutItsResultIsNotSent() {
+        void anAtomicWithNowhereToPutItsResultTakesEffectAndThenFails() {
         var peer = end.script();
         end.post(new SendRequest()
                 .fetchAndAdd(0, 1, 1)
                 .add(end.pd.register(new byte[8]).slice()));
+        peer.expect(fetchAndAdd(1).psn(0));
+        peer.inject(atomicAck(0).psn(0));
         assertThat(end.completesWith(LOC_PROT_ERR).explain()).contains("LOCAL_WRITE");
-        peer.expectNothing(A_WHILE);
+    }
+
+    @Test
+    void theRemoteErrorWinsIfBothKeysOfAReadAreBad() {
+        var peer = end.script();
+        end.post(new SendRequest().read(0, 1).add(0, 8, 0x999));
+        peer.expect(read().psn(0));
+        peer.inject(nak(2).psn(0));
+        end.completesWith(REM_ACCESS_ERR);
     }
 
     @Test

@@ -9,9 +9,11 @@ import io.jrxe.sim.TracePacket;
 import io.jrxe.sim.TracePacket.Field;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.ReceiveRequest;
+import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.WorkCompletion;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -245,7 +247,8 @@ class ResponderTest {
                         "1024 of the WRITE remain",
                         end -> write().first().at(end.at(0)).payload(FULL)),
                 violation(1, "at most 2147483648", end -> read().at(end.at(0)).dmaLength((1L << 31) + 1)),
-                violation(1, "not aligned", end -> fetchAndAdd(1).at(end.at(4))),
+                                violation(1, "not aligned", end -> fetchAndAdd(1).at(end.at(4))),
+                violation(1, "not aligned", _ -> fetchAndAdd(1).at(RemoteRegion.of(4, 0, 0x999))),
                 violation(
                         1,
                         "must carry 8 bytes",
@@ -355,12 +358,21 @@ class ResponderTest {
     }
 
     @Test
-    void aReceiveWithABadKeyIsAnOperationalError() {
+        void aWriteWithImmediateAndABadKeyIsALocalAccessErrorForItsReceive() {
+        var peer = end.script();
+        end.postReceive(8);
+        peer.inject(write().at(RemoteRegion.of(0, 0, 0x999)).with(Field.IMMEDIATE, 1).payload("x"));
+        peer.expect(nak(2).psn(0));
+        assertThat(end.completesWith(CompletionStatus.LOC_ACCESS_ERR).explain()).contains("rkey 0x999");
+    }
+
+    @Test
+    void aReceiveWithABadKeyIsAProtectionErrorHereAndAnOperationalErrorForThePeer() {
         var peer = end.script();
         end.postReceive(new ReceiveRequest().add(0, 8, 0x999));
         peer.inject(send().psn(0).payload("x"));
         peer.expect(nak(3).psn(0));
-        assertThat(end.completesWith(LOC_QP_OP_ERR).explain()).contains("lkey 0x999");
+        assertThat(end.completesWith(CompletionStatus.LOC_PROT_ERR).explain()).contains("lkey 0x999");
     }
 
     @ParameterizedTest

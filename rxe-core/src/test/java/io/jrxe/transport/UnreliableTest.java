@@ -2,6 +2,7 @@ package io.jrxe.transport;
 
 import static io.jrxe.sim.TracePacket.*;
 import static io.jrxe.verbs.CompletionStatus.*;
+import static io.jrxe.verbs.CompletionStatus.LOC_PROT_ERR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -145,7 +146,7 @@ class UnreliableTest {
 
         end.postReceive(new ReceiveRequest().add(0, 8, 0x999));
         peer.inject(send().payload("x"));
-        end.completes(LOC_QP_OP_ERR);
+        end.completes(LOC_PROT_ERR);
         assertThat(end.qp.state()).isEqualTo(QpState.ERR);
     }
 

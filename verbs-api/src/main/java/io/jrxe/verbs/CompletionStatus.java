@@ -28,7 +28,9 @@ public enum CompletionStatus {
     /** The peer did not acknowledge within the retries allowed. */
     RETRY_EXC_ERR(12, "transport retry counter exceeded"),
     /** The peer posted no receive within the RNR retries allowed. */
-    RNR_RETRY_EXC_ERR(13, "RNR retry counter exceeded");
+    RNR_RETRY_EXC_ERR(13, "RNR retry counter exceeded"),
+    /** The message for this receive had an rkey that was refused: a WRITE with immediate, or a SEND with invalidate. */
+    LOC_ACCESS_ERR(8, "local access error");
 
     private final int code;
     private final String description;

@@ -60,6 +60,15 @@ public class RxeEventChannel<E> implements EventChannel<E> {
         }
     }
 
+        /** The application is about to be given this event. */
+    protected void onRead(E event) {}
+
+    private E read() {
+        E event = events.removeFirst();
+        onRead(event);
+        return event;
+    }
+
     private boolean hasEvents() {
         checkOpen();
         return !events.isEmpty();
@@ -70,7 +79,7 @@ public class RxeEventChannel<E> implements EventChannel<E> {
         E event;
         runtime.enter();
         try {
-            event = hasEvents() ? events.removeFirst() : null;
+            event = hasEvents() ? read() : null;
         } finally {
             runtime.exit();
         }
@@ -84,7 +93,7 @@ public class RxeEventChannel<E> implements EventChannel<E> {
     public final @Nullable E poll(Duration timeout) {
         runtime.enter();
         try {
-            return notifier.await(hasEvents, timeout) ? events.removeFirst() : null;
+            return notifier.await(hasEvents, timeout) ? read() : null;
         } finally {
             runtime.exit();
         }

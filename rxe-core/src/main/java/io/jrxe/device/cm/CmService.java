@@ -4,13 +4,10 @@ import io.jrxe.host.Network;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.cm.CmId;
-import io.jrxe.verbs.cm.PortSpace;
-import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** What the CM IDs of one device share, and the CM ports that they hold. */
+/** What the CM IDs of one device share. */
 public final class CmService {
     // Linux's default range of ephemeral ports.
     private static final int FIRST_SOURCE_PORT = 32_768;
@@ -19,14 +16,15 @@ public final class CmService {
     private final Device device;
     private final DeviceRuntime runtime;
     private final Network network;
-    private final Set<Network.PortClaim> claims = ConcurrentHashMap.newKeySet();
+        private final CmPortBindings ports;
     private final Set<CmId> listeners = new LinkedHashSet<>();
     private int sourcePortIndex;
 
     public CmService(Device device, DeviceRuntime runtime, Network network) {
         this.device = device;
         this.runtime = runtime;
-        this.network = network;
+                this.network = network;
+        this.ports = new CmPortBindings(network);
         this.sourcePortIndex = runtime.engine().services().random().nextInt(SOURCE_PORTS);
     }
 
@@ -47,18 +45,8 @@ public final class CmService {
         return listeners;
     }
 
-    /** Called without the lock. */
-    Network.PortClaim claim(PortSpace space, InetSocketAddress local) {
-        Network.PortClaim claim = network.claimPort(space, local);
-        claims.add(claim);
-        return claim;
-    }
-
-    /** Called without the lock. */
-    void release(Network.PortClaim claim) {
-        if (claims.remove(claim)) {
-            claim.close();
-        }
+        CmPortBindings ports() {
+        return ports;
     }
 
     /** A port for a client that has not bound one. No packet is addressed to it, so it needs no claim. */
@@ -69,6 +57,6 @@ public final class CmService {
 
     /** Called without the lock, as the device closes. */
     public void releasePorts() {
-        claims.forEach(this::release);
+                ports.releaseAll();
     }
 }

@@ -25,6 +25,13 @@ public final class RxeCmChannel extends RxeEventChannel<CmEvent> implements CmCh
         return service.runtime().create("CM ID", () -> new RxeCmId(service, this, space, new CmIdOptions()));
     }
 
+        @Override
+    protected void onRead(CmEvent event) {
+        if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
+            ((RxeCmEvent) event).id().leaveBacklog();
+        }
+    }
+
     /** Removes and returns the waiting events of an ID, and the requests to it. Called under the lock. */
     List<RxeCmEvent> takeEventsOf(CmId id) {
         List<RxeCmEvent> taken = new ArrayList<>();

@@ -9,7 +9,6 @@ import io.jrxe.cm.CmIdOwner;
 import io.jrxe.cm.CmListener;
 import io.jrxe.cm.ConnectionManager;
 import io.jrxe.cm.QpControl;
-import io.jrxe.host.Network;
 import io.jrxe.host.ResolvedDestination;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.verbs.AddressVector;
@@ -54,7 +53,8 @@ final class RxeCmId implements CmId {
     private CmIdState state = CmIdState.NEW;
     private volatile @Nullable InetSocketAddress localAddress;
     private volatile @Nullable InetSocketAddress remoteAddress;
-    private Network.@Nullable PortClaim claim;
+        private CmPortBindings.@Nullable Binding binding;
+    private @Nullable CmListener ownListener;
     private @Nullable ResolvedDestination destination;
     private @Nullable CmExchange exchange;
     /** The listener whose request made this ID, until the CONNECT_REQUEST is reported. */
@@ -67,7 +67,7 @@ final class RxeCmId implements CmId {
         this.channel = channel;
         this.space = space;
         this.options = options;
-        this.qp = new CmIdQp(space);
+        this.qp = new CmIdQp(runtime.engine(), space);
         this.groups = new MulticastJoins(service.network());
         channel.addUser();
     }
@@ -86,17 +86,17 @@ final class RxeCmId implements CmId {
     public void bind(InetSocketAddress local) {
         Runnable check = () -> state.require(this, "bind", "Bind a new ID.", CmIdState.NEW);
         runtime.run(check);
-        Network.PortClaim claimed = service.claim(space, ResolvedDestination.resolved(local));
+                CmPortBindings.Binding bound = service.ports().bind(space, ResolvedDestination.resolved(local));
         try {
             runtime.run(() -> {
                 check.run();
-                claim = claimed;
-                localAddress = new InetSocketAddress(local.getAddress(), claimed.port());
+                                binding = bound;
+                localAddress = new InetSocketAddress(local.getAddress(), bound.service().port());
                 state = CmIdState.BOUND;
-                manager.expectListener(ServiceId.of(space, claimed.port()));
+                manager.expectListener(bound.service());
             });
         } catch (RuntimeException e) {
-            service.release(claimed);
+            bound.release();
             throw e;
         }
     }
@@ -108,15 +108,14 @@ final class RxeCmId implements CmId {
         }
         Runnable check = () -> state.require(this, "listen on", "Listen once, after bind.", CmIdState.BOUND);
         runtime.run(check);
-        Objects.requireNonNull(claim).listen();
+                InetSocketAddress local = Objects.requireNonNull(localAddress);
+        service.network().prepareListener(local.getAddress());
         runtime.run(() -> {
             check.run();
-            InetSocketAddress local = Objects.requireNonNull(localAddress);
-            Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
+                        Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
-            manager.listen(
-                    ServiceId.of(space, local.getPort()),
-                    new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor));
+                        ownListener = new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor);
+            manager.listen(ServiceId.of(space, local.getPort()), ownListener);
             state = CmIdState.LISTENING;
             service.listeners().add(this);
         });
@@ -147,7 +146,7 @@ final class RxeCmId implements CmId {
             stopListening();
             destination = found;
             localAddress =
-                    new InetSocketAddress(found.shownSource(), claim == null ? service.nextSourcePort() : claim.port());
+                    new InetSocketAddress(found.shownSource(), bound == null ? service.nextSourcePort() : bound.getPort());
             remoteAddress = found.remote();
             state = CmIdState.RESOLVED;
         });
@@ -347,8 +346,8 @@ final class RxeCmId implements CmId {
             return;
         }
         groups.leaveAll(qp.ifOpen());
-        if (claim != null) {
-            service.release(claim);
+                if (binding != null) {
+            binding.release();
         }
     }
 
@@ -375,9 +374,16 @@ final class RxeCmId implements CmId {
 
     private void stopListening() {
         service.listeners().remove(this);
-        if (claim != null) {
-            manager.stopListening(ServiceId.of(space, claim.port()));
+                if (binding != null && binding.isAlone()) {
+            manager.stopListening(binding.service());
+        } else if (binding != null && ownListener != null) {
+            manager.removeListener(binding.service(), ownListener);
         }
+    }
+
+    /** The application has read this ID's CONNECT_REQUEST (Linux: ucma_get_event). */
+    void leaveBacklog() {
+        Objects.requireNonNull(exchange).leaveBacklog();
     }
 
     /** Moves the QP to ERR, once its deferred posts and ACKs have left. */

@@ -100,10 +100,18 @@ public final class VirtualNetwork implements Network {
     }
 
     @Override
-    public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
-        if (isSpecific(local.getAddress())) {
-            open(local.getAddress());
+        public void bindAddress(InetAddress local) {
+        if (isSpecific(local)) {
+            open(local);
         }
+    }
+
+    @Override
+    public void prepareListener(InetAddress local) {}
+
+    @Override
+    public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
+        bindAddress(local.getAddress());
         Claim claim = new Claim(space, local.getPort() == 0 ? freePort(space) : local.getPort());
         if (!claims.add(claim)) {
             throw new VerbsException(
@@ -119,8 +127,7 @@ public final class VirtualNetwork implements Network {
                 return claim.port;
             }
 
-            @Override
-            public void listen() {}
+            
 
             @Override
             public void close() {

@@ -30,8 +30,9 @@ final class RequestPacketWriter {
      * {@code end}.
      */
     int write(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) throws MemoryFault {
-        if (position == wqe.first && (wqe.packets > 1 || wqe.isRdAtomic())) {
-            memory.check(wqe.sgList, wqe.isRdAtomic() ? AccessFlags.LOCAL_WRITE : AccessFlags.NONE);
+                // The buffer of a READ or an atomic is checked only when its response comes, as by rxe and by NICs.
+        if (position == wqe.first && wqe.packets > 1 && !wqe.isRdAtomic()) {
+            memory.checkReadable(wqe.sgList);
         }
         PacketWriter packet = wqe.isRdAtomic() ? rdAtomic(sink, wqe, position, end) : data(sink, wqe, position);
         packet.ackRequested(ackRequested);

@@ -128,16 +128,19 @@ public abstract class Requester {
     }
 
     /** Executes a bind or a local invalidation (rxe: rxe_do_local_ops). */
-    final void executeLocally(SendWqe wqe) {
+        final void executeLocally(SendWqe wqe) {
+        CompletionStatus onFault = CompletionStatus.MW_BIND_ERR;
         try {
             if (wqe.operation == Operation.BIND_WINDOW) {
                 memory.bind(wqe.key, wqe.access, wqe.sgList);
             } else {
+                                memory.checkNotBoundElsewhere(wqe.key);
+                onFault = CompletionStatus.LOC_QP_OP_ERR;
                 memory.invalidateLocally(wqe.key);
             }
             queue.advanceTo(queue.next());
         } catch (MemoryFault fault) {
-            wqe.fail(wqe.memoryFaultStatus(), fault.why());
+            wqe.fail(onFault, fault.why());
         }
         completeFinished();
     }
@@ -148,7 +151,7 @@ public abstract class Requester {
             diagnostics.onSent(packets.write(sink, wqe, position, end, ackRequested));
             return true;
         } catch (MemoryFault fault) {
-            wqe.fail(wqe.memoryFaultStatus(), fault.why());
+            wqe.fail(CompletionStatus.LOC_PROT_ERR, fault.why());
             completeFinished();
             return false;
         }

@@ -111,11 +111,5 @@ final class SendWqe {
         failure = cause;
     }
 
-    CompletionStatus memoryFaultStatus() {
-        return switch (operation) {
-            case BIND_WINDOW -> CompletionStatus.MW_BIND_ERR;
-            case LOCAL_INVALIDATE -> CompletionStatus.LOC_QP_OP_ERR;
-            default -> CompletionStatus.LOC_PROT_ERR;
-        };
-    }
+    
 }

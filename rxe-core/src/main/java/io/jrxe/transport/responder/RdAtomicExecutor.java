@@ -106,8 +106,10 @@ final class RdAtomicExecutor {
 
     private long atomic(Packet request, int access) throws RequestError, MemoryFault {
         long address = request.remoteAddress();
-        KeyedMemory target = memory.remote(request.remoteKey(), address, Long.BYTES, access);
-        if (!target.isAligned(address)) {
+                // A misaligned address is an invalid request, whatever its key is.
+        KeyedMemory target =
+                address % Long.BYTES == 0 ? memory.remote(request.remoteKey(), address, Long.BYTES, access) : null;
+        if (target == null || !target.isAligned(address)) {
             throw RequestError.invalid(
                     Cause.of("Its address 0x%x, or the memory behind it, is not aligned to 8 bytes.", address));
         }

@@ -72,7 +72,7 @@ public final class BoundPorts {
     }
 
     private Network.PortClaim claim(CmPorts claims, PortSpace space, int port) {
-        Network.PortClaim claim = claims.claim(space, port, () -> {});
+        Network.PortClaim claim = claims.claim(space, port);
         if (!isBound(ServiceId.of(space, claim.port()))) {
             return claim;
         }

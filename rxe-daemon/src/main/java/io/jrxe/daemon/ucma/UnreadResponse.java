@@ -2,7 +2,6 @@ package io.jrxe.daemon.ucma;
 
 import io.jrxe.cm.CmConnection;
 import io.jrxe.daemon.linux.Errno;
-import io.jrxe.daemon.stack.Stack;
 import io.jrxe.time.Timer;
 import io.jrxe.transport.Qp;
 import io.jrxe.verbs.AddressVector;
@@ -38,12 +37,11 @@ final class UnreadResponse {
 
     private void establish() {
         CmFileContext file = id.file;
-        Stack stack = file.stack;
-        Qp qp = stack.engine().pools().qps.find(qpNumber);
+                Qp qp = id.programsQp(qpNumber);
         if (qp == null
                 || qp.type() != QpType.RC
                 || qp.state() != QpState.INIT
-                || !file.client.owner().equals(stack.owners().ofQp(qpNumber))
+                
                 || !(id.exchange instanceof CmConnection connection)) {
             return;
         }

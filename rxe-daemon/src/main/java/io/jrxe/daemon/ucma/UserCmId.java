@@ -18,6 +18,7 @@ import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.stack.Device;
 import io.jrxe.engine.ManagedQp;
 import io.jrxe.observe.Cause;
+import io.jrxe.transport.Qp;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
@@ -41,11 +42,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     private static final int MAX_BACKLOG = 4096;
     private static final int DEFAULT_BACKLOG = 1024;
 
-    /**
-     * 655 ms (Linux: cm_init_qp_rtr_attr). Programs with a limited RNR retry count rely on it, and a server's QP takes
-     * its timer before the server has said what its count is.
-     */
-    private static final int RNR_TIMER_CODE = 0;
+    
 
     enum State {
         IDLE,
@@ -68,7 +65,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     @Nullable
     CmExchange exchange;
 
-    private final ManagedQp noQp = new ManagedQp();
+    private final ManagedQp noQp = new ManagedQp(this::programsQp);
 
     /** The listener whose request made this ID, until the request is reported. */
     private @Nullable UserCmId listener;
@@ -87,8 +84,15 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         this.file = file;
         this.space = space;
         this.options = options;
-        options.minRnrTimer(RNR_TIMER_CODE);
+        
         this.addresses = new CmAddresses(file.client.devices(), space);
+    }
+
+        /** The QP with this number, unless there is none or it is another program's. */
+    @Nullable
+    Qp programsQp(int wanted) {
+        Qp qp = file.stack.engine().pools().qps.find(wanted);
+        return qp != null && file.client.owner().equals(file.stack.owners().ofQp(wanted)) ? qp : null;
     }
 
     void require(State needed, String otherwise) {

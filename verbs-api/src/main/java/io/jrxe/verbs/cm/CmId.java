@@ -28,8 +28,8 @@ public interface CmId extends AutoCloseable {
     PortSpace portSpace();
 
     /**
-     * Binds to a local address, which may be the wildcard, and a port. Port 0 picks a free one.
-     *
+     * Binds to a local address, which may be the wildcard, and a port. Port 0 picks a free one. IDs of one
+     * device can share a port if each has a specific address of its own.
      * @throws VerbsException if the address is not local or the port is taken
      */
     void bind(InetSocketAddress local);
@@ -37,7 +37,7 @@ public interface CmId extends AutoCloseable {
     /**
      * Listens for connection requests. Call {@link #bind} first.
      *
-     * <p>While {@code backlog} requests are unanswered, further ones are dropped, and their senders retry. A backlog of
+     * <p>While {@code backlog} requests are unread, further ones are dropped, and their senders retry. A backlog of
      * 0 means 1,024, and the maximum is 4,096.
      */
     void listen(int backlog);
@@ -106,7 +106,10 @@ public interface CmId extends AutoCloseable {
      */
     CmId ackTimeout(int code);
 
-    /** Sets the queue pair's {@link QpAttributes#minRnrTimer(int)}. The default is 12, which is 0.64 ms. */
+        /**
+     * Sets the queue pair's {@link QpAttributes#minRnrTimer(int)}. The default is 12, which is 0.64 ms, if this side's
+     * {@link ConnectionParams#rnrRetryCount(int)} is 7. Otherwise it is 0, which is 655 ms.
+     */
     CmId minRnrTimer(int code);
 
     /**

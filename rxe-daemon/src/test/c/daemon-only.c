@@ -231,6 +231,20 @@ SCENARIO(a_client_that_reads_no_event_is_still_connected)
     check_data_flows(client->qp, server->qp);
 }
 
+static int rnr_timer_of(struct rdma_cm_id *id)
+{
+    struct ibv_qp_attr attributes;
+    CHECK(ibv_query_qp(id->qp, &attributes, IBV_QP_MIN_RNR_TIMER, &(struct ibv_qp_init_attr) {0}) == 0);
+    return attributes.min_rnr_timer;
+}
+
+SCENARIO(unlimited_rnr_retries_get_the_short_rnr_timer)
+{
+    struct connection connection = connect_through(new_listener());
+    CHECK_EQUAL(rnr_timer_of(connection.client), 12);
+    CHECK_EQUAL(rnr_timer_of(connection.server), 12);
+}
+
 /* ---- Advice ---- */
 
 /* Makes the ioctl of ibv_advise_mr, which the rxe provider of rdma-core 44 lacks. */

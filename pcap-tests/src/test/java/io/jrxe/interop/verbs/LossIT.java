@@ -13,6 +13,8 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -46,6 +48,33 @@ class LossIT extends VerbsTestBase {
         connect(QpType.RC);
         runMixedRequests();
 
+        assertThat(lab.packetsLost()).isPositive();
+    }
+
+        @Test
+    void eightQpsIntoOneDeviceAllFinish() {
+        int qps = 8;
+        int bytes = 256 << 10;
+        lab.impairWire(KernelLab.LOSS_PERCENT);
+        setup.memoryBytes = qps * bytes;
+        setup.ackTimeout = roles.client() == RdmaStack.KERNEL ? 14 : 16;
+        setup.requesterMtu = setup.responderMtu = Mtu.MTU_4096;
+        List<AdapterQp> senders = new ArrayList<>();
+        for (int i = 0; i < qps; i++) {
+            connect(QpType.RC);
+            senders.add(requester);
+        }
+        byte[] payload = requester.fill(0, qps * bytes, 1);
+
+        for (int i = 0; i < qps; i++) {
+            long offset = (long) i * bytes;
+            senders.get(i).post(new SendRequest().id(i).write(responder.at(offset)), offset, bytes);
+        }
+
+        assertThat(Stream.generate(() -> requester.completes(Operation.WRITE).id())
+                        .limit(qps))
+                .doesNotHaveDuplicates();
+        responder.assertContent(0, payload);
         assertThat(lab.packetsLost()).isPositive();
     }
 

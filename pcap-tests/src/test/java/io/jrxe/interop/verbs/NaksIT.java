@@ -160,6 +160,21 @@ class NaksIT extends VerbsTestBase {
 
         requester.post(new SendRequest(), 0, 100);
 
-        failsBothEndsWith(CompletionStatus.REM_OP_ERR);
+                failsBothEndsWith(CompletionStatus.REM_OP_ERR);
+        responder.completes(
+                roles.server() == RdmaStack.KERNEL ? CompletionStatus.LOC_QP_OP_ERR : CompletionStatus.LOC_PROT_ERR);
+    }
+
+    @Test
+    void anAtomicWithAWrongLocalKeyTakesEffectAndThenFails() {
+        connect(QpType.RC);
+        responder.setNumber(0, 40);
+
+        requester.post(new SendRequest()
+                .fetchAndAdd(responder.address(0), responder.key(), 2)
+                .add(requester.address(0), Long.BYTES, requester.adapter().localKey() ^ 1));
+
+        requester.completes(CompletionStatus.LOC_PROT_ERR);
+        assertThat(responder.number(0)).isEqualTo(42);
     }
 }

@@ -59,7 +59,7 @@ public abstract class CmConnection extends CmExchange {
     long transactionId;
     int timeoutCode;
     int retries;
-            /** The count that this side announces for the peer. Until it has, this is an assumption. */
+    /** The count that this side announces for the peer. Until it has, this is an assumption. */
     private int peersRnrRetryCount;
 
     private @Nullable NegotiatedParams negotiated;
@@ -76,8 +76,8 @@ public abstract class CmConnection extends CmExchange {
             State state) {
         super(services, device, mads, ids, addresses, options);
         this.state = state;
-                this.receivePsn = services.random().nextInt() & Psn.MASK;
-                this.peersRnrRetryCount = options.followsLinux() ? 0 : CmIdOptions.UNLIMITED_RNR_RETRIES;
+        this.receivePsn = services.random().nextInt() & Psn.MASK;
+        this.peersRnrRetryCount = options.followsLinux() ? 0 : CmIdOptions.UNLIMITED_RNR_RETRIES;
     }
 
     /** Completes the handshake after {@code CONNECT_RESPONSE}. */
@@ -331,8 +331,8 @@ public abstract class CmConnection extends CmExchange {
 
     final QpParams buildQpParams(ConnectionParams params, int responderResources, int initiatorDepth) {
         useQp(params);
-                localQpNumber = params.qpNumber();
-                int assumed = minRnrTimer();
+        localQpNumber = params.qpNumber();
+        int assumed = minRnrTimer();
         peersRnrRetryCount = params.rnrRetryCount();
         CmIdOwner owner = owner();
         if (owner != null) {
@@ -349,7 +349,7 @@ public abstract class CmConnection extends CmExchange {
                 params.usesSrq());
     }
 
-        private int minRnrTimer() {
+    private int minRnrTimer() {
         return options.minRnrTimerFor(peersRnrRetryCount);
     }
 

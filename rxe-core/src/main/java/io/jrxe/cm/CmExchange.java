@@ -187,7 +187,7 @@ public abstract class CmExchange {
         pending.awaitResponse();
     }
 
-        private final class Resender implements PendingMad.Listener {
+    private final class Resender implements PendingMad.Listener {
         private @Nullable SlowPeer slowPeer;
 
         @Override

@@ -13,7 +13,7 @@ public final class CmIdOptions {
 
     static final int DEFAULT_ACK_TIMEOUT = 17;
 
-        private static final int MAX_RETRIES = 15;
+    private static final int MAX_RETRIES = 15;
 
     static final int UNLIMITED_RNR_RETRIES = 7;
 
@@ -24,7 +24,7 @@ public final class CmIdOptions {
 
     private OptionalInt trafficClass = OptionalInt.empty();
     private OptionalInt ackTimeout = OptionalInt.empty();
-        private OptionalInt minRnrTimer = OptionalInt.empty();
+    private OptionalInt minRnrTimer = OptionalInt.empty();
     private int responseTimeout = DEFAULT_RESPONSE_TIMEOUT;
     private int retries = MAX_RETRIES;
 
@@ -93,7 +93,7 @@ public final class CmIdOptions {
     }
 
     public void minRnrTimer(int code) {
-                minRnrTimer = OptionalInt.of(atMost("The RNR timer code", code, TimeoutCode.MAX));
+        minRnrTimer = OptionalInt.of(atMost("The RNR timer code", code, TimeoutCode.MAX));
     }
 
     /** The long timer makes every late receive a visible stall, so it is used only where retries can run out. */

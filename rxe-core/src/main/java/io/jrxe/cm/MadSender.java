@@ -23,14 +23,14 @@ final class MadSender {
 
     final MadCounters counters = new MadCounters();
 
-        final DreqPacer dreqs;
+    final DreqPacer dreqs;
     final Function<Gid, SlowPeer> newSlowPeer;
 
     private final Map<Port, PortQueue> queues = new HashMap<>();
     private final EngineServices services;
     private int psn;
 
-        MadSender(EngineServices services, Function<Gid, SlowPeer> newSlowPeer) {
+    MadSender(EngineServices services, Function<Gid, SlowPeer> newSlowPeer) {
         this.newSlowPeer = newSlowPeer;
         this.services = services;
         this.dreqs = new DreqPacer(services.timers(), this::enqueue);

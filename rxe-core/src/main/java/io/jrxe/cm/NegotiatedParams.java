@@ -61,7 +61,7 @@ record NegotiatedParams(Req request, QpParams peer, int receivePsn, int responde
     }
 
     /** Linux: cm_init_qp_rtr_attr. */
-        QpAttributes toRtr(AddressVector route, int minRnrTimer) {
+    QpAttributes toRtr(AddressVector route, int minRnrTimer) {
         return new QpAttributes()
                 .state(QpState.RTR)
                 .addressVector(route)

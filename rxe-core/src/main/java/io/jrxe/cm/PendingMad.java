@@ -13,7 +13,7 @@ final class PendingMad {
         /** Sends the message again. This is retry number {@code attempt} of at most {@code retries}. */
         void onResend(CmMessage message, int attempt, int retries);
 
-                void onRetriesExhausted(Unanswered unanswered);
+        void onRetriesExhausted(Unanswered unanswered);
 
         /** Whether the peer is on this host, and has yet to read the message that was sent at this time. */
         boolean isUnreadSince(long sentAt);
@@ -47,7 +47,7 @@ final class PendingMad {
     private final long badIcrcsBefore;
     private final long sendErrorsBefore;
     private int sent;
-        private boolean acknowledged;
+    private boolean acknowledged;
     private boolean isExtended;
 
     PendingMad(EngineServices services, Listener listener, CmMessage message, int timeoutCode, int retries) {
@@ -64,12 +64,12 @@ final class PendingMad {
 
     /** Starts the timer, as the message has just been sent. */
     void awaitResponse() {
-                sent++;
+        sent++;
         isExtended = false;
         timer.armAfter(timeoutNanos);
     }
 
-        /** Waits longer, as an MRA asks. One MRA counts for each retry, so that a peer cannot keep us waiting for ever. */
+    /** Waits longer, as an MRA asks. One MRA counts for each retry, so that a peer cannot keep us waiting for ever. */
     void extend(int serviceTimeout) {
         if (!isExtended) {
             isExtended = true;
@@ -92,7 +92,7 @@ final class PendingMad {
                 services.counters().get(Counter.SEND_ERR) - sendErrorsBefore);
     }
 
-        private void onTimeout() {
+    private void onTimeout() {
         if (listener.isUnreadSince(firstSentAt)) {
             services.counters().count(Counter.SLOW_PEER_WAITS);
             timer.armAfter(timeoutNanos);

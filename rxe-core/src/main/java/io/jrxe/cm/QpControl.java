@@ -20,7 +20,7 @@ public interface QpControl {
     @Nullable
     Cause moveToRts(QpAttributes toRtr, QpAttributes toRts, Flow flow);
 
-        /**
+    /**
      * Corrects the RNR timer of a QP that the application has connected itself, if it still has the one that it was
      * given. A server does that before it says how many RNR retries its client has.
      */

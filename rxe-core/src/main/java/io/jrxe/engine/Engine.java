@@ -60,18 +60,12 @@ public final class Engine {
         RecoveryMode recovery = RecoveryMode.of(options.strict());
         long slowPeerNanos =
                 recovery.waitsForSlowPeers() ? options.slowPeerLimit().toNanos() : 0;
-                Function<Gid, SlowPeer> newSlowPeer = peer -> new SlowPeer(peers, peer, slowPeerNanos);
+        Function<Gid, SlowPeer> newSlowPeer = peer -> new SlowPeer(peers, peer, slowPeerNanos);
         this.services =
                 new EngineServices(timers, ports, new Counters(), incidents, new SplittableRandom(options.seed()));
         this.pools = new ObjectPools(services.random());
         this.transport = TransportContext.of(
-                services,
-                pools.keys,
-                recovery,
-                options.receiveBufferBytes(),
-                syncRunner,
-                peers,
-                                newSlowPeer);
+                services, pools.keys, recovery, options.receiveBufferBytes(), syncRunner, peers, newSlowPeer);
         this.cm = new ConnectionManager(services, device, newSlowPeer);
         this.icrc = new Icrc(options.acceptClearDontFragment());
     }

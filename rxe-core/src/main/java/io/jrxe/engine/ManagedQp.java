@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The QP that a CM ID has created, if any. The application may change or close it at any time. */
 public final class ManagedQp implements QpControl {
-        private final IntFunction<@Nullable Qp> applicationsQps;
+    private final IntFunction<@Nullable Qp> applicationsQps;
     private @Nullable Qp qp;
 
     /** {@code applicationsQps} finds a QP by its number, if it belongs to the ID's application. */
@@ -50,7 +50,7 @@ public final class ManagedQp implements QpControl {
         return null;
     }
 
-        @Override
+    @Override
     public void replaceRnrTimer(int qpNumber, int given, int correct) {
         Qp own = applicationsQps.apply(qpNumber);
         if (own != null

@@ -86,22 +86,19 @@ public final class CmPorts {
         private final int port;
         private final InetAddress address;
         private final @Nullable Socket socket;
-        
+
         private final AtomicBoolean closed = new AtomicBoolean();
 
         Claim(int port, InetAddress address, @Nullable Socket socket) {
             this.port = port;
             this.address = address;
             this.socket = socket;
-            
         }
 
         @Override
         public int port() {
             return port;
         }
-
-        
 
         @Override
         public void close() {

@@ -111,7 +111,7 @@ public final class HostNetwork implements Network {
         }
     }
 
-        @Override
+    @Override
     public void bindAddress(InetAddress local) {
         prepareToBind(local);
         tryOpenToBind(local);
@@ -139,7 +139,7 @@ public final class HostNetwork implements Network {
         }
     }
 
-        @Override
+    @Override
     public void prepareListener(InetAddress address) {
         if (!address.isAnyLocalAddress()) {
             if (!address.isLoopbackAddress() || !hasRendezvous) {

@@ -38,7 +38,7 @@ public interface Network extends LocalAddresses {
      * Takes a CM port for the whole host; 0 picks a free one. A specific address is opened, unless it is one through
      * which only this host can reach us.
      */
-        PortClaim claimPort(PortSpace space, InetSocketAddress local);
+    PortClaim claimPort(PortSpace space, InetSocketAddress local);
 
     /** Does for one more address of a claimed port what {@link #claimPort} did for the first. */
     void bindAddress(InetAddress local);
@@ -61,8 +61,6 @@ public interface Network extends LocalAddresses {
     /** A CM port that this device holds. */
     interface PortClaim extends AutoCloseable {
         int port();
-
-        
 
         /** Frees the port before it returns. */
         @Override

@@ -30,7 +30,7 @@ public final class Mw extends KeyedMemory {
         if (region == null) {
             throw fault("is not bound: it never was, or it has been invalidated");
         }
-                checkNotTiedToOtherThan(qp);
+        checkNotTiedToOtherThan(qp);
     }
 
     void checkNotTiedToOtherThan(int qp) throws MemoryFault {

@@ -22,7 +22,7 @@ public final class QpMemory {
     }
 
     /** Checks every SGE, so that a request with a bad one fails before any of it is sent. */
-        public void checkReadable(SgList list) throws MemoryFault {
+    public void checkReadable(SgList list) throws MemoryFault {
         for (int i = 0; i < list.size(); i++) {
             keys.local(pd, list.key(i), list.address(i), list.bytes(i), AccessFlags.NONE);
         }
@@ -93,7 +93,7 @@ public final class QpMemory {
 
     /** Executes a LOCAL_INVALIDATE (rxe: rxe_invalidate_mw). */
     public void invalidateLocally(int rkey) throws MemoryFault {
-                keys.windowToInvalidate(rkey).invalidate(pd);
+        keys.windowToInvalidate(rkey).invalidate(pd);
     }
 
     /** Throws if a LOCAL_INVALIDATE names a type 2 window that another QP has bound. */

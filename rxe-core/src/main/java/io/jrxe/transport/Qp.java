@@ -141,7 +141,7 @@ public final class Qp extends VerbsObject {
         firstPacketAction = action;
     }
 
-        public QpAttributes query() {
+    public QpAttributes query() {
         QpAttributes snapshot =
                 QpTransitions.apply(context.attributes(), new QpAttributes()).state(state());
         if (requester != null) {

@@ -45,7 +45,7 @@ final class CmFixture {
     /** The default CM response timeout. */
     static final Duration RESPONSE_TIMEOUT = Duration.ofNanos(4096L << 18);
 
-        static final Duration SLOW_PEER_LIMIT = Duration.ofSeconds(60);
+    static final Duration SLOW_PEER_LIMIT = Duration.ofSeconds(60);
 
     private final Timers timers = new Timers();
     private final List<Node> nodes = new ArrayList<>();
@@ -107,7 +107,7 @@ final class CmFixture {
         final List<Side> requests = new ArrayList<>();
         CmIdOptions options = new CmIdOptions();
         Mtu mtu = Mtu.MTU_4096;
-                PeerSockets peerSockets = PeerSockets.UNKNOWN;
+        PeerSockets peerSockets = PeerSockets.UNKNOWN;
         int lastQpNumber;
 
         private final TxQueue txQueue = new TxQueue(PacketBuffer.wrap(new byte[1 << 16]), 64);
@@ -119,7 +119,7 @@ final class CmFixture {
             lastQpNumber = 0x100 * (index + 1);
             var services = new EngineServices(
                     timers, new PortTable(() -> port), counters, incidents::add, new SplittableRandom(index));
-                        manager = new ConnectionManager(
+            manager = new ConnectionManager(
                     services,
                     new LocalDevice(index + 1, 128, () -> List.of(gid), _ -> mtu),
                     peer -> new SlowPeer(peerSockets, peer, SLOW_PEER_LIMIT.toNanos()));
@@ -254,7 +254,7 @@ final class CmFixture {
             return null;
         }
 
-                @Override
+        @Override
         public void replaceRnrTimer(int qpNumber, int given, int correct) {}
 
         @Override

@@ -114,7 +114,7 @@ class HandshakeTest extends Timeline {
     }
 
     @Test
-        void aRequestThatThePeerHasNotReadSpendsNoRetryUntilTheLimit() {
+    void aRequestThatThePeerHasNotReadSpendsNoRetryUntilTheLimit() {
         client.peerSockets = new PeerSockets() {
             @Override
             public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {

@@ -49,7 +49,7 @@ class HostNetworkTest {
     @OnBothLinks
     void devicesTakeLoopbackAddressesOfTheirOwnAndNoOthers(LinkKind link) {
         LinkFixture a = fixtures.open(link);
-                a.network.claimPort(PortSpace.TCP, loopback(7471));
+        a.network.claimPort(PortSpace.TCP, loopback(7471));
         a.network.prepareListener(loopback(7471).getAddress());
 
         assertThat(a.network.gids())
@@ -202,7 +202,7 @@ class HostNetworkTest {
         SocketLink link = fixtures.open(LinkKind.NETTY).link;
         Settings settings = Settings.builder().port(fixtures.udpPort).buildIsolated();
         var network = new HostNetwork(link, settings, 1, _ -> {}, false);
-                network.claimPort(PortSpace.TCP, loopback(7471));
+        network.claimPort(PortSpace.TCP, loopback(7471));
         network.prepareListener(loopback(7471).getAddress());
 
         assertThat(network.gids()).containsExactly(Gid.of(HostAddresses.LOOPBACK));

@@ -227,7 +227,7 @@ class MemoryTest {
         end.postReceive(8);
         peer.inject(send().with(Field.INVALIDATE_KEY, end.region.remoteKey()));
         peer.expect(nak(2));
-                assertThat(end.completesWith(CompletionStatus.LOC_ACCESS_ERR).explain()).contains("names a region");
+        assertThat(end.completesWith(CompletionStatus.LOC_ACCESS_ERR).explain()).contains("names a region");
     }
 
     @Test

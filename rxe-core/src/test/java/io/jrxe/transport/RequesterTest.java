@@ -484,7 +484,7 @@ class RequesterTest {
     }
 
     @Test
-        void anAtomicWithNowhereToPutItsResultTakesEffectAndThenFails() {
+    void anAtomicWithNowhereToPutItsResultTakesEffectAndThenFails() {
         var peer = end.script();
         end.post(new SendRequest()
                 .fetchAndAdd(0, 1, 1)

@@ -247,7 +247,7 @@ class ResponderTest {
                         "1024 of the WRITE remain",
                         end -> write().first().at(end.at(0)).payload(FULL)),
                 violation(1, "at most 2147483648", end -> read().at(end.at(0)).dmaLength((1L << 31) + 1)),
-                                violation(1, "not aligned", end -> fetchAndAdd(1).at(end.at(4))),
+                violation(1, "not aligned", end -> fetchAndAdd(1).at(end.at(4))),
                 violation(1, "not aligned", _ -> fetchAndAdd(1).at(RemoteRegion.of(4, 0, 0x999))),
                 violation(
                         1,
@@ -358,10 +358,12 @@ class ResponderTest {
     }
 
     @Test
-        void aWriteWithImmediateAndABadKeyIsALocalAccessErrorForItsReceive() {
+    void aWriteWithImmediateAndABadKeyIsALocalAccessErrorForItsReceive() {
         var peer = end.script();
         end.postReceive(8);
-        peer.inject(write().at(RemoteRegion.of(0, 0, 0x999)).with(Field.IMMEDIATE, 1).payload("x"));
+        peer.inject(write().at(RemoteRegion.of(0, 0, 0x999))
+                .with(Field.IMMEDIATE, 1)
+                .payload("x"));
         peer.expect(nak(2).psn(0));
         assertThat(end.completesWith(CompletionStatus.LOC_ACCESS_ERR).explain()).contains("rkey 0x999");
     }

@@ -51,7 +51,7 @@ class LossIT extends VerbsTestBase {
         assertThat(lab.packetsLost()).isPositive();
     }
 
-        @Test
+    @Test
     void eightQpsIntoOneDeviceAllFinish() {
         int qps = 8;
         int bytes = 256 << 10;

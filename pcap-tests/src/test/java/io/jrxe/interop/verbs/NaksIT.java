@@ -160,7 +160,7 @@ class NaksIT extends VerbsTestBase {
 
         requester.post(new SendRequest(), 0, 100);
 
-                failsBothEndsWith(CompletionStatus.REM_OP_ERR);
+        failsBothEndsWith(CompletionStatus.REM_OP_ERR);
         responder.completes(
                 roles.server() == RdmaStack.KERNEL ? CompletionStatus.LOC_QP_OP_ERR : CompletionStatus.LOC_PROT_ERR);
     }

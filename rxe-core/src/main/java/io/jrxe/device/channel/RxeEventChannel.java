@@ -60,7 +60,7 @@ public class RxeEventChannel<E> implements EventChannel<E> {
         }
     }
 
-        /** The application is about to be given this event. */
+    /** The application is about to be given this event. */
     protected void onRead(E event) {}
 
     private E read() {

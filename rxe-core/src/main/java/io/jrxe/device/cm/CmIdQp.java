@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** The QP of a CM ID: the application's handle, and the {@link QpControl} for the CM. Guarded by the device's lock. */
 final class CmIdQp {
     private final PortSpace space;
-        private final ManagedQp control;
+    private final ManagedQp control;
     private @Nullable QueuePair qp;
 
-        CmIdQp(Engine engine, PortSpace space) {
+    CmIdQp(Engine engine, PortSpace space) {
         this.control = new ManagedQp(engine.pools().qps::find);
         this.space = space;
     }

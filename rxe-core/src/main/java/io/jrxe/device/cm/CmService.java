@@ -16,14 +16,14 @@ public final class CmService {
     private final Device device;
     private final DeviceRuntime runtime;
     private final Network network;
-        private final CmPortBindings ports;
+    private final CmPortBindings ports;
     private final Set<CmId> listeners = new LinkedHashSet<>();
     private int sourcePortIndex;
 
     public CmService(Device device, DeviceRuntime runtime, Network network) {
         this.device = device;
         this.runtime = runtime;
-                this.network = network;
+        this.network = network;
         this.ports = new CmPortBindings(network);
         this.sourcePortIndex = runtime.engine().services().random().nextInt(SOURCE_PORTS);
     }
@@ -45,7 +45,7 @@ public final class CmService {
         return listeners;
     }
 
-        CmPortBindings ports() {
+    CmPortBindings ports() {
         return ports;
     }
 
@@ -57,6 +57,6 @@ public final class CmService {
 
     /** Called without the lock, as the device closes. */
     public void releasePorts() {
-                ports.releaseAll();
+        ports.releaseAll();
     }
 }

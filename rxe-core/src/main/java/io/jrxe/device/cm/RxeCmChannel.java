@@ -25,7 +25,7 @@ public final class RxeCmChannel extends RxeEventChannel<CmEvent> implements CmCh
         return service.runtime().create("CM ID", () -> new RxeCmId(service, this, space, new CmIdOptions()));
     }
 
-        @Override
+    @Override
     protected void onRead(CmEvent event) {
         if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
             ((RxeCmEvent) event).id().leaveBacklog();

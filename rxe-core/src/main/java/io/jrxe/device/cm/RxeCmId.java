@@ -53,7 +53,7 @@ final class RxeCmId implements CmId {
     private CmIdState state = CmIdState.NEW;
     private volatile @Nullable InetSocketAddress localAddress;
     private volatile @Nullable InetSocketAddress remoteAddress;
-        private CmPortBindings.@Nullable Binding binding;
+    private CmPortBindings.@Nullable Binding binding;
     private @Nullable CmListener ownListener;
     private @Nullable ResolvedDestination destination;
     private @Nullable CmExchange exchange;
@@ -86,12 +86,13 @@ final class RxeCmId implements CmId {
     public void bind(InetSocketAddress local) {
         Runnable check = () -> state.require(this, "bind", "Bind a new ID.", CmIdState.NEW);
         runtime.run(check);
-                CmPortBindings.Binding bound = service.ports().bind(space, ResolvedDestination.resolved(local));
+        CmPortBindings.Binding bound = service.ports().bind(space, ResolvedDestination.resolved(local));
         try {
             runtime.run(() -> {
                 check.run();
-                                binding = bound;
-                localAddress = new InetSocketAddress(local.getAddress(), bound.service().port());
+                binding = bound;
+                localAddress = new InetSocketAddress(
+                        local.getAddress(), bound.service().port());
                 state = CmIdState.BOUND;
                 manager.expectListener(bound.service());
             });
@@ -108,13 +109,13 @@ final class RxeCmId implements CmId {
         }
         Runnable check = () -> state.require(this, "listen on", "Listen once, after bind.", CmIdState.BOUND);
         runtime.run(check);
-                InetSocketAddress local = Objects.requireNonNull(localAddress);
+        InetSocketAddress local = Objects.requireNonNull(localAddress);
         service.network().prepareListener(local.getAddress());
         runtime.run(() -> {
             check.run();
-                        Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
+            Gid address = local.getAddress().isAnyLocalAddress() ? null : Gid.of(local.getAddress());
             int room = backlog == 0 ? DEFAULT_BACKLOG : Math.min(backlog, MAX_BACKLOG);
-                        ownListener = new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor);
+            ownListener = new CmListener(CmListener.Scope.of(address), room, options, this::createIdFor);
             manager.listen(ServiceId.of(space, local.getPort()), ownListener);
             state = CmIdState.LISTENING;
             service.listeners().add(this);
@@ -145,8 +146,8 @@ final class RxeCmId implements CmId {
             check.run();
             stopListening();
             destination = found;
-            localAddress =
-                    new InetSocketAddress(found.shownSource(), bound == null ? service.nextSourcePort() : bound.getPort());
+            localAddress = new InetSocketAddress(
+                    found.shownSource(), bound == null ? service.nextSourcePort() : bound.getPort());
             remoteAddress = found.remote();
             state = CmIdState.RESOLVED;
         });
@@ -346,7 +347,7 @@ final class RxeCmId implements CmId {
             return;
         }
         groups.leaveAll(qp.ifOpen());
-                if (binding != null) {
+        if (binding != null) {
             binding.release();
         }
     }
@@ -374,7 +375,7 @@ final class RxeCmId implements CmId {
 
     private void stopListening() {
         service.listeners().remove(this);
-                if (binding != null && binding.isAlone()) {
+        if (binding != null && binding.isAlone()) {
             manager.stopListening(binding.service());
         } else if (binding != null && ownListener != null) {
             manager.removeListener(binding.service(), ownListener);

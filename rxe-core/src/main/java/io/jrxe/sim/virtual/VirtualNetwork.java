@@ -100,7 +100,7 @@ public final class VirtualNetwork implements Network {
     }
 
     @Override
-        public void bindAddress(InetAddress local) {
+    public void bindAddress(InetAddress local) {
         if (isSpecific(local)) {
             open(local);
         }
@@ -126,8 +126,6 @@ public final class VirtualNetwork implements Network {
             public int port() {
                 return claim.port;
             }
-
-            
 
             @Override
             public void close() {

@@ -30,7 +30,7 @@ final class RequestPacketWriter {
      * {@code end}.
      */
     int write(PacketSink sink, SendWqe wqe, long position, long end, boolean ackRequested) throws MemoryFault {
-                // The buffer of a READ or an atomic is checked only when its response comes, as by rxe and by NICs.
+        // The buffer of a READ or an atomic is checked only when its response comes, as by rxe and by NICs.
         if (position == wqe.first && wqe.packets > 1 && !wqe.isRdAtomic()) {
             memory.checkReadable(wqe.sgList);
         }

@@ -128,13 +128,13 @@ public abstract class Requester {
     }
 
     /** Executes a bind or a local invalidation (rxe: rxe_do_local_ops). */
-        final void executeLocally(SendWqe wqe) {
+    final void executeLocally(SendWqe wqe) {
         CompletionStatus onFault = CompletionStatus.MW_BIND_ERR;
         try {
             if (wqe.operation == Operation.BIND_WINDOW) {
                 memory.bind(wqe.key, wqe.access, wqe.sgList);
             } else {
-                                memory.checkNotBoundElsewhere(wqe.key);
+                memory.checkNotBoundElsewhere(wqe.key);
                 onFault = CompletionStatus.LOC_QP_OP_ERR;
                 memory.invalidateLocally(wqe.key);
             }

@@ -110,6 +110,4 @@ final class SendWqe {
         failureStatus = status;
         failure = cause;
     }
-
-    
 }

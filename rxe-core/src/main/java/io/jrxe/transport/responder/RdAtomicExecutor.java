@@ -106,7 +106,7 @@ final class RdAtomicExecutor {
 
     private long atomic(Packet request, int access) throws RequestError, MemoryFault {
         long address = request.remoteAddress();
-                // A misaligned address is an invalid request, whatever its key is.
+        // A misaligned address is an invalid request, whatever its key is.
         KeyedMemory target =
                 address % Long.BYTES == 0 ? memory.remote(request.remoteKey(), address, Long.BYTES, access) : null;
         if (target == null || !target.isAligned(address)) {

@@ -19,7 +19,7 @@ final class RequestError extends Exception {
      */
     enum Kind {
         INVALID_REQUEST(Syndrome.NAK_INVALID_REQUEST, CompletionStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_REQ_ERR),
-                ACCESS(Syndrome.NAK_ACCESS, CompletionStatus.LOC_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR),
+        ACCESS(Syndrome.NAK_ACCESS, CompletionStatus.LOC_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR),
         RECEIVE_TOO_SMALL(Syndrome.NAK_INVALID_REQUEST, CompletionStatus.LOC_LEN_ERR, AsyncEvent.Type.QP_REQ_ERR),
         RECEIVE_UNUSABLE(Syndrome.NAK_OPERATION, CompletionStatus.LOC_PROT_ERR, AsyncEvent.Type.QP_FATAL);
 

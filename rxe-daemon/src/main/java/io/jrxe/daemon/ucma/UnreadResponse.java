@@ -37,11 +37,10 @@ final class UnreadResponse {
 
     private void establish() {
         CmFileContext file = id.file;
-                Qp qp = id.programsQp(qpNumber);
+        Qp qp = id.programsQp(qpNumber);
         if (qp == null
                 || qp.type() != QpType.RC
                 || qp.state() != QpState.INIT
-                
                 || !(id.exchange instanceof CmConnection connection)) {
             return;
         }

@@ -42,8 +42,6 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     private static final int MAX_BACKLOG = 4096;
     private static final int DEFAULT_BACKLOG = 1024;
 
-    
-
     enum State {
         IDLE,
         ADDRESS_RESOLVED,
@@ -84,11 +82,11 @@ final class UserCmId extends EventSubject implements CmIdOwner {
         this.file = file;
         this.space = space;
         this.options = options;
-        
+
         this.addresses = new CmAddresses(file.client.devices(), space);
     }
 
-        /** The QP with this number, unless there is none or it is another program's. */
+    /** The QP with this number, unless there is none or it is another program's. */
     @Nullable
     Qp programsQp(int wanted) {
         Qp qp = file.stack.engine().pools().qps.find(wanted);

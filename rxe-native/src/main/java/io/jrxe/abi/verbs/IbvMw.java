@@ -37,8 +37,8 @@ public final class IbvMw extends IbvObject {
 
     /** Makes the request a bind of this window, from a {@code struct ibv_mw_bind_info}. */
     void bind(SendRequest request, int newKey, long info) {
-                int key = (window.remoteKey() & ~0xFF) | (newKey & 0xFF);
-        request.bindWindow(window, key,  IbvAccessFlags.of(Ibv.MwBindInfo.MW_ACCESS_FLAGS.get(info)));
+        int key = (window.remoteKey() & ~0xFF) | (newKey & 0xFF);
+        request.bindWindow(window, key, IbvAccessFlags.of(Ibv.MwBindInfo.MW_ACCESS_FLAGS.get(info)));
         long length = Ibv.MwBindInfo.LENGTH.get(info);
         if (length != 0) {
             MemoryRegion region = IbvMr.at(Ibv.MwBindInfo.MR.get(info)).region;

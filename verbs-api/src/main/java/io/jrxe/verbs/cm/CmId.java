@@ -106,7 +106,7 @@ public interface CmId extends AutoCloseable {
      */
     CmId ackTimeout(int code);
 
-        /**
+    /**
      * Sets the queue pair's {@link QpAttributes#minRnrTimer(int)}. The default is 12, which is 0.64 ms, if this side's
      * {@link ConnectionParams#rnrRetryCount(int)} is 7. Otherwise it is 0, which is 655 ms.
      */

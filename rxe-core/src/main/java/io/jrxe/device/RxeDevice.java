@@ -181,6 +181,11 @@ public final class RxeDevice implements Device {
         return runtime.inspect(context.pools()::size);
     }
 
+    /** Gives the next QP this number if it is free, so that a simulated restart can reuse QP numbers. */
+    public void numberNextQp(int number) {
+        runtime.run(() -> context.pools().qps.skipTo(number));
+    }
+
     @Override
     public long nanoTime() {
         return config.link().nanoTime();

@@ -66,6 +66,11 @@ public final class Pool<E extends VerbsObject> {
         return object;
     }
 
+    /** Moves the cycle on, so that this number is the next to be tried. */
+    public void skipTo(int number) {
+        numbersTried += Math.floorMod(number - lowest - startOffset - numbersTried, numbers);
+    }
+
     /** The object with this number, or null if there is none or it is destroyed. */
     @SuppressWarnings("unchecked") // Only create() fills the table.
     public @Nullable E find(int number) {

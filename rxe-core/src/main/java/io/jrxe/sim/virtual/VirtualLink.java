@@ -39,6 +39,8 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     private @Nullable Progress progress;
     private boolean callerDriven;
     private boolean watchesSocket = true;
+    private boolean crashed;
+    private long iterationNanos = STEP_NANOS;
     private long socketBytes;
     private long overflows;
     private long nextRunAt = Timers.NEVER;
@@ -69,6 +71,16 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         busyUntil = Math.max(busyUntil, clock.now() + nanos);
         nextRunAt = Timers.NEVER;
         wake();
+    }
+
+    /** Makes each iteration take this long from now on, as on a core that is shared with other work. */
+    public void slowDown(long nanos) {
+        iterationNanos = nanos;
+    }
+
+    /** Lets no more packets leave, so that closing the device tells its peers nothing, as when a process is killed. */
+    public void crash() {
+        crashed = true;
     }
 
     @Override
@@ -176,7 +188,9 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     private void sendOldest(TxQueue txQueue) {
         Datagram datagram = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
         byte[] bytes = datagram.buffer().copyOfRange(datagram.start(), datagram.length());
-        wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
+        if (!crashed) {
+            wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
+        }
         txQueue.sent(1);
     }
 
@@ -209,7 +223,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
 
     private void runOnce() {
         nextRunAt = Timers.NEVER;
-        busyUntil = clock.now() + STEP_NANOS;
+        busyUntil = clock.now() + iterationNanos;
         // If a callback throws, the program sees that and the device carries on.
         Progress device = Objects.requireNonNull(progress);
         long deadline = clock.now();

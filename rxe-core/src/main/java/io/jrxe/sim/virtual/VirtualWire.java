@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,11 @@ public final class VirtualWire implements PeerSockets {
     private final VirtualClock clock;
     private final Map<Gid, Node> owners = new HashMap<>();
     private final List<Node> nodes = new ArrayList<>();
+    private final Map<Node, Long> identities = new HashMap<>();
     private final Set<List<Node>> partitions = new HashSet<>();
     private @Nullable PcapWriter capture;
     private long partitionedPackets;
+    private long lastIdentity;
     private boolean hasEnded;
 
     /** A device or a scripted peer on the wire. */
@@ -80,7 +83,7 @@ public final class VirtualWire implements PeerSockets {
         for (Gid peer : peers) {
             Node node = owners.get(peer);
             if (node != null) {
-                sockets.put(peer, new Socket(0, node.unreadBytes()));
+                sockets.put(peer, new Socket(Objects.requireNonNull(identities.get(node)), node.unreadBytes()));
             }
         }
         return sockets;
@@ -100,11 +103,13 @@ public final class VirtualWire implements PeerSockets {
         }
         addresses.forEach(address -> owners.put(address, node));
         nodes.add(node);
+        identities.put(node, ++lastIdentity);
     }
 
     public void detach(Node node) {
         owners.values().removeIf(node::equals);
         nodes.remove(node);
+        identities.remove(node);
     }
 
     public void partition(Node a, Node b) {

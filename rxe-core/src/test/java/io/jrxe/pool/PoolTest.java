@@ -67,6 +67,14 @@ class PoolTest {
     }
 
     @Test
+    void theCycleSkipsToAnyNumber() {
+        for (int number : new int[] {143, 16, 90, 89}) {
+            pool.skipTo(number);
+            assertThat(pool.add(new Thing()).number()).isEqualTo(number);
+        }
+    }
+
+    @Test
     void eachNumberFindsItsOwnObjectThroughGrowthAndChurn() {
         var random = new SplittableRandom(1);
         List<Thing> live = new ArrayList<>();

@@ -108,6 +108,22 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
+    void aRepairThatIsLostIsSentAgainAfterOneProbe() {
+        var peer = afterOneRoundTrip(_ -> {});
+        end.postWrite(20 * QpEnd.MTU);
+        peer.inject(sequenceNak().psn(1));
+        QpEnd.heard(peer);
+        peer.inject(sequenceNak().psn(2));
+        IntStream.range(2, 6).forEach(psn -> peer.expect(write().middle().psn(psn)));
+
+        peer.expect(write().middle().psn(2), Duration.ofMillis(1));
+        peer.expect(write().last().psn(19));
+        peer.inject(sequenceNak().psn(3));
+        IntStream.range(3, 7).forEach(psn -> peer.expect(write().middle().psn(psn)));
+        assertThat(end.counter("probes")).isEqualTo(1);
+    }
+
+    @Test
     void aPeerThatKeptNothingIsSentEverythingAgainFromThenOn() {
         var peer = end.script();
         end.postWrite(80 * QpEnd.MTU);

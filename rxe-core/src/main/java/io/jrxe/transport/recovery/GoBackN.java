@@ -18,6 +18,9 @@ final class GoBackN implements RetransmitPolicy {
     }
 
     @Override
+    public void onProbe(long oldest) {}
+
+    @Override
     public void onRewind() {}
 
     @Override

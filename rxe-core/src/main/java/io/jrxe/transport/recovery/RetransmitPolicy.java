@@ -27,6 +27,9 @@ public interface RetransmitPolicy {
     /** An ACK has covered all before {@code acknowledged}. */
     Retransmit onAck(long acknowledged);
 
+    /** A probe resends the oldest packet. */
+    void onProbe(long oldest);
+
     /** The requester has gone back to its oldest packet, for whatever reason. */
     void onRewind();
 

@@ -56,6 +56,15 @@ final class SelectiveRepeat implements RetransmitPolicy {
         return Retransmit.GO_BACK_N;
     }
 
+    /** The rest of a repair that needs a probe is taken to be lost, so the next NAK starts another. */
+    @Override
+    public void onProbe(long oldest) {
+        if (isRepairing(oldest)) {
+            repairEnd = oldest + 1;
+            repairPackets = 1;
+        }
+    }
+
     @Override
     public void onRewind() {
         repairEnd = NO_POSITION;

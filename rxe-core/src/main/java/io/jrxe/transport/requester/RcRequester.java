@@ -506,6 +506,7 @@ public final class RcRequester extends Requester {
             // The RTT sample is not cancelled. Otherwise a path that has slowed down would be probed for ever.
             diagnostics.count(Counter.PROBES);
             probedAt = queue.acknowledged();
+            retransmitPolicy.onProbe(probedAt);
             resendUntil(queue.acknowledged() + 1);
             resendTail = queue.next() - 1;
             probeTimer.armAfter(Objects.requireNonNull(probe).onProbeSent(ackTimeoutNanos()));

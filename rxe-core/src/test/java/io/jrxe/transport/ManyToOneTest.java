@@ -1,5 +1,7 @@
 package io.jrxe.transport;
 
+import static io.jrxe.sim.TracePacket.read;
+import static io.jrxe.sim.TracePacket.readResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.sim.DeviceSpec;
@@ -88,6 +90,22 @@ class ManyToOneTest {
         reader.post(new SendRequest().read(live.at(0)).add(reader.region, 0, MESSAGE_BYTES));
 
         reader.cq.take(Duration.ofMillis(150)).orThrow();
+    }
+
+    @Test
+    void aReadIsRetriedWhileSilentPeersHoldAllTheRoomForResponses() {
+        QpEnd reader = newEnd();
+        var live = reader.script(each -> each.ackTimeout(8).retryCount(1));
+        reader.postRead(2 * QpEnd.MTU);
+        live.expect(read().psn(0));
+        for (int i = 0; i < 100; i++) {
+            QueuePair toDead = reader.pd.createQp(new QpSpec(QpType.RC, reader.device.createCq(1)));
+            simulation.addPeer(reader.device).connect(toDead, each -> each.ackTimeout(20));
+            toDead.postSend(new SendRequest().read(QpEnd.FAR).add(reader.region, 0, 2 * QpEnd.MTU));
+        }
+
+        live.inject(readResponse().last().psn(1).payload(new byte[QpEnd.MTU]));
+        live.expect(read().psn(0), Duration.ofNanos(100_000));
     }
 
     @Test

@@ -225,7 +225,7 @@ public final class RcRequester extends Requester {
             boolean startsRetry = queue.next() == queue.acknowledged() && queue.next() < queue.highest();
             if (!credit.tryBurst(
                             queue.truesizeUnsent(), queue.truesizeSent() - queue.truesizeAcknowledged(), startsRetry)
-                    || (wqe.isRdAtomic() && !takeRoomForResponses(wqe))) {
+                    || (wqe.isRdAtomic() && !takeRoomForResponses(wqe, startsRetry))) {
                 return false;
             }
             if (sendNext(sink, wqe)) {
@@ -236,11 +236,11 @@ public final class RcRequester extends Requester {
     }
 
     /** A QP that has stalled takes none, so that a dead peer holds up no other. */
-    private boolean takeRoomForResponses(SendWqe wqe) {
+    private boolean takeRoomForResponses(SendWqe wqe, boolean urgent) {
         long truesize = (queue.packetEnd(wqe, queue.next()) - queue.next()) * wqe.packetTruesize;
         if (releasedTruesize == 0) {
             readCredit.setInFlight(queue.responsesInFlight());
-            if (!readCredit.tryBurst(truesize, 0, /* urgent= */ false)) {
+            if (!readCredit.tryBurst(truesize, 0, urgent)) {
                 return false;
             }
             readCredit.spend(truesize);

@@ -64,7 +64,7 @@ public record UdpPortOwner(InetAddress address, String who) {
         Map<Gid, PeerSockets.Socket> sockets = new HashMap<>();
         for (Row row : rowsOn(udpPort)) {
             if (addresses.contains(Gid.of(row.address))) {
-                sockets.put(Gid.of(row.address), new PeerSockets.Socket(row.inode, row.unreadBytes));
+                sockets.put(Gid.of(row.address), new PeerSockets.Socket(row.inode, row.unreadBytes, row.drops));
             }
         }
         return sockets;
@@ -77,7 +77,7 @@ public record UdpPortOwner(InetAddress address, String who) {
         return addressBySocket;
     }
 
-    private record Row(InetAddress address, long inode, long unreadBytes) {}
+    private record Row(InetAddress address, long inode, long unreadBytes, long drops) {}
 
     private static List<Row> rowsOn(int udpPort) {
         List<Row> rows = new ArrayList<>();
@@ -89,7 +89,8 @@ public record UdpPortOwner(InetAddress address, String who) {
                     rows.add(new Row(
                             parse(columns[1].replace(portSuffix, "")),
                             Long.parseLong(columns[9]),
-                            Long.parseLong(columns[4].substring(columns[4].indexOf(':') + 1), 16)));
+                            Long.parseLong(columns[4].substring(columns[4].indexOf(':') + 1), 16),
+                            columns.length > 12 ? Long.parseLong(columns[12]) : 0));
                 }
             }
         }

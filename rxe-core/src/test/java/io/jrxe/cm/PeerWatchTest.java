@@ -25,8 +25,8 @@ class PeerWatchTest extends Timeline {
 
     @BeforeEach
     void watch() {
-        sockets.put(client.gid, new PeerSockets.Socket(1, 0));
-        sockets.put(server.gid, new PeerSockets.Socket(2, 0));
+        sockets.put(client.gid, new PeerSockets.Socket(1, 0, 0));
+        sockets.put(server.gid, new PeerSockets.Socket(2, 0, 0));
         client.manager.watchPeers(new PeerSockets() {
             @Override
             public boolean isVacant(Gid peer) {
@@ -59,7 +59,7 @@ class PeerWatchTest extends Timeline {
     void aSuccessorOnTheAddressIsAskedAndEndsOnlyWhatItNeverHad() {
         establish();
         fixture.advance(SECOND);
-        sockets.put(server.gid, new PeerSockets.Socket(3, 0));
+        sockets.put(server.gid, new PeerSockets.Socket(3, 0, 0));
         fixture.advance(SECOND);
         CmFixture.Sent question = client.emits(RTU);
 

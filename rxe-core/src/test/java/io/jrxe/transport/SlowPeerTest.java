@@ -8,6 +8,7 @@ import io.jrxe.sim.DeviceSpec;
 import io.jrxe.sim.Simulation;
 import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.transport.path.PeerSockets;
+import io.jrxe.transport.path.PeerSockets.Socket;
 import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Gid;
@@ -19,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -86,19 +88,32 @@ class SlowPeerTest {
 
     @Test
     void aQueueThatShrinksIsBeingRead() {
-        var unread = new ArrayDeque<>(List.of(900L, 900L, 800L, 850L, 0L));
+        assertThat(excuses(LongStream.of(900, 900, 800, 850, 0).mapToObj(unread -> new Socket(1, unread, 0))))
+                .containsExactly(true, true, false, true, false);
+    }
+
+    @Test
+    void aQueueThatOverflowsMayHaveLostOurPackets() {
+        assertThat(excuses(Stream.of(
+                        new Socket(1, 900, 5), new Socket(1, 800, 6), new Socket(1, 700, 6), new Socket(1, 0, 7))))
+                .containsExactly(true, true, false, false);
+    }
+
+    /** Whether each of a row of timeouts, a second apart, is excused when the peer's socket looks like this. */
+    private List<Boolean> excuses(Stream<Socket> sockets) {
+        var looks = new ArrayDeque<>(sockets.toList());
         Gid address = peer.device.gids().getFirst();
         var slowPeer = new SlowPeer(
                 new PeerSockets() {
                     @Override
                     public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
-                        return Map.of(address, new Socket(1, unread.remove()));
+                        return Map.of(address, looks.remove());
                     }
                 },
                 address,
                 Long.MAX_VALUE);
-
-        assertThat(LongStream.rangeClosed(1, 5).mapToObj(second -> slowPeer.excusesTimeout(second * 1_000_000_000, 0)))
-                .containsExactly(true, true, false, true, false);
+        return LongStream.rangeClosed(1, looks.size())
+                .mapToObj(second -> slowPeer.excusesTimeout(second * 1_000_000_000, 0))
+                .toList();
     }
 }

@@ -89,6 +89,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         return socketBytes;
     }
 
+    @Override
     public long overflows() {
         return overflows;
     }

@@ -43,6 +43,11 @@ public final class VirtualWire implements PeerSockets {
         default long unreadBytes() {
             return 0;
         }
+
+        /** How many datagrams have found the socket full. */
+        default long overflows() {
+            return 0;
+        }
     }
 
     /** A datagram in flight, with its ICRC. Its receivers share the buffer, and only read it. */
@@ -83,7 +88,9 @@ public final class VirtualWire implements PeerSockets {
         for (Gid peer : peers) {
             Node node = owners.get(peer);
             if (node != null) {
-                sockets.put(peer, new Socket(Objects.requireNonNull(identities.get(node)), node.unreadBytes()));
+                sockets.put(
+                        peer,
+                        new Socket(Objects.requireNonNull(identities.get(node)), node.unreadBytes(), node.overflows()));
             }
         }
         return sockets;

@@ -12,8 +12,9 @@ public interface PeerSockets {
      * The socket that holds an address.
      *
      * @param identity tells it from an earlier or a later one on that address
+     * @param overflows how many datagrams it has dropped so far
      */
-    record Socket(long identity, long unreadBytes) {}
+    record Socket(long identity, long unreadBytes, long overflows) {}
 
     /** Whether it is certain, right now, that no device has this address. It is also asked without the lock. */
     default boolean isVacant(Gid peer) {

@@ -4,8 +4,8 @@ import io.jrxe.verbs.Gid;
 import java.util.List;
 
 /**
- * Tells a peer on this host that has stopped reading its socket, as at a breakpoint, from one that our packets do not
- * reach or that drops them. Only the first leaves them queued.
+ * Tells a peer on this host that has stopped reading its socket, as at a breakpoint, or that cannot keep up with its
+ * senders, from one that our packets do not reach or that drops them. Only the first two leave packets queued.
  */
 public final class SlowPeer {
     /** Many QPs time out together, and share one look at the socket. */
@@ -17,6 +17,7 @@ public final class SlowPeer {
     private long nextLookAt;
     private long lookedAt = -1;
     private long unreadBytes;
+    private long overflows;
     private boolean isStalled;
 
     public SlowPeer(PeerSockets sockets, Gid peer, long limitNanos) {
@@ -33,9 +34,11 @@ public final class SlowPeer {
         if (now >= nextLookAt) {
             PeerSockets.Socket socket = sockets.socketsOf(List.of(peer)).get(peer);
             long unread = socket == null ? 0 : socket.unreadBytes();
-            // A queue that has shrunk is being read, however busy its reader is with others.
-            isStalled = unread > 0 && (lookedAt < silentSince || unread >= unreadBytes);
+            long overflowed = socket == null ? 0 : socket.overflows();
+            // A queue that has shrunk is being read, so our packets have had their turn unless some did not fit.
+            isStalled = unread > 0 && (lookedAt < silentSince || unread >= unreadBytes || overflowed > overflows);
             unreadBytes = unread;
+            overflows = overflowed;
             lookedAt = now;
             nextLookAt = now + LOOK_INTERVAL_NANOS;
         }

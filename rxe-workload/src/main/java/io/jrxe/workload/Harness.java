@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -100,8 +101,25 @@ final class Harness implements AutoCloseable {
         return true;
     }
 
+    /** Handles what comes until the condition holds, or nothing has come for the timeout. */
+    void runUntil(BooleanSupplier condition, Duration timeout) {
+        boolean isActive = true;
+        while (isActive && !condition.getAsBoolean()) {
+            isActive = step(timeout.toNanos());
+        }
+    }
+
+    /** Lets the packets and timers that remain take effect. */
+    void runUntilIdle() {
+        Check.that(simulation.advanceUntilIdle(Duration.ofMinutes(10)), "The devices never fall silent.");
+        runReadyHandlers();
+    }
+
     /** A caller-driven host often polls in a loop, and then stops without notice. */
     private boolean busyPollsSomeHost() {
+        if (hosts.isEmpty()) {
+            return false;
+        }
         SimulatedHost host = random.pick(hosts);
         if (!host.isCallerDriven() || random.oneIn(3)) {
             return false;

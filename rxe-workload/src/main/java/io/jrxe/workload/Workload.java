@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one seed: connection handshakes, then traffic on every transport, then a teardown in random order. In half of
- * the seeds, an {@link ApiFuzzer} misuses the same devices during one of the first two phases.
+ * the seeds, an {@link ApiFuzzer} misuses the same devices during one of the first two phases. A quarter of the
+ * seeds run a {@link Scenario} instead, unless a fault plan is given.
  */
 public final class Workload {
     private Workload() {}
@@ -25,6 +26,11 @@ public final class Workload {
         try (Harness harness = new Harness(seed, plan)) {
             if (capture != null) {
                 harness.simulation.capture(capture);
+            }
+            Scenario scenario = plan == null ? Scenario.of(seed) : null;
+            if (scenario != null) {
+                scenario.run(harness);
+                return harness.coverage();
             }
             try (ApiFuzzer fuzzer = new ApiFuzzer(harness)) {
                 runPhases(harness, fuzzer);

@@ -85,6 +85,22 @@ class WorkloadPropertiesTest {
         }
     }
 
+    @Example
+    @Tag("slow")
+    void theScenariosReachEveryKindOfOverload() {
+        Set<String> reached = new HashSet<>();
+        for (int seed = 1; seed <= 2000; seed++) {
+            if (Scenario.of(seed) != null) {
+                reached.addAll(Workload.run(seed, null, null).keySet());
+            }
+        }
+        assertReached(reached, "scenario", "many_to_one slow_receiver pause crash");
+        assertReached(reached, "fan_in", "write send read several_qps_each 64_to_256_peers slow_hub overflowed");
+        assertReached(reached, "receiver", "late one_at_a_time sent_rnr_naks");
+        assertReached(reached, "pause", "of_hub of_peer beyond_all_retries");
+        assertReached(reached, "crash", "failed_connection restart_during_retries reused_qp_number");
+    }
+
     private static void assertReached(Set<String> reached, String group, String items) {
         assertThat(reached)
                 .containsAll(Stream.of(items.toLowerCase(Locale.ROOT).split("\\s+"))

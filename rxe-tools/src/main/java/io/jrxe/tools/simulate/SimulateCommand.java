@@ -19,8 +19,9 @@ import picocli.CommandLine.Option;
         footer = {
             "",
             "A seed decides the devices, connections, requests and faults of one run on a virtual network, and a model"
-                    + " checks every completion and byte. Half of the seeds also make wrong and oddly timed API calls,"
-                    + " from which only the caller may suffer. The exit status is 1 if a check fails.",
+                    + " checks every completion and byte. Many seeds also make wrong and oddly timed API calls,"
+                    + " from which only the caller may suffer. A quarter of the seeds overload, pause or crash devices"
+                    + " instead. The exit status is 1 if a check fails.",
             "",
             "Examples:",
             "  jrxe simulate --runs 1000",

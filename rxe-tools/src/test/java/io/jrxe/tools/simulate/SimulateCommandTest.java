@@ -24,6 +24,7 @@ class SimulateCommandTest {
 
         assertThat(run.status()).as(run.err()).isZero();
         assertThat(run.out()).contains("Seeds 5 to 24 passed", "RC requests", "fetch_and_add", "fuzz calls", "dropped");
+        assertThat(run.out()).contains("scenarios", "many to one");
     }
 
     @Test

@@ -76,6 +76,18 @@ SCENARIO(the_request_and_not_the_listener_decides_the_path)
     CHECK_EQUAL(attributes_of(connection.server).timeout, 16); /* with the client's ACK delay, which is 15 */
 }
 
+SCENARIO(the_path_is_fixed_when_the_route_is_resolved)
+{
+    struct rdma_cm_id *listener = new_listener(), *client = new_client(rdma_get_src_port(listener));
+    set_byte_option(client, RDMA_OPTION_ID_TOS, 104);
+    set_byte_option(client, RDMA_OPTION_ID_ACK_TIMEOUT, 20);
+    struct connection connection = establish(listener, client);
+
+    CHECK_EQUAL(attributes_of(client).ah_attr.grh.traffic_class, 0);
+    CHECK_EQUAL(attributes_of(client).timeout, 20);
+    CHECK_EQUAL(attributes_of(connection.server).timeout, 17);
+}
+
 SCENARIO(only_a_connection_has_an_ack_timeout)
 {
     struct rdma_cm_id *id = new_id(new_channel(), RDMA_PS_UDP);

@@ -71,7 +71,7 @@ final class ActiveConnection extends CmConnection {
 
     /** Linux adds its own ACK delay, and rounds the sum to a power of two (Linux: cm_ack_timeout). */
     private int peerAckTimeout() {
-        int code = options.ackTimeout().orElse(CmIdOptions.DEFAULT_ACK_TIMEOUT);
+        int code = options.pathAckTimeout();
         return options.followsLinux() ? Math.max(code, ACK_DELAY) + (Math.abs(code - ACK_DELAY) <= 1 ? 1 : 0) : code;
     }
 

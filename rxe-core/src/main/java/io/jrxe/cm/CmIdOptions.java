@@ -11,7 +11,7 @@ public final class CmIdOptions {
     /** The timeout code for about one second. */
     private static final int DEFAULT_RESPONSE_TIMEOUT = 18;
 
-    static final int DEFAULT_ACK_TIMEOUT = 17;
+    private static final int DEFAULT_ACK_TIMEOUT = 17;
 
     private static final int MAX_RETRIES = 15;
 
@@ -32,6 +32,9 @@ public final class CmIdOptions {
 
     private final boolean followsLinux;
     private boolean flowControl;
+
+    /** Present once the path is fixed. */
+    private OptionalInt pathAckTimeout = OptionalInt.empty();
 
     public CmIdOptions() {
         this(Flow.NO_OWNER, /* followsLinux= */ false);
@@ -57,7 +60,9 @@ public final class CmIdOptions {
     CmIdOptions copy() {
         CmIdOptions copy = new CmIdOptions(flowOwner, followsLinux);
         // On Linux a request's path decides these, and not its listener.
-        if (!followsLinux) {
+        if (followsLinux) {
+            copy.fixPath();
+        } else {
             copy.trafficClass = trafficClass;
             copy.ackTimeout = ackTimeout;
         }
@@ -77,7 +82,22 @@ public final class CmIdOptions {
     }
 
     public void trafficClass(int value) {
-        trafficClass = OptionalInt.of(atMost("A traffic class", value, 255));
+        atMost("A traffic class", value, 255);
+        if (pathAckTimeout.isEmpty()) {
+            trafficClass = OptionalInt.of(value);
+        }
+    }
+
+    /**
+     * From now on a new traffic class has no effect, and a new ACK timeout affects only this side's QP (Linux:
+     * cma_resolve_iboe_route).
+     */
+    public void fixPath() {
+        pathAckTimeout = OptionalInt.of(pathAckTimeout());
+    }
+
+    int pathAckTimeout() {
+        return pathAckTimeout.orElse(ackTimeout.orElse(DEFAULT_ACK_TIMEOUT));
     }
 
     public OptionalInt trafficClass() {

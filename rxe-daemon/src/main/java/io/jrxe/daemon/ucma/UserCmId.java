@@ -193,6 +193,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     void resolveRoute() {
         require(State.ADDRESS_RESOLVED, "Resolve its route once, after its address.");
         state = State.ROUTE_RESOLVED;
+        options.fixPath();
         file.report(UserCmEvent.plain(this, RdmaCm.Event.ROUTE_RESOLVED, 0, () -> "ROUTE_RESOLVED"));
     }
 

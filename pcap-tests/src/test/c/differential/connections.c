@@ -8,9 +8,13 @@ static struct cm_id listener, client, server, second_client, second_server;
 static enum rdma_port_space space;
 static in_port_t port;
 
-static bool is_at(const struct cm_id *end, const char *stage)
+/*
+ * Whether its REQ or REP is unanswered. Linux goes on resending that after a reject, which a failed accept implies, and
+ * rdma_destroy_id then waits a minute.
+ */
+static bool awaits_peer(const struct cm_id *end)
 {
-    return strcmp(end->stage, stage) == 0;
+    return strcmp(end->stage, "connecting") == 0 || strcmp(end->stage, "accepted") == 0;
 }
 
 /* Makes a call that is probably wrong at this stage. librdmacm itself crashes on some if the ID has no device. */
@@ -29,13 +33,12 @@ static bool stray_call(struct cm_id *end)
     case 4:
         return !has_device || !call_connect(end);
     case 5:
-        /* Even a failed accept may have rejected the peer. */
-        if (has_device)
-            call_accept(end);
-        return !has_device;
+        if (!has_device || awaits_peer(end))
+            return true;
+        call_accept(end);
+        return false; /* Even a failed accept may have rejected the peer. */
     case 6:
-        /* Linux goes on resending a REQ or REP after this, and rdma_destroy_id waits a minute for that to end. */
-        return is_at(end, "connecting") || is_at(end, "accepted") || !call_reject(end);
+        return awaits_peer(end) || !call_reject(end);
     case 7:
         if (has_device)
             call_disconnect(end);

@@ -11,9 +11,17 @@ enum { STEPS = 14, LONGEST_LIST = 17, REQUEST = 100, WINDOW_OFFSET = 512, WINDOW
     X(lkey_of_other_pd) \
     X(lkey_without_rights) \
     X(past_local_region) \
-    X(bad_rkey) X(rkey_of_other_pd) X(rkey_without_rights) X(past_remote_region) X(misaligned) X(short_atomic) \
-        X(no_receive) X(short_receive) X(receive_with_bad_key) X(receive_without_rights) X(too_many_entries) \
-            X(foreign_opcode) X(bad_qkey) X(bad_qpn) X(above_mtu) X(cannot_be_inline)
+    X(bad_rkey) \
+    X(rkey_of_other_pd) \
+    X(rkey_without_rights) \
+    X(past_remote_region) \
+    X(misaligned) \
+    X(short_atomic) \
+    X(no_receive) \
+    X(short_receive) \
+    X(receive_with_bad_key) \
+    X(receive_without_rights) \
+    X(too_many_entries) X(foreign_opcode) X(bad_qkey) X(bad_qpn) X(above_mtu) X(cannot_be_inline)
 #define AS_CONSTANT(name) fault_##name,
 #define AS_TEXT(name) #name,
 

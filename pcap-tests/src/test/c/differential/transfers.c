@@ -248,7 +248,7 @@ static void transfer(void)
     settle(&pair.requester, needs_marker ? MARKER : REQUEST, needs_marker);
 }
 
-/* After a move to or from SQD, rxe may do nothing until the next doorbell. Even a refused request rings that. */
+/* After a move from SQD, rxe may do nothing until the next doorbell. Even a refused request rings that. */
 static void ring_doorbell(void)
 {
     struct ibv_sge entries[LONGEST_LIST] = {0};
@@ -276,7 +276,6 @@ static void post_list_while_drained(void)
                                   .wr.rdma = {(uintptr_t) pair.memory->target + below(PAGE), pair.mrs[USUAL]->rkey}};
     }
     step("post_send RC WRITE in SQD count=%d", count);
-    ring_doorbell();
     AWAIT(!is_draining(pair.requester.qp) && has_async_event(IBV_EVENT_SQ_DRAINED));
     int taken = result(ibv_post_send(pair.requester.qp, list, &refused)) ? count : (int) (refused - list);
     printf(" taken=%d before=%08x", taken, checksum(pair.memory->target, AREA));
@@ -366,13 +365,14 @@ void run_transfers(void)
     open_pair();
     is_bound[0] = is_bound[1] = false;
     bool uses_windows = pair.type != IBV_QPT_UD && state_of(pair.responder.qp) == IBV_QPS_RTS && one_in(2);
+    /* This comes first, because rxe sometimes never finishes draining a QP that has been used. */
+    if (pair.type == IBV_QPT_RC && one_in(5))
+        post_list_while_drained();
     for (int i = 0; i < STEPS && !pair.has_failed; i++) {
         if (one_in(4))
             change_queue();
         if (uses_windows && one_in(4))
             use_window();
-        else if (pair.type == IBV_QPT_RC && one_in(30))
-            post_list_while_drained();
         else
             transfer();
     }

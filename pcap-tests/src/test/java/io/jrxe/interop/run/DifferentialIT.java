@@ -45,7 +45,7 @@ class DifferentialIT extends RunTestBase {
             int count = Math.min(SEEDS_PER_RUN, SEEDS - done);
             TestProgram onLinux = generate(Placement.KERNEL, first, count);
             TestProgram onDaemon = generate(Placement.JRXE, first, count);
-            comparison.add(first, count, onLinux.succeeds(), onDaemon.succeeds());
+            comparison.add(first, count, traceOf(onLinux), traceOf(onDaemon));
         }
 
         System.out.println(comparison.summary());
@@ -83,6 +83,12 @@ class DifferentialIT extends RunTestBase {
                 side,
                 "env TEST_ADDRESS=%s TEST_GID=%d %s/differential %d %d"
                         .formatted(side.address(), gidIndex(side), side.directory(), firstSeed, count));
+    }
+
+    /** A run that gave up differs from the other at that step, which says more than its exit status. */
+    private static String traceOf(TestProgram run) {
+        int status = run.awaitExit();
+        return status == 0 ? run.output() : "%s\n%s ended with status %d".formatted(run.output(), run, status);
     }
 
     private static String describe(TraceComparison.Mismatch mismatch) {

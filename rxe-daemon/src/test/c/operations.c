@@ -78,7 +78,7 @@ SCENARIO(ud_carries_every_size_with_immediates_and_inline)
 
 SCENARIO(a_datagram_says_how_to_answer_it)
 {
-    enum { IP_HEADER = 20, TOS = 104 };
+    enum { IP_HEADER = 20, TOS = 104, PACKET_TYPE_IPV4 = 2 };
     struct ibv_ah_attr path;
     connect_pair(.type = IBV_QPT_UD);
     path = path_to(requester.peer.gid);
@@ -91,6 +91,7 @@ SCENARIO(a_datagram_says_how_to_answer_it)
     struct ibv_wc received = next_success(responder.cq);
     CHECK(received.src_qp == requester.qp->qp_num && (received.wc_flags & IBV_WC_GRH));
     CHECK(responder.buffer[IP_HEADER] == 0x45 && responder.buffer[IP_HEADER + 1] == TOS);
+    CHECK_EQUAL(received.sl, linux_or_daemon(0, PACKET_TYPE_IPV4));
     CHECK(responder.ah = ibv_create_ah_from_wc(responder.pd, &received, (struct ibv_grh *) responder.buffer, PORT));
     send_pattern(&responder, &requester, 100, 1);
 }

@@ -24,6 +24,7 @@ public final class Cqe implements WorkCompletion {
     private boolean hasImmediate;
     private boolean hasInvalidatedKey;
     private boolean hasGrh;
+    private boolean cameOverIpv4;
     private boolean solicited;
 
     /** Resets this to a successful completion with no optional fields. */
@@ -35,7 +36,7 @@ public final class Cqe implements WorkCompletion {
         status = CompletionStatus.SUCCESS;
         cause = null;
         sourceQpNumber = immediate = invalidatedKey = 0;
-        hasImmediate = hasInvalidatedKey = hasGrh = solicited = false;
+        hasImmediate = hasInvalidatedKey = hasGrh = cameOverIpv4 = solicited = false;
         return this;
     }
 
@@ -59,6 +60,11 @@ public final class Cqe implements WorkCompletion {
         return this;
     }
 
+    public Cqe withIpVersion(boolean isIpv4) {
+        cameOverIpv4 = isIpv4;
+        return this;
+    }
+
     public Cqe copyFrom(Cqe other) {
         of(other.qpNumber, other.id, other.operation, other.length);
         status = other.status;
@@ -69,6 +75,7 @@ public final class Cqe implements WorkCompletion {
         hasImmediate = other.hasImmediate;
         hasInvalidatedKey = other.hasInvalidatedKey;
         hasGrh = other.hasGrh;
+        cameOverIpv4 = other.cameOverIpv4;
         solicited = other.solicited;
         return this;
     }
@@ -131,6 +138,11 @@ public final class Cqe implements WorkCompletion {
     @Override
     public boolean hasGrh() {
         return hasGrh;
+    }
+
+    /** Whether the GRH holds an IPv4 header. It means nothing without {@link #hasGrh}. */
+    public boolean cameOverIpv4() {
+        return cameOverIpv4;
     }
 
     @Override

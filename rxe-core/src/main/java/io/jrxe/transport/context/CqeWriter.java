@@ -42,6 +42,14 @@ public final class CqeWriter {
                         .withLastPacket(last, context.attributes().destinationQp()));
     }
 
+    public void receivedDatagram(long id, long bytes, Packet packet, boolean isIpv4) {
+        offer(
+                receiveCq,
+                cqe.of(context.number(), id, Operation.RECEIVE, bytes)
+                        .withLastPacket(packet, 0)
+                        .withIpVersion(isIpv4));
+    }
+
     public void failSend(long id, Operation operation, CompletionStatus status, Cause cause) {
         onSendRetired.run();
         offer(sendCq, cqe.of(context.number(), id, operation, 0).failed(status, cause));

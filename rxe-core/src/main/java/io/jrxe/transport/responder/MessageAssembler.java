@@ -94,13 +94,15 @@ final class MessageAssembler {
         }
         inProgress = opcode.endsMessage() ? null : opcode.kind();
         if (usesReceive && opcode.endsMessage()) {
-            complete(packet, isSend ? Operation.RECEIVE : Operation.RECEIVE_WRITE_IMMEDIATE);
+            retireReceive();
+            completions.received(
+                    receive.id, isSend ? Operation.RECEIVE : Operation.RECEIVE_WRITE_IMMEDIATE, received, packet);
         }
         return true;
     }
 
     /** Places a UD packet after its GRH. It returns what {@link #accept} does. */
-    boolean acceptDatagram(Packet packet, MemorySegment grh) throws RequestError {
+    boolean acceptDatagram(Packet packet, MemorySegment grh, boolean isIpv4) throws RequestError {
         if (!claimReceive()) {
             return false;
         }
@@ -108,7 +110,8 @@ final class MessageAssembler {
         checkRoomFor(Grh.BYTES + packet.payloadBytes());
         append(grh, 0, Grh.BYTES);
         append(packet.memory(), packet.payloadOffset(), packet.payloadBytes());
-        complete(packet, Operation.RECEIVE);
+        retireReceive();
+        completions.receivedDatagram(receive.id, received, packet, isIpv4);
         return true;
     }
 
@@ -193,10 +196,9 @@ final class MessageAssembler {
         }
     }
 
-    private void complete(Packet last, Operation operation) {
+    private void retireReceive() {
         holdsReceive = false;
         diagnostics.count(Counter.RDMA_RECVS);
-        completions.received(receive.id, operation, received, last);
     }
 
     /** Completes the receive in use with an error, and returns whether there was one. */

@@ -54,7 +54,8 @@ public final class UnreliableResponder extends Responder {
 
         grh.memory().fill((byte) 0);
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
-        lackedReceive = !assembler.acceptDatagram(request, grh.memory());
+        lackedReceive = !assembler.acceptDatagram(
+                request, grh.memory(), datagram.source().isIpv4());
         if (lackedReceive) {
             diagnostics.count(Counter.DROP_NO_RECEIVE);
             return false;

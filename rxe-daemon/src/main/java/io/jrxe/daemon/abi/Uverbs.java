@@ -278,6 +278,7 @@ public final class Uverbs {
         public static final Field QP_NUM = new Field("qp_num", 28, 4);
         public static final Field SRC_QP = new Field("src_qp", 32, 4);
         public static final Field WC_FLAGS = new Field("wc_flags", 36, 4);
+        public static final Field SL = new Field("sl", 44, 1);
         public static final Field PORT_NUM = new Field("port_num", 46, 1);
     }
 

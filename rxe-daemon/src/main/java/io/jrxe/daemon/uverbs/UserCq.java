@@ -19,6 +19,9 @@ final class UserCq extends UserObject implements Cq.Store {
         FOR_ANY
     }
 
+    private static final int PACKET_TYPE_IPV6 = 1;
+    private static final int PACKET_TYPE_IPV4 = 2;
+
     final Cq cq;
     final @Nullable CompletionChannel channel;
     SharedRing ring;
@@ -90,7 +93,19 @@ final class UserCq extends UserObject implements Cq.Store {
                 (completion.hasGrh() ? Ibv.IBV_WC_GRH : 0)
                         | (completion.hasImmediate() ? Ibv.IBV_WC_WITH_IMM : 0)
                         | (completion.hasInvalidatedKey() ? Ibv.IBV_WC_WITH_INV : 0));
+        Uverbs.Wc.SL.put(ring, at, packetTypeOf(completion));
         Uverbs.Wc.PORT_NUM.put(ring, at, AddressVectors.PORT);
+    }
+
+    /**
+     * RoCEv2 has a UD completion say which IP version its GRH holds, and Mellanox NICs say it in {@code sl}. rxe leaves
+     * that 0, so a program that relies on it takes an IPv4 header for an IPv6 one.
+     */
+    private static int packetTypeOf(Cqe completion) {
+        if (!completion.hasGrh()) {
+            return 0;
+        }
+        return completion.cameOverIpv4() ? PACKET_TYPE_IPV4 : PACKET_TYPE_IPV6;
     }
 
     private static int opcodeOf(Operation operation) {

@@ -83,6 +83,29 @@ static void write_out_of_bounds(void)
     puts(ibv_wc_status_str(write_pattern(&requester, target_in(responder.mr, responder.mr->length), 8, 1)));
 }
 
+/* ---- Address vectors ---- */
+
+static struct ibv_ah_attr path_to_first_word(void)
+{
+    union ibv_gid gid;
+    CHECK(inet_pton(AF_INET6, first, gid.raw) == 1);
+    return path_to(gid);
+}
+
+static void create_address_handle(void)
+{
+    struct ibv_ah_attr path = path_to_first_word();
+    answer_with_errno(ibv_create_ah(open_endpoint().pd, &path) ? 0 : errno);
+}
+
+static void connect_queue_pair(void)
+{
+    struct ibv_qp_attr attributes = {
+        .qp_state = IBV_QPS_RTR, .path_mtu = IBV_MTU_256, .dest_qp_num = 2, .ah_attr = path_to_first_word()};
+    int mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+    answer_with_errno(ibv_modify_qp(open_endpoint(.type = IBV_QPT_UC).qp, &attributes, mask));
+}
+
 /* ---- A connection through librdmacm, with room for one message each way ---- */
 
 static void prepare(struct rdma_cm_id *id)
@@ -194,6 +217,8 @@ static const struct {
     {"exchange ROUNDS", exchange_repeatedly},
     {"write", write_impatiently},
     {"write-out-of-bounds", write_out_of_bounds},
+    {"ah GID", create_address_handle},
+    {"rtr GID", connect_queue_pair},
     {"listen HOST", start_listening},
     {"connect HOST PORT", request_connection},
     {"accept", accept_connection},

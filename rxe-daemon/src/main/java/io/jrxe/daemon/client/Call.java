@@ -120,12 +120,16 @@ public final class Call {
         }
     }
 
-    /** Prints the cause even if the process has no log, because no change to the program would cure this failure. */
+    /** Gives a process its one line even if it has no log. It is for what no change to the program would cure. */
+    public void explain(String causeAndRemedy) {
+        if (client.isFirstExplanation()) {
+            reply.say("jrxe: " + causeAndRemedy);
+        }
+    }
+
     public void explainIfAddressIsTaken(VerbsException failure) {
-        if (failure.reason() == VerbsException.Reason.ADDRESS_IN_USE
-                && !client.tracesCalls()
-                && client.isFirstExplanation()) {
-            reply.say("jrxe: " + failure.getMessage());
+        if (failure.reason() == VerbsException.Reason.ADDRESS_IN_USE && !client.tracesCalls()) {
+            explain(String.valueOf(failure.getMessage()));
         }
     }
 }

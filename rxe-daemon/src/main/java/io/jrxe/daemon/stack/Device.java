@@ -26,6 +26,7 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -193,16 +194,37 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     }
 
     private void checkPair(Gid source, Gid destination) {
-        if (source.isIpv4() == destination.isIpv4()
-                && source.address().isLoopbackAddress()
-                && !destination.isMulticast()
-                && !HostAddresses.isLocal(destination.address())) {
-            throw new VerbsException(
-                    VerbsException.Reason.UNREACHABLE,
-                    "GID %s cannot reach %s: a loopback address reaches only this host. Use `jrxe run -i INTERFACE`."
-                            .formatted(source, destination));
+        if (leavesHostFromLoopback(source, destination)) {
+            throw new VerbsException(VerbsException.Reason.UNREACHABLE, loopbackSourceAdvice(source, destination));
         }
         network.checkPair(source, destination);
+    }
+
+    /** The line for a program whose address vector joins two hosts through a loopback GID, at either end. */
+    public final Optional<String> loopbackAdvice(AddressVector vector) {
+        GidSlots.Entry source = table.get(vector.sourceGidIndex().orElseThrow());
+        Gid destination = vector.destination();
+        if (source != null && leavesHostFromLoopback(source.gid(), destination)) {
+            return Optional.of(loopbackSourceAdvice(source.gid(), destination));
+        }
+        if (stack.isForeignLoopback(destination)) {
+            return Optional.of(
+                    "The peer's GID %s is a loopback address that no device of this host has. Between hosts, start both programs with `jrxe run -i INTERFACE`."
+                            .formatted(destination));
+        }
+        return Optional.empty();
+    }
+
+    private boolean leavesHostFromLoopback(Gid source, Gid destination) {
+        return LoopbackDevices.isLoopback(source)
+                && !destination.isMulticast()
+                && !stack.addresses().holds(destination)
+                && !HostAddresses.isLocal(destination.address());
+    }
+
+    private static String loopbackSourceAdvice(Gid source, Gid destination) {
+        return "GID %s cannot reach %s: a loopback address reaches only this host. Use `jrxe run -i INTERFACE`."
+                .formatted(source, destination);
     }
 
     public final Mtu mtu(Gid local) {

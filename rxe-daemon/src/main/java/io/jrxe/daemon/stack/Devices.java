@@ -30,6 +30,7 @@ public final class Devices {
     private final List<Stack> stacks = new ArrayList<>();
     private final Map<Device, Integer> usersByDevice = new LinkedHashMap<>();
     private final Links links = new Links();
+    private final LoopbackDevices loopbackDevices = new LoopbackDevices();
     /** A device's counters outlast it, so that a script can read them after its programs have ended. */
     private final SequencedMap<DeviceSettings, PortCounters> countersOfClosedDevices = new LinkedHashMap<>();
 
@@ -106,6 +107,7 @@ public final class Devices {
                     settings.stack(),
                     batch,
                     random.split(),
+                    loopbackDevices,
                     address -> isHeldByOtherStack(address, settings.stack()));
             stacks.add(stack);
         }

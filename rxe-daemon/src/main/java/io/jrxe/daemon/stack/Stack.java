@@ -38,6 +38,7 @@ public final class Stack {
     private final StackSettings settings;
     private final MemoryBatch batch;
     private final SplittableRandom random;
+    private final LoopbackDevices loopbackDevices;
     private final FlowOwners owners = new FlowOwners();
     private final StackLink link;
     private final DeviceRuntime runtime;
@@ -50,10 +51,12 @@ public final class Stack {
             StackSettings settings,
             MemoryBatch batch,
             SplittableRandom random,
+            LoopbackDevices loopbackDevices,
             Predicate<Gid> isHeldByOtherStack) {
         this.settings = settings;
         this.batch = batch;
         this.random = random;
+        this.loopbackDevices = loopbackDevices;
         var options = new EngineOptions(
                 newGuid(random),
                 random.nextLong(),
@@ -66,6 +69,7 @@ public final class Stack {
                 settings,
                 batch,
                 new Recorder(),
+                loopbackDevices,
                 this::warn,
                 sockets -> new SharedSockets(sockets, settings, isHeldByOtherStack, this::onAddressClosed));
         this.runtime = new DeviceRuntime(
@@ -153,6 +157,12 @@ public final class Stack {
 
     private void onAddressClosed(Gid address) {
         engine().services().ports().removeSource(address);
+        loopbackDevices.remember(address);
+    }
+
+    /** Whether this looks like the loopback GID of a device on another host. */
+    boolean isForeignLoopback(Gid peer) {
+        return !addresses().holds(peer) && loopbackDevices.isForeign(peer, settings.port());
     }
 
     StackSettings settings() {

@@ -39,6 +39,7 @@ final class StackLink implements Link {
     private final StackSettings settings;
     private final MemoryBatch batch;
     private final Recorder recorder;
+    private final LoopbackDevices loopbackDevices;
     private final EpollSockets sockets;
     private final SharedSockets addresses;
 
@@ -55,12 +56,14 @@ final class StackLink implements Link {
             StackSettings settings,
             MemoryBatch batch,
             Recorder recorder,
+            LoopbackDevices loopbackDevices,
             Consumer<Cause> warnings,
             Function<EpollSockets, SharedSockets> sharing) {
         this.loop = loop;
         this.settings = settings;
         this.batch = batch;
         this.recorder = recorder;
+        this.loopbackDevices = loopbackDevices;
         try {
             sockets = new EpollSockets(new LinkOptions(
                     "", settings.port(), settings.receiveBuffer(), settings.usesGso(), new SocketTap(), warnings));
@@ -85,6 +88,7 @@ final class StackLink implements Link {
 
         @Override
         public void received(Datagram datagram) {
+            loopbackDevices.remember(datagram.source());
             if (recorder.isRecording()) {
                 recorder.onReceived(Flow.NO_OWNER, datagram);
             }

@@ -125,6 +125,7 @@ final class QpCommands {
     }
 
     private Flow flowOf(Request request, AddressVector vector) {
+        context.device.loopbackAdvice(vector).ifPresent(request.call::explain);
         try {
             return context.device.flow(vector, context.owner);
         } catch (VerbsException e) {

@@ -13,8 +13,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Programs with a runtime of their own get the device, through {@code tidy.c} as a library. */
+/** Programs with a runtime of their own move data, most of them through {@code tidy.c} as a library. */
 class LanguagesTest {
+    /** The least that one call of {@code use_device} sends. */
+    private static final long BYTES_PER_USE = 2000;
+
     @AutoClose
     private static Host host;
 
@@ -38,6 +41,7 @@ class LanguagesTest {
     static void createHost() throws Exception {
         host = Host.create();
         library = Toolchain.build("tidy", "-shared");
+        host.run(host.control(), "start").succeedsQuietly();
     }
 
     @Test
@@ -54,13 +58,17 @@ class LanguagesTest {
         new Program(Path.of("src/test/go"), variables, List.of("go", "build", "-o", executable, "goroutines.go"))
                 .finish()
                 .succeeds();
-        assertThat(host.run(executable).succeedsQuietly()).isEqualTo("done\n");
+        assertMoves(8 * BYTES_PER_USE, executable);
     }
 
     @Test
     void javaThroughTheForeignFunctionApi() throws Exception {
-        assertThat(host.run(Toolchain.java(ForeignCaller.class, library)).succeedsQuietly())
-                .isEqualTo("done\n");
+        assertMoves(BYTES_PER_USE, Toolchain.java(ForeignCaller.class, library));
+    }
+
+    @Test
+    void javaCallingLibibverbsItself() throws Exception {
+        assertMoves(VerbsCaller.BYTES, Toolchain.java(VerbsCaller.class));
     }
 
     @Test
@@ -68,6 +76,12 @@ class LanguagesTest {
         Prerequisites.requireTool("python3");
         String script =
                 Path.of("src/test/python/forked_workers.py").toAbsolutePath().toString();
-        assertThat(host.run("python3", script, library).succeedsQuietly()).isEqualTo("done\n");
+        assertMoves(BYTES_PER_USE, "python3", script, library);
+    }
+
+    private static void assertMoves(long bytes, String... command) throws Exception {
+        long before = host.counter("rcvd_payload_bytes");
+        assertThat(host.run(command).succeedsQuietly()).isEqualTo("done\n");
+        assertThat(host.counter("rcvd_payload_bytes") - before).isGreaterThanOrEqualTo(bytes);
     }
 }

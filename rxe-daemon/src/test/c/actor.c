@@ -83,6 +83,19 @@ static void write_out_of_bounds(void)
     puts(ibv_wc_status_str(write_pattern(&requester, target_in(responder.mr, responder.mr->length), 8, 1)));
 }
 
+/* Answers with the sl of a datagram's completion, once a reply that was addressed from it has arrived. */
+static void answer_datagram(void)
+{
+    connect_pair(.type = IBV_QPT_UD);
+    post_receive(&responder, 0, sge_in(responder.mr, 0, 100));
+    post_send(&requester, 0, sge_in(requester.mr, 0, 8));
+    next_success(requester.cq);
+    struct ibv_wc received = next_success(responder.cq);
+    CHECK(responder.ah = ibv_create_ah_from_wc(responder.pd, &received, (struct ibv_grh *) responder.buffer, PORT));
+    send_pattern(&responder, &requester, 100, 1);
+    printf("sl %d\n", received.sl);
+}
+
 /* ---- Address vectors ---- */
 
 static struct ibv_ah_attr path_to_first_word(void)
@@ -217,6 +230,7 @@ static const struct {
     {"exchange ROUNDS", exchange_repeatedly},
     {"write", write_impatiently},
     {"write-out-of-bounds", write_out_of_bounds},
+    {"datagram", answer_datagram},
     {"ah GID", create_address_handle},
     {"rtr GID", connect_queue_pair},
     {"listen HOST", start_listening},

@@ -39,6 +39,15 @@ class InterfaceTest {
     }
 
     @Test
+    void aDatagramsCompletionTellsItsIpVersion() throws Exception {
+        try (Program overIpv6 = host.actor(SETTING, "TEST_GID=0");
+                Program overIpv4 = host.actor(SETTING, "TEST_GID=1")) {
+            assertThat(overIpv6.ask("datagram")).isEqualTo("sl 1");
+            assertThat(overIpv4.ask("datagram")).isEqualTo("sl 2");
+        }
+    }
+
+    @Test
     void theGidTableIsRxesAndFollowsTheAddresses() throws Exception {
         try (Program program = host.actor(SETTING)) {
             program.ask("open");

@@ -131,6 +131,7 @@ public final class KernelLab implements BeforeEachCallback, TestExecutionExcepti
 
     @Override
     public void afterEach(ExtensionContext context) throws Exception {
+        failureReports.clear();
         closeAll();
     }
 

@@ -18,7 +18,7 @@ record DaemonStatus(String text) {
     }
 
     /** The status leaves out a counter that is 0. */
-    private long numberAfter(String name) {
+    long numberAfter(String name) {
         var match = Pattern.compile("\\b" + name + " (\\d+)").matcher(text);
         return match.find() ? Long.parseLong(match.group(1)) : 0;
     }

@@ -98,7 +98,7 @@ final class VerbsCaller {
         MemorySegment completion = ARENA.allocate(48, 8);
         MemorySegment pollCq = operation(context, 11);
         while ((int) call(pollCq, cq.address(), 1, completion.address()) == 0) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         check(completion.get(JAVA_INT, 8) == 0, "The WRITE");
     }

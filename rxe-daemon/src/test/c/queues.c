@@ -369,5 +369,5 @@ SCENARIO(a_receive_with_a_wrong_key_fails_both_ends)
     connect_pair();
     struct ibv_sge wrong_key = sge_in(responder.mr, 0, 8);
     wrong_key.lkey ^= 1;
-    check_receive_fails(wrong_key, IBV_WC_REM_OP_ERR, IBV_WC_LOC_QP_OP_ERR);
+    check_receive_fails(wrong_key, IBV_WC_REM_OP_ERR, IBV_WC_LOC_PROT_ERR);
 }

@@ -77,7 +77,7 @@ public final class Rxe {
             monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
             link = LinkFactory.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
-            device = assemble(entry.name(), settings, link, monitor, () -> releases.forEach(Runnable::run));
+            device = assemble(entry.name(), settings, link, monitor, releases);
         } catch (RuntimeException | Error e) {
             if (link != null) {
                 link.close();
@@ -99,9 +99,10 @@ public final class Rxe {
     }
 
     private static RxeDevice assemble(
-            String name, Settings settings, SocketLink link, Monitor monitor, Runnable afterClose) {
+            String name, Settings settings, SocketLink link, Monitor monitor, Deque<Runnable> releases) {
         ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
         var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
+        releases.push(network.announce());
         // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
         long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
         var options = new EngineOptions(
@@ -120,7 +121,7 @@ public final class Rxe {
                 CallerWaiter.BLOCKING,
                 BlockingThreads::execute,
                 monitor::report,
-                afterClose);
+                () -> releases.forEach(Runnable::run));
         RxeDevice device = RxeDevice.open(config, network);
         if (!settings.faults().equals(FaultPlan.none())) {
             device.setFaults(settings.faults());

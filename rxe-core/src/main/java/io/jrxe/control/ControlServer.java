@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import jdk.net.ExtendedSocketOptions;
 
 /**
@@ -33,6 +35,9 @@ public final class ControlServer implements AutoCloseable {
     private final String kind;
     private final Devices devices;
     private final Thread thread;
+
+    /** A plan may end the program, and the command must still get its answer. */
+    private final ReentrantLock answering = new ReentrantLock();
 
     /** {@code kind} is "daemon" or "java". */
     public ControlServer(String kind, Devices devices) {
@@ -66,7 +71,13 @@ public final class ControlServer implements AutoCloseable {
         Future<?> timeout = ControlSocket.closeAfterTimeout(channel);
         try (channel) {
             if (channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(user)) {
-                answer(Tree.receive(channel)).send(channel);
+                Tree request = Tree.receive(channel);
+                answering.lock();
+                try {
+                    answer(request).send(channel);
+                } finally {
+                    answering.unlock();
+                }
             }
         } catch (IOException _) {
             // The command has gone, or is too slow.
@@ -101,10 +112,14 @@ public final class ControlServer implements AutoCloseable {
     /** An interrupt closes the channel that the thread waits on. */
     @Override
     public void close() {
-        thread.interrupt();
         try {
+            if (answering.tryLock(CLOSE_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
+                answering.unlock();
+            }
+            thread.interrupt();
             var _ = thread.join(CLOSE_TIMEOUT);
         } catch (InterruptedException _) {
+            thread.interrupt();
             Thread.currentThread().interrupt();
         }
     }

@@ -14,7 +14,9 @@ import java.net.NetworkInterface;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -25,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * loopback until the program names an address, listens on the wildcard or connects to another host.
  */
 public final class HostNetwork implements Network {
+    private static final Set<HostNetwork> OPEN = ConcurrentHashMap.newKeySet();
+
+    private final ForeignSockets foreign = new ForeignSockets(
+            gid -> OPEN.stream().anyMatch(network -> network.gids().contains(gid)));
     private final int udpPort;
     private final @Nullable InetAddress named;
     private final boolean hasRendezvous;
@@ -213,6 +219,17 @@ public final class HostNetwork implements Network {
     @Override
     public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
         return UdpPortOwner.socketsOf(peers, udpPort);
+    }
+
+    @Override
+    public boolean isForeign(Gid peer, Socket socket) {
+        return foreign.isForeign(peer, socket);
+    }
+
+    /** Has the other devices of this process take these sockets for a device's, until the result is run. */
+    public Runnable announce() {
+        OPEN.add(this);
+        return () -> OPEN.remove(this);
     }
 
     @Override

@@ -34,13 +34,14 @@ public record UdpPortOwner(InetAddress address, String who) {
     /** Every socket of this network namespace that is bound to the port. */
     public static List<UdpPortOwner> of(int udpPort) {
         Map<String, InetAddress> addressBySocket = socketsOn(udpPort);
-        Map<String, String> processBySocket = processesHolding(addressBySocket.keySet());
+        Map<String, Path> processBySocket = processesHolding(addressBySocket.keySet());
         String unseen = isKernelRxeLoaded() ? "the kernel's rdma_rxe" : "another user's process or the kernel";
         List<UdpPortOwner> owners = new ArrayList<>();
-        addressBySocket.forEach((socket, address) -> owners.add(new UdpPortOwner(
-                address,
-                processBySocket.getOrDefault(
-                        socket, address.isAnyLocalAddress() ? unseen : "another user's process"))));
+        addressBySocket.forEach((socket, address) -> {
+            Path process = processBySocket.get(socket);
+            String otherwise = address.isAnyLocalAddress() ? unseen : "another user's process";
+            owners.add(new UdpPortOwner(address, process == null ? otherwise : describe(process)));
+        });
         return owners;
     }
 
@@ -68,6 +69,22 @@ public record UdpPortOwner(InetAddress address, String who) {
             }
         }
         return sockets;
+    }
+
+    /** The directory in {@code /proc} of a process that has this socket, if this user may see one. */
+    static Optional<Path> processHolding(long inode) {
+        return processesHolding(Set.of("socket:[" + inode + "]")).values().stream()
+                .findAny();
+    }
+
+    static boolean isThisProcess(Path process) {
+        return process.getFileName()
+                .toString()
+                .equals(Long.toString(ProcessHandle.current().pid()));
+    }
+
+    static boolean hasJvm(Path process) {
+        return lines(process.resolve("maps")).stream().anyMatch(line -> line.contains("/libjvm.so"));
     }
 
     /** The address of each socket on a port, by the name that its descriptors link to. */
@@ -117,14 +134,14 @@ public record UdpPortOwner(InetAddress address, String who) {
                 : HostAddresses.ipv4(bytes.order(ByteOrder.BIG_ENDIAN).getInt(0));
     }
 
-    private static Map<String, String> processesHolding(Set<String> sockets) {
-        Map<String, String> found = new HashMap<>();
+    private static Map<String, Path> processesHolding(Set<String> sockets) {
+        Map<String, Path> found = new HashMap<>();
         for (Path process : sockets.isEmpty() ? List.<Path>of() : children(PROC, "[0-9]*")) {
             for (Path descriptor : children(process.resolve("fd"), "*")) {
                 try {
                     String target = Files.readSymbolicLink(descriptor).toString();
                     if (sockets.contains(target)) {
-                        found.put(target, describe(process));
+                        found.put(target, process);
                     }
                 } catch (IOException _) {
                     // It was closed meanwhile.
@@ -135,10 +152,9 @@ public record UdpPortOwner(InetAddress address, String who) {
     }
 
     private static String describe(Path process) {
-        String pid = process.getFileName().toString();
-        return pid.equals(Long.toString(ProcessHandle.current().pid()))
+        return isThisProcess(process)
                 ? "this process"
-                : "process " + pid + " (" + String.join("", lines(process.resolve("comm"))) + ")";
+                : "process " + process.getFileName() + " (" + String.join("", lines(process.resolve("comm"))) + ")";
     }
 
     private static List<Path> children(Path directory, String glob) {

@@ -82,8 +82,9 @@ class MonitorTest {
         Path file = directory.resolve("a.jfr");
         try (var recording = new Recording()) {
             recording.start();
-            try (Device device = Rxe.open(
-                    settings.faults(FaultPlan.parse("drop=write:nth=1")).build())) {
+            try (Device device = Rxe.open(settings.strict(true)
+                    .faults(FaultPlan.parse("drop=write:nth=1"))
+                    .build())) {
                 write(device, 0x100);
             }
             recording.dump(file);

@@ -21,6 +21,11 @@ public interface PeerSockets {
         return false;
     }
 
+    /** Whether it is certain that the socket on this address is not a jrxe device's. */
+    default boolean isForeign(Gid peer, Socket socket) {
+        return false;
+    }
+
     /** The sockets that hold these addresses. One that is vacant, or another host's, or unknown is left out. */
     default Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
         return Map.of();

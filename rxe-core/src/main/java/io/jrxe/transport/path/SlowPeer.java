@@ -36,7 +36,10 @@ public final class SlowPeer {
             long unread = socket == null ? 0 : socket.unreadBytes();
             long overflowed = socket == null ? 0 : socket.overflows();
             // A queue that has shrunk is being read, so our packets have had their turn unless some did not fit.
-            isStalled = unread > 0 && (lookedAt < silentSince || unread >= unreadBytes || overflowed > overflows);
+            isStalled = socket != null
+                    && unread > 0
+                    && (lookedAt < silentSince || unread >= unreadBytes || overflowed > overflows)
+                    && !sockets.isForeign(peer, socket);
             unreadBytes = unread;
             overflows = overflowed;
             lookedAt = now;

@@ -1,5 +1,6 @@
 package io.jrxe.daemon.stack;
 
+import io.jrxe.host.ForeignSockets;
 import io.jrxe.host.HostAddresses;
 import io.jrxe.host.LocalAddresses;
 import io.jrxe.host.SocketOpener;
@@ -36,6 +37,7 @@ final class SharedSockets implements LocalAddresses {
     private final EpollSockets sockets;
     private final StackSettings settings;
     private final Predicate<Gid> isHeldByOtherStack;
+    private final ForeignSockets foreign = new ForeignSockets(this::isDaemonsOwn);
     private final Consumer<Gid> onAddressClosed;
     private final Map<Gid, Address> addresses = new HashMap<>();
 
@@ -78,6 +80,15 @@ final class SharedSockets implements LocalAddresses {
     @Override
     public Map<Gid, PeerSockets.Socket> socketsOf(Collection<Gid> peers) {
         return UdpPortOwner.socketsOf(peers, settings.port());
+    }
+
+    @Override
+    public boolean isForeign(Gid peer, PeerSockets.Socket socket) {
+        return foreign.isForeign(peer, socket);
+    }
+
+    private boolean isDaemonsOwn(Gid address) {
+        return gids().contains(address) || isHeldByOtherStack.test(address);
     }
 
     void onInterfacesChanged() {

@@ -118,7 +118,7 @@ class HandshakeTest extends Timeline {
         client.peerSockets = new PeerSockets() {
             @Override
             public Map<Gid, Socket> socketsOf(Collection<Gid> peers) {
-                return Map.of(server.gid, new Socket(1, 1280));
+                return Map.of(server.gid, new Socket(1, 1280, 0));
             }
         };
         client.options.responseTimeout(Duration.ofSeconds(1), 0);

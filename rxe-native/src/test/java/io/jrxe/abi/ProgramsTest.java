@@ -8,6 +8,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,6 +21,8 @@ class ProgramsTest {
     private static final int KILLED_BY_SIGSEGV = 128 + 11;
     private static final String USE_THE_DAEMON = "the daemon: `jrxe run` without --in-process";
 
+    @Execution(ExecutionMode.CONCURRENT)
+    @ResourceLock(value = Resources.SYSTEM_PROPERTIES, mode = ResourceAccessMode.READ)
     @ParameterizedTest(name = "{1}")
     @CsvSource({
         "guards, null_and_stale_handles_give_einval",
@@ -104,6 +111,7 @@ class ProgramsTest {
     }
 
     @Test
+    @ResourceLock(Resources.SYSTEM_PROPERTIES)
     void theDeviceAndItsFilesTakeTheNameSetting() throws Exception {
         System.setProperty("jrxe.name", "mlx5_0");
         try {

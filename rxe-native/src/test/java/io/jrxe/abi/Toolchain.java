@@ -50,6 +50,10 @@ final class Toolchain {
 
     /** Runs a scenario of a program in {@code src/test/c}, which is linked against the system's own libraries. */
     static Outcome scenario(String program, String name, Map<String, String> settings) throws Exception {
+        return run(inProcess(settings), List.of(compiled(program), name));
+    }
+
+    private static synchronized String compiled(String program) throws Exception {
         String executable = BUILD.resolve(program).toString();
         if (!COMPILED.contains(program)) {
             String source =
@@ -57,11 +61,11 @@ final class Toolchain {
             cc("-rdynamic", "-o", executable, source, "-libverbs", "-lrdmacm").succeeds();
             COMPILED.add(program);
         }
-        return run(inProcess(settings), List.of(executable, name));
+        return executable;
     }
 
     /** Returns the settings, with the variables of {@code jrxe run --in-process}. */
-    static Map<String, String> inProcess(Map<String, String> settings) throws Exception {
+    static synchronized Map<String, String> inProcess(Map<String, String> settings) throws Exception {
         library();
         Map<String, String> variables = new HashMap<>(settings);
         variables.put("XDG_CACHE_HOME", BUILD.toString());
@@ -71,8 +75,8 @@ final class Toolchain {
     }
 
     static Outcome run(Map<String, String> variables, List<String> command) throws Exception {
-        Path out = Files.createDirectories(BUILD).resolve("out");
-        Path err = BUILD.resolve("err");
+        Path out = Files.createTempFile(Files.createDirectories(BUILD), "out", null);
+        Path err = Files.createTempFile(BUILD, "err", null);
         ProcessBuilder builder = new ProcessBuilder(command).directory(BUILD.toFile());
         builder.environment().putAll(variables);
         Process process =

@@ -132,16 +132,13 @@ public final class Rxe {
 
     /** Java has no portable way to be told of a change to an interface. */
     private static void followHost(RxeDevice device, HostNetwork network) {
-        Runnable look = new Runnable() {
-            @Override
-            public void run() {
-                if (!device.runtime().isClosed()) {
-                    device.follow(network);
-                    followHost(device, network);
-                }
+        Runnable check = () -> {
+            if (!device.runtime().isClosed()) {
+                device.follow(network);
+                followHost(device, network);
             }
         };
-        var _ = ForkJoinPool.commonPool().schedule(look, HOST_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = ForkJoinPool.commonPool().schedule(check, HOST_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Avoids SecureRandom if it can, because loading its providers takes as long as the rest of opening a device. */

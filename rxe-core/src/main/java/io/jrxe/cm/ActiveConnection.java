@@ -5,6 +5,7 @@ import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.ConnectionParams;
+import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.AnsweredMessage;
 import io.jrxe.wire.cm.Bytes;
@@ -17,7 +18,6 @@ import io.jrxe.wire.cm.Rtu;
 
 /** The active side of a connection: it sends the REQ, and answers the REP with the RTU. */
 final class ActiveConnection extends CmConnection {
-    private static final int HOP_LIMIT = 64;
 
     /** The timeout code, 67 ms, between REQs to a port that is expected to get a listener. */
     private static final int GRACE_TIMEOUT = 14;
@@ -56,7 +56,13 @@ final class ActiveConnection extends CmConnection {
         localId = ids.add(this);
         transactionId = services.random().nextLong();
         var route = new Req.PrimaryPath(
-                addresses().local(), addresses().peer(), mtuCode, 0, trafficClass(), HOP_LIMIT, peerAckTimeout());
+                addresses().local(),
+                addresses().peer(),
+                mtuCode,
+                0,
+                trafficClass(),
+                IpHeader.HOP_LIMIT,
+                peerAckTimeout());
         return new Req(
                 transactionId,
                 localId,

@@ -28,7 +28,6 @@ final class DreqPacer {
     private final Timers timers;
     private final BiConsumer<Flow, CmMessage> sender;
     private long nextSweepAt;
-    private int queued;
 
     DreqPacer(Timers timers, BiConsumer<Flow, CmMessage> sender) {
         this.timers = timers;
@@ -61,7 +60,6 @@ final class DreqPacer {
 
         void sendOldest() {
             Queued oldest = waiting.removeFirst();
-            queued--;
             lastSentAt = timers.now();
             sender.accept(oldest.flow, oldest.dreq);
         }
@@ -75,7 +73,6 @@ final class DreqPacer {
         }
         Peer peer = peers.computeIfAbsent(flow.destination(), _ -> new Peer());
         peer.waiting.addLast(new Queued(flow, dreq));
-        queued++;
         peer.sendWhatFits();
     }
 
@@ -88,7 +85,7 @@ final class DreqPacer {
     }
 
     boolean hasQueued() {
-        return queued > 0;
+        return peers.values().stream().anyMatch(peer -> !peer.waiting.isEmpty());
     }
 
     void releaseAll() {

@@ -16,9 +16,6 @@ public record LinkOptions(
     /** Enough that a slow interface, and not the socket, is what holds a sender back. */
     public static final int SEND_BUFFER_BYTES = 1 << 20;
 
-    /** Linux's CM gives multicast packets this too, where a socket would give them 1. */
-    public static final int HOP_LIMIT = 64;
-
     public void warnOfClearDontFragment(InetAddress address, String systemError) {
         warnings.accept(Cause.of(
                 "This host cannot set Don't Fragment on %s (%s), as under gVisor. jrxe peers work, but Linux and NICs "

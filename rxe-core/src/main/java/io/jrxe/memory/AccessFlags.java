@@ -39,7 +39,7 @@ public final class AccessFlags {
     }
 
     /** Whether these flags let a peer change memory. Such an MR needs LOCAL_WRITE too (Linux: ib_check_mr_access). */
-    public static boolean allowRemoteWrites(int mask) {
+    static boolean allowRemoteWrites(int mask) {
         return has(mask, Access.REMOTE_WRITE) || has(mask, Access.REMOTE_ATOMIC);
     }
 }

@@ -8,12 +8,19 @@ public final class Mr extends KeyedMemory {
         super(pd, keyByte);
     }
 
+    /** Throws unless any memory can be registered with these access flags (Linux: ib_check_mr_access). */
+    public static void checkAccess(int access) {
+        if (AccessFlags.allowRemoteWrites(access) && !AccessFlags.has(access, Access.LOCAL_WRITE)) {
+            throw new IllegalArgumentException(
+                    "Cannot register this memory: REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE. Add it.");
+        }
+    }
+
     /** Throws unless a backing can be registered at this address with these access flags. */
     public static void checkUsable(Backing backing, long address, int access) {
+        checkAccess(access);
         String obstacle = backing.obstacleTo(access);
-        if (AccessFlags.allowRemoteWrites(access) && !AccessFlags.has(access, Access.LOCAL_WRITE)) {
-            obstacle = "REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE. Add it";
-        } else if (backing.length() > 0 && Long.compareUnsigned(address + backing.length() - 1, address) < 0) {
+        if (backing.length() > 0 && Long.compareUnsigned(address + backing.length() - 1, address) < 0) {
             obstacle = "its addresses would wrap around. Choose a lower address";
         }
         if (obstacle != null) {

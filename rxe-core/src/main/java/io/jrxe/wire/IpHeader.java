@@ -12,7 +12,8 @@ public final class IpHeader {
     static final int UDP_PROTOCOL = 17;
     static final int DONT_FRAGMENT = 0x4000;
 
-    private static final int HOP_LIMIT = 64;
+    /** Linux's default, which its CM also gives multicast packets, where a socket would give them 1. */
+    public static final int HOP_LIMIT = 64;
 
     private IpHeader() {}
 

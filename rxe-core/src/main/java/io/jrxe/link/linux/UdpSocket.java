@@ -6,6 +6,7 @@ import io.jrxe.host.SocketOpener.Role;
 import io.jrxe.link.LinkOptions;
 import io.jrxe.link.SpareSocket;
 import io.jrxe.verbs.Gid;
+import io.jrxe.wire.IpHeader;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -111,7 +112,7 @@ final class UdpSocket implements SocketOpener.Socket {
             libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_MULTICAST_ALL : IPV6_MULTICAST_ALL, 0);
         } else if (role == Role.ADDRESS) {
             libc.setOption(fd, SOL_SOCKET, SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
-            libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_MULTICAST_TTL : IPV6_MULTICAST_HOPS, LinkOptions.HOP_LIMIT);
+            libc.setOption(fd, ipLevel(), gid.isIpv4() ? IP_MULTICAST_TTL : IPV6_MULTICAST_HOPS, IpHeader.HOP_LIMIT);
             if (gid.isIpv4()) {
                 // With this, the IP IDs of one send count from 0. Multicast leaves by the bound address's interface.
                 int result = libc.setOption(fd, SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);

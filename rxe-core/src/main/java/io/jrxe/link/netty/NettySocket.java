@@ -7,6 +7,7 @@ import io.jrxe.link.LinkOptions;
 import io.jrxe.link.SpareSocket;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.IpHeader;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -78,7 +79,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
             target.setOption(StandardSocketOptions.SO_REUSEADDR, true);
         } else if (role == Role.ADDRESS) {
             target.setOption(StandardSocketOptions.SO_SNDBUF, LinkOptions.SEND_BUFFER_BYTES);
-            target.setOption(StandardSocketOptions.IP_MULTICAST_TTL, LinkOptions.HOP_LIMIT);
+            target.setOption(StandardSocketOptions.IP_MULTICAST_TTL, IpHeader.HOP_LIMIT);
             forbidFragments(target, options);
             NetworkInterface where = HostAddresses.interfaceOf(address);
             if (where != null && !address.isLoopbackAddress()) {

@@ -108,7 +108,6 @@ public final class Ibv {
     public static final int IBV_PORT_DOWN = 1;
     public static final int IBV_PORT_ACTIVE = 4;
     public static final int IBV_PORT_CM_SUP = 1 << 16;
-    public static final int IBV_PORT_IP_BASED_GIDS = 1 << 26;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
     public static final int IBV_QPF_GRH_REQUIRED = 1;
     public static final int IBV_RATE_10_GBPS = 3;

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Gives each packet and incident of a stack to the log and capture of the process that it concerns. */
 public final class FlowOwners {
@@ -44,10 +43,6 @@ public final class FlowOwners {
 
     public void removeQp(int number) {
         byQp.remove(number);
-    }
-
-    public @Nullable FlowOwner ofQp(int number) {
-        return byQp.get(number);
     }
 
     /** One that names neither a process nor a QP goes to every process that has a log. */

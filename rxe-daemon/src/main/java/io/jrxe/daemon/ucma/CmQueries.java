@@ -18,6 +18,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.Packet;
 import java.nio.ByteBuffer;
 import java.util.Set;
@@ -25,7 +26,6 @@ import java.util.Set;
 /** The answers with which librdmacm fills in an ID's route, and moves its QP. */
 final class CmQueries {
     private static final int EXACTLY = 2;
-    private static final int HOP_LIMIT = 64;
 
     /** One less than the default ACK timeout (Linux: CMA_IBOE_PACKET_LIFETIME). */
     private static final int PACKET_LIFETIME = 16;
@@ -72,7 +72,7 @@ final class CmQueries {
         PathRecord.PACKET_LIFE_TIME_SELECTOR.put(path, EXACTLY);
         PathRecord.REVERSIBLE.put(path, true);
         PathRecord.NUMB_PATH.put(path, 1);
-        PathRecord.HOP_LIMIT.put(path, HOP_LIMIT);
+        PathRecord.HOP_LIMIT.put(path, IpHeader.HOP_LIMIT);
         PathRecord.TRAFFIC_CLASS.put(
                 path,
                 id.exchange == null

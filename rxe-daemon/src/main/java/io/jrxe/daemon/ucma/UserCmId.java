@@ -90,7 +90,7 @@ final class UserCmId extends EventSubject implements CmIdOwner {
     @Nullable
     Qp programsQp(int wanted) {
         Qp qp = file.stack.engine().pools().qps.find(wanted);
-        return qp != null && file.client.owner().equals(file.stack.owners().ofQp(wanted)) ? qp : null;
+        return qp != null && qp.owner() == file.client.owner().number() ? qp : null;
     }
 
     void require(State needed, String otherwise) {

@@ -98,11 +98,7 @@ final class MemoryCommands {
     }
 
     private static void check(Call call, long start, long length, int accessBits) {
-        int rights = AccessFlags.of(AccessBits.toSet(AccessBits.checkKnown(accessBits)));
-        if (AccessFlags.allowRemoteWrites(rights) && !AccessFlags.has(rights, Access.LOCAL_WRITE)) {
-            throw Errno.invalid(
-                    "Cannot register this memory: REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE. Add it.");
-        }
+        Mr.checkAccess(AccessFlags.of(AccessBits.toSet(AccessBits.checkKnown(accessBits))));
         if (length == 0 && start % RingFile.PAGE_BYTES == 0) {
             throw Errno.invalid("A region of no bytes at the start of a page has no page, so it cannot be registered.");
         }

@@ -13,6 +13,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
+import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.Packet;
 import java.nio.ByteBuffer;
 
@@ -28,9 +29,6 @@ final class QpAttributeCodec {
     /** The attributes that are checked here, and have no effect. */
     private static final int IGNORED_BITS =
             Ibv.IBV_QP_CUR_STATE | Ibv.IBV_QP_PKEY_INDEX | Ibv.IBV_QP_PORT | Ibv.IBV_QP_PATH_MIG_STATE;
-
-    /** Linux puts the route's hop limit in place of the program's (Linux: ib_resolve_unicast_gid_dmac). */
-    private static final int HOP_LIMIT = 64;
 
     private QpAttributeCodec() {}
 
@@ -79,9 +77,10 @@ final class QpAttributeCodec {
                 require(ModifyQp.PKEY_INDEX.get(in) == 0, "The P_Key table has only entry 0.");
             case Ibv.IBV_QP_PORT -> AddressVectors.checkPort(ModifyQp.PORT_NUM.getInt(in));
             case Ibv.IBV_QP_QKEY -> change.qKey(ModifyQp.QKEY.getInt(in));
+            // Linux puts the route's hop limit in place of the program's (Linux: ib_resolve_unicast_gid_dmac).
             case Ibv.IBV_QP_AV ->
                 change.addressVector(
-                        AddressVectors.QP_DEST.read(ModifyQp.DEST.in(in)).hopLimit(HOP_LIMIT));
+                        AddressVectors.QP_DEST.read(ModifyQp.DEST.in(in)).hopLimit(IpHeader.HOP_LIMIT));
             case Ibv.IBV_QP_PATH_MTU -> change.pathMtu(Mtu.ofCode(ModifyQp.PATH_MTU.getInt(in)));
             case Ibv.IBV_QP_TIMEOUT -> change.ackTimeout(ModifyQp.TIMEOUT.getInt(in));
             case Ibv.IBV_QP_RETRY_CNT -> change.retryCount(Math.min(ModifyQp.RETRY_CNT.getInt(in), MAX_RETRIES));

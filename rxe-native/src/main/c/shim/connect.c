@@ -158,7 +158,7 @@ static void detach(int listener, int log)
  * Forks the daemon, sends 0 or an errno on the line, and waits to be killed. If it exited, valgrind would flush its
  * copy of the program's output, and print a report.
  */
-static void be_go_between(int line, const char *directory, int listener, int log, struct reply_message *reply)
+static void run_first_child(int line, const char *directory, int listener, int log, struct reply_message *reply)
 {
     long daemon = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     int error = daemon < 0 ? errno : 0;
@@ -187,7 +187,7 @@ static bool spawn_daemon(const char *directory, int listener, int log, struct re
     long child = syscall(SYS_clone, CLONE_UNTRACED, 0, 0, 0, 0);
     if (child == 0) {
         syscall(SYS_close, lines[0]);
-        be_go_between(lines[1], directory, listener, log, reply);
+        run_first_child(lines[1], directory, listener, log, reply);
     }
     int error = child < 0 ? errno : ECHILD;
     syscall(SYS_close, lines[1]);

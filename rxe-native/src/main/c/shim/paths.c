@@ -67,7 +67,7 @@ static bool may_be_moved(int at, const char *path)
 }
 
 /* The path as the program means it: a relative one is made absolute if it starts in the daemon's directory. */
-static const char *as_meant(const char *path, char absolute[PATH_BYTES])
+static const char *make_absolute(const char *path, char absolute[PATH_BYTES])
 {
     if (path[0] == '/' || !read_working_directory(absolute) || strlen(absolute) + strlen(path) + 1 >= PATH_BYTES)
         return path;
@@ -121,7 +121,7 @@ static const char *move(const char *path, char moved[PATH_BYTES])
         char absolute[PATH_BYTES]; \
         char moved[PATH_BYTES]; \
         unsigned number = 0; \
-        path = as_meant(path, absolute); \
+        path = make_absolute(path, absolute); \
         enum jrxe_kind node = opens ? node_at(path, &number) : JRXE_NO_FILE; \
         if (node) \
             return open_device(node, number, (int) a); \

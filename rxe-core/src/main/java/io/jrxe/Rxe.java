@@ -102,7 +102,7 @@ public final class Rxe {
             String name, Settings settings, SocketLink link, Monitor monitor, Deque<Runnable> releases) {
         ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
         var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
-        releases.push(network.announce());
+        releases.push(network.registerInProcess());
         // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
         long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
         var options = new EngineOptions(

@@ -201,7 +201,7 @@ public abstract class CmConnection extends CmExchange {
     }
 
     /** A jrxe device ignores an RTU for a connection that is up, and rejects one for a connection that it never had. */
-    final void askWhetherPeerRemembers() {
+    final void probeWithRtu() {
         if (state == State.ESTABLISHED) {
             send(new Rtu(transactionId, localId, remoteId, Bytes.NONE));
         }

@@ -195,7 +195,7 @@ public abstract class CmExchange {
             if (slowPeer == null) {
                 slowPeer = mads.newSlowPeer.apply(addresses.peer());
             }
-            return slowPeer.excusesTimeout(services.timers().now(), sentAt);
+            return slowPeer.suspendsRetries(services.timers().now(), sentAt);
         }
 
         @Override

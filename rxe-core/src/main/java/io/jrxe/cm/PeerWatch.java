@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PeerWatch {
     /** A peer's socket is first looked up off the path of its handshake, but before a successor could hold it. */
-    private static final long FIRST_LOOK_NANOS = 20_000_000;
+    private static final long FIRST_CHECK_NANOS = 20_000_000;
 
     private static final long INTERVAL_NANOS = 1_000_000_000;
 
@@ -37,7 +37,7 @@ final class PeerWatch {
         this.sockets = sockets;
         this.device = device;
         this.ids = ids;
-        this.timer = timers.newTimer(this::look);
+        this.timer = timers.newTimer(this::checkPeers);
     }
 
     void onHandshake(Gid peer) {
@@ -46,11 +46,11 @@ final class PeerWatch {
                 && !unwatched.contains(peer)
                 && !device.gids().get().contains(peer)) {
             hasNewPeer = true;
-            timer.armAfter(FIRST_LOOK_NANOS);
+            timer.armAfter(FIRST_CHECK_NANOS);
         }
     }
 
-    private void look() {
+    private void checkPeers() {
         hasNewPeer = false;
         List<Gid> own = device.gids().get();
         Map<Gid, List<CmConnection>> byPeer = new HashMap<>();
@@ -72,19 +72,19 @@ final class PeerWatch {
         Map<Gid, PeerSockets.Socket> found = sockets.socketsOf(asked);
         // A host that does not show our own sockets, as some sandboxes do not, proves nothing about others'.
         if (own.stream().anyMatch(found::containsKey)) {
-            byPeer.forEach((peer, connections) -> judge(peer, found.get(peer), connections));
+            byPeer.forEach((peer, connections) -> checkPeer(peer, found.get(peer), connections));
         }
         if (!watched.isEmpty()) {
             timer.armAfter(INTERVAL_NANOS);
         }
     }
 
-    private void judge(Gid peer, PeerSockets.@Nullable Socket socket, List<CmConnection> connections) {
+    private void checkPeer(Gid peer, PeerSockets.@Nullable Socket socket, List<CmConnection> connections) {
         if (socket != null) {
             Long earlier = watched.put(peer, socket.identity());
             if (earlier != null && earlier != socket.identity()) {
                 // Some of them may be the successor's, and only it can tell which.
-                connections.forEach(CmConnection::askWhetherPeerRemembers);
+                connections.forEach(CmConnection::probeWithRtu);
             }
         } else if (sockets.isVacant(peer)) {
             // That is a second reading, because one may skip a socket while others open and close.

@@ -33,7 +33,7 @@ public final class CmPorts {
         this.hostWide = hostWide;
     }
 
-    /** Takes a port, or a free one for 0.  */
+    /** Takes a port, or a free one for 0. */
     public Network.PortClaim claim(PortSpace space, int port) {
         if (port == 0) {
             return claimAny(space);

@@ -227,7 +227,7 @@ public final class HostNetwork implements Network {
     }
 
     /** Has the other devices of this process take these sockets for a device's, until the result is run. */
-    public Runnable announce() {
+    public Runnable registerInProcess() {
         OPEN.add(this);
         return () -> OPEN.remove(this);
     }

@@ -88,19 +88,19 @@ class SlowPeerTest {
 
     @Test
     void aQueueThatShrinksIsBeingRead() {
-        assertThat(excuses(LongStream.of(900, 900, 800, 850, 0).mapToObj(unread -> new Socket(1, unread, 0))))
+        assertThat(suspensions(LongStream.of(900, 900, 800, 850, 0).mapToObj(unread -> new Socket(1, unread, 0))))
                 .containsExactly(true, true, false, true, false);
     }
 
     @Test
     void aQueueThatOverflowsMayHaveLostOurPackets() {
-        assertThat(excuses(Stream.of(
+        assertThat(suspensions(Stream.of(
                         new Socket(1, 900, 5), new Socket(1, 800, 6), new Socket(1, 700, 6), new Socket(1, 0, 7))))
                 .containsExactly(true, true, false, false);
     }
 
     /** Whether each of a row of timeouts, a second apart, is excused when the peer's socket looks like this. */
-    private List<Boolean> excuses(Stream<Socket> sockets) {
+    private List<Boolean> suspensions(Stream<Socket> sockets) {
         var looks = new ArrayDeque<>(sockets.toList());
         Gid address = peer.device.gids().getFirst();
         var slowPeer = new SlowPeer(
@@ -113,7 +113,7 @@ class SlowPeerTest {
                 address,
                 Long.MAX_VALUE);
         return LongStream.rangeClosed(1, looks.size())
-                .mapToObj(second -> slowPeer.excusesTimeout(second * 1_000_000_000, 0))
+                .mapToObj(second -> slowPeer.suspendsRetries(second * 1_000_000_000, 0))
                 .toList();
     }
 }

@@ -38,13 +38,13 @@ final class CrashScenario {
     }
 
     void run() {
-        StreamHost victim = newHost(new DeviceSpec().address(ADDRESS));
-        List<OldConnection> old = connectPeers(victim);
-        // After 20 ms the peers have looked up the victim's socket, and will notice when it is gone.
+        StreamHost crashing = newHost(new DeviceSpec().address(ADDRESS));
+        List<OldConnection> old = connectPeers(crashing);
+        // After 20 ms the peers have looked up the crashing device's socket, and will notice when it is gone.
         runFor(random.pick(0, 30_000_000));
         old.forEach(each -> each.stream.release(each.stream.shape.messages() - 1));
         runFor(random.between(0, random.pick(10_000, 40_000, 1_000_000)));
-        victim.crash();
+        crashing.crash();
         long crashedAt = harness.now();
         old.forEach(each -> each.stream.release(1));
 
@@ -68,14 +68,14 @@ final class CrashScenario {
         return new StreamHost(harness, spec.strict(random.oneIn(3)), 2 * MAX_PEERS * MAX_QPS_PER_PEER);
     }
 
-    private List<OldConnection> connectPeers(StreamHost victim) {
+    private List<OldConnection> connectPeers(StreamHost crashing) {
         List<OldConnection> old = new ArrayList<>();
         for (int i = random.between(1, MAX_PEERS); i > 0; i--) {
             StreamHost peer = newHost(new DeviceSpec());
             for (int qp = random.between(1, MAX_QPS_PER_PEER); qp > 0; qp--) {
-                Connection connection = connect(victim, peer);
-                MessageStream stream = newStream(connection, peer, victim);
-                old.add(new OldConnection(peer, connection.on(victim).qp().number(), stream));
+                Connection connection = connect(crashing, peer);
+                MessageStream stream = newStream(connection, peer, crashing);
+                old.add(new OldConnection(peer, connection.on(crashing).qp().number(), stream));
             }
         }
         return old;

@@ -70,7 +70,7 @@ final class MessageStream {
     /** Lets the requester post this many more messages. */
     void release(int messages) {
         released += messages;
-        excuseUntil(harness.now());
+        restartWaitAt(harness.now());
         postRequests();
     }
 
@@ -93,7 +93,7 @@ final class MessageStream {
             return;
         }
         if (receivesPosted == received) {
-            excuseUntil(harness.now());
+            restartWaitAt(harness.now());
         }
         int end = receivesPosted + messages >= shape.messages ? shape.messages + 1 : receivesPosted + messages;
         for (; receivesPosted < end; receivesPosted++) {
@@ -108,7 +108,7 @@ final class MessageStream {
     }
 
     /** The time before this does not count as waiting. */
-    void excuseUntil(long nanos) {
+    void restartWaitAt(long nanos) {
         waitingSince = Math.max(waitingSince, nanos);
     }
 
@@ -129,7 +129,7 @@ final class MessageStream {
         completed++;
         lastCompletionAt = harness.now();
         longestWaitNanos = Math.max(longestWaitNanos, lastCompletionAt - waitingSince);
-        excuseUntil(lastCompletionAt);
+        restartWaitAt(lastCompletionAt);
         postRequests();
     }
 

@@ -33,7 +33,7 @@ final class PauseScenario {
             harness.count("pause.beyond_all_retries");
         }
         host.pause(nanos);
-        fanIn.streams.forEach(stream -> stream.excuseUntil(harness.now() + nanos));
+        fanIn.streams.forEach(stream -> stream.restartWaitAt(harness.now() + nanos));
         // A probe has two packets, and at most two come in an ACK timeout.
         fanIn.allowPackets(fanIn.streams.size() * 2L * (EARLY_PROBES + 2 * nanos / fanIn.ackTimeoutNanos));
     }

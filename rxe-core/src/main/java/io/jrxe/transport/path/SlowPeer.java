@@ -27,7 +27,7 @@ public final class SlowPeer {
     }
 
     /** Whether a timeout is to spend no retry, given that the peer has been silent since this time. */
-    public boolean excusesTimeout(long now, long silentSince) {
+    public boolean suspendsRetries(long now, long silentSince) {
         if (now - silentSince >= limitNanos) {
             return false;
         }

@@ -481,7 +481,7 @@ public final class RcRequester extends Requester {
 
     /** rxe: retransmit_timer. */
     private void onAckTimeout() {
-        if (path.slowPeer().excusesTimeout(timers.now(), silentSince)) {
+        if (path.slowPeer().suspendsRetries(timers.now(), silentSince)) {
             diagnostics.count(Counter.SLOW_PEER_WAITS);
             restartAckTimer();
             return;

@@ -46,7 +46,7 @@ public final class VisibleDevices {
     Set<Device> update() {
         List<Links.Link> links = devices.links().all();
         List<VisibleDevice> now = new ArrayList<>();
-        boolean showsOwn = keepsOwn || links.isEmpty() || (settings.asksForDevice() && !standsForOwn(links));
+        boolean showsOwn = keepsOwn || links.isEmpty() || (settings.asksForDevice() && !hasLinkForSettings(links));
         if (showsOwn) {
             now.add(new VisibleDevice(
                     0, settings.deviceName(), held.computeIfAbsent(settings.device(), devices::acquire), null));
@@ -68,7 +68,7 @@ public final class VisibleDevices {
         return lost;
     }
 
-    private boolean standsForOwn(List<Links.Link> links) {
+    private boolean hasLinkForSettings(List<Links.Link> links) {
         return links.stream()
                 .anyMatch(link -> settings.name() == null
                         ? link.interfaceName().equals(settings.device().interfaceName())

@@ -15,7 +15,7 @@ import io.jrxe.verbs.VerbsException;
  */
 final class UnreadResponse {
     /** Long enough that a program which is only slow still posts its receives before its peer may send. */
-    private static final long PATIENCE_NANOS = 500_000_000;
+    private static final long READ_TIMEOUT_NANOS = 500_000_000;
 
     /** The offset of {@code qp} in {@code struct rdma_cm_id}, which an ID's user handle points to. */
     private static final int QP_POINTER = 24;
@@ -28,7 +28,7 @@ final class UnreadResponse {
         this.id = id;
         this.qpNumber = qpNumber;
         this.timer = id.file.stack.engine().services().timers().newTimer(this::establish);
-        timer.armAfter(id.file.isLeftUnread ? 0 : PATIENCE_NANOS);
+        timer.armAfter(id.file.isLeftUnread ? 0 : READ_TIMEOUT_NANOS);
     }
 
     void cancel() {

@@ -30,6 +30,7 @@ public interface CmId extends AutoCloseable {
     /**
      * Binds to a local address, which may be the wildcard, and a port. Port 0 picks a free one. IDs of one
      * device can share a port if each has a specific address of its own.
+     *
      * @throws VerbsException if the address is not local or the port is taken
      */
     void bind(InetSocketAddress local);

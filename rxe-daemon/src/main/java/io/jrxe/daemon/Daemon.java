@@ -27,6 +27,7 @@ public final class Daemon {
 
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
     private static final long TIME_SLICE_NANOS = 100_000;
+    private static final long UNCLOSED_POLL_NANOS = 1_000_000;
 
     private final EventLoop loop = new EventLoop();
     private final SplittableRandom random = new SplittableRandom(randomSeed());
@@ -87,8 +88,13 @@ public final class Daemon {
     private void finishDisconnecting() {
         long deadline = loop.now() + STOP_TIMEOUT.toNanos() / 2;
         for (clients.closeUnused(); clients.hasUnclosed() && loop.now() < deadline; clients.closeUnused()) {
-            loop.runOnce(Math.min(devices.takeTurns(), loop.now() + 1_000_000));
+            loop.runOnce(takeTurns());
         }
+    }
+
+    /** Runs the stacks, and returns when to do so again. Nothing tells when an ended program's last DREQ has left. */
+    private long takeTurns() {
+        return Math.min(devices.takeTurns(), clients.hasUnclosed() ? loop.now() + UNCLOSED_POLL_NANOS : Timers.NEVER);
     }
 
     /** An engine that has stopped after an internal error ends the daemon, so that the next program gets a new one. */
@@ -96,9 +102,10 @@ public final class Daemon {
         long idleSince = Timers.NEVER;
         while (!stopped && !devices.hasBrokenStack()) {
             clients.closeUnused();
-            long deadline = Math.min(devices.takeTurns(), sysfs.refresh(loop.now()));
+            long deadline = Math.min(takeTurns(), sysfs.refresh(loop.now()));
             boolean isIdle = !staysWhenIdle
                     && !server.hasConnections()
+                    && !clients.hasUnclosed()
                     && files.size() == 0
                     && devices.links().all().isEmpty();
             idleSince = isIdle ? Math.min(idleSince, loop.now()) : Timers.NEVER;

@@ -71,6 +71,24 @@ class HostChangesTest {
         }
     }
 
+    /** The peer sends no DREP, as on Linux, and the killed program is its daemon's last. So only timers send the rest. */
+    @Test
+    void aKilledProgramEndsMoreConnectionsThanOneWindowOfDreqs() throws Exception {
+        int connections = 200;
+        try (Program server = host.actor()) {
+            String port = server.ask("listen " + Host.ADDRESS);
+            try (Program client = neighbour.actor()) {
+                for (int i = 0; i < connections; i++) {
+                    Actors.connect(client, server, Host.ADDRESS, port);
+                }
+            }
+
+            for (int i = 0; i < connections; i++) {
+                assertThat(server.ask("cm-event")).isEqualTo("DISCONNECTED");
+            }
+        }
+    }
+
     @Test
     void anIdleConnectionToAKilledJvmEnds() throws Exception {
         try (Program c = host.actor()) {

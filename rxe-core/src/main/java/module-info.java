@@ -45,6 +45,9 @@ module io.jrxe {
             io.jrxe.daemon;
     exports io.jrxe.link.linux to
             io.jrxe.daemon;
+    exports io.jrxe.link.shm to
+            io.jrxe.daemon,
+            io.jrxe.tools;
     exports io.jrxe.memory to
             io.jrxe.daemon;
     exports io.jrxe.monitor to

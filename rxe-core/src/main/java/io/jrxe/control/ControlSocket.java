@@ -1,6 +1,7 @@
 package io.jrxe.control;
 
 import io.jrxe.config.FaultPlan;
+import io.jrxe.host.HostAddresses;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
@@ -37,17 +38,9 @@ public record ControlSocket(Path path, long pid) {
         long pid = ProcessHandle.current().pid();
         String random = Long.toHexString(new SplittableRandom().nextLong());
         return new ControlSocket(
-                DIRECTORY.resolve(String.join("-", ".jrxe", networkNamespace(), Long.toString(pid), random)), pid);
-    }
-
-    private static String networkNamespace() {
-        try {
-            return Files.readSymbolicLink(Path.of("/proc/self/ns/net"))
-                    .toString()
-                    .replaceAll("\\D", "");
-        } catch (IOException _) {
-            return "0";
-        }
+                DIRECTORY.resolve(
+                        String.join("-", ".jrxe", HostAddresses.networkNamespace(), Long.toString(pid), random)),
+                pid);
     }
 
     /** The sockets of this user's processes in this network namespace, by process ID. */
@@ -63,7 +56,7 @@ public record ControlSocket(Path path, long pid) {
     /** Also deletes those that killed processes have left, in any namespace. */
     static List<ControlSocket> list(UserPrincipal user) throws IOException {
         List<ControlSocket> sockets = new ArrayList<>();
-        String namespace = networkNamespace();
+        String namespace = HostAddresses.networkNamespace();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(DIRECTORY, ".jrxe-*")) {
             for (Path file : files) {
                 Matcher name = NAME.matcher(String.valueOf(file.getFileName()));

@@ -16,6 +16,8 @@ import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -171,5 +173,16 @@ public final class HostAddresses {
         return address instanceof Inet6Address
                 ? Inet6Address.getByAddress(null, address.getAddress(), where.getIndex())
                 : address;
+    }
+
+    /** The number of this process's network namespace, or "0" where there is none. */
+    public static String networkNamespace() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/ns/net"))
+                    .toString()
+                    .replaceAll("\\D", "");
+        } catch (IOException _) {
+            return "0";
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.jrxe.link;
 
 import io.jrxe.port.TxQueue;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import java.util.function.Consumer;
 
@@ -23,12 +24,9 @@ public interface Link {
     /** Whether any thread may call {@link #receive}, so that a caller that polls can do the work itself. */
     boolean isCallerDriven();
 
-    /**
-     * Called by the progress loop before it takes the lock, so that a link can read its sockets without it. Returns a
-     * time since which they have been read, or will be by {@link #receive}.
-     */
-    default long readAhead() {
-        return nanoTime();
+    /** How many bytes a peer on this host has not read of those that reached it other than through its socket. */
+    default long unreadBytes(Gid peer) {
+        return 0;
     }
 
     /**

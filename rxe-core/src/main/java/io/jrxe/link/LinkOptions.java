@@ -16,6 +16,10 @@ public record LinkOptions(
     /** Enough that a slow interface, and not the socket, is what holds a sender back. */
     public static final int SEND_BUFFER_BYTES = 1 << 20;
 
+    public LinkOptions withTap(Tap other) {
+        return new LinkOptions(threadName, udpPort, receiveBufferBytes, gso, other, warnings);
+    }
+
     public void warnOfClearDontFragment(InetAddress address, String systemError) {
         warnings.accept(Cause.of(
                 "This host cannot set Don't Fragment on %s (%s), as under gVisor. jrxe peers work, but Linux and NICs "

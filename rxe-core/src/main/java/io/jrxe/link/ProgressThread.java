@@ -88,11 +88,12 @@ public final class ProgressThread {
             thread.start();
         }
         if (!isCurrent()) {
-            join();
+            join(thread);
         }
     }
 
-    private void join() {
+    /** Waits for a thread of a link to end, for a bounded time, even if the caller has been interrupted. */
+    public static void join(Thread thread) {
         boolean interrupted = Thread.interrupted();
         try {
             thread.join(CLOSE_TIMEOUT);

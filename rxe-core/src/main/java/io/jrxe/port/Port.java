@@ -1,5 +1,6 @@
 package io.jrxe.port;
 
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.PacketSink;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -12,17 +13,29 @@ public final class Port {
     private final TxQueue queue;
     private final PacketSink sink;
     private final ArrayDeque<Source> waiting = new ArrayDeque<>();
+    /** The sources whose destination is paused. */
+    private final ArrayDeque<Source> held = new ArrayDeque<>();
+
     private boolean sendRequested;
 
     /** Something that has packets to send from time to time: a QP, or the CM. It waits on one port at a time. */
     public abstract static class Source {
         private @Nullable Port waitingOn;
+        private @Nullable Port heldBy;
 
         /** The port of the next packet, or null if there is none to send. */
         protected abstract @Nullable Port nextPort();
 
         /** Writes a bounded number of packets for {@link #nextPort}, and returns whether more could follow at once. */
         protected abstract boolean transmit(PacketSink sink);
+
+        /** Where the next packet goes, or null if this source sends so little that no pause need hold it. */
+        protected @Nullable Gid nextDestination() {
+            return null;
+        }
+
+        /** Takes the place of {@link #transmit} while the destination is paused. It may write one packet. */
+        protected void transmitWhilePaused(PacketSink sink) {}
 
         /** Has {@link #transmit} called when the next packet's port has room, after the sources that wait already. */
         public final void schedule() {
@@ -52,6 +65,14 @@ public final class Port {
     public Port(TxQueue queue, PacketSink sink) {
         this.queue = queue;
         this.sink = sink;
+        queue.onResume(this::scheduleHeld);
+    }
+
+    private void scheduleHeld() {
+        for (Source source = held.pollFirst(); source != null; source = held.pollFirst()) {
+            source.heldBy = null;
+            source.schedule();
+        }
     }
 
     public TxQueue queue() {
@@ -73,9 +94,25 @@ public final class Port {
         for (int burst = 0; burst < maxBursts && !waiting.isEmpty() && sink.hasRoom(); burst++) {
             Source source = waiting.removeFirst();
             source.waitingOn = null;
-            if (source.nextPort() != this || source.transmit(sink)) {
+            if (source.nextPort() != this) {
+                source.schedule();
+            } else if (queue.hasPaused() && isPaused(source.nextDestination())) {
+                hold(source);
+            } else if (source.transmit(sink)) {
                 source.schedule();
             }
+        }
+    }
+
+    private boolean isPaused(@Nullable Gid destination) {
+        return destination != null && queue.isPaused(destination);
+    }
+
+    private void hold(Source source) {
+        source.transmitWhilePaused(sink);
+        if (source.heldBy != this) {
+            source.heldBy = this;
+            held.addLast(source);
         }
     }
 

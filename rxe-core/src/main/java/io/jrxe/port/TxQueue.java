@@ -1,5 +1,6 @@
 package io.jrxe.port;
 
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Icrc;
@@ -8,7 +9,10 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.PacketWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +31,15 @@ public final class TxQueue implements PacketSink {
     private final int[] starts;
 
     private final int[] bitsToFlip;
+    private final List<Gid> paused = new ArrayList<>();
+    private Runnable onResume = () -> {};
+
     private int first;
     private int end;
+
+    /** The newest packets, while {@link #sendOldest} keeps them out of a sender's view. */
+    private int hidden;
+
     private int recordedEnd;
     private int failed;
 
@@ -77,7 +88,41 @@ public final class TxQueue implements PacketSink {
 
     /** How many packets wait. They are numbered from 0, oldest first. */
     public int size() {
-        return end - first;
+        return end - first - hidden;
+    }
+
+    /** Shows a sender only the oldest packets, and returns whether it has removed them all. */
+    public boolean sendOldest(int packets, Consumer<TxQueue> sender) {
+        int newer = size() - packets;
+        hidden += newer;
+        try {
+            sender.accept(this);
+            return size() == 0;
+        } finally {
+            hidden -= newer;
+        }
+    }
+
+    /** Asks the port to write no more for a destination than ACKs, while it goes on serving the others. */
+    public void pause(Gid destination) {
+        paused.add(destination);
+    }
+
+    public void resume(Gid destination) {
+        paused.remove(destination);
+        onResume.run();
+    }
+
+    public boolean isPaused(Gid destination) {
+        return paused.contains(destination);
+    }
+
+    boolean hasPaused() {
+        return !paused.isEmpty();
+    }
+
+    void onResume(Runnable action) {
+        onResume = action;
     }
 
     public PacketBuffer buffer() {

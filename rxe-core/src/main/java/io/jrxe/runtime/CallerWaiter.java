@@ -19,7 +19,7 @@ public interface CallerWaiter {
 
         @Override
         @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-        public void yieldToProgressThread() {
+        public void yieldCore() {
             Thread.yield();
         }
     };
@@ -33,6 +33,6 @@ public interface CallerWaiter {
     /** Called without the lock when a poll finds nothing. Returns false if no time can pass while the caller loops. */
     boolean afterEmptyPoll();
 
-    /** Called when a poll must leave its work to the progress thread, which may be waiting for this very core. */
-    void yieldToProgressThread();
+    /** Called when a poll depends on another thread, which may be waiting for this very core. */
+    void yieldCore();
 }

@@ -43,6 +43,15 @@ final class DeviceLock {
         return lock.tryLock() && staysLocked();
     }
 
+    /** Takes the lock again for a caller that has released it in the middle of a call, even if the device has closed. */
+    void relock() {
+        lock.lock();
+    }
+
+    boolean isWanted() {
+        return lock.hasQueuedThreads();
+    }
+
     private boolean staysLocked() {
         if (closed) {
             lock.unlock();

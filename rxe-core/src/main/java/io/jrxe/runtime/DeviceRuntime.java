@@ -43,6 +43,7 @@ public final class DeviceRuntime {
     private final Engine engine;
     private final ProgressPolicy policy;
     private final GuardedEngine guarded;
+    private final YieldPolicy yields = new YieldPolicy();
     private @Nullable Cause failure;
 
     public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
@@ -53,8 +54,14 @@ public final class DeviceRuntime {
         this.lock = new DeviceLock(config);
         this.callbacks = lock.callbacks();
         var device = new LocalDevice(config.options().guid(), maxReadDepth, addresses::gids, addresses::mtu);
-        this.engine =
-                new Engine(config.options(), device, timers, ports, this::startSync, callbacks::report, addresses);
+        this.engine = new Engine(
+                config.options(),
+                device,
+                timers,
+                ports,
+                this::startSync,
+                callbacks::report,
+                new LinkPeers(addresses, link));
         if (!link.isSimulated()) {
             engine.cm().watchPeers(addresses);
         }
@@ -233,19 +240,40 @@ public final class DeviceRuntime {
      */
     public void pollLink(boolean mayRepeat) {
         if (link.isCallerDriven() && lock.tryLockIfOpen()) {
+            boolean isIdle;
             try {
-                guarded.flush();
-                guarded.receive();
-                policy.onPoll(timers.now(), mayRepeat);
-                // The ACK of a message leaves before the program sees it, and perhaps stops or exits.
-                guarded.flush();
+                isIdle = pollOnce(mayRepeat) == 0;
             } finally {
                 exit();
             }
+            if (isIdle && mayRepeat) {
+                yieldIfDue();
+            }
         } else {
-            config.waiter().yieldToProgressThread();
+            config.waiter().yieldCore();
         }
         lock.checkOpen();
+    }
+
+    /** Returns how many datagrams it has received. */
+    private int pollOnce(boolean mayRepeat) {
+        guarded.flush();
+        int datagrams = guarded.receive();
+        policy.onPoll(timers.now(), mayRepeat);
+        // The ACK of a message leaves before the program sees it, and perhaps stops or exits.
+        guarded.flush();
+        if (datagrams > 0) {
+            yields.onWork();
+        }
+        return datagrams;
+    }
+
+    private void yieldIfDue() {
+        long now = link.nanoTime();
+        if (yields.onIdle(now)) {
+            config.waiter().yieldCore();
+            yields.onYielded(link.nanoTime() - now);
+        }
     }
 
     /**
@@ -269,7 +297,7 @@ public final class DeviceRuntime {
     /** Returns whether the spin is over. */
     private boolean readOnceInSpin(long until) {
         if (!lock.tryLockIfOpen()) {
-            config.waiter().yieldToProgressThread();
+            config.waiter().yieldCore();
             return link.nanoTime() >= until;
         }
         try {
@@ -302,19 +330,61 @@ public final class DeviceRuntime {
             throw new IllegalStateException("A callback of device " + config.name()
                     + " must not wait, since the device waits for it. Poll instead.");
         }
+        long deadline = link.nanoTime() + nanos;
+        if (spinsUntil(ready, nanos)) {
+            return true;
+        }
         stopPolling();
         lock.checkOpen();
         if (callbacks.hasWork()) {
             link.wake();
         }
-        long deadline = link.nanoTime() + nanos;
-        for (long left = nanos; !ready.getAsBoolean(); left = deadline - link.nanoTime()) {
+        for (long left = deadline - link.nanoTime(); !ready.getAsBoolean(); left = deadline - link.nanoTime()) {
             if (left <= 0) {
                 return false;
             }
             lock.await(condition, left);
         }
         return true;
+    }
+
+    /** Polls for a short while in place of a wait, and returns whether {@code ready} has come to hold. */
+    private boolean spinsUntil(BooleanSupplier ready, long nanos) {
+        long start = link.nanoTime();
+        if (nanos == 0
+                || !lock.isOutermost()
+                || Thread.currentThread().isInterrupted()
+                || !policy.startsWaitSpin(start)) {
+            return false;
+        }
+        long until = start + Math.min(nanos, ProgressPolicy.SPIN_NANOS);
+        boolean isReady;
+        do {
+            boolean isIdle = pollOnce(/* mayRepeat= */ true) == 0;
+            isReady = ready.getAsBoolean();
+            if (!isReady) {
+                releaseBriefly(isIdle);
+                isReady = ready.getAsBoolean();
+            }
+        } while (!isReady && link.nanoTime() < until);
+        policy.onWaitSpinEnd(isReady);
+        return isReady;
+    }
+
+    /** Lets callbacks and other threads run, between two polls of a wait. */
+    private void releaseBriefly(boolean isIdle) {
+        try {
+            exit();
+            if (lock.isWanted()) {
+                config.waiter().yieldCore();
+            } else if (isIdle) {
+                yieldIfDue();
+            }
+            afterEmptyPoll();
+        } finally {
+            lock.relock();
+        }
+        lock.checkOpen();
     }
 
     /** Disconnects every peer without reporting an event here. */

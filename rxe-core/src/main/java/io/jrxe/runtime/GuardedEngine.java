@@ -61,11 +61,7 @@ final class GuardedEngine {
      * sockets were found empty, so that a pause of this process is never taken for the peer's silence.
      */
     int receive() {
-        return receive(Timers.NEVER);
-    }
 
-    /** As {@link #receive()}, for a batch that {@link Link#readAhead} read at this time. */
-    int receive(long readAt) {
         datagramsInBatch = 0;
         oneSidedInBatch = 0;
         if (lock.isClosed()) {
@@ -82,7 +78,7 @@ final class GuardedEngine {
             }
             if (!moreToReceive || ++batchesWithoutTimers == BATCHES_BEFORE_TIMERS) {
                 batchesWithoutTimers = 0;
-                timers.fireDue(Math.min(now, readAt));
+                timers.fireDue(now);
             }
         } catch (RuntimeException | Error e) {
             lock.closeAfter(e);

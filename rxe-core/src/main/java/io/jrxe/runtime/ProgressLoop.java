@@ -26,14 +26,14 @@ final class ProgressLoop implements Progress {
             deadline = link.nanoTime() + ProgressPolicy.NAP_NANOS;
             return Wait.PARK_UNWATCHED;
         }
-        long readAt = link.readAhead();
+
         if (!lock.lockIfOpen()) {
             deadline = Timers.NEVER;
             return Wait.PARK_UNWATCHED;
         }
         try {
-            policy.onIterationStart(readAt);
-            int datagrams = engine.receive(readAt);
+            policy.onIterationStart(link.nanoTime());
+            int datagrams = engine.receive();
             engine.flush();
             long now = engine.readClock();
             Wait wait = policy.onIterationEnd(now, datagrams, engine.hasMoreToReceive() ? now : engine.deadline());

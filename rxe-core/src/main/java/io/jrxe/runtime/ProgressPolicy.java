@@ -37,6 +37,8 @@ final class ProgressPolicy {
     /** How long a one-sided request or a stream of posts is expected to be followed by more. */
     static final long HISTORY_NANOS = 50_000_000;
 
+    private static final long MAX_NO_WAIT_SPINS_NANOS = 1_000_000_000;
+
     /** Polls within a nap that show a busy loop. An event-driven program polls only a few times before each wait. */
     private static final int BUSY_POLLS = 16;
 
@@ -81,6 +83,13 @@ final class ProgressPolicy {
     private int datagramsSinceWait;
     private int spinsLeft;
     private long threadSpinEnd = Timers.NEVER;
+
+    // A wait's spin.
+    private final Backoff waitSpins = new Backoff();
+    private boolean waitHasPolled;
+    private long noWaitSpinsUntil;
+    private long noWaitSpinsFor = MAX_DELAY_NANOS;
+    private long lastNeglectAt;
 
     // A poll's spin.
     private final Backoff pollSpins = new Backoff();
@@ -147,6 +156,28 @@ final class ProgressPolicy {
         }
     }
 
+    /** Whether a caller that is about to block should first poll for a while, which saves two wake-ups if it works. */
+    boolean startsWaitSpin(long now) {
+        waitHasPolled = false;
+        return callerDriven.getAsBoolean() && now >= noWaitSpinsUntil && waitSpins.allows();
+    }
+
+    void onWaitSpinEnd(boolean succeeded) {
+        waitSpins.onTried(succeeded);
+        waitHasPolled = succeeded;
+    }
+
+    /**
+     * The caller has left its last wait and done something else, while packets waited for it. One thread that drives
+     * two devices does that all the time, so its waits must leave the sockets to the progress threads.
+     */
+    private void onNeglectedPackets(long now) {
+        boolean isRepeated = now - lastNeglectAt < noWaitSpinsFor + HISTORY_NANOS;
+        noWaitSpinsFor = isRepeated ? Math.min(2 * noWaitSpinsFor, MAX_NO_WAIT_SPINS_NANOS) : MAX_DELAY_NANOS;
+        noWaitSpinsUntil = now + noWaitSpinsFor;
+        lastNeglectAt = now;
+    }
+
     /** Whether {@link #startsPollSpin} is worth taking the lock for. Called without it, so it may be out of date. */
     boolean pollMaySpin() {
         return pollMaySpin;
@@ -200,6 +231,9 @@ final class ProgressPolicy {
     /** The progress thread has received and sent. Returns how it waits until {@link #threadDueAt}. */
     Progress.Wait onIterationEnd(long now, int datagrams, long engineDeadline) {
         boolean busy = polls.get() >= BUSY_POLLS;
+        if (callerPolls && !busy && waitHasPolled && datagrams > 0) {
+            onNeglectedPackets(now);
+        }
         if (busy || now - countingPollsSince >= NAP_NANOS) {
             polls.set(0);
             countingPollsSince = now;

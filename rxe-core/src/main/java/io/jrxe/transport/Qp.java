@@ -23,6 +23,7 @@ import io.jrxe.transport.responder.Responder;
 import io.jrxe.transport.responder.UnreliableResponder;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpState;
@@ -420,6 +421,21 @@ public final class Qp extends VerbsObject {
                 return path.port();
             }
             return requester == null ? null : requester.nextDatagramPort();
+        }
+
+        @Override
+        protected @Nullable Gid nextDestination() {
+            if (path != null) {
+                return context.flow().destination();
+            }
+            return requester == null ? null : requester.nextDatagramDestination();
+        }
+
+        @Override
+        protected void transmitWhilePaused(PacketSink sink) {
+            if (responder != null) {
+                responder.transmitAck(sink);
+            }
         }
 
         /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */

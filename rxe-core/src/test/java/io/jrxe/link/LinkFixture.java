@@ -116,7 +116,7 @@ public final class LinkFixture implements Progress, AutoCloseable {
 
     @Override
     public Wait runOnce() {
-        long socketsReadAt = link.readAhead();
+        long socketsReadAt = link.nanoTime();
         synchronized (this) {
             if (closed) {
                 next = Timers.NEVER;

@@ -8,6 +8,9 @@ import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.linux.LinuxLink;
 import io.jrxe.link.netty.NettyLink;
+import io.jrxe.link.shm.RingDirectory;
+import io.jrxe.link.shm.SharedMemoryLink;
+import io.jrxe.link.shm.SharedMemoryPort;
 import io.jrxe.observe.Cause;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
@@ -59,11 +62,24 @@ public final class LinkFactory {
         var options =
                 new LinkOptions(threadName, settings.port(), settings.receiveBuffer(), settings.gso(), tap, warnings);
         try {
-            return resolve(settings.link()) == LinkKind.LINUX ? openLinux(options) : new NettyLink(options);
+            if (!sharesMemory(settings.link())) {
+                return openSockets(settings.link(), options);
+            }
+            SocketLink sockets = openSockets(settings.link(), SharedMemoryPort.socketOptions(options));
+            return new SharedMemoryLink(sockets, RingDirectory.ofThisHost(), options);
         } catch (IOException e) {
             throw new VerbsException(
                     VerbsException.Reason.IO, "Cannot start the link: " + e.getMessage() + ". Check `ulimit -n`.", e);
         }
+    }
+
+    /** Whether a request comes with the shared-memory port. Naming a link asks for UDP throughout. */
+    public static boolean sharesMemory(LinkKind asked) {
+        return asked == LinkKind.AUTO && System.getProperty("os.name").equals("Linux");
+    }
+
+    private static SocketLink openSockets(LinkKind asked, LinkOptions options) throws IOException {
+        return resolve(asked) == LinkKind.LINUX ? openLinux(options) : new NettyLink(options);
     }
 
     private static SocketLink openLinux(LinkOptions options) throws IOException {

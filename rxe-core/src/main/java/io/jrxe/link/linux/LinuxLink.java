@@ -3,6 +3,7 @@ package io.jrxe.link.linux;
 import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.ProgressThread;
+import io.jrxe.link.ScanSchedule;
 import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.linux.BatchReceiver.Found;
@@ -10,22 +11,13 @@ import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A link on Linux's libc, whose sockets any thread may read.
- *
- * <p>Nearly always one socket has all the traffic, and it is read directly. An empty poll or an arriving message then
- * costs one system call. The other sockets are checked only at intervals.
- */
+/** A link on Linux's libc, whose sockets any thread may read. */
 public final class LinuxLink implements SocketLink {
 
     private static final int MAX_EVENTS = 16;
-    /** The longest that a polling caller leaves the quiet sockets unread. */
-    private static final long SCAN_INTERVAL_NANOS = 100_000;
-    /** After traffic on a second socket, every poll looks at them all for this long. */
-    private static final long SCAN_ALL_NANOS = 10_000_000;
 
     private final long origin = System.nanoTime();
     private final Tap tap;
@@ -38,10 +30,8 @@ public final class LinuxLink implements SocketLink {
     private final Libc libc = new Libc();
     private final PollFds readiness;
     private final NativeStruct events = NativeStruct.allocate(MAX_EVENTS * SocketSet.EVENT_BYTES);
-    private @Nullable UdpSocket busiest;
+    private final ScanSchedule<UdpSocket> scans = new ScanSchedule<>();
     private boolean lastPollWasEmpty;
-    private long nextScanAt;
-    private long scanAllUntil;
 
     public LinuxLink(LinkOptions options) throws IOException {
         tap = options.tap();
@@ -95,7 +85,8 @@ public final class LinuxLink implements SocketLink {
     public boolean receive(Consumer<Datagram> receiver) {
         boolean onThread = thread.isCurrent();
         long now = nanoTime();
-        if (busiest != null && now < nextScanAt) {
+        UdpSocket busiest = scans.onlySocketToRead(now);
+        if (busiest != null) {
             // A caller that spins finds each datagram as it comes, and looking for a second would only delay it.
             Found found = reader.read(busiest, lastPollWasEmpty && !onThread, receiver);
             lastPollWasEmpty = found == Found.NOTHING;
@@ -105,7 +96,7 @@ public final class LinuxLink implements SocketLink {
             }
         }
         boolean more = scan(receiver, now);
-        nextScanAt = now < scanAllUntil ? now : now + SCAN_INTERVAL_NANOS;
+        scans.onScanned(now);
         return more;
     }
 
@@ -130,9 +121,8 @@ public final class LinuxLink implements SocketLink {
     /** Returns whether more may be waiting. */
     private boolean read(UdpSocket socket, Consumer<Datagram> receiver, long now) {
         Found found = reader.read(socket, /* justOne= */ false, receiver);
-        if (found != Found.NOTHING && socket.role() != Role.RENDEZVOUS && !socket.equals(busiest)) {
-            scanAllUntil = busiest == null ? now : now + SCAN_ALL_NANOS;
-            busiest = socket;
+        if (found != Found.NOTHING && socket.role() != Role.RENDEZVOUS) {
+            scans.onTraffic(socket, now);
         }
         return found == Found.PERHAPS_NOT_ALL;
     }

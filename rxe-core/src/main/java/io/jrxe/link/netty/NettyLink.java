@@ -3,6 +3,7 @@ package io.jrxe.link.netty;
 import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.ProgressThread;
+import io.jrxe.link.ScanSchedule;
 import io.jrxe.link.SendFailures;
 import io.jrxe.link.SocketLink;
 import io.jrxe.port.TxQueue;
@@ -10,32 +11,45 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
-import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A link that Netty reads on the progress thread. Packets are sent on whichever thread holds the device's lock. */
+/**
+ * The portable link. Whichever thread holds the device's lock sends and receives on the sockets itself, and Netty's
+ * event loop only wakes the progress thread.
+ */
 public final class NettyLink implements SocketLink {
     /** Each packet is a system call under the device's lock, so this bounds how long other threads wait for it. */
     private static final int TX_QUEUE_PACKETS = 64;
 
+    private static final int MAX_SOCKETS_PER_SCAN = 16;
+
     private final long origin = System.nanoTime();
     private final LinkOptions options;
-    private final RxBuffers rxBuffers = new RxBuffers();
-    private final SelectorWaiter waiter = new SelectorWaiter(rxBuffers, this::nanoTime);
+    private final SelectorWaiter waiter = new SelectorWaiter();
+    private final SocketReader reader;
     private final ProgressThread thread;
     private final SendFailures failures;
     private final Map<Gid, NettySocket> senders = new ConcurrentHashMap<>();
 
+    private volatile NettySocket[] addresses = {};
     private boolean closed;
+
+    // Guarded by the device's lock.
+    private final ScanSchedule<NettySocket> scans = new ScanSchedule<>();
+    private @Nullable NettySocket lastGroup;
+    private boolean lastPollWasEmpty;
 
     public NettyLink(LinkOptions options) {
         this.options = options;
+        this.reader = new SocketReader(options);
         this.failures = new SendFailures(options.warnings());
         this.thread = new ProgressThread(options.threadName(), this::nanoTime, waiter);
     }
@@ -45,16 +59,17 @@ public final class NettyLink implements SocketLink {
         if (closed) {
             throw new IOException("The device is closed");
         }
-        var socket = new NettySocket(address, role, options, rxBuffers, this::closeChannel);
-        socket.startReading(waiter);
+        var socket = new NettySocket(address, role, options, this::closeSocket);
+        waiter.register(socket);
         if (role == Role.ADDRESS) {
             senders.put(Gid.of(address), socket);
+            addresses = senders.values().toArray(new NettySocket[0]);
         }
         return socket;
     }
 
-    private void closeChannel(Channel channel) {
-        CompletableFuture<Boolean> closed = waiter.closeChannel(channel);
+    private void closeSocket(NettySocket socket) {
+        CompletableFuture<Boolean> closed = waiter.closeSocket(socket);
         thread.wake();
         var _ = closed.completeOnTimeout(false, ProgressThread.CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
@@ -82,17 +97,62 @@ public final class NettyLink implements SocketLink {
 
     @Override
     public boolean isCallerDriven() {
-        return false;
-    }
-
-    @Override
-    public long readAhead() {
-        return waiter.readUnlessRead();
+        return true;
     }
 
     @Override
     public boolean receive(Consumer<Datagram> receiver) {
-        return rxBuffers.drain(options.tap(), receiver);
+        boolean onThread = thread.isCurrent();
+        long now = nanoTime();
+        NettySocket busiest = scans.onlySocketToRead(now);
+        if (busiest != null && !waiter.hasReadable()) {
+            // A caller that spins finds each datagram as it comes, and looking for a second would only delay it.
+            int limit = lastPollWasEmpty && !onThread ? 1 : SocketReader.BATCH;
+            int count = reader.read(busiest, limit, receiver);
+            lastPollWasEmpty = count == 0;
+            return count == limit;
+        }
+        boolean more = onThread ? readSelected(receiver, now) : readAsCaller(receiver, now);
+        scans.onScanned(now);
+        return more;
+    }
+
+    private boolean readSelected(Consumer<Datagram> receiver, long now) {
+        if (!waiter.hasReadable() || scans.onlySocketToRead(now) == null) {
+            waiter.selectNow();
+        }
+        return readReadable(receiver, now);
+    }
+
+    /** Only the progress thread may select, so a caller tries each socket that is likely to have traffic. */
+    private boolean readAsCaller(Consumer<Datagram> receiver, long now) {
+        boolean more = readReadable(receiver, now);
+        for (NettySocket socket : addresses) {
+            more |= read(socket, receiver, now);
+        }
+        return (lastGroup != null && read(lastGroup, receiver, now)) || more;
+    }
+
+    private boolean readReadable(Consumer<Datagram> receiver, long now) {
+        boolean more = false;
+        for (int i = 0; i < MAX_SOCKETS_PER_SCAN; i++) {
+            NettySocket socket = waiter.takeReadable();
+            if (socket == null) {
+                return more;
+            }
+            more |= read(socket, receiver, now);
+        }
+        return true;
+    }
+
+    /** Returns whether more may be waiting. */
+    private boolean read(NettySocket socket, Consumer<Datagram> receiver, long now) {
+        int count = reader.read(socket, SocketReader.BATCH, receiver);
+        if (count > 0 && socket.role() != Role.RENDEZVOUS) {
+            scans.onTraffic(socket, now);
+            lastGroup = socket.role() == Role.GROUP ? socket : lastGroup;
+        }
+        return count == SocketReader.BATCH;
     }
 
     @Override
@@ -142,7 +202,7 @@ public final class NettyLink implements SocketLink {
         senders.values().forEach(socket -> socket.spare().close());
         if (thread.isCurrent()) {
             // The thread closes the rest when the callback that has called this returns.
-            waiter.closeAllChannels();
+            waiter.closeAllSockets();
         }
         thread.stop();
     }

@@ -8,11 +8,6 @@ import io.jrxe.link.SpareSocket;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.IpHeader;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.DatagramPacket;
-import io.netty.channel.socket.nio.NioDatagramChannel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,16 +15,13 @@ import java.net.NetworkInterface;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
-import java.util.HexFormat;
 import java.util.Objects;
-import java.util.Random;
 import java.util.function.Consumer;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** One bound channel. It is never connected, because Linux gives a connected socket's packets changing IP IDs. */
-final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOpener.Socket {
-    private static final String MACHINE_ID = "io.netty.machineId";
+final class NettySocket implements SocketOpener.Socket {
     /** Linux doubles a buffer size that it is given, and the JDK halves the one that it reports. */
     private static final int BUFFER_FACTOR = System.getProperty("os.name").equals("Linux") ? 2 : 1;
 
@@ -37,10 +29,8 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
     private final Gid gid;
     private final Role role;
     private final int udpPort;
-    private final RxBuffers rxBuffers;
-    private final Consumer<Channel> closer;
+    private final Consumer<NettySocket> closer;
     private final DatagramChannel socket;
-    private final NioDatagramChannel channel;
     private final int receiveBufferBytes;
     // Guarded by the device's lock.
     private final SpareSocket<DatagramChannel> spare;
@@ -50,18 +40,17 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
     private @Nullable Gid recipientGid;
     private @Nullable InetSocketAddress recipient;
 
-    NettySocket(InetAddress address, Role role, LinkOptions options, RxBuffers rxBuffers, Consumer<Channel> closer)
-            throws IOException {
+    NettySocket(InetAddress address, Role role, LinkOptions options, Consumer<NettySocket> closer) throws IOException {
         this.address = address;
         this.gid = Gid.of(address);
         this.role = role;
         this.udpPort = options.udpPort();
-        this.rxBuffers = rxBuffers;
+
         this.closer = closer;
         this.socket = HostAddresses.openChannel(address);
         this.sender = socket;
         this.sourcePort = udpPort;
-        this.spare = new SpareSocket<>(() -> openSpare(options), NettySocket::closeSpare, System::nanoTime);
+        this.spare = new SpareSocket<>(() -> openSpare(options), NettySocket::closeChannel, System::nanoTime);
         try {
             configure(socket, options);
             socket.bind(new InetSocketAddress(address, udpPort));
@@ -70,7 +59,6 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
             socket.close();
             throw e;
         }
-        this.channel = wrap(socket);
     }
 
     private void configure(DatagramChannel target, LinkOptions options) throws IOException {
@@ -112,7 +100,7 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
         }
     }
 
-    private static void closeSpare(DatagramChannel used) {
+    static void closeChannel(DatagramChannel used) {
         try {
             used.close();
         } catch (IOException _) {
@@ -135,25 +123,16 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
         return sourcePort;
     }
 
-    /** Netty's first channel looks for a MAC address to name channels by, and warns on a host that has none. */
-    private static synchronized NioDatagramChannel wrap(DatagramChannel socket) {
-        if (System.getProperty(MACHINE_ID) != null) {
-            return new NioDatagramChannel(socket);
-        }
-        byte[] id =
-                ByteBuffer.allocate(Long.BYTES).putLong(new Random().nextLong()).array();
-        System.setProperty(MACHINE_ID, HexFormat.ofDelimiter(":").formatHex(id));
-        try {
-            return new NioDatagramChannel(socket);
-        } finally {
-            System.clearProperty(MACHINE_ID);
-        }
+    DatagramChannel channel() {
+        return socket;
     }
 
-    void startReading(SelectorWaiter waiter) {
-        channel.config().setRecvByteBufAllocator(rxBuffers);
-        channel.pipeline().addLast(this);
-        waiter.register(channel);
+    Gid gid() {
+        return gid;
+    }
+
+    Role role() {
+        return role;
     }
 
     /** Sends a datagram without the event loop, under the device's lock. Returns false if the socket is full. */
@@ -169,16 +148,14 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
         return sender.send(datagram.buffer().range(datagram.start(), datagram.length()), recipient) > 0;
     }
 
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-        rxBuffers.arrived((DatagramPacket) message, gid, udpPort, role);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        // Some systems report an earlier packet's ICMP error on a read. The transport sees that as loss.
-        if (!(failure instanceof IOException)) {
-            context.fireExceptionCaught(failure);
+    /** Reads one datagram without the event loop, and returns its sender, or null if there is none. */
+    @Nullable
+    InetSocketAddress receive(ByteBuffer target) {
+        try {
+            return (InetSocketAddress) socket.receive(target);
+        } catch (IOException _) {
+            // The socket has closed, or the system reports an earlier packet's ICMP error, which is only a loss.
+            return null;
         }
     }
 
@@ -194,6 +171,6 @@ final class NettySocket extends ChannelInboundHandlerAdapter implements SocketOp
 
     @Override
     public void close() {
-        closer.accept(channel);
+        closer.accept(this);
     }
 }

@@ -84,7 +84,7 @@ public final class VirtualClock implements CallerWaiter {
     }
 
     @Override
-    public void yieldToProgressThread() {}
+    public void yieldCore() {}
 
     /** Goes to the next event and runs it, or lets this much time pass if that is sooner. */
     private void step(long maxNanos) {

@@ -11,6 +11,7 @@ import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.context.Stall;
 import io.jrxe.transport.path.Ah;
 import io.jrxe.verbs.CompletionStatus;
+import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.SendRequest;
@@ -103,6 +104,12 @@ public abstract class Requester {
     public final @Nullable Port nextDatagramPort() {
         SendWqe wqe = queue.current();
         return wqe == null || wqe.ah == null ? null : wqe.ah.port();
+    }
+
+    /** Likewise, its destination. */
+    public final @Nullable Gid nextDatagramDestination() {
+        SendWqe wqe = queue.current();
+        return wqe == null || wqe.ah == null ? null : wqe.ah.flow().destination();
     }
 
     public final int nextPsn() {

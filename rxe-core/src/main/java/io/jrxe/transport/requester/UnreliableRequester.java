@@ -9,7 +9,9 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.path.Ah;
+import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.PacketSink;
+import org.jspecify.annotations.Nullable;
 
 /** The requester of UC and UD, where a request has finished once its packets have left. */
 public final class UnreliableRequester extends Requester {
@@ -28,7 +30,7 @@ public final class UnreliableRequester extends Requester {
             if (wqe == null || !mayStart(wqe)) {
                 return false;
             }
-            if (nextDatagramPort() != port) {
+            if (nextDatagramPort() != port || isPaused(wqe.ah)) {
                 break;
             }
             long position = queue.next();
@@ -41,6 +43,10 @@ public final class UnreliableRequester extends Requester {
             }
         }
         return true;
+    }
+
+    private static boolean isPaused(@Nullable Ah ah) {
+        return ah != null && ah.port().queue().isPaused(ah.flow().destination());
     }
 
     /** A UD send above the MTU completes successfully but is not sent (IBA C10-93.1.1; rxe: rxe_requester). */

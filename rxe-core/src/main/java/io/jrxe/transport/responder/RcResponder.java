@@ -10,6 +10,7 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.recovery.RecoveryMode;
+import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
@@ -72,6 +73,11 @@ public final class RcResponder extends Responder {
             fail(failure.request(), failure.psn(), RequestError.access(failure.fault()));
         }
         return responses.hasPacketDue();
+    }
+
+    @Override
+    public void transmitAck(PacketSink sink) {
+        responses.transmitAck(sink);
     }
 
     /**

@@ -58,6 +58,9 @@ public abstract class Responder {
         return false;
     }
 
+    /** Writes the ACK or NAK that is due, unless a response must go before it. */
+    public void transmitAck(PacketSink sink) {}
+
     /** Cancels the timers, and frees what is stored for this QP. */
     public void stop() {}
 

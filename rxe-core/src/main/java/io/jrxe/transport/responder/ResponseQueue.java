@@ -248,11 +248,16 @@ final class ResponseQueue {
             }
             failure = sendNext(sink, resource);
         }
-        if (syndrome != NO_SYNDROME && sink.hasRoom()) {
+        transmitAck(sink);
+        return failure;
+    }
+
+    /** Writes the queued ACK or NAK, if no response must go before it. */
+    void transmitAck(PacketSink sink) {
+        if (syndrome != NO_SYNDROME && nextResource() == null && sink.hasRoom()) {
             sendAcknowledge(sink, syndromePosition, syndrome);
             syndrome = NO_SYNDROME;
         }
-        return failure;
     }
 
     /** rxe: send_ack. */

@@ -206,7 +206,7 @@ public final class Qp extends VerbsObject {
                         diagnostics,
                         adapter,
                         transport.recovery(),
-                        transport.reorderStore(),
+                        transport.requestStore(),
                         transport.syncRunner())
                 : new UnreliableResponder(context, memory, receives, completions, diagnostics, adapter);
     }
@@ -226,6 +226,7 @@ public final class Qp extends VerbsObject {
                 transport.recovery(),
                 transport.services().random(),
                 transport.readWindow(),
+                transport.responseStore(),
                 Objects.requireNonNull(path));
     }
 

@@ -7,7 +7,7 @@ import io.jrxe.transport.path.PeerSendWindow;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.transport.path.SlowPeer;
 import io.jrxe.transport.recovery.RecoveryMode;
-import io.jrxe.transport.responder.ReorderStore;
+import io.jrxe.transport.recovery.ReorderStore;
 import io.jrxe.verbs.Gid;
 import java.util.function.Function;
 
@@ -22,7 +22,8 @@ public record TransportContext(
         RecoveryMode recovery,
         PathTable paths,
         PeerSendWindow readWindow,
-        ReorderStore reorderStore,
+        ReorderStore requestStore,
+        ReorderStore responseStore,
         StorageSync.Runner syncRunner,
         PeerSockets peers) {
     public static TransportContext of(
@@ -39,7 +40,8 @@ public record TransportContext(
                 recovery,
                 new PathTable(services.ports(), () -> recovery.newWindow(receiveBufferBytes), newSlowPeer),
                 recovery.newWindow(receiveBufferBytes).openFully(),
-                new ReorderStore(services.timers()),
+                ReorderStore.forRequests(services.timers()),
+                ReorderStore.forResponses(),
                 syncRunner,
                 peers);
     }

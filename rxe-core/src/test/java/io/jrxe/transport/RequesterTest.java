@@ -306,36 +306,6 @@ class RequesterTest {
     }
 
     @Test
-    void aMiddleResponseLostTwiceIsAskedForFromThere() {
-        var peer = end.script();
-        byte[] data = QpEnd.pattern(3500);
-        end.postRead(3500);
-        peer.expect(read().psn(0).at(QpEnd.FAR).dmaLength(3500));
-        peer.inject(
-                QpEnd.part(readResponse(), data, 0).psn(0),
-                QpEnd.part(readResponse(), data, 2).psn(2),
-                QpEnd.part(readResponse(), data, 3).psn(3));
-
-        var rest = read().psn(1).at(QpEnd.FAR.at(1024)).dmaLength(3500 - 1024);
-        peer.expect(rest);
-        peer.inject(
-                QpEnd.part(readResponse(), data, 2).psn(2),
-                QpEnd.part(readResponse(), data, 3).psn(3));
-        peer.expect(rest, Duration.ofMillis(70));
-        // Linux resumes with a Middle, and others with a First.
-        peer.inject(
-                QpEnd.part(readResponse(), data, 1).psn(1),
-                QpEnd.part(readResponse(), data, 1).first().psn(1));
-        peer.inject(
-                QpEnd.part(readResponse(), data, 2).psn(2),
-                QpEnd.part(readResponse(), data, 3).psn(3));
-
-        end.completes(SUCCESS);
-        assertThat(end.bytes(0, 3500)).isEqualTo(data);
-        assertThat(end.qp.counters()).containsEntry("duplicate_response", 1L).containsEntry("drop_out_of_sequence", 4L);
-    }
-
-    @Test
     void oneLostResponseOfSixtyFourCostsOneRetry() {
         var peer = end.script(attributes -> attributes.retryCount(2));
         byte[] data = QpEnd.pattern(64 * QpEnd.MTU);

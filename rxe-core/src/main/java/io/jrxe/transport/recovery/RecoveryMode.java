@@ -41,7 +41,7 @@ public enum RecoveryMode {
         }
 
         @Override
-        public boolean keepsOutOfOrderRequests() {
+        public boolean keepsOutOfOrderPackets() {
             return false;
         }
 
@@ -90,7 +90,7 @@ public enum RecoveryMode {
         }
 
         @Override
-        public boolean keepsOutOfOrderRequests() {
+        public boolean keepsOutOfOrderPackets() {
             return true;
         }
 
@@ -131,8 +131,8 @@ public enum RecoveryMode {
     /** Returns null if this strategy sends no probes, and relies on the ACK timeout alone. */
     public abstract @Nullable TailLossProbe newTailLossProbe(PeerPath path, SplittableRandom random);
 
-    /** Whether a responder stores the requests that follow a gap. */
-    public abstract boolean keepsOutOfOrderRequests();
+    /** Whether a QP stores the requests, and the READ responses, that follow a gap. */
+    public abstract boolean keepsOutOfOrderPackets();
 
     /** Whether a duplicate SEND or WRITE is acknowledged even though a newer READ's or atomic's response covers it. */
     public abstract boolean acknowledgesEveryDuplicate();

@@ -14,11 +14,13 @@ import io.jrxe.transport.context.Stall;
 import io.jrxe.transport.path.PeerPath;
 import io.jrxe.transport.path.PeerSendWindow;
 import io.jrxe.transport.recovery.RecoveryMode;
+import io.jrxe.transport.recovery.ReorderStore;
 import io.jrxe.transport.recovery.RetransmitPolicy;
 import io.jrxe.transport.recovery.RnrBackoff;
 import io.jrxe.transport.recovery.TailLossProbe;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
+import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
@@ -37,8 +39,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RcRequester extends Requester {
     private static final long NO_POSITION = -1;
+    private static final String LOST_RESPONSE = "a response was lost";
+    private static final String REPORTED_GAP = "the peer reported a gap";
     private static final int UNLIMITED_RNR_RETRIES = 7;
     private static final long LONG_RNR_WAIT_NANOS = 1_000_000_000;
+
+    /** So many responses in a row are not lost at random. */
+    private static final int CONGESTION_RESPONSES = 4;
 
     private final Timers timers;
     private final Timer ackTimer;
@@ -50,6 +57,7 @@ public final class RcRequester extends Requester {
     private final MemorySegment atomicResult = MemorySegment.ofArray(new byte[Long.BYTES]);
 
     private final RecoveryMode mode;
+    private final ReadHoles holes;
 
     // What depends on the path.
     private PeerPath path;
@@ -69,6 +77,9 @@ public final class RcRequester extends Requester {
 
     /** The oldest packet at the last probe. A NAK for the next one then shows that both were lost. */
     private long probedAt = NO_POSITION;
+
+    /** The position after the last READ request that was sent again alone, if later ones had been sent by then. */
+    private long repairedReadEnd = NO_POSITION;
 
     /** When the QP last made progress, or began to wait for some. */
     private long silentSince;
@@ -92,6 +103,7 @@ public final class RcRequester extends Requester {
             RecoveryMode mode,
             SplittableRandom random,
             PeerSendWindow readWindow,
+            ReorderStore responseStore,
             PeerPath path) {
         super(
                 context,
@@ -108,6 +120,7 @@ public final class RcRequester extends Requester {
         this.random = random;
         this.readCredit = readWindow.newCredit(listener::onSendDue);
         this.mode = mode;
+        this.holes = new ReadHoles(queue, responseStore);
         usePath(path);
     }
 
@@ -130,6 +143,7 @@ public final class RcRequester extends Requester {
         if (!stopped) {
             stopped = true;
             cancelResends();
+            holes.close();
             ackTimer.dispose();
             rnrTimer.dispose();
             probeTimer.dispose();
@@ -184,6 +198,16 @@ public final class RcRequester extends Requester {
      * that they replace have left the network.
      */
     private boolean sendResends(PacketSink sink) {
+        while (holes.hasRequestDue()) {
+            if (!sink.hasRoom()) {
+                return true;
+            }
+            ReadHoles.Request request = holes.takeRequest();
+            if (request != null) {
+                resend(sink, queue.requestAt(request.from()), request.from(), request.to());
+            }
+        }
+
         resendNext = Math.max(resendNext, queue.acknowledged());
         while (resendNext < Math.min(resendEnd, queue.next())) {
             if (!sink.hasRoom()) {
@@ -204,10 +228,14 @@ public final class RcRequester extends Requester {
     private long resend(PacketSink sink, long position) {
         SendWqe wqe = queue.requestAt(position);
         long end = queue.packetEnd(wqe, position);
-        if (send(sink, wqe, queue.packetStart(wqe, position), end, /* ackRequested= */ true)) {
+        resend(sink, wqe, holes.firstMissing(queue.packetStart(wqe, position), end), end);
+        return end;
+    }
+
+    private void resend(PacketSink sink, SendWqe wqe, long from, long to) {
+        if (from < to && send(sink, wqe, from, to, /* ackRequested= */ true)) {
             diagnostics.count(Counter.RESENT_PKTS);
         }
-        return end;
     }
 
     private boolean sendBurst(PacketSink sink) {
@@ -223,8 +251,7 @@ public final class RcRequester extends Requester {
             }
             // The ACK timer of a retry is running already, so it must not wait behind other QPs.
             boolean startsRetry = queue.next() == queue.acknowledged() && queue.next() < queue.highest();
-            if (!credit.tryBurst(
-                            queue.truesizeUnsent(), queue.truesizeSent() - queue.truesizeAcknowledged(), startsRetry)
+            if (!credit.tryBurst(queue.truesizeUnsent(), truesizeInFlight(queue.truesizeAcknowledged()), startsRetry)
                     || (wqe.isRdAtomic() && !takeRoomForResponses(wqe, startsRetry))) {
                 return false;
             }
@@ -239,7 +266,7 @@ public final class RcRequester extends Requester {
     private boolean takeRoomForResponses(SendWqe wqe, boolean urgent) {
         long truesize = (queue.packetEnd(wqe, queue.next()) - queue.next()) * wqe.packetTruesize;
         if (releasedTruesize == 0) {
-            readCredit.setInFlight(queue.responsesInFlight());
+            readCredit.setInFlight(responsesInFlight());
             if (!readCredit.tryBurst(truesize, 0, urgent)) {
                 return false;
             }
@@ -268,7 +295,10 @@ public final class RcRequester extends Requester {
                 || end == wqe.end()
                 || wqe.isRdAtomic()
                 || end - queue.acknowledged() >= rnrBackoff.maxPsnsInFlight();
-        if (send(sink, wqe, position, end, ackRequested)) {
+        long from = holes.firstMissing(position, end);
+        if (from == end) {
+            queue.advanceTo(end);
+        } else if (send(sink, wqe, from, end, ackRequested)) {
             boolean again = position < queue.highest();
             if (again) {
                 diagnostics.count(Counter.RESENT_PKTS);
@@ -290,10 +320,22 @@ public final class RcRequester extends Requester {
 
     private void updateCredit() {
         if (!stopped) {
-            credit.setInFlight(
-                    Math.max(0, queue.truesizeSent() - Math.max(queue.truesizeAcknowledged(), releasedTruesize)));
-            readCredit.setInFlight(releasedTruesize == 0 ? queue.responsesInFlight() : 0);
+            credit.setInFlight(truesizeInFlight(Math.max(queue.truesizeAcknowledged(), releasedTruesize)));
+            readCredit.setInFlight(releasedTruesize == 0 ? responsesInFlight() : 0);
         }
+    }
+
+    private long truesizeInFlight(long truesizeDelivered) {
+        return Math.max(0, queue.truesizeSent() - truesizeDelivered - keptTruesize());
+    }
+
+    private long responsesInFlight() {
+        return Math.max(0, queue.responsesInFlight() - keptTruesize());
+    }
+
+    /** The responses that are kept have left the network. */
+    private long keptTruesize() {
+        return (long) holes.keptPackets() * PeerSendWindow.truesizeOf(context.mtuBytes());
     }
 
     // Responses (rxe: rxe_completer).
@@ -321,6 +363,42 @@ public final class RcRequester extends Requester {
         } else {
             diagnostics.drop(Counter.DROP_MALFORMED);
         }
+
+        if (!holes.isEmpty()) {
+            placeKeptResponses();
+            continueRepair(isData ? position : NO_POSITION);
+        }
+    }
+
+    /** Acknowledges and places what had come after a hole, as far as the next one. */
+    private void placeKeptResponses() {
+        while (!stopped) {
+            long reached = queue.reachOfAcknowledgement(holes.answeredEnd());
+            if (reached > queue.acknowledged()) {
+                advanceAcknowledged(reached);
+            }
+            Packet kept = holes.takeOldest();
+            if (kept == null) {
+                return;
+            }
+            place(queue.acknowledged(), kept);
+        }
+    }
+
+    private void continueRepair(long responsePosition) {
+        if (stopped) {
+            return;
+        }
+
+        if (!holes.isRewindDue()) {
+            holes.afterResponse(responsePosition);
+            updateCredit();
+            listener.onSendDue();
+        } else if (queue.acknowledged() == queue.highest()) {
+            holes.onRewind();
+        } else if (startRetry(LOST_RESPONSE) || !stopped) {
+            goBackN();
+        }
     }
 
     private void onAck(long position) {
@@ -331,9 +409,14 @@ public final class RcRequester extends Requester {
 
     private void onSequenceNak(long position) {
         diagnostics.count(Counter.RCVD_SEQ_ERR);
-        if (acknowledgeBefore(position)
-                && !retransmitPolicy.isRepairing(position)
-                && startRetry("the peer reported a gap")) {
+        boolean isOldest = acknowledgeBefore(position);
+        if (stopped || resendsLostRead(position, isOldest)) {
+            return;
+        }
+
+        if (!isOldest) {
+            rewindAfterHoles(position);
+        } else if (!retransmitPolicy.isRepairing(position) && startRetry(REPORTED_GAP)) {
             if (position == probedAt + 1 && probedAt != NO_POSITION) {
                 path.window().onOverrun();
             }
@@ -345,10 +428,48 @@ public final class RcRequester extends Requester {
         }
     }
 
+    /** Sends a lost READ request again alone, if the peer has probably stored the later ones. Returns whether so. */
+    private boolean resendsLostRead(long position, boolean isOldest) {
+        if (!isRepairable(position) || position >= queue.next() || (isOldest && retriedAt == position)) {
+            return false;
+        }
+        if (holes.isAskedFor(position)) {
+            return true;
+        }
+        // A peer that discards what follows a gap reports the next request as another gap.
+        if (position == repairedReadEnd || !path.allowsSelectiveRepeat()) {
+            return false;
+        }
+
+        if (!isOldest || startRetry(REPORTED_GAP)) {
+            long end = queue.packetEnd(queue.requestAt(position), position);
+            repairedReadEnd = end < queue.next() ? end : NO_POSITION;
+            rtt.cancel();
+            holes.askForChunkOf(position);
+            listener.onSendDue();
+        }
+        return true;
+    }
+
+    private boolean isRepairable(long position) {
+        return mode.keepsOutOfOrderPackets() && holes.isRepairable(position);
+    }
+
+    /** If there is no hole to repair first, the implied NAK has made the requester go back already. */
+    private void rewindAfterHoles(long position) {
+        if (holes.answeredEnd() > queue.acknowledged()) {
+            holes.rewindAt(position);
+        }
+    }
+
     /** Waits as long as the NAK asks, and then goes back to its PSN (rxe: COMPST_RNR_RETRY, rnr_nak_timer). */
     private void onRnrNak(long position, int syndrome) {
         diagnostics.count(Counter.RCVD_RNR_ERR);
-        if (!acknowledgeBefore(position) || rnrTimer.isArmed()) {
+        if (!acknowledgeBefore(position)) {
+            rewindAfterHoles(position);
+            return;
+        }
+        if (rnrTimer.isArmed()) {
             return;
         }
         int allowed = context.attributes().rnrRetryCount();
@@ -393,11 +514,20 @@ public final class RcRequester extends Requester {
         }
     }
 
-    /** Places a READ response or an atomic's result (rxe: do_read, do_atomic). */
     private void onData(long position, Packet response) {
-        if (!acknowledgeBefore(position)) {
-            return;
+        if (holes.isKept(position)) {
+            diagnostics.count(Counter.DUPLICATE_RESPONSE);
+        } else if (acknowledgeBefore(position)) {
+            place(position, response);
+        } else if (holes.answeredEnd() > queue.acknowledged() && holes.keep(position, response)) {
+            diagnostics.count(Counter.REORDERED_PKTS);
+        } else if (holes.answeredEnd() > queue.acknowledged()) {
+            diagnostics.drop(Counter.DROP_OUT_OF_SEQUENCE);
         }
+    }
+
+    /** Places a READ response or an atomic's result (rxe: do_read, do_atomic). */
+    private void place(long position, Packet response) {
         SendWqe wqe = queue.oldest();
         int mtuBytes = context.mtuBytes();
         long offset = (position - wqe.first) * mtuBytes;
@@ -438,14 +568,24 @@ public final class RcRequester extends Requester {
             return false;
         }
         if (reached < position) {
-            // Later responses are not kept: a READ must never return older data than the READ before it.
+            onImpliedNak(position);
+        }
+        return reached == position;
+    }
+
+    /** The responder has answered all before {@code position}, yet the response to the oldest packet has not come. */
+    private void onImpliedNak(long position) {
+        if (!isRepairable(queue.acknowledged())) {
             diagnostics.drop(Counter.DROP_OUT_OF_SEQUENCE);
-            if (startRetry("a response was lost")) {
+            if (startRetry(LOST_RESPONSE)) {
                 goBackN();
             }
-            return false;
+        } else if (startRetry(LOST_RESPONSE) || !stopped) {
+            rtt.cancel();
+            if (holes.onAnswered(position) >= CONGESTION_RESPONSES) {
+                path.window().onLoss();
+            }
         }
-        return true;
     }
 
     /** Completes the WQEs that have finished. Progress resets both retry counts (rxe: reset_retry_counters). */
@@ -507,7 +647,11 @@ public final class RcRequester extends Requester {
             diagnostics.count(Counter.PROBES);
             probedAt = queue.acknowledged();
             retransmitPolicy.onProbe(probedAt);
-            resendUntil(queue.acknowledged() + 1);
+            if (probedAt == repairedReadEnd && holes.isEmpty()) {
+                path.onOutOfOrderPacketsDiscarded();
+            }
+            holes.askAgain();
+            resendUntil(holes.hasRequestDue() && holes.isAskedFor(probedAt) ? probedAt : probedAt + 1);
             resendTail = queue.next() - 1;
             probeTimer.armAfter(Objects.requireNonNull(probe).onProbeSent(ackTimeoutNanos()));
         }
@@ -585,6 +729,8 @@ public final class RcRequester extends Requester {
     private void rewind() {
         retriedAt = queue.acknowledged();
         retransmitPolicy.onRewind();
+        holes.onRewind();
+        repairedReadEnd = NO_POSITION;
         rtt.cancel();
         queue.rewind();
         cancelResends();

@@ -163,6 +163,17 @@ final class SendQueue {
         return position;
     }
 
+    /** The position of the first atomic, FLUSH or one-packet READ that is in flight, or else {@link #highest}. */
+    long firstShortRdAtomic() {
+        for (int index = 0; index < started; index++) {
+            SendWqe wqe = wqes.get(index);
+            if (wqe.isRdAtomic() && wqe.packets == 1) {
+                return wqe.first;
+            }
+        }
+        return highest;
+    }
+
     /** Where the request packet that covers {@code position} starts, if it is sent now. */
     long packetStart(SendWqe wqe, long position) {
         return wqe.isRdAtomic()

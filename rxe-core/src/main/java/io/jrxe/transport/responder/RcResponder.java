@@ -10,6 +10,7 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.recovery.RecoveryMode;
+import io.jrxe.transport.recovery.ReorderStore;
 import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
@@ -155,7 +156,7 @@ public final class RcResponder extends Responder {
 
     private void onOutOfOrder(long position, Packet request) {
         // After an RNR NAK the requester sends everything again anyway.
-        if (lastNak != LastNak.RNR && mode.keepsOutOfOrderRequests() && outOfOrder.keep(expected, position, request)) {
+        if (lastNak != LastNak.RNR && mode.keepsOutOfOrderPackets() && outOfOrder.keep(expected, position, request)) {
             diagnostics.count(Counter.REORDERED_PKTS);
         } else {
             diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);

@@ -183,11 +183,31 @@ final class ResponseQueue {
         if (resource == null || resource.request != request.opcode() || position + packetsFor(request) > resource.end) {
             return false;
         }
-        if (!resource.isPending() || position < resource.next) {
+        if (resource.isPending()) {
+            extend(resource, position, request);
+        } else {
             schedule(resource, position, request);
-            oldestPending = Math.min(oldestPending, index);
         }
+        oldestPending = Math.min(oldestPending, index);
         return true;
+    }
+
+    /** Makes a response that is under way cover a duplicate too, which may ask for only a few packets of it. */
+    private void extend(ResponderResource resource, long position, Packet request) {
+        long until = position + packetsFor(request);
+        long bytesAhead = (position - resource.next) * context.mtuBytes();
+        if (position < resource.next) {
+            long oldUntil = resource.until;
+            long bytesToOldUntil = resource.remainingBytes - bytesAhead;
+            schedule(resource, position, request);
+            if (oldUntil > until) {
+                resource.until = oldUntil;
+                resource.remainingBytes = bytesToOldUntil;
+            }
+        } else if (until > resource.until) {
+            resource.until = until;
+            resource.remainingBytes = bytesAhead + request.dmaLength();
+        }
     }
 
     private int packetsFor(Packet request) {

@@ -1,8 +1,7 @@
-package io.jrxe.transport.responder;
+package io.jrxe.transport.recovery;
 
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
-import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.lang.foreign.MemorySegment;
@@ -10,8 +9,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores requests that arrived after a gap, so that one loss does not cost a window of retransmissions. A device stores
- * at most {@link #CAPACITY}. It discards those of a QP whose gap is not filled soon.
+ * Stores packets that arrived after a gap, so that one loss does not cost a window of retransmissions. It holds at most
+ * {@link #CAPACITY} for all the QPs of a device.
  */
 public final class ReorderStore {
     /** How far beyond the expected PSN a packet may be. */
@@ -20,15 +19,25 @@ public final class ReorderStore {
     static final int CAPACITY = 1024;
     static final long EXPIRY_NANOS = 1_000_000_000;
 
-    private final Timers timers;
+    private final @Nullable Timers timers;
     private final ArrayDeque<Packet> spare = new ArrayDeque<>();
     private int kept;
 
-    public ReorderStore(Timers timers) {
+    private ReorderStore(@Nullable Timers timers) {
         this.timers = timers;
     }
 
-    QpBuffer newBuffer() {
+    /** A store that discards the packets of a QP whose gap is not filled soon. */
+    public static ReorderStore forRequests(Timers timers) {
+        return new ReorderStore(timers);
+    }
+
+    /** A store that discards nothing, because rxe does not send again what lies before a part that it has repeated. */
+    public static ReorderStore forResponses() {
+        return new ReorderStore(null);
+    }
+
+    public QpBuffer newBuffer() {
         return new QpBuffer();
     }
 
@@ -47,17 +56,25 @@ public final class ReorderStore {
     }
 
     /** The packets of one QP. All lie within {@link #SPAN} of its expected position, so each has a slot to itself. */
-    final class QpBuffer {
-        private final Timer expiry = timers.newTimer(() -> discard(0, SPAN));
+    public final class QpBuffer {
+        private final @Nullable Timer expiry = timers == null ? null : timers.newTimer(() -> discard(0, SPAN));
         private @Nullable Packet[] slots = new Packet[0];
         private int size;
 
-        boolean isEmpty() {
+        public boolean isEmpty() {
             return size == 0;
         }
 
+        public int size() {
+            return size;
+        }
+
+        public boolean holds(long expected, long position) {
+            return size > 0 && position - expected < SPAN && slots[slot(position)] != null;
+        }
+
         /** Returns false if the packet is too far ahead, is kept already, or finds the store full. */
-        boolean keep(long expected, long position, Packet packet) {
+        public boolean keep(long expected, long position, Packet packet) {
             if (slots.length == 0) {
                 slots = new Packet[SPAN];
             }
@@ -67,13 +84,14 @@ public final class ReorderStore {
             slots[slot(position)] = copyOf(packet);
             size++;
             kept++;
-            expiry.armAfter(EXPIRY_NANOS);
+            if (expiry != null) {
+                expiry.armAfter(EXPIRY_NANOS);
+            }
             return true;
         }
 
         /** Removes a packet, which stays readable until the next is kept. */
-        @Nullable
-        Packet take(long position) {
+        public @Nullable Packet take(long position) {
             Packet packet = isEmpty() ? null : slots[slot(position)];
             if (packet != null) {
                 slots[slot(position)] = null;
@@ -84,15 +102,17 @@ public final class ReorderStore {
             return packet;
         }
 
-        void discard(long from, long to) {
+        public void discard(long from, long to) {
             for (long position = from; position < to && !isEmpty(); position++) {
                 take(position);
             }
         }
 
-        void close() {
+        public void close() {
             discard(0, SPAN);
-            expiry.dispose();
+            if (expiry != null) {
+                expiry.dispose();
+            }
         }
 
         private static int slot(long position) {

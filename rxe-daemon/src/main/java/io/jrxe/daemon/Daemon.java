@@ -36,11 +36,13 @@ public final class Daemon {
     private final Clients clients = new Clients(devices, files);
     private final ControlServer control = new ControlServer("daemon", new LiveDevices(loop, devices, clients, files));
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final WarmUp warmUp = new WarmUp(loop);
     private final SysfsTrees sysfs;
     private final Server server;
     private boolean stopped;
 
     private Daemon(Path cacheRoot) {
+        devices.followInterfaces();
         sysfs = new SysfsTrees(cacheRoot, random.nextLong());
         server = new Server(loop, devices, clients, files, sysfs, new Server.Control() {
             @Override
@@ -112,7 +114,8 @@ public final class Daemon {
             if (isIdle && loop.now() - idleSince >= IDLE_NANOS) {
                 return;
             }
-            loop.runOnce(isIdle ? idleSince + IDLE_NANOS : deadline);
+            long due = isIdle ? idleSince + IDLE_NANOS : deadline;
+            loop.runOnce(due <= loop.now() ? due : Math.min(due, warmUp.step()));
         }
     }
 

@@ -5,12 +5,13 @@ import java.util.List;
 
 /**
  * The training run for the JVM's AOT cache. The launcher runs it once after each build, to record the classes that
- * commands load.
+ * commands load, and the profiles of the daemon's data path.
  */
 public final class AotTraining {
     private AotTraining() {}
 
     public static void main(String[] args) {
+        warmUpDaemon();
         var jrxe = new Jrxe(Streams.system());
         jrxe.run(List.of("ibv_devinfo", "-v"));
         jrxe.run(List.of("demo"));
@@ -18,5 +19,14 @@ public final class AotTraining {
             jrxe.run(List.of(each.name(), "--help"));
         }
         Jrxe.main(new String[] {"ibv_devices"});
+    }
+
+    /** The daemon is on the class path, but exports nothing. */
+    private static void warmUpDaemon() {
+        try {
+            Class.forName("io.jrxe.daemon.WarmUp").getMethod("main").invoke(null);
+        } catch (ReflectiveOperationException | LinkageError _) {
+            // It runs only on Linux, and the cache is of use without it.
+        }
     }
 }

@@ -64,27 +64,22 @@ final class BatchSender {
 
     /** Sends as much as the queue's socket takes, and returns whether that socket has just become full. */
     boolean send(TxQueue txQueue) {
-        return send(txQueue, txQueue.size());
-    }
-
-    /** As {@link #send(TxQueue)}, for no more than the oldest {@code packets}. */
-    boolean send(TxQueue txQueue, int packets) {
-        if (packets == 0) {
+        if (txQueue.size() == 0) {
             return false;
         }
         UdpSocket socket = sockets.sender(txQueue.flow(0).source());
         if (socket == null) {
-            failures.discard(txQueue, packets, "The source is not in the GID table");
+            failures.discard(txQueue, txQueue.size(), "The source is not in the GID table");
             return false;
         }
-        int newer = txQueue.size() - packets;
+
         // A socket that was full is tried with one packet, so that it costs the other ports few ICRCs.
         boolean justOne = socket.isFull();
         boolean hasRoom = true;
         UdpSocket chosen = socket;
-        while (hasRoom && txQueue.size() > newer) {
+        while (hasRoom && txQueue.size() > 0) {
             chosen = Objects.requireNonNullElse(socket.spare().current(), socket);
-            int count = describe(txQueue, txQueue.size() - newer, chosen, justOne || gsoError != 0);
+            int count = describe(txQueue, chosen, justOne || gsoError != 0);
             hasRoom = transmit(txQueue, chosen, socket.spare(), count)
                     || socket.spare().onFull();
             justOne = false;
@@ -95,16 +90,16 @@ final class BatchSender {
     }
 
     /** Fills in an {@code mmsghdr} for each leading run of packets, and returns how many it filled. */
-    private int describe(TxQueue txQueue, int end, UdpSocket socket, boolean justOne) {
+    private int describe(TxQueue txQueue, UdpSocket socket, boolean justOne) {
         boolean runs = gso && !justOne && socket.offersGso();
         int limit = justOne ? 1 : MAX_MESSAGES;
         int count = 0;
         int first = 0;
-        while (first < end && count < limit) {
+        while (first < txQueue.size() && count < limit) {
             boolean mayRun = runs
                     && (peersWithoutGso.isEmpty()
                             || !peersWithoutGso.contains(txQueue.flow(first).destination()));
-            int packets = mayRun ? Math.min(end - first, runLength(txQueue, first)) : 1;
+            int packets = mayRun ? runLength(txQueue, first) : 1;
             describeRun(txQueue, first, packets, socket, count);
             packetsInMessage[count++] = packets;
             first += packets;

@@ -6,6 +6,7 @@ import io.jrxe.port.TxQueue;
 import io.jrxe.wire.Datagram;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.util.function.Consumer;
 
 /**
@@ -60,11 +61,11 @@ public final class EpollSockets implements SocketOpener {
         return more;
     }
 
-    /** Sends the oldest packets of a queue. Those that do not fit the socket stay queued. */
-    public void send(TxQueue queue, int packets) {
+    /** Sends a queue's packets. Those that do not fit the socket stay queued. */
+    public void send(TxQueue queue) {
         UdpSocket socket = sockets.sender(queue.flow(0).source());
         boolean wasFull = socket != null && socket.isFull();
-        writer.send(queue, packets);
+        writer.send(queue);
         if (socket != null && socket.isFull() != wasFull) {
             sockets.watchForRoom(socket);
         }

@@ -5,7 +5,9 @@ import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.linux.Errno;
 import io.jrxe.daemon.linux.MessageBuffer;
 import io.jrxe.daemon.stack.Device;
+import io.jrxe.daemon.stack.DeviceSettings;
 import io.jrxe.daemon.stack.Devices;
+import io.jrxe.daemon.stack.StackSettings;
 import io.jrxe.observe.Cause;
 import io.jrxe.verbs.VerbsException;
 import java.nio.ByteBuffer;
@@ -95,6 +97,20 @@ public final class Clients {
         if (!settings.faults().equals(FaultPlan.none())) {
             setFaults(client, settings.faults());
         }
+        return client;
+    }
+
+    /** Returns the daemon itself as a process, with a reference, on a device that has no socket. */
+    public Client admitSelf(long guardPage) {
+        var device = new DeviceSettings(StackSettings.withoutSockets(), null, null);
+        var settings = new ClientSettings(device, null, FaultPlan.none(), Set.of(), null, /* jmx= */ false);
+        int pid = (int) ProcessHandle.current().pid();
+        var client = new Client(
+                new Client.Identity(pid, pid, guardPage, -1, -1, -1),
+                settings,
+                new VisibleDevices(devices, settings),
+                unused::add);
+        client.retain();
         return client;
     }
 

@@ -48,6 +48,7 @@ public final class EventLoop implements Executor {
     private final Thread thread = Thread.currentThread();
     private @Nullable Watch[] watches = new Watch[0];
     private int serial;
+    private long lastEventAt;
     private long timerDeadline = Timers.NEVER;
 
     /** The calling thread becomes the loop's. */
@@ -68,6 +69,11 @@ public final class EventLoop implements Executor {
     /** Nanoseconds since the loop was made. */
     public long now() {
         return System.nanoTime() - origin;
+    }
+
+    /** When a descriptor other than the loop's timer was last ready. */
+    public long lastEventAt() {
+        return lastEventAt;
     }
 
     public boolean isCurrent() {
@@ -123,6 +129,9 @@ public final class EventLoop implements Executor {
             Libc.TIMERFD_SETTIME.call(timer, 0, scratch.address(), 0);
         }
         int ready = Libc.EPOLL_WAIT.call(epoll, events.address(), MAX_EVENTS, nanos > 0 ? -1 : 0);
+        if (ready > 1 || (ready == 1 && events.bytes().getInt(EVENT_DATA) != timer)) {
+            lastEventAt = now();
+        }
         // What a closed file held is released first, because on Linux that is done by the time that close returns.
         dispatch(ready, /* hungUp= */ true);
         dispatch(ready, /* hungUp= */ false);

@@ -41,6 +41,10 @@ public final class Devices {
         this.batch = batch;
         this.random = random;
         this.seed = random.nextLong();
+        }
+
+    /** Keeps the devices current from now on. */
+    public void followInterfaces() {
         InterfaceChanges.watch(loop, () -> {
             stacks.forEach(stack -> stack.addresses().onInterfacesChanged());
             usersByDevice.keySet().forEach(Device::onInterfacesChanged);

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.Socket;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,6 +63,11 @@ final class SharedSockets implements LocalAddresses {
         return !destination.isMulticast() && addresses.containsKey(destination);
     }
 
+    boolean hasSocket(Gid local) {
+        Address address = addresses.get(local);
+        return address != null && address.socket != null;
+    }
+
     @Override
     public List<Gid> gids() {
         return gids;
@@ -97,6 +103,10 @@ final class SharedSockets implements LocalAddresses {
 
     /** The usual message for a clash would blame "this process", which to the user is not the daemon. */
     private SocketOpener.Socket bind(InetAddress local, SocketOpener.Role role) throws IOException {
+        if (!settings.opensSockets()) {
+            return new NoSocket();
+        }
+
         try {
             return sockets.open(local, role);
         } catch (BindException e) {
@@ -109,6 +119,19 @@ final class SharedSockets implements LocalAddresses {
             }
             throw e;
         }
+    }
+
+    private final class NoSocket implements SocketOpener.Socket {
+        @Override
+        public int receiveBufferBytes() {
+            return settings.receiveBuffer();
+        }
+
+        @Override
+        public void join(NetworkInterface where) {}
+
+        @Override
+        public void close() {}
     }
 
     /** One user's part of the sockets. */

@@ -44,6 +44,9 @@ public final class Stack {
     private final DeviceRuntime runtime;
     private final BoundPorts ports;
     private final Queue<Runnable> afterIteration = new ArrayDeque<>();
+    private final PolledQueues polled = new PolledQueues();
+    private final Runnable takePosts = this::takePosts;
+    private final Runnable stopPolling = polled::stopPolling;
     private @Nullable List<Cause> openingWarnings;
 
     Stack(
@@ -157,6 +160,7 @@ public final class Stack {
 
     private void onAddressClosed(Gid address) {
         engine().services().ports().removeSource(address);
+        link.onAddressClosed(address);
         loopbackDevices.remember(address);
     }
 
@@ -188,6 +192,10 @@ public final class Stack {
 
     public MemoryBatch batch() {
         return batch;
+    }
+
+    public PolledQueues polledQueues() {
+        return polled;
     }
 
     public FlowOwners owners() {
@@ -233,20 +241,32 @@ public final class Stack {
 
     /** Does a bounded part of the work that is due, and returns when there is more. */
     public long takeTurn() {
-        for (int i = 0; i < ITERATIONS_PER_TURN && !isBroken() && deadline() <= link.nanoTime(); i++) {
-            if (!afterIteration.isEmpty()) {
-                runtime.run(this::runQueuedActions);
+        for (int i = 0; i < ITERATIONS_PER_TURN && !isBroken() && isDue(); i++) {
+            if (!afterIteration.isEmpty() || !polled.isEmpty()) {
+                runtime.run(takePosts);
             }
             link.runOnce();
         }
+        if (isDue()) {
+            return 0;
+        }
+        if (!polled.isEmpty()) {
+            run(stopPolling);
+        }
+        link.prepareToSleep();
         return deadline();
+    }
+
+    private boolean isDue() {
+        return polled.hasNewPosts() || deadline() <= link.nanoTime();
     }
 
     private long deadline() {
         return afterIteration.isEmpty() ? link.deadline() : 0;
     }
 
-    private void runQueuedActions() {
+    private void takePosts() {
+        polled.poll();
         for (int left = afterIteration.size(); left > 0; left--) {
             afterIteration.remove().run();
         }

@@ -8,8 +8,11 @@ import io.jrxe.link.LinkOptions;
 import io.jrxe.link.Progress;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.linux.EpollSockets;
+import io.jrxe.link.shm.RingDirectory;
+import io.jrxe.link.shm.SharedMemoryPort;
 import io.jrxe.observe.Cause;
 import io.jrxe.port.TxQueue;
+import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import java.io.IOException;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The link of a stack, whose progress loop runs on the daemon's thread. A packet for one of the stack's own addresses
  * stays in its send queue until the engine receives it from there. So it is never copied or lost, and a slow receiver
- * holds its sender back.
+ * holds its sender back. Other packets go through shared memory or the sockets.
  */
 final class StackLink implements Link {
     /** Sees the packets, while any process records them. */
@@ -42,6 +45,14 @@ final class StackLink implements Link {
     private final LoopbackDevices loopbackDevices;
     private final EpollSockets sockets;
     private final SharedSockets addresses;
+
+    /** It stays without channels if the settings ask for UDP throughout. */
+    private final SharedMemoryPort rings;
+
+    private final Consumer<TxQueue> toSockets;
+    private final Consumer<TxQueue> toRings;
+    private final Consumer<Datagram> fromSocket = this::onDatagram;
+    private Consumer<Datagram> currentReceiver = _ -> {};
 
     /** The send queues that have packets left. */
     private final List<TxQueue> unsent = new ArrayList<>();
@@ -64,14 +75,18 @@ final class StackLink implements Link {
         this.batch = batch;
         this.recorder = recorder;
         this.loopbackDevices = loopbackDevices;
+        var options = new LinkOptions(
+                "", settings.port(), settings.receiveBuffer(), settings.usesGso(), new SocketTap(), warnings);
         try {
-            sockets = new EpollSockets(new LinkOptions(
-                    "", settings.port(), settings.receiveBuffer(), settings.usesGso(), new SocketTap(), warnings));
+            sockets = new EpollSockets(settings.skipsSocket() ? SharedMemoryPort.socketOptions(options) : options);
         } catch (IOException e) {
             throw new Errno(
                     Errno.ENFILE, "The daemon cannot open its sockets: " + e.getMessage() + ". Check `ulimit -n`.");
         }
         addresses = sharing.apply(sockets);
+        toSockets = sockets::send;
+        rings = new SharedMemoryPort(RingDirectory.ofThisHost(), options, loop::now, toSockets, this::wake);
+        toRings = rings::send;
         loop.watch(sockets.descriptor(), EventLoop.READABLE, _ -> {
             isReadable = true;
             isWanted = true;
@@ -101,12 +116,28 @@ final class StackLink implements Link {
 
     /** When the progress loop must next run. */
     long deadline() {
-        return isWanted ? 0 : Objects.requireNonNull(progress).deadline();
+        return isWanted || rings.hasWork() ? 0 : Math.min(Objects.requireNonNull(progress).deadline(), rings.deadline());
     }
 
     void runOnce() {
         isWanted = false;
+        rings.unmapClosedChannels();
+        rings.stayAwake();
         Objects.requireNonNull(progress).runOnce();
+    }
+
+    /** Asks the peers on shared memory to wake the daemon. {@link #deadline} then shows what they have sent already. */
+    void prepareToSleep() {
+        isWanted |= !rings.prepareToSleep();
+    }
+
+    void onAddressClosed(Gid address) {
+        rings.removeAddress(address);
+    }
+
+    @Override
+    public long unreadBytes(Gid peer) {
+        return rings.unreadBytes(peer);
     }
 
     @Override
@@ -134,15 +165,27 @@ final class StackLink implements Link {
     public boolean receive(Consumer<Datagram> receiver) {
         boolean more = false;
         if (isReadable) {
-            more = sockets.receive(receiver);
+            currentReceiver = receiver;
+            more = sockets.receive(fromSocket);
             isReadable = more;
         }
+        more |= rings.receive(loop.now(), receiver);
         for (int i = 0; i < unsent.size(); i++) {
             more |= drain(unsent.get(i), receiver);
         }
-        unsent.removeIf(queue -> queue.size() == 0);
+        for (int i = unsent.size() - 1; i >= 0; i--) {
+            if (unsent.get(i).size() == 0) {
+                unsent.remove(i);
+            }
+        }
         batch.commit();
         return more;
+    }
+
+    private void onDatagram(Datagram datagram) {
+        if (!settings.skipsSocket() || !rings.takeDoorbell(datagram, currentReceiver)) {
+            currentReceiver.accept(datagram);
+        }
     }
 
     /** Goes on until the queue is empty or its socket is full, and returns whether it handed anything over. */
@@ -171,10 +214,11 @@ final class StackLink implements Link {
     /** Sends the oldest packets, up to the first that is for this stack or finds its socket full. */
     private void sendOutward(TxQueue queue) {
         for (int packets = outwardPackets(queue); packets > 0; packets = outwardPackets(queue)) {
-            int newer = queue.size() - packets;
-            sender = queue.flow(0).owner();
-            sockets.send(queue, packets);
-            if (queue.size() > newer) {
+            Flow flow = queue.flow(0);
+            sender = flow.owner();
+            // An address with no socket could neither wake a peer nor be woken.
+            boolean mayShare = settings.skipsSocket() && addresses.hasSocket(flow.source());
+            if (!queue.sendOldest(packets, mayShare ? toRings : toSockets)) {
                 return;
             }
         }
@@ -226,6 +270,7 @@ final class StackLink implements Link {
     @Override
     public void close() {
         loop.unwatch(sockets.descriptor());
+        rings.close();
         sockets.close();
     }
 }

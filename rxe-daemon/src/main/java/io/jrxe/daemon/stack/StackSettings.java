@@ -5,7 +5,11 @@ import io.jrxe.config.Settings;
 import io.jrxe.verbs.Mtu;
 import java.time.Duration;
 
-/** The settings of an engine and its sockets. Processes share a {@link Stack} if these are equal. */
+/**
+ * The settings of an engine and its sockets. Processes share a {@link Stack} if these are equal.
+ *
+ * @param opensSockets false if packets can only stay within the stack
+ */
 public record StackSettings(
         int port,
         Mtu mtu,
@@ -14,8 +18,18 @@ public record StackSettings(
         boolean gso,
         int receiveBuffer,
         boolean acceptClearDf,
-        Duration slowPeerLimit) {
+        Duration slowPeerLimit,
+        boolean opensSockets) {
     public static StackSettings of(Settings all) {
+        return of(all, /* opensSockets= */ true);
+    }
+
+    /** The defaults, for a stack that nothing outside it can see. */
+    public static StackSettings withoutSockets() {
+        return of(Settings.builder().buildIsolated(), /* opensSockets= */ false);
+    }
+
+    private static StackSettings of(Settings all, boolean opensSockets) {
         return new StackSettings(
                 all.port(),
                 all.mtu(),
@@ -24,7 +38,7 @@ public record StackSettings(
                 all.gso(),
                 all.receiveBuffer(),
                 all.acceptClearDf(),
-                all.slowPeerLimit());
+                all.slowPeerLimit(), opensSockets);
     }
 
     /** Naming a link asks for real UDP throughout. */

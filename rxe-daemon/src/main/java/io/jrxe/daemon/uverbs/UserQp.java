@@ -5,6 +5,7 @@ import io.jrxe.daemon.abi.Shim;
 import io.jrxe.daemon.client.Limit;
 import io.jrxe.daemon.client.Resource;
 import io.jrxe.daemon.linux.Errno;
+import io.jrxe.daemon.stack.PolledQueues;
 import io.jrxe.memory.Pd;
 import io.jrxe.observe.Cause;
 import io.jrxe.queue.Cq;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A QP, which copies send requests from its ring to the engine as that has room. A request keeps its slot until it has
  * finished.
  */
-final class UserQp extends UserObject {
+final class UserQp extends UserObject implements PolledQueues.Queue {
     /** The engine has at most 256 packets in flight, so it gains nothing from holding more requests than this. */
     static final int MAX_COPIED_WQES = 512;
 
@@ -105,6 +106,7 @@ final class UserQp extends UserObject {
             context.pools().keys.revokeWindowsOf(qp.number());
         }
         flushTimer.dispose();
+        context.stack.polledQueues().remove(this);
         context.stack.owners().removeQp(qp.number());
         context.quota.add(Limit.SEND_WQES, OWN_WQES - allowedWqes);
         context.rings.setDoorbell(handle, Shim.Doorbell.WAITS);
@@ -137,6 +139,31 @@ final class UserQp extends UserObject {
             case RESET, INIT, RTR -> false;
             case RTS, SQD, SQE, ERR -> true;
         };
+    }
+
+    /** Takes what has been posted, and goes on doing so without a doorbell for as long as the daemon is awake. */
+    void onDoorbellRung() {
+        if (takesPosts() && !context.waitsForPosts && context.stack.polledQueues().add(this)) {
+            takePosts();
+        } else {
+            onDoorbell();
+        }
+    }
+
+    /** What is left behind is taken when a request retires, so it is not new. */
+    @Override
+    public boolean hasNewPosts() {
+        return !hasLeftBehind && !context.waitsForPosts && takesPosts() && sendRing.size() > copiedWqes;
+    }
+
+    @Override
+    public void takeNewPosts() {
+        takePosts();
+    }
+
+    @Override
+    public void stopPolling() {
+        onDoorbell();
     }
 
     /** Takes what has been posted, and lets the shim ring again. */
@@ -193,6 +220,7 @@ final class UserQp extends UserObject {
             SendRequest request = decoder.decode(sendRing.bytes(), slot, caps);
             qp.checkSend(request, decoder.ah());
             hasBoundWindows |= request.operation() == Operation.BIND_WINDOW;
+            announceLoads(request);
             qp.postSend(request, decoder.ah());
             return;
         } catch (SendWqeDecoder.InvalidWqe e) {
@@ -203,6 +231,14 @@ final class UserQp extends UserObject {
             cause = String.valueOf(e.getMessage());
         }
         qp.postInvalid(RxeAbi.SendWqe.WR_ID.get(sendRing.bytes(), slot), status, Cause.of("%s", cause));
+    }
+
+    private void announceLoads(SendRequest request) {
+        if (request.operation() == Operation.SEND || request.operation() == Operation.WRITE) {
+            for (int i = 0; i < request.entryCount(); i++) {
+                context.stack.batch().expectLoad(context.client.memory(), request.entryAddress(i), request.entryLength(i));
+            }
+        }
     }
 
     private void onSendRetired() {

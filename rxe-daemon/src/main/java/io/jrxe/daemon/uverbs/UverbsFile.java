@@ -95,9 +95,10 @@ public final class UverbsFile implements OpenFile {
         for (int at = 0; at + Integer.BYTES <= bytes; at += Integer.BYTES) {
             UserQp qp = context.qps.find(handles.getInt(at));
             if (qp != null) {
-                qp.onDoorbell();
+                qp.onDoorbellRung();
             }
         }
+        context.stack.polledQueues().poll();
     }
 
     @Override

@@ -68,6 +68,8 @@ public final class InProcessInstallation {
         if (!RunningJvm.aotCache().isEmpty() && !usersOptions.matches("(?s).*(-XX:AOT|-Xshare|-XX:Shared).*")) {
             options.add(quoted("-XX:AOTCache=" + RunningJvm.aotCache()));
             options.add(quoted("-Xbootclasspath/a:" + RunningJvm.aotBootPath()));
+            // The cache's profiles are for the daemon.
+            options.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTReplayTraining"));
         }
         options.add(usersOptions);
         return String.join("\n", options) + "\n";

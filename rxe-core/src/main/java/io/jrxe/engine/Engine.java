@@ -139,7 +139,7 @@ public final class Engine {
             drop(reason, datagram);
             return false;
         }
-        int ipId = icrc.verify(datagram);
+        int ipId = datagram.hasIcrc() ? icrc.verify(datagram) : 0;
         if (ipId == Icrc.MISMATCH) {
             drop(Counter.DROP_BAD_ICRC, datagram);
         } else if ((packet.pKey() & PARTITION_MASK) != PARTITION_MASK) {

@@ -154,6 +154,11 @@ public final class TxQueue implements PacketSink {
                 .trafficClass(flow.trafficClass());
     }
 
+    /** The oldest packet, for a receiver that reads it in place. Only one that is to be corrupted needs its ICRC. */
+    public Datagram viewInPlace(int udpPort) {
+        return bitsToFlip[first] == NO_BIT ? view(0, udpPort).withoutIcrc() : writeIcrc(0, udpPort, 0);
+    }
+
     /** Writes a packet's ICRC for the IP ID that it will get, and returns its {@link #view}. */
     public Datagram writeIcrc(int index, int udpPort, int ipId) {
         return writeIcrc(index, udpPort, udpPort, ipId);

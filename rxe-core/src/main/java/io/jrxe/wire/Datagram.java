@@ -15,12 +15,24 @@ public final class Datagram {
     private int destinationPort;
     private int trafficClass;
     private int likelyIpId;
+    private boolean hasIcrc;
 
     public Datagram payload(PacketBuffer newBuffer, int newStart, int newLength) {
         buffer = newBuffer;
         start = newStart;
         length = newLength;
+        hasIcrc = true;
         return this;
+    }
+
+    /** Marks the present payload as one that never left its sender's memory, and whose ICRC was left unwritten. */
+    public Datagram withoutIcrc() {
+        hasIcrc = false;
+        return this;
+    }
+
+    public boolean hasIcrc() {
+        return hasIcrc;
     }
 
     public Datagram from(Gid address, int port) {

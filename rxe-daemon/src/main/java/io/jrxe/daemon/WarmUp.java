@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WarmUp {
     /** Enough for the optimizing compiler to take on every method of the path. */
-    private static final int BATCHES = Integer.getInteger("x.batches", 60_000);
+    private static final int BATCHES = 30_000;
 
     /** On a slow or busy machine it gives up after it has run for this long. */
     private static final long MAX_RUNNING_NANOS = 3_000_000_000L;
@@ -39,9 +39,7 @@ public final class WarmUp {
         }
     }
 
-    boolean isOver() {
-        return isOver;
-    }
+    
 
     /** Takes a step if the daemon has been idle for a while, and returns when the next is due. */
     long step() {
@@ -61,7 +59,6 @@ public final class WarmUp {
         runningNanos += loop.now() - start;
         isOver = traffic == null || traffic.batches() >= BATCHES || runningNanos >= MAX_RUNNING_NANOS;
         if (isOver && traffic != null) {
-            System.err.println("XXX " + traffic.batches() + " " + runningNanos / 1000000 + " at " + loop.now() / 1000000);
             traffic.close();
             traffic = null;
         }

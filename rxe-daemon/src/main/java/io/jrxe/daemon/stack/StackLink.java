@@ -194,17 +194,19 @@ final class StackLink implements Link {
         for (sendOutward(queue); queue.size() > 0 && isInward(queue.flow(0)); sendOutward(queue)) {
             Flow flow = queue.flow(0);
             do {
-                Datagram datagram = queue.writeIcrc(0, settings.port(), 0);
-                if (recorder.isRecording()) {
-                    recorder.onSent(flow.owner(), datagram);
-                    recorder.onReceived(flow.owner(), datagram);
-                }
-                receiver.accept(datagram);
+                receiver.accept(recorder.isRecording() ? recordOldest(queue) : queue.viewInPlace(settings.port()));
                 queue.sent(1);
             } while (queue.size() > 0 && flow.equals(queue.flow(0)));
             handedOver = true;
         }
         return handedOver;
+    }
+
+    private Datagram recordOldest(TxQueue queue) {
+        Datagram datagram = queue.writeIcrc(0, settings.port(), 0);
+        recorder.onSent(queue.flow(0).owner(), datagram);
+        recorder.onReceived(queue.flow(0).owner(), datagram);
+        return datagram;
     }
 
     private boolean isInward(Flow flow) {

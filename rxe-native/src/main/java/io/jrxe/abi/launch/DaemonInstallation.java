@@ -11,7 +11,12 @@ import java.util.Map;
 public final class DaemonInstallation {
     static final String PREFIX = "daemon-";
 
-    /** Follows the definitions of its variables. A crash is reported in the log, since the directory is the root. */
+    /**
+     * Follows the definitions of its variables. A crash is reported in the log, since the directory is the root.
+     *
+     * <p>The JIT takes its cores from programs that spin. So it inlines little, which cuts its work to a sixth, and
+     * compiles the branches that it has not seen taken, so that a new kind of program makes it discard no code.
+     */
     private static final String SCRIPT = """
             export MALLOC_ARENA_MAX=2 LC_ALL=C.UTF-8
             set -f
@@ -25,6 +30,8 @@ public final class DaemonInstallation {
             done
             exec "$java" --enable-native-access=ALL-UNNAMED $collector \\
               -Xms24m -Xmn16m -Xmx2g -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m \\
+              -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 -XX:-UseOnStackReplacement \\
+              -XX:PerMethodTrapLimit=0 -XX:PerBytecodeTrapLimit=0 \\
               -XX:-UsePerfData -XX:+DisableAttachMechanism -XX:+ExitOnOutOfMemoryError \\
               -XX:+ErrorFileToStderr -XX:-DumpReplayDataOnError -XX:-CreateCoredumpOnCrash \\
               -Xlog:disable '-Xlog:all=warning,aot*=off,cds*=off:stderr' \\

@@ -24,8 +24,8 @@ import picocli.CommandLine.Option;
  * machine's load affect all of them alike.
  */
 @Command(
-        description = "Runs jrxe beside iperf3, sockperf and ucx_perftest, whichever are installed: two processes on"
-                + " loopback, one core each. The whole takes about five minutes. The status is 1 if a trial failed, and 0"
+        description = "Runs jrxe beside iperf3, sockperf and ucx_perftest, whichever are installed: stock programs as"
+                + " typed, and Java in its steady state. The whole takes about ten minutes. The status is 1 if a trial failed, and 0"
                 + " otherwise, targets met or not.")
 public final class BenchCommand extends Tool {
     /** The first round triggers JIT compilation. The second recompiles what the end of the first one deoptimised. */
@@ -73,7 +73,7 @@ public final class BenchCommand extends Tool {
         validate(measures, chosenLinks);
         BenchHost host = own(new BenchHost(cores));
         var suite = new BenchSuite(
-                own(new JrxeTrials(host, seconds)), new BaselineTrials(host, seconds), chosenLinks, measures);
+                own(new JrxeTrials(host, seconds)), own(new StockTrials(host, seconds)), new BaselineTrials(host, seconds), chosenLinks, measures);
         runRounds(suite.trials());
         List<Figure> figures = suite.trials().stream()
                 .flatMap(trial -> trial.figures().stream())

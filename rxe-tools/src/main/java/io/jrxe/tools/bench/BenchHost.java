@@ -12,16 +12,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This machine: the two cores that the benchmark uses, and the processes that it starts there. */
 final class BenchHost implements AutoCloseable {
-    enum PeerRole {
-        SERVER,
-        CLIENT
-    }
+    /** The {@code jrxe} script, or nothing if this JVM was started without it. */
+    static final String LAUNCHER = System.getProperty("jrxe.launcher", "");
 
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
@@ -30,6 +29,8 @@ final class BenchHost implements AutoCloseable {
     private final List<Integer> cores;
 
     private final List<Process> started = new ArrayList<>();
+    private final Placement pinned = this::onOwnCore;
+    private final Placement onBothCores = this::onEitherCore;
     private boolean closed;
 
     /** Uses the cores named, or else the first two that this process may run on. */
@@ -93,14 +94,36 @@ final class BenchHost implements AutoCloseable {
                                 : "server on core %d, client on core %d".formatted(cores.get(0), cores.get(1)));
     }
 
-    /** Prepares a command for one side's core. */
-    ProcessBuilder pinned(PeerRole role, List<String> command) {
+    /** Gives each side one core. */
+    Placement pinned() {
+        return pinned;
+    }
+
+    Placement onBothCores() {
+        return onBothCores;
+    }
+
+    private ProcessBuilder onOwnCore(Placement.PeerRole role, List<String> command) {
+        return on(cores.isEmpty() ? cores : List.of(cores.get(role == Placement.PeerRole.SERVER ? 0 : 1)), command);
+    }
+
+    private ProcessBuilder onEitherCore(Placement.PeerRole unused, List<String> command) {
+        return on(cores, command);
+    }
+
+    private static ProcessBuilder on(List<Integer> allowed, List<String> command) {
         var line = new ArrayList<String>();
-        if (!cores.isEmpty()) {
-            line.addAll(List.of("taskset", "-c", cores.get(role.ordinal()).toString()));
+        if (!allowed.isEmpty()) {
+            line.addAll(List.of("taskset", "-c", allowed.stream().map(String::valueOf).collect(Collectors.joining(","))));
         }
         line.addAll(command);
         return new ProcessBuilder(line);
+    }
+
+    /** Drops the user's {@code JRXE_} variables. */
+    static ProcessBuilder withoutSettings(ProcessBuilder command) {
+        command.environment().keySet().removeIf(variable -> variable.startsWith("JRXE_"));
+        return command;
     }
 
     /** Starts a process that does not outlive the benchmark. */

@@ -28,6 +28,7 @@ final class BenchJsonReport {
                 Json.object("name", figure.name(), "unit", figure.unit().symbol());
         fields.putAll(Json.object("median", figure.median(), "min", figure.min(), "max", figure.max()));
         fields.put("samples", figure.samples());
+        fields.put("conditions", figure.conditions().label());
         return fields;
     }
 

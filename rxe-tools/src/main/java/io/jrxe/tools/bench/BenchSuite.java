@@ -6,6 +6,8 @@ import static io.jrxe.tools.bench.Target.Relation.AT_MOST;
 import static io.jrxe.tools.bench.Target.Relation.BELOW;
 
 import io.jrxe.config.LinkKind;
+import io.jrxe.tools.bench.JrxeTrials.Jvm;
+import io.jrxe.tools.bench.StockTrials.Program;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ final class BenchSuite {
 
     private static final int BUSY_QPS = 1000;
     private static final int IDLE_QPS = 10_000;
+    private static final int CROWDED_PAIRS = 4;
 
     /** The tests that targets are stated for. */
     private enum PerftestCase {
@@ -46,21 +49,27 @@ final class BenchSuite {
     }
 
     private final JrxeTrials jrxe;
+    private final StockTrials stock;
     private final BaselineTrials baselines;
-    private final List<LinkKind> links;
-    private final LinkKind link;
+    private final List<Jvm> links;
+    private final Jvm link;
     private final Map<String, Trial> trials = new LinkedHashMap<>();
     private final List<Target> targets = new ArrayList<>();
     private final List<Sweep> sweeps = new ArrayList<>();
 
-    BenchSuite(JrxeTrials jrxe, BaselineTrials baselines, List<LinkKind> links, Set<Measure> measures) {
+    BenchSuite(JrxeTrials jrxe, StockTrials stock, BaselineTrials baselines, List<LinkKind> links, Set<Measure> measures) {
+        this.stock = stock;
         this.jrxe = jrxe;
         this.baselines = baselines;
-        this.links = links;
-        link = links.getFirst();
+        this.links = links.stream().map(jrxe::tuned).toList();
+        link = this.links.getFirst();
         for (Measure measure : measures) {
             Runnable add = switch (measure) {
-                case BANDWIDTH -> this::addBandwidth;
+                case STOCK -> this::addStock;
+                        case NAMESPACES -> this::addNamespaces;
+                        case NO_FLAG -> this::addNoFlag;
+                        case CROWDED -> this::addCrowded;
+                        case BANDWIDTH -> this::addBandwidth;
                 case LATENCY -> this::addLatency;
                 case RATE -> this::addRate;
                 case LOSS -> this::addLoss;
@@ -88,8 +97,85 @@ final class BenchSuite {
         return sweeps;
     }
 
+    private Figure tcp() {
+        return mainFigure(baselines.tcp("tcp", null), Unit.GIGABITS);
+    }
+
+    private Figure udp() {
+        return mainFigure(baselines.udpLatency(), Unit.MICROSECONDS);
+    }
+
+    private Figure ucxPutRate() {
+        return mainFigure(baselines.ucxPutRate(), Unit.MILLION_MESSAGES);
+    }
+
+    private void addStock() {
+        addRatioTarget(warm(Program.WRITE), tcp(), AT_LEAST, 0.7);
+        addRatioTarget(warm(Program.WRITE_LATENCY), udp(), AT_MOST, 4);
+        addRatioTarget(warm(Program.SEND_LATENCY), udp(), AT_MOST, 8);
+        addRatioTarget(warm(Program.RATE), ucxPutRate(), AT_LEAST, 3);
+        addRatioTarget(warm(Program.WRITE), cold(Program.WRITE), AT_MOST, 3);
+        addRatioTarget(cold(Program.WRITE_LATENCY), warm(Program.WRITE_LATENCY), AT_MOST, 3);
+        addRatioTarget(cold(Program.SEND_LATENCY), warm(Program.SEND_LATENCY), AT_MOST, 3);
+        addLimitTarget(mainFigure(stock.idleDaemon(), Unit.PERCENT), BELOW, 1);
+    }
+
+    private Figure warm(Program program) {
+        return mainFigure(stock.warm(program), program.unit());
+    }
+
+    private Figure cold(Program program) {
+        return mainFigure(stock.cold(program), program.unit());
+    }
+
+    private void addNamespaces() {
+        addRatioTarget(
+                mainFigure(stock.betweenNamespaces(Program.WRITE), Unit.GIGABITS),
+                mainFigure(stock.tcpBetweenNamespaces(baselines), Unit.GIGABITS),
+                AT_LEAST,
+                0.5);
+    }
+
+    private void addNoFlag() {
+        Jvm plain = jrxe.plain(LinkKind.AUTO);
+        addRatioTarget(endpoint(plain, EndpointLoad.WRITE, Unit.GIGABITS), tcp(), AT_LEAST, 1);
+        addRatioTarget(endpoint(plain, EndpointLoad.ECHO, Unit.MICROSECONDS), udp(), AT_MOST, 0.6);
+        addRatioTarget(
+                mainFigure(perftestTrial(PerftestCase.LATENCY, plain, ".4K", " -s 4096", "").withWarmUp(), Unit.MICROSECONDS),
+                udp(),
+                AT_MOST,
+                0.7);
+        addRatioTarget(defaultFigure(PerftestCase.RATE, plain), ucxPutRate(), AT_LEAST, 25);
+        addRatioTarget(defaultFigure(PerftestCase.LATENCY, jrxe.plain(LinkKind.NETTY)), udp(), AT_MOST, 2.5);
+    }
+
+    /** Measures it in new JVMs too, and returns the figure of the steady state. */
+    private Figure endpoint(Jvm jvm, String command, Unit unit) {
+        String name = command + "." + jvm.label();
+        mainFigure(new Trial(name + ".new-jvms", () -> jrxe.inNewJvms(jvm, command, unit)).asTyped(), unit);
+        return mainFigure(new Trial(name, () -> jrxe.run(jvm, 1, "", command, unit)).withWarmUp(), unit);
+    }
+
+    private void addCrowded() {
+        for (LinkKind each : LinkKind.values()) {
+            Jvm jvm = jrxe.sharingCores(each);
+            for (PerftestCase test : List.of(PerftestCase.WRITE, PerftestCase.LATENCY)) {
+                addRatioTarget(total(test, jvm, CROWDED_PAIRS), total(test, jvm, 1), AT_LEAST, 0.5);
+            }
+        }
+        addRatioTarget(
+                mainFigure(stock.crowded(CROWDED_PAIRS), Unit.GIGABITS), mainFigure(stock.crowded(1), Unit.GIGABITS), AT_LEAST, 0.5);
+    }
+
+    private Figure total(PerftestCase test, Jvm jvm, int pairs) {
+        boolean isPingPong = test == PerftestCase.LATENCY;
+        Unit unit = isPingPong ? Unit.MILLION_MESSAGES : test.unit;
+        String name = "%s.%s.%d-processes".formatted(isPingPong ? "ping-pong" : test.label, jvm.label(), 2 * pairs);
+        return mainFigure(new Trial(name, () -> jrxe.run(jvm, pairs, "", test.command, unit)).withWarmUp(), unit);
+    }
+
     private void addBandwidth() {
-        Figure tcp = mainFigure(baselines.tcp("tcp", null), Unit.GIGABITS);
+        Figure tcp = tcp();
         addRatioTarget(onEveryLink(PerftestCase.WRITE), tcp, AT_LEAST, 0.7);
         addRatioTarget(
                 defaultFigure(PerftestCase.WRITE, link),
@@ -98,26 +184,27 @@ final class BenchSuite {
                 1);
         addRatioTarget(onEveryLink(PerftestCase.READ), tcp, AT_LEAST, 0.6);
         addRatioTarget(onEveryLink(PerftestCase.SEND), tcp, AT_LEAST, 0.6);
+        addRatioTarget(figureAtSize(link, 16 << 10), defaultFigure(PerftestCase.WRITE, link), AT_LEAST, 0.7);
     }
 
     private void addLatency() {
         addRatioTarget(
-                onEveryLink(PerftestCase.LATENCY), mainFigure(baselines.udpLatency(), Unit.MICROSECONDS), AT_MOST, 1.5);
+                onEveryLink(PerftestCase.LATENCY), udp(), AT_MOST, 1.5);
     }
 
     private void addRate() {
         addRatioTarget(
                 onEveryLink(PerftestCase.RATE),
-                mainFigure(baselines.ucxPutRate(), Unit.MILLION_MESSAGES),
-                AT_LEAST,
+                ucxPutRate(), AT_LEAST,
                 10);
     }
 
     private void addLoss() {
         for (PerftestCase test : List.of(PerftestCase.WRITE, PerftestCase.READ)) {
             Figure lossFree = defaultFigure(test, link);
-            addRatioTarget(figureAtLoss(test, "1"), lossFree, AT_LEAST, 0.5);
-            addRatioTarget(figureAtLoss(test, "5"), lossFree, AT_LEAST, 0.2);
+            boolean isRead = test == PerftestCase.READ;
+            addRatioTarget(figureAtLoss(test, "1"), lossFree, AT_LEAST, isRead ? 0.8 : 0.5);
+            addRatioTarget(figureAtLoss(test, "5"), lossFree, AT_LEAST, isRead ? 0.5 : 0.2);
         }
     }
 
@@ -144,7 +231,7 @@ final class BenchSuite {
     }
 
     private void addIdleQps() {
-        Trial idle = register(new Trial("idle-qps." + JrxeTrials.label(link), () -> jrxe.idleQps(link, IDLE_QPS)));
+        Trial idle = register(new Trial("idle-qps." + link.label(), () -> jrxe.idleQps(link, IDLE_QPS)));
         addLimitTarget(idle.figure(IdleQps.MEMORY, Unit.KILOBYTES), BELOW, 16);
         addLimitTarget(idle.figure(IdleQps.CPU, Unit.PERCENT), BELOW, 1);
         Figure alone = defaultFigure(PerftestCase.WRITE, link);
@@ -175,9 +262,9 @@ final class BenchSuite {
 
     private void addSizeSweep() {
         Map<String, List<Figure>> series = new LinkedHashMap<>();
-        for (LinkKind each : links) {
+        for (Jvm each : links) {
             series.put(
-                    "WRITE, " + JrxeTrials.label(each) + " link",
+                    "WRITE, " + each.label() + " link",
                     SIZES.stream().map(bytes -> figureAtSize(each, bytes)).toList());
         }
         series.put(
@@ -193,7 +280,7 @@ final class BenchSuite {
         Map<String, List<Figure>> series = new LinkedHashMap<>();
         for (PerftestCase test : List.of(PerftestCase.WRITE, PerftestCase.READ)) {
             series.put(
-                    test + ", " + JrxeTrials.label(link) + " link",
+                    test + ", " + link.label() + " link",
                     LOSS_PERCENTS.stream()
                             .map(percent -> figureAtLoss(test, percent))
                             .toList());
@@ -210,11 +297,11 @@ final class BenchSuite {
         return links.stream().map(each -> defaultFigure(test, each)).toList().getFirst();
     }
 
-    private Figure defaultFigure(PerftestCase test, LinkKind on) {
+    private Figure defaultFigure(PerftestCase test, Jvm on) {
         return mainFigure(perftestTrial(test, on, "", "", "").withWarmUp(), test.unit);
     }
 
-    private Figure figureAtSize(LinkKind on, int bytes) {
+    private Figure figureAtSize(Jvm on, int bytes) {
         return bytes == DEFAULT_BYTES
                 ? defaultFigure(PerftestCase.WRITE, on)
                 : mainFigure(
@@ -229,8 +316,8 @@ final class BenchSuite {
         return mainFigure(percent.equals("1") ? trial.withWarmUp() : trial, test.unit);
     }
 
-    private Trial perftestTrial(PerftestCase test, LinkKind on, String suffix, String flags, String setUp) {
-        String name = test.label + "." + JrxeTrials.label(on) + suffix;
+    private Trial perftestTrial(PerftestCase test, Jvm on, String suffix, String flags, String setUp) {
+        String name = test.label + "." + on.label() + suffix;
         return register(new Trial(name, () -> jrxe.perftest(on, setUp, test.command + flags, test.unit)));
     }
 

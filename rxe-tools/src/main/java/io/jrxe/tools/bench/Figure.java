@@ -8,9 +8,11 @@ import java.util.List;
 final class Figure {
     private final String name;
     private final Unit unit;
+    private final Conditions conditions;
     private final List<Double> samples = new ArrayList<>();
 
-    Figure(String name, Unit unit) {
+    Figure(String name, Unit unit, Conditions conditions) {
+        this.conditions = conditions;
         this.name = name;
         this.unit = unit;
     }
@@ -21,6 +23,10 @@ final class Figure {
 
     Unit unit() {
         return unit;
+    }
+
+    Conditions conditions() {
+        return conditions;
     }
 
     void add(double sample) {

@@ -12,9 +12,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Runs jrxe's trials. Each link has two {@link Worker} processes that live as long as the benchmark, so that every
+ * Runs jrxe's trials. Each kind of JVM has {@link Worker} processes that live as long as the benchmark, so that every
  * round measures compiled code. Each trial opens fresh devices in them.
  */
 final class JrxeTrials implements AutoCloseable {
@@ -24,12 +25,19 @@ final class JrxeTrials implements AutoCloseable {
     /** The heap is resident from the start, so any growth of the process is off-heap memory. */
     private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
+    /**
+     * How workers are started.
+     *
+     * @param hasFlags whether they get native access and this JVM's flags, which are the launcher's and the user's
+     */
+    record Jvm(String label, LinkKind link, boolean hasFlags, Placement placement) {}
+
     private record WorkerPair(ChildProcess server, ChildProcess client) {}
 
     private final BenchHost host;
     private final double seconds;
     private final Duration timeout;
-    private final Map<LinkKind, WorkerPair> pairs = new ConcurrentHashMap<>();
+    private final Map<Jvm, List<WorkerPair>> pairs = new ConcurrentHashMap<>();
 
     JrxeTrials(BenchHost host, double seconds) {
         this.host = host;
@@ -37,44 +45,73 @@ final class JrxeTrials implements AutoCloseable {
         timeout = Duration.ofSeconds(90 + (long) (2 * seconds));
     }
 
-    static String label(LinkKind link) {
+    /** With flags, and a core for each side. */
+    Jvm tuned(LinkKind link) {
+        return new Jvm(label(link), link, /* hasFlags= */ true, host.pinned());
+    }
+
+    /** As {@code java -cp} starts it, unpinned. */
+    Jvm plain(LinkKind link) {
+        return new Jvm(link == LinkKind.AUTO ? "no-flag" : "no-flag-udp", link, /* hasFlags= */ false, Placement.UNPINNED);
+    }
+
+    /** With flags, and the two cores for all. */
+    Jvm sharingCores(LinkKind link) {
+        return new Jvm(label(link), link, /* hasFlags= */ true, host.onBothCores());
+    }
+
+    private static String label(LinkKind link) {
         return link.name().toLowerCase(Locale.ROOT);
     }
 
     /** Runs a perftest command line between two devices, with a quarter of the time unmeasured at each end. */
-    Map<String, Double> perftest(LinkKind link, String setUp, String command, Unit unit)
-            throws IOException, InterruptedException {
-        WorkerPair pair = pairs.get(link);
-        if (pair == null) {
-            pair = new WorkerPair(
-                    worker(BenchHost.PeerRole.SERVER, List.of()), worker(BenchHost.PeerRole.CLIENT, List.of()));
-            pairs.put(link, pair);
-        }
-        String request =
-                "link=%s seconds=%s %s -- %s -p %d".formatted(link, seconds, setUp, command, BenchHost.freePort());
-        try {
-            pair.server.writeLine(request);
-            pair.client.writeLine(request + " 127.0.0.1");
-            return combine(awaitReadings(pair.client), awaitReadings(pair.server), unit);
-        } catch (ToolException | IOException e) {
-            // One worker may still be waiting for the other.
-            stopWorkers(link);
-            throw e;
-        }
-    }
-
-    private static Map<String, Double> combine(Map<String, Double> client, Map<String, Double> server, Unit unit) {
-        Map<String, Double> both = new HashMap<>(client);
-        for (String total : List.of(Worker.SENT_PACKETS, Worker.RESENT_PACKETS, Worker.ALLOCATED_BYTES)) {
-            both.merge(total, reading(server, total), Double::sum);
-        }
-        if (reading(both, Worker.MESSAGES) == 0) {
-            throw new ToolException("No message completed in the time measured. Raise --seconds.");
-        }
-        both.put(Trial.MAIN, reading(both, unit.name()));
+    Map<String, Double> perftest(Jvm jvm, String setUp, String command, Unit unit) throws IOException, InterruptedException {
+        Map<String, Double> both = run(jvm, 1, setUp, command, unit);
         both.put(RESENT, 100 * reading(both, Worker.RESENT_PACKETS) / reading(both, Worker.SENT_PACKETS));
         both.put(ALLOCATED, reading(both, Worker.ALLOCATED_BYTES) / reading(both, Worker.MESSAGES));
         return both;
+    }
+
+    /** Runs a command in new JVMs, and measures from its first message on. */
+    Map<String, Double> inNewJvms(Jvm jvm, String command, Unit unit) throws IOException, InterruptedException {
+        try (var fresh = new JrxeTrials(host, seconds)) {
+            return fresh.run(jvm, 1, "margin=0", command, unit);
+        }
+    }
+
+    /** Runs a command in some pairs of workers at once, and returns the sums of their readings. */
+    Map<String, Double> run(Jvm jvm, int pairCount, String setUp, String command, Unit unit)
+            throws IOException, InterruptedException {
+        Map<String, Double> sums = new HashMap<>();
+        try {
+            List<WorkerPair> running = workers(jvm, pairCount);
+            for (WorkerPair pair : running) {
+                String request =
+                        "link=%s seconds=%s %s -- %s -p %d".formatted(jvm.link, seconds, setUp, command, BenchHost.freePort());
+                pair.server.writeLine(request);
+                if (EndpointLoad.runs(command)) {
+                    awaitLine(pair.server, Worker.LISTENING);
+                }
+                pair.client.writeLine(request + " 127.0.0.1");
+            }
+            for (WorkerPair pair : running) {
+                awaitReadings(pair.client).forEach((name, value) -> sums.merge(name, value, Double::sum));
+                Map<String, Double> server = awaitReadings(pair.server);
+                for (String total : List.of(Worker.SENT_PACKETS, Worker.RESENT_PACKETS, Worker.ALLOCATED_BYTES)) {
+                    sums.merge(total, server.getOrDefault(total, 0.0), Double::sum);
+                }
+            }
+        } catch (ToolException | IOException e) {
+            // One worker may still be waiting for the other.
+            stopWorkers(jvm);
+            throw e;
+        }
+
+        if (reading(sums, Worker.MESSAGES) == 0) {
+            throw new ToolException("No message completed in the time measured. Raise --seconds.");
+        }
+        sums.put(Trial.MAIN, reading(sums, unit.name()));
+        return sums;
     }
 
     private static double reading(Map<String, Double> readings, String name) {
@@ -82,38 +119,51 @@ final class JrxeTrials implements AutoCloseable {
     }
 
     /** Measures what idle QPs cost, in a new process, where no memory is left over from other trials. */
-    Map<String, Double> idleQps(LinkKind link, int qps) throws IOException, InterruptedException {
-        try (ChildProcess worker = worker(BenchHost.PeerRole.SERVER, FIXED_HEAP)) {
-            worker.writeLine("link=%s seconds=%s idle=%d --".formatted(link, seconds, qps));
+    Map<String, Double> idleQps(Jvm jvm, int qps) throws IOException, InterruptedException {
+        try (ChildProcess worker = worker(jvm, Placement.PeerRole.SERVER, FIXED_HEAP)) {
+            worker.writeLine("link=%s seconds=%s idle=%d --".formatted(jvm.link, seconds, qps));
             return awaitReadings(worker);
         }
     }
 
-    /** Starts a worker with this JVM's flags, which are the launcher's and the user's. */
-    private ChildProcess worker(BenchHost.PeerRole role, List<String> flags) throws IOException {
-        var command = new ArrayList<>(List.of(BenchHost.JAVA, "--enable-native-access=ALL-UNNAMED"));
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    private List<WorkerPair> workers(Jvm jvm, int pairCount) throws IOException {
+        List<WorkerPair> started = pairs.computeIfAbsent(jvm, _ -> new CopyOnWriteArrayList<>());
+        while (started.size() < pairCount) {
+            started.add(new WorkerPair(
+                    worker(jvm, Placement.PeerRole.SERVER, List.of()), worker(jvm, Placement.PeerRole.CLIENT, List.of())));
+        }
+        return started.subList(0, pairCount);
+    }
+
+    private ChildProcess worker(Jvm jvm, Placement.PeerRole role, List<String> flags) throws IOException {
+        var command = new ArrayList<>(List.of(BenchHost.JAVA));
+        if (jvm.hasFlags) {
+            command.add("--enable-native-access=ALL-UNNAMED");
+            command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        }
         command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
         String name = "jrxe's " + role.name().toLowerCase(Locale.ROOT);
-        return host.start(name, host.pinned(role, command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        return host.start(name, jvm.placement.command(role, command).redirectError(ProcessBuilder.Redirect.INHERIT));
     }
 
     private Map<String, Double> awaitReadings(ChildProcess worker) throws InterruptedException {
-        // The JVM and its agents may print too.
-        String line =
-                worker.nextLine(each -> each.startsWith(Worker.MEASURED) || each.startsWith(Worker.FAILED), timeout);
-        if (line.startsWith(Worker.FAILED)) {
-            throw new ToolException(worker.name() + " " + line);
-        }
         Map<String, Double> readings = new HashMap<>();
-        Worker.pairs(line).forEach((name, value) -> readings.put(name, Double.valueOf(value)));
+        Worker.pairs(awaitLine(worker, Worker.MEASURED)).forEach((name, value) -> readings.put(name, Double.valueOf(value)));
         return readings;
     }
 
-    private void stopWorkers(LinkKind link) {
-        WorkerPair pair = pairs.remove(link);
-        if (pair != null) {
+    private String awaitLine(ChildProcess worker, String start) throws InterruptedException {
+        // The JVM and its agents may print too.
+        String line = worker.nextLine(each -> each.startsWith(start) || each.startsWith(Worker.FAILED), timeout);
+        if (line.startsWith(Worker.FAILED)) {
+            throw new ToolException(worker.name() + " " + line);
+        }
+        return line;
+    }
+
+    private void stopWorkers(Jvm jvm) {
+        for (WorkerPair pair : Objects.requireNonNullElse(pairs.remove(jvm), List.<WorkerPair>of())) {
             pair.client.close();
             pair.server.close();
         }

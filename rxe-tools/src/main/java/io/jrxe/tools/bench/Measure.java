@@ -4,6 +4,9 @@ import java.util.Locale;
 
 /** The parts of the benchmark, which {@code --only} chooses among. */
 enum Measure {
+    STOCK,
+    NAMESPACES,
+    NO_FLAG,
     BANDWIDTH,
     LATENCY,
     RATE,
@@ -11,6 +14,7 @@ enum Measure {
     BUFFER,
     BUSY_QPS,
     IDLE_QPS,
+    CROWDED,
     ALLOCATION,
     STARTUP,
     SIZE_SWEEP,

@@ -24,6 +24,7 @@ final class Trial {
     private final Run run;
     private final Map<String, Figure> figures = new LinkedHashMap<>();
     private boolean warmUp;
+    private Conditions conditions = Conditions.STEADY_STATE;
     private @Nullable String missing;
 
     Trial(String name, Run run) {
@@ -38,6 +39,12 @@ final class Trial {
     /** Asks for unrecorded runs before the first round, so that code is compiled and counts are calibrated. */
     Trial withWarmUp() {
         warmUp = true;
+        return this;
+    }
+
+    /** Labels the figures that are requested from now on. */
+    Trial asTyped() {
+        conditions = Conditions.AS_TYPED;
         return this;
     }
 
@@ -58,7 +65,7 @@ final class Trial {
 
     Figure figure(String reading, Unit unit) {
         return figures.computeIfAbsent(
-                reading, _ -> new Figure(reading.equals(MAIN) ? name : name + "." + reading, unit));
+                reading, _ -> new Figure(reading.equals(MAIN) ? name : name + "." + reading, unit, conditions));
     }
 
     Collection<Figure> figures() {

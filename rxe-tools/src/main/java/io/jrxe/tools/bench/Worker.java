@@ -29,12 +29,16 @@ import java.util.stream.Stream;
 /**
  * A process that runs one side of jrxe's trials, until its input ends.
  *
- * <p>A request is one line: the set-up as {@code name=value} pairs, {@code --}, and a perftest command line. An empty
+ * <p>A request is one line: the set-up as {@code name=value} pairs, {@code --}, and a perftest or {@link EndpointLoad}
+ * command line. An empty
  * command line measures the cost of idle QPs. The reply is one line of {@code name=value} readings.
  */
 final class Worker implements PerftestObserver {
     static final String MEASURED = "measured:";
     static final String FAILED = "failed:";
+
+    /** An {@link EndpointLoad}'s server prints this, because its client would be refused before. */
+    static final String LISTENING = "listening";
 
     static final String MESSAGES = "messages";
     static final String LEAST_SERVED = "least-served";
@@ -53,7 +57,7 @@ final class Worker implements PerftestObserver {
     private Worker(Map<String, String> setUp) {
         this.setUp = setUp;
         seconds = Double.parseDouble(setUp.getOrDefault("seconds", "1"));
-        marginSeconds = seconds / 4;
+        marginSeconds = setUp.containsKey("margin") ? Double.parseDouble(setUp.get("margin")) : seconds / 4;
     }
 
     static void main() {
@@ -88,6 +92,11 @@ final class Worker implements PerftestObserver {
                 Device device = Rxe.open(settings)) {
             if (command.isEmpty()) {
                 readings.putAll(IdleQps.measure(device, idleQps, seconds));
+                return;
+            }
+            if (EndpointLoad.runs(command)) {
+                readings.putAll(new EndpointLoad(device, marginSeconds, seconds)
+                        .run(List.of(command.split(" ")), () -> IO.println(LISTENING)));
                 return;
             }
             IdleQps.create(device, idleQps);
@@ -146,6 +155,7 @@ final class Worker implements PerftestObserver {
             case LatencyResult it -> {
                 readings.put(MESSAGES, 2.0 * it.iterations());
                 readings.put(Unit.MICROSECONDS.name(), it.micros(50));
+                readings.put(Unit.MILLION_MESSAGES.name(), 2.0 * it.iterations() / seconds / 1e6);
             }
         }
     }

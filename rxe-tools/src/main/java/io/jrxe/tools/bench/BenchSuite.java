@@ -141,7 +141,7 @@ final class BenchSuite {
         addRatioTarget(endpoint(plain, EndpointLoad.WRITE, Unit.GIGABITS), tcp(), AT_LEAST, 1);
         addRatioTarget(endpoint(plain, EndpointLoad.ECHO, Unit.MICROSECONDS), udp(), AT_MOST, 0.6);
         addRatioTarget(
-                mainFigure(perftestTrial(PerftestCase.LATENCY, plain, ".4K", " -s 4096", "").withWarmUp(), Unit.MICROSECONDS),
+                mainFigure(new Trial("send-latency.no-flag.4K", () -> jrxe.perftest(plain, "", "ib_send_lat -s 4096", Unit.MICROSECONDS)).withWarmUp(), Unit.MICROSECONDS),
                 udp(),
                 AT_MOST,
                 0.7);

@@ -18,10 +18,10 @@ final class StockTrials implements AutoCloseable {
 
     /** A program, and the column of its result that counts. */
     enum Program {
-        WRITE("ib_write_bw", "ib_write_bw", 4, Unit.GIGABITS, 30_000),
-        WRITE_LATENCY("ib_write_lat.typical", "ib_write_lat", 5, Unit.MICROSECONDS, 30_000),
-        SEND_LATENCY("ib_send_lat.mean", "ib_send_lat", 6, Unit.MICROSECONDS, 30_000),
-        RATE("ib_write_bw-s8", "ib_write_bw -s 8", 5, Unit.MILLION_MESSAGES, 500_000);
+        WRITE("ib_write_bw", "ib_write_bw", 4, Unit.GIGABITS, "-n 30000"),
+        WRITE_LATENCY("ib_write_lat.typical", "ib_write_lat", 5, Unit.MICROSECONDS, "-n 30000"),
+        SEND_LATENCY("ib_send_lat.mean", "ib_send_lat", 6, Unit.MICROSECONDS, "-n 30000"),
+        RATE("ib_write_bw-s8", "ib_write_bw -s 8", 5, Unit.MILLION_MESSAGES, "-n 500000");
 
         private final String label;
         private final String command;
@@ -29,14 +29,14 @@ final class StockTrials implements AutoCloseable {
         private final Unit unit;
 
         /** About a second's worth. */
-        private final int warmUpIterations;
+        private final String warmUpFlags;
 
-        Program(String label, String command, int column, Unit unit, int warmUpIterations) {
+        Program(String label, String command, int column, Unit unit, String warmUpFlags) {
             this.label = label;
             this.command = command;
             this.column = column;
             this.unit = unit;
-            this.warmUpIterations = warmUpIterations;
+            this.warmUpFlags = warmUpFlags;
         }
 
         Unit unit() {
@@ -147,7 +147,7 @@ final class StockTrials implements AutoCloseable {
 
     private Map<String, Double> runWarm(Placement placement, List<String> options, Program program)
             throws IOException, InterruptedException {
-        run(placement, options, program.command + " --noPeak -n " + program.warmUpIterations);
+        run(placement, options, program.command + " " + program.warmUpFlags);
         List<Double> results = new ArrayList<>();
         while (results.size() < RUNS_PER_SAMPLE) {
             results.add(program.result(run(placement, options, program.command)));

@@ -3,14 +3,14 @@ package io.jrxe.runtime;
 /**
  * Exponential back-off for spinning: each spin in a row that finds nothing doubles how many of the next are skipped.
  */
-public final class Backoff {
+final class Backoff {
     private static final int MAX_SKIPS = 256;
 
     private int skips;
     private int skipsAfterFailure;
 
     /** Returns whether to spin this time. */
-    public boolean allows() {
+    boolean allows() {
         if (skips == 0) {
             return true;
         }
@@ -18,7 +18,7 @@ public final class Backoff {
         return false;
     }
 
-    public void onTried(boolean succeeded) {
+    void onTried(boolean succeeded) {
         skips = succeeded ? 0 : skipsAfterFailure;
         skipsAfterFailure = succeeded ? 0 : Math.min(2 * skipsAfterFailure + 1, MAX_SKIPS);
     }

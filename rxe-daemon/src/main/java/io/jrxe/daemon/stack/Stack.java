@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,6 @@ public final class Stack {
 
     private static final int SO_RCVBUF = 8;
 
-    private final LongSupplier clock;
     private final StackSettings settings;
     private final MemoryBatch batch;
     private final SplittableRandom random;
@@ -58,7 +56,6 @@ public final class Stack {
             SplittableRandom random,
             LoopbackDevices loopbackDevices,
             Predicate<Gid> isHeldByOtherStack) {
-        this.clock = loop::now;
         this.settings = settings;
         this.batch = batch;
         this.random = random;
@@ -250,7 +247,7 @@ public final class Stack {
             }
             link.runOnce();
         }
-        if (isDue() || polled.spinsForPost(clock)) {
+        if (isDue()) {
             return 0;
         }
         if (!polled.isEmpty()) {

@@ -39,8 +39,6 @@ public final class WarmUp {
         }
     }
 
-    
-
     /** Takes a step if the daemon has been idle for a while, and returns when the next is due. */
     long step() {
         if (isOver) {

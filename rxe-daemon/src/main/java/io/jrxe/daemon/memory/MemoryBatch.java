@@ -111,7 +111,9 @@ public final class MemoryBatch {
 
     /** Finds bytes in what was read ahead: after the last that were loaded, or at the start of the next range. */
     private boolean seek(long address, int bytes) {
-        if (nextLoadOffset == loadRangeEnd && loadRange + 1 < loads.ranges() && loads.address(loadRange + 1) == address) {
+        if (nextLoadOffset == loadRangeEnd
+                && loadRange + 1 < loads.ranges()
+                && loads.address(loadRange + 1) == address) {
             loadRange++;
             loadRangeEnd += loads.length(loadRange);
             nextLoadAddress = address;

@@ -41,7 +41,7 @@ public final class Devices {
         this.batch = batch;
         this.random = random;
         this.seed = random.nextLong();
-        }
+    }
 
     /** Keeps the devices current from now on. */
     public void followInterfaces() {

@@ -116,7 +116,9 @@ final class StackLink implements Link {
 
     /** When the progress loop must next run. */
     long deadline() {
-        return isWanted || rings.hasWork() ? 0 : Math.min(Objects.requireNonNull(progress).deadline(), rings.deadline());
+        return isWanted || rings.hasWork()
+                ? 0
+                : Math.min(Objects.requireNonNull(progress).deadline(), rings.deadline());
     }
 
     void runOnce() {

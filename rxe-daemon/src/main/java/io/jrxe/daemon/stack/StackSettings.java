@@ -38,7 +38,8 @@ public record StackSettings(
                 all.gso(),
                 all.receiveBuffer(),
                 all.acceptClearDf(),
-                all.slowPeerLimit(), opensSockets);
+                all.slowPeerLimit(),
+                opensSockets);
     }
 
     /** Naming a link asks for real UDP throughout. */

@@ -143,7 +143,9 @@ final class UserQp extends UserObject implements PolledQueues.Queue {
 
     /** Takes what has been posted, and goes on doing so without a doorbell for as long as the daemon is awake. */
     void onDoorbellRung() {
-        if (takesPosts() && !context.waitsForPosts && context.stack.polledQueues().add(this)) {
+        if (takesPosts()
+                && !context.waitsForPosts
+                && context.stack.polledQueues().add(this)) {
             takePosts();
         } else {
             onDoorbell();
@@ -236,7 +238,9 @@ final class UserQp extends UserObject implements PolledQueues.Queue {
     private void announceLoads(SendRequest request) {
         if (request.operation() == Operation.SEND || request.operation() == Operation.WRITE) {
             for (int i = 0; i < request.entryCount(); i++) {
-                context.stack.batch().expectLoad(context.client.memory(), request.entryAddress(i), request.entryLength(i));
+                context.stack
+                        .batch()
+                        .expectLoad(context.client.memory(), request.entryAddress(i), request.entryLength(i));
             }
         }
     }

@@ -99,7 +99,10 @@ public final class WarmUpTraffic {
         Pd pd = context.pds.add(handle -> new UserPd(handle, context.pools().pds.add(new Pd()))).pd;
         int rights = AccessFlags.of(Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ));
         ProcessBacking backing = self.registrations().register(memory.address(), MEMORY_BYTES, /* onDemand= */ false);
-        int key = context.pools().keys.register(pd, backing, memory.address(), rights).key();
+        int key = context.pools()
+                .keys
+                .register(pd, backing, memory.address(), rights)
+                .key();
         var one = new WarmUpQp(context, pd, memory.address(), key);
         var other = new WarmUpQp(context, pd, memory.address(), key);
         Mtu mtu = context.device.activeMtu();

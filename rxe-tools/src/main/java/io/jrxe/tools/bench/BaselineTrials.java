@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class BaselineTrials {
     private static final String LOOPBACK = "127.0.0.1";
     private static final Map<String, String> UCX_OVER_TCP = Map.of("UCX_TLS", "tcp", "UCX_NET_DEVICES", "lo");
-    
+
     private static final int STARTS_PER_SAMPLE = 5;
 
     private final BenchHost host;
@@ -48,7 +48,9 @@ final class BaselineTrials {
     Trial udpLatency() {
         return new Trial("udp-latency", () -> {
                     String common = " --nonblocked -i " + LOOPBACK;
-                    String output = run(host.pinned(), "sockperf server" + common,
+                    String output = run(
+                            host.pinned(),
+                            "sockperf server" + common,
                             "sockperf ping-pong -m 14 -t " + wholeSeconds() + common,
                             Map.of());
                     return Map.of(Trial.MAIN, udpMicros(output));
@@ -88,7 +90,8 @@ final class BaselineTrials {
     }
 
     Trial jrxeStartup() {
-        return startup("startup.jrxe", BenchHost.LAUNCHER, "ibv_devices").needs("the jrxe launcher", !BenchHost.LAUNCHER.isEmpty());
+        return startup("startup.jrxe", BenchHost.LAUNCHER, "ibv_devices")
+                .needs("the jrxe launcher", !BenchHost.LAUNCHER.isEmpty());
     }
 
     Trial javaStartup() {
@@ -97,16 +100,19 @@ final class BaselineTrials {
 
     private Trial startup(String name, String... command) {
         return new Trial(name, () -> {
-            ProcessBuilder builder = BenchHost.withoutSettings(new ProcessBuilder(command).redirectErrorStream(true));
-            var millis = new ArrayList<Double>();
-            for (int i = 0; i < STARTS_PER_SAMPLE; i++) {
-                long startNanos = System.nanoTime();
-                try (ChildProcess child = host.start(command[0], builder)) {
-                    child.output(timeout);
-                    millis.add((System.nanoTime() - startNanos) / 1e6);
-                }
-            }
-            return Map.of(Trial.MAIN, Figure.median(millis)); }).asTyped();
+                    ProcessBuilder builder =
+                            BenchHost.withoutSettings(new ProcessBuilder(command).redirectErrorStream(true));
+                    var millis = new ArrayList<Double>();
+                    for (int i = 0; i < STARTS_PER_SAMPLE; i++) {
+                        long startNanos = System.nanoTime();
+                        try (ChildProcess child = host.start(command[0], builder)) {
+                            child.output(timeout);
+                            millis.add((System.nanoTime() - startNanos) / 1e6);
+                        }
+                    }
+                    return Map.of(Trial.MAIN, Figure.median(millis));
+                })
+                .asTyped();
     }
 
     private long wholeSeconds() {

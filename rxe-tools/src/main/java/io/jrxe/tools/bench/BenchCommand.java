@@ -73,7 +73,11 @@ public final class BenchCommand extends Tool {
         validate(measures, chosenLinks);
         BenchHost host = own(new BenchHost(cores));
         var suite = new BenchSuite(
-                own(new JrxeTrials(host, seconds)), own(new StockTrials(host, seconds)), new BaselineTrials(host, seconds), chosenLinks, measures);
+                own(new JrxeTrials(host, seconds)),
+                own(new StockTrials(host, seconds)),
+                new BaselineTrials(host, seconds),
+                chosenLinks,
+                measures);
         runRounds(suite.trials());
         List<Figure> figures = suite.trials().stream()
                 .flatMap(trial -> trial.figures().stream())

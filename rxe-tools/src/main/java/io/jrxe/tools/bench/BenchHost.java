@@ -114,7 +114,8 @@ final class BenchHost implements AutoCloseable {
     private static ProcessBuilder on(List<Integer> allowed, List<String> command) {
         var line = new ArrayList<String>();
         if (!allowed.isEmpty()) {
-            line.addAll(List.of("taskset", "-c", allowed.stream().map(String::valueOf).collect(Collectors.joining(","))));
+            line.addAll(List.of(
+                    "taskset", "-c", allowed.stream().map(String::valueOf).collect(Collectors.joining(","))));
         }
         line.addAll(command);
         return new ProcessBuilder(line);

@@ -57,7 +57,8 @@ final class BenchSuite {
     private final List<Target> targets = new ArrayList<>();
     private final List<Sweep> sweeps = new ArrayList<>();
 
-    BenchSuite(JrxeTrials jrxe, StockTrials stock, BaselineTrials baselines, List<LinkKind> links, Set<Measure> measures) {
+    BenchSuite(
+            JrxeTrials jrxe, StockTrials stock, BaselineTrials baselines, List<LinkKind> links, Set<Measure> measures) {
         this.stock = stock;
         this.jrxe = jrxe;
         this.baselines = baselines;
@@ -66,10 +67,10 @@ final class BenchSuite {
         for (Measure measure : measures) {
             Runnable add = switch (measure) {
                 case STOCK -> this::addStock;
-                        case NAMESPACES -> this::addNamespaces;
-                        case NO_FLAG -> this::addNoFlag;
-                        case CROWDED -> this::addCrowded;
-                        case BANDWIDTH -> this::addBandwidth;
+                case NAMESPACES -> this::addNamespaces;
+                case NO_FLAG -> this::addNoFlag;
+                case CROWDED -> this::addCrowded;
+                case BANDWIDTH -> this::addBandwidth;
                 case LATENCY -> this::addLatency;
                 case RATE -> this::addRate;
                 case LOSS -> this::addLoss;
@@ -141,7 +142,12 @@ final class BenchSuite {
         addRatioTarget(endpoint(plain, EndpointLoad.WRITE, Unit.GIGABITS), tcp(), AT_LEAST, 1);
         addRatioTarget(endpoint(plain, EndpointLoad.ECHO, Unit.MICROSECONDS), udp(), AT_MOST, 0.6);
         addRatioTarget(
-                mainFigure(new Trial("send-latency.no-flag.4K", () -> jrxe.perftest(plain, "", "ib_send_lat -s 4096", Unit.MICROSECONDS)).withWarmUp(), Unit.MICROSECONDS),
+                mainFigure(
+                        new Trial(
+                                        "send-latency.no-flag.4K",
+                                        () -> jrxe.perftest(plain, "", "ib_send_lat -s 4096", Unit.MICROSECONDS))
+                                .withWarmUp(),
+                        Unit.MICROSECONDS),
                 udp(),
                 AT_MOST,
                 0.7);
@@ -164,7 +170,10 @@ final class BenchSuite {
             }
         }
         addRatioTarget(
-                mainFigure(stock.crowded(CROWDED_PAIRS), Unit.GIGABITS), mainFigure(stock.crowded(1), Unit.GIGABITS), AT_LEAST, 0.5);
+                mainFigure(stock.crowded(CROWDED_PAIRS), Unit.GIGABITS),
+                mainFigure(stock.crowded(1), Unit.GIGABITS),
+                AT_LEAST,
+                0.5);
     }
 
     private Figure total(PerftestCase test, Jvm jvm, int pairs) {
@@ -188,15 +197,11 @@ final class BenchSuite {
     }
 
     private void addLatency() {
-        addRatioTarget(
-                onEveryLink(PerftestCase.LATENCY), udp(), AT_MOST, 1.5);
+        addRatioTarget(onEveryLink(PerftestCase.LATENCY), udp(), AT_MOST, 1.5);
     }
 
     private void addRate() {
-        addRatioTarget(
-                onEveryLink(PerftestCase.RATE),
-                ucxPutRate(), AT_LEAST,
-                10);
+        addRatioTarget(onEveryLink(PerftestCase.RATE), ucxPutRate(), AT_LEAST, 10);
     }
 
     private void addLoss() {

@@ -12,8 +12,12 @@ final class BenchTextReport {
         out.println(result.machine());
         out.printf("Medians of %d rounds, each measuring for %s s.%n", result.rounds(), plain(result.seconds()));
         for (Conditions conditions : Conditions.values()) {
-            List<Figure> figures = result.figures().stream().filter(figure -> figure.conditions() == conditions).toList();
-            List<Target> targets = result.targets().stream().filter(target -> target.figure().conditions() == conditions).toList();
+            List<Figure> figures = result.figures().stream()
+                    .filter(figure -> figure.conditions() == conditions)
+                    .toList();
+            List<Target> targets = result.targets().stream()
+                    .filter(target -> target.figure().conditions() == conditions)
+                    .toList();
             if (!figures.isEmpty() || !targets.isEmpty()) {
                 out.printf("%n%s%n%n", conditions.heading());
                 printFigures(figures, out);
@@ -38,7 +42,7 @@ final class BenchTextReport {
                     BenchResult.number(figure.min()),
                     BenchResult.number(figure.max()));
         }
-        }
+    }
 
     private static void printTargets(List<Target> targets, PrintWriter out) {
         if (!targets.isEmpty()) {
@@ -48,10 +52,12 @@ final class BenchTextReport {
             String unit =
                     target.baseline() == null ? " " + target.figure().unit().symbol() : "";
             out.printf(
-                    "%-66s %9s  %-12s %s%n", target.name(),
+                    "%-66s %9s  %-12s %s%n",
+                    target.name(),
                     target.isMeasured() ? BenchResult.number(target.value()) : "-",
                     target.relation().symbol() + " " + plain(target.bound()) + unit,
-                    target.isMet() ? "met" : target.isMeasured() ? "MISSED" : "not measured"); }
+                    target.isMet() ? "met" : target.isMeasured() ? "MISSED" : "not measured");
+        }
     }
 
     private static String plain(double value) {

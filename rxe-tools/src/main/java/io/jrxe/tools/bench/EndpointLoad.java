@@ -55,7 +55,8 @@ final class EndpointLoad {
     }
 
     private void serve(int port, Runnable onListening) {
-        try (Listener listener = Endpoint.listen(device, new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
+        try (Listener listener =
+                Endpoint.listen(device, new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
             onListening.run();
             try (Endpoint endpoint = listener.accept(TIMEOUT)) {
                 MemoryRegion region = endpoint.register(new byte[WRITE_BYTES], Access.LOCAL_WRITE, Access.REMOTE_WRITE);
@@ -73,7 +74,11 @@ final class EndpointLoad {
         writeFor(warmUpNanos, endpoint, source, target);
         long start = System.nanoTime();
         double messages = (double) writeFor(measuredNanos, endpoint, source, target);
-        return Map.of(Worker.MESSAGES, messages, Unit.GIGABITS.name(), messages * WRITE_BYTES * Byte.SIZE / (double) (System.nanoTime() - start));
+        return Map.of(
+                Worker.MESSAGES,
+                messages,
+                Unit.GIGABITS.name(),
+                messages * WRITE_BYTES * Byte.SIZE / (double) (System.nanoTime() - start));
     }
 
     private static long writeFor(long nanos, Endpoint endpoint, Slice source, RemoteRegion target) {
@@ -92,7 +97,11 @@ final class EndpointLoad {
     private Map<String, Double> echo(Endpoint endpoint) {
         echoFor(warmUpNanos, endpoint);
         Histogram trips = echoFor(measuredNanos, endpoint);
-        return Map.of(Worker.MESSAGES, 2.0 * (double) trips.getTotalCount(), Unit.MICROSECONDS.name(), (double) trips.getValueAtPercentile(50) / 2e3);
+        return Map.of(
+                Worker.MESSAGES,
+                2.0 * (double) trips.getTotalCount(),
+                Unit.MICROSECONDS.name(),
+                (double) trips.getValueAtPercentile(50) / 2e3);
     }
 
     private static Histogram echoFor(long nanos, Endpoint endpoint) {

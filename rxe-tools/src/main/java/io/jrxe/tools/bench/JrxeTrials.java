@@ -52,7 +52,8 @@ final class JrxeTrials implements AutoCloseable {
 
     /** As {@code java -cp} starts it, unpinned. */
     Jvm plain(LinkKind link) {
-        return new Jvm(link == LinkKind.AUTO ? "no-flag" : "no-flag-udp", link, /* hasFlags= */ false, Placement.UNPINNED);
+        return new Jvm(
+                link == LinkKind.AUTO ? "no-flag" : "no-flag-udp", link, /* hasFlags= */ false, Placement.UNPINNED);
     }
 
     /** With flags, and the two cores for all. */
@@ -65,7 +66,8 @@ final class JrxeTrials implements AutoCloseable {
     }
 
     /** Runs a perftest command line between two devices, with a quarter of the time unmeasured at each end. */
-    Map<String, Double> perftest(Jvm jvm, String setUp, String command, Unit unit) throws IOException, InterruptedException {
+    Map<String, Double> perftest(Jvm jvm, String setUp, String command, Unit unit)
+            throws IOException, InterruptedException {
         Map<String, Double> both = run(jvm, 1, setUp, command, unit);
         both.put(RESENT, 100 * reading(both, Worker.RESENT_PACKETS) / reading(both, Worker.SENT_PACKETS));
         both.put(ALLOCATED, reading(both, Worker.ALLOCATED_BYTES) / reading(both, Worker.MESSAGES));
@@ -86,8 +88,8 @@ final class JrxeTrials implements AutoCloseable {
         try {
             List<WorkerPair> running = workers(jvm, pairCount);
             for (WorkerPair pair : running) {
-                String request =
-                        "link=%s seconds=%s %s -- %s -p %d".formatted(jvm.link, seconds, setUp, command, BenchHost.freePort());
+                String request = "link=%s seconds=%s %s -- %s -p %d"
+                        .formatted(jvm.link, seconds, setUp, command, BenchHost.freePort());
                 pair.server.writeLine(request);
                 if (EndpointLoad.runs(command)) {
                     awaitLine(pair.server, Worker.LISTENING);
@@ -130,7 +132,8 @@ final class JrxeTrials implements AutoCloseable {
         List<WorkerPair> started = pairs.computeIfAbsent(jvm, _ -> new CopyOnWriteArrayList<>());
         while (started.size() < pairCount) {
             started.add(new WorkerPair(
-                    worker(jvm, Placement.PeerRole.SERVER, List.of()), worker(jvm, Placement.PeerRole.CLIENT, List.of())));
+                    worker(jvm, Placement.PeerRole.SERVER, List.of()),
+                    worker(jvm, Placement.PeerRole.CLIENT, List.of())));
         }
         return started.subList(0, pairCount);
     }
@@ -149,7 +152,8 @@ final class JrxeTrials implements AutoCloseable {
 
     private Map<String, Double> awaitReadings(ChildProcess worker) throws InterruptedException {
         Map<String, Double> readings = new HashMap<>();
-        Worker.pairs(awaitLine(worker, Worker.MEASURED)).forEach((name, value) -> readings.put(name, Double.valueOf(value)));
+        Worker.pairs(awaitLine(worker, Worker.MEASURED))
+                .forEach((name, value) -> readings.put(name, Double.valueOf(value)));
         return readings;
     }
 

@@ -54,11 +54,15 @@ final class NetworkNamespaces implements Placement, AutoCloseable {
             shell(
                     PeerRole.SERVER,
                     "ip link add %s type veth peer name %s netns %d"
-                            .formatted(INTERFACE, INTERFACE, holders.getLast().process().pid()));
+                            .formatted(
+                                    INTERFACE,
+                                    INTERFACE,
+                                    holders.getLast().process().pid()));
             for (PeerRole role : PeerRole.values()) {
                 shell(
                         role,
-                        "ip address add %s/24 dev %s; ip link set %s up".formatted(address(role), INTERFACE, INTERFACE));
+                        "ip address add %s/24 dev %s; ip link set %s up"
+                                .formatted(address(role), INTERFACE, INTERFACE));
             }
         }
         return this;
@@ -73,7 +77,8 @@ final class NetworkNamespaces implements Placement, AutoCloseable {
     }
 
     private void shell(PeerRole role, String script) throws IOException, InterruptedException {
-        host.start("ip", command(role, shellLine(script)).redirectErrorStream(true)).output(TIMEOUT);
+        host.start("ip", command(role, shellLine(script)).redirectErrorStream(true))
+                .output(TIMEOUT);
     }
 
     /** Debian keeps {@code ip} off an ordinary user's path. */
@@ -82,8 +87,11 @@ final class NetworkNamespaces implements Placement, AutoCloseable {
     }
 
     private List<String> entering(PeerRole role, List<String> words) {
-        long holder = (role == PeerRole.SERVER ? holders.getFirst() : holders.getLast()).process().pid();
-        List<String> line = new ArrayList<>(List.of("nsenter", "--target=" + holder, "--user", "--net", "--preserve-credentials"));
+        long holder = (role == PeerRole.SERVER ? holders.getFirst() : holders.getLast())
+                .process()
+                .pid();
+        List<String> line =
+                new ArrayList<>(List.of("nsenter", "--target=" + holder, "--user", "--net", "--preserve-credentials"));
         line.addAll(words);
         return line;
     }

@@ -55,7 +55,9 @@ record ProgramPair(BenchHost host, Placement placement, Map<String, String> envi
             }
             if (server.process().waitFor(10, TimeUnit.MILLISECONDS)) {
                 throw new ToolException("%s ended before its client came: %s"
-                        .formatted(server.name(), server.output(SERVER_START_TIMEOUT).strip()));
+                        .formatted(
+                                server.name(),
+                                server.output(SERVER_START_TIMEOUT).strip()));
             }
         }
     }

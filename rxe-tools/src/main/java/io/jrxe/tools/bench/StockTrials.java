@@ -45,7 +45,8 @@ final class StockTrials implements AutoCloseable {
 
         /** Reads the row under the header. Bandwidth is printed in MiB/s. */
         double result(String output) {
-            double value = ProgramPair.find(output, "#bytes.*\\n(?:\\s*[\\d.]+\\s){%d}\\s*([\\d.]+)".formatted(column - 1));
+            double value =
+                    ProgramPair.find(output, "#bytes.*\\n(?:\\s*[\\d.]+\\s){%d}\\s*([\\d.]+)".formatted(column - 1));
             return unit == Unit.GIGABITS ? value * (8 << 20) / 1e9 : value;
         }
     }
@@ -63,7 +64,8 @@ final class StockTrials implements AutoCloseable {
 
     /** On the user's daemon, which has just run the same program for longer. */
     Trial warm(Program program) {
-        return trial("stock." + program.label, () -> runWarm(Placement.UNPINNED, List.of(), program)).withWarmUp();
+        return trial("stock." + program.label, () -> runWarm(Placement.UNPINNED, List.of(), program))
+                .withWarmUp();
     }
 
     /** The first program of a daemon. That is in a new namespace, so that the user's daemon need not stop. */
@@ -129,7 +131,8 @@ final class StockTrials implements AutoCloseable {
 
     private ProcessHandle daemon() throws IOException, InterruptedException {
         var status = new ProcessBuilder(BenchHost.LAUNCHER, "daemon", "status");
-        long pid = (long) ProgramPair.find(host.start("jrxe daemon status", status).output(TIMEOUT), "(?i)process (\\d+)");
+        long pid =
+                (long) ProgramPair.find(host.start("jrxe daemon status", status).output(TIMEOUT), "(?i)process (\\d+)");
         return ProcessHandle.of(pid).orElseThrow(() -> new ToolException("The daemon has ended."));
     }
 
@@ -155,7 +158,8 @@ final class StockTrials implements AutoCloseable {
         return Map.of(Trial.MAIN, Figure.median(results));
     }
 
-    private String run(Placement placement, List<String> options, String command) throws IOException, InterruptedException {
+    private String run(Placement placement, List<String> options, String command)
+            throws IOException, InterruptedException {
         List<String> words = words(options, command);
         return new ProgramPair(host, placement, Map.of(), TIMEOUT).run(words, toServer(words, placement));
     }
@@ -167,7 +171,8 @@ final class StockTrials implements AutoCloseable {
     }
 
     private static List<String> toServer(List<String> words, Placement placement) {
-        return Stream.concat(words.stream(), Stream.of(placement.serverAddress())).toList();
+        return Stream.concat(words.stream(), Stream.of(placement.serverAddress()))
+                .toList();
     }
 
     private static Trial trial(String name, Trial.Run run) {

@@ -31,7 +31,8 @@ class ReportsTest {
             Map.of("ucx", "Left out."));
 
     private static Figure figure(String name, double... samples) {
-        var figure = new Figure(name, Unit.GIGABITS, name.equals("write") ? Conditions.AS_TYPED : Conditions.STEADY_STATE);
+        var figure =
+                new Figure(name, Unit.GIGABITS, name.equals("write") ? Conditions.AS_TYPED : Conditions.STEADY_STATE);
         Arrays.stream(samples).forEach(figure::add);
         return figure;
     }
@@ -42,11 +43,15 @@ class ReportsTest {
         BenchTextReport.print(result, new PrintWriter(text));
 
         assertThat(text.toString().lines().map(line -> line.replaceAll(" +", " ")))
-                .containsSubsequence(Conditions.AS_TYPED.heading(), "write 7.50 Gb/s 5.00 to 30.0",
+                .containsSubsequence(
+                        Conditions.AS_TYPED.heading(),
+                        "write 7.50 Gb/s 5.00 to 30.0",
                         "write / tcp 0.750 >= 0.75 met",
                         "write / tcp 0.750 > 0.75 MISSED",
                         "write / ucx - < 1 not measured",
-                        Conditions.STEADY_STATE.heading(), "tcp 10.0 Gb/s 10.0 to 10.0", "ucx: Left out.");
+                        Conditions.STEADY_STATE.heading(),
+                        "tcp 10.0 Gb/s 10.0 to 10.0",
+                        "ucx: Left out.");
     }
 
     @Test
@@ -83,8 +88,10 @@ class ReportsTest {
 
     @Test
     void perftestsResultsAreParsed() {
-        String bandwidth = " #bytes  #iterations  BW peak[MB/sec]  BW average[MB/sec]  MsgRate[Mpps]\n 65536  5000  3425.07  1000.00\t\t  0.016\n";
-        String latency = " #bytes #iterations t_min t_max t_typical t_avg t_stdev\n 2   1000   8.97  3306.69   9.91  \t  18.93  \t119.96\n";
+        String bandwidth =
+                " #bytes  #iterations  BW peak[MB/sec]  BW average[MB/sec]  MsgRate[Mpps]\n 65536  5000  3425.07  1000.00\t\t  0.016\n";
+        String latency =
+                " #bytes #iterations t_min t_max t_typical t_avg t_stdev\n 2   1000   8.97  3306.69   9.91  \t  18.93  \t119.96\n";
 
         assertThat(StockTrials.Program.WRITE.result(bandwidth)).isEqualTo(8.388608);
         assertThat(StockTrials.Program.RATE.result(bandwidth)).isEqualTo(0.016);

@@ -9,7 +9,7 @@ import io.jrxe.host.Rendezvous;
 import io.jrxe.host.SocketOpener;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.link.SocketLink;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.link.choice.LinkFactory;
@@ -59,7 +59,7 @@ class FloodTest {
     private int junkBytes;
     private Endpoint connection;
 
-    @OnBothLinks
+    @OnEveryPort
     void junkAndUnfinishedRequestsLeaveAConnectionWorkingAndMemoryFlat(LinkKind link) throws Exception {
         try (var server = new ChildJvm(ChildJvm.flags(link, udpPort, "-Xmx128m"), Programs.Echo.class);
                 Device device = Rxe.open(Settings.builder().port(udpPort).build())) {

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jrxe.config.LinkKind;
 import io.jrxe.link.Eventually;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.DeviceEvent;
@@ -39,7 +39,7 @@ class HostChangesTest {
         return List.of("sh", "-c", "exec unshare --map-root-user --net \"$@\"", "sh", "sh", "-ec", script, "sh");
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void theDeviceFollowsAndGoesOn(LinkKind link) throws Exception {
         assumeTrue(new ProcessBuilder(isolated(NETWORK)).start().waitFor() == 0, "No such network can be made here");
         List<String> flags = List.of(

@@ -6,7 +6,7 @@ import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.programs.LastWords;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.Access;
@@ -53,7 +53,7 @@ class PeerProcessTest {
         assertThat(connection.receive(Eventually.TIMEOUT)).containsExactly(7);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void anIdleConnectionToAKilledProcessEnds(LinkKind link) throws Exception {
         try (ChildJvm server = startEcho(link);
                 Device device = open(link)) {
@@ -88,7 +88,7 @@ class PeerProcessTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aStoppedPeerOutlastsEveryRetry(LinkKind link) throws Exception {
         try (ChildJvm server = startEcho(link);
                 Device device = open(link)) {
@@ -114,7 +114,7 @@ class PeerProcessTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void sixtyFourSendersIntoTheUsualBufferAllFinish(LinkKind link) {
         int packets = 64;
         Settings settings = Settings.builder()

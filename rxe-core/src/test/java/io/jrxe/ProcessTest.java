@@ -6,7 +6,7 @@ import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.port.TxQueue;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.CompletionQueue;
@@ -89,7 +89,7 @@ class ProcessTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aSignalDisconnectsThePeerAndCompletesTheCapture(LinkKind link, @TempDir Path directory) throws Exception {
         Path capture = directory.resolve("a.pcap");
         try (var server =
@@ -110,7 +110,7 @@ class ProcessTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aKilledPeerGivesRetryExceededWhenTheAttributesSay(LinkKind link) throws Exception {
         int ackTimeout = 14;
         int retries = 3;
@@ -140,7 +140,7 @@ class ProcessTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void anAckThatCameWhileThisProcessWasStoppedBeatsTheTimeout(LinkKind link) throws Exception {
         int ackTimeoutOfHalfASecond = 17;
         try (var peer = new DatagramSocket(udpPort, InetAddress.ofLiteral("127.0.0.2"));

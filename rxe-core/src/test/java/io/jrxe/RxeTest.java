@@ -8,7 +8,7 @@ import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.programs.Programs;
 import io.jrxe.programs.RcSide;
 import io.jrxe.verbs.Access;
@@ -58,7 +58,7 @@ class RxeTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void neitherClosingNorFailingToOpenLeavesAnythingBehind(LinkKind link, @TempDir Path directory) throws IOException {
         Settings settings = on(link).name("leaky")
                 .address(InetAddress.ofLiteral("127.0.0.2"))
@@ -84,7 +84,7 @@ class RxeTest {
                         .noneMatch(thread -> thread.getName().startsWith("leaky")));
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aConnectionOutlivesItsListenerWhosePortThenRefuses(LinkKind link) {
         try (Device server = Rxe.open(on(link).build());
                 Device client = Rxe.open(on(link).build());
@@ -104,7 +104,7 @@ class RxeTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aCallbackMayCloseItsDevice(LinkKind link) {
         Settings fixed = on(link).address(InetAddress.ofLiteral("127.0.0.2")).build();
         var a = new RcSide(Rxe.open(fixed));
@@ -122,7 +122,7 @@ class RxeTest {
         Rxe.open(fixed).close();
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aDeviceGoesOnAfterItsCallbackThrowsAnError(LinkKind link) {
         try (Device device = Rxe.open(on(link).build())) {
             var a = new RcSide(device);
@@ -141,7 +141,7 @@ class RxeTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void anInterruptedThreadCanPostWithoutHarmingTheSocket(LinkKind link) {
         try (Device device = Rxe.open(on(link).build())) {
             var a = new RcSide(device);
@@ -154,7 +154,7 @@ class RxeTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aPersistentFlushIsAnsweredByTheDisksThread(LinkKind link, @TempDir Path folder) throws IOException {
         try (Device device = Rxe.open(on(link).build());
                 var file = FileChannel.open(
@@ -175,7 +175,7 @@ class RxeTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void explainingAFailureSendsNothingAndAlwaysSaysTheSame(LinkKind link) {
         try (Device device = Rxe.open(on(link).build())) {
             WorkCompletion failure;

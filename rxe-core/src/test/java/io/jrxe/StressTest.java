@@ -7,7 +7,7 @@ import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
-import io.jrxe.link.OnBothLinks;
+import io.jrxe.link.OnEveryPort;
 import io.jrxe.programs.Programs;
 import io.jrxe.programs.RcSide;
 import io.jrxe.verbs.CompletionBatch;
@@ -75,7 +75,7 @@ class StressTest {
         assertThat(CompletableFuture.anyOf(all, firstFailure)).succeedsWithin(Eventually.TIMEOUT.multipliedBy(SCALE));
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void everyRequestCompletesOnceWhileOtherThreadsOpenAndClose(LinkKind link) {
         open(link);
         var adder = new RcSide(near);
@@ -183,7 +183,7 @@ class StressTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void closingTheDeviceEndsEveryThreadThatUsesIt(LinkKind link) {
         open(link);
         var busy = new CountDownLatch(4);

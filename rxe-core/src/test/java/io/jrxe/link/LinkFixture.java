@@ -164,4 +164,8 @@ public final class LinkFixture implements Progress, AutoCloseable {
         }
         link.close();
     }
+
+    public synchronized boolean isPaused(Gid destination) {
+        return queues.values().stream().anyMatch(queue -> queue.isPaused(destination));
+    }
 }

@@ -41,7 +41,7 @@ class SocketLinkTest {
         }
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void theTrafficClassGoesOnTheWire(LinkKind link) {
         LinkFixture a = fixtures.open(link);
         LinkFixture b = fixtures.open(LinkKind.LINUX);
@@ -52,7 +52,7 @@ class SocketLinkTest {
         assertThat(b.await(3)).extracting(Arrival::trafficClass).containsExactly(0x68, 0x68, 0);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void everyAddressSendsAndReceives(LinkKind link) {
         LinkFixture a = fixtures.open(link);
         Gid second = Gid.of(InetAddress.ofLiteral("127.0.0.2"));
@@ -66,7 +66,7 @@ class SocketLinkTest {
         assertThat(a.arrivals).extracting(Arrival::ipId).containsOnly(0);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void junkIsHandedOverAndNeverCutDownToAValidLength(LinkKind link) throws IOException {
         LinkFixture a = fixtures.open(link);
         try (var socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
@@ -79,7 +79,7 @@ class SocketLinkTest {
         assertThat(a.arrivals.getLast().length()).isGreaterThan(Packet.MAX_BYTES);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aRefusedPacketIsExplainedOnceAndHoldsUpNoOther(LinkKind link) {
         LinkFixture a = fixtures.open(link);
         Gid broadcast = Gid.of(InetAddress.ofLiteral("127.255.255.255"));
@@ -92,7 +92,7 @@ class SocketLinkTest {
         assertThat(a.warnings).singleElement().asString().contains("refused to send", "127.255.255.255");
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void aDeadlineIsKeptAndTheThreadSleepsUntilThen(LinkKind link) {
         LinkFixture a = fixtures.open(link);
         var firedAt = new AtomicLong();
@@ -105,7 +105,7 @@ class SocketLinkTest {
         assertThat(a.iterations.get()).isLessThan(10);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void closingLetsOutTheLastPacketsAndFreesTheAddress(LinkKind link) {
         LinkFixture b = fixtures.open(link);
         for (int round = 1; round <= 20; round++) {
@@ -118,7 +118,7 @@ class SocketLinkTest {
         assertThat(b.arrivals).hasSize(20);
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void theProgressThreadCanCloseItsLinkAndTakeTheAddressAgain(LinkKind link) {
         LinkFixture a = fixtures.open(link, "127.0.0.2");
         var reopened = new CompletableFuture<Gid>();
@@ -135,7 +135,7 @@ class SocketLinkTest {
         assertThat(reopened).succeedsWithin(Eventually.TIMEOUT).isEqualTo(a.gid());
     }
 
-    @OnBothLinks
+    @OnEveryPort
     void theReceiveBufferIsReportedAsTheKernelCountsIt(LinkKind link) {
         assertThat(fixtures.open(link, settings -> settings.receiveBuffer(65_536))
                         .network

@@ -24,7 +24,8 @@ public final class WarmUp {
     private final EventLoop loop;
     private @Nullable WarmUpTraffic traffic;
     private long runningNanos;
-    private boolean isOver;
+    /** Tests that count the daemon's descriptors start without a warm-up. */
+    private boolean isOver = Boolean.getBoolean("io.jrxe.daemon.skipWarmUp");
 
     WarmUp(EventLoop loop) {
         this.loop = loop;

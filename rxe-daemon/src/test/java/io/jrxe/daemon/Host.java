@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -106,7 +107,9 @@ final class Host implements AutoCloseable {
     }
 
     Program startPrivileged(String... command) throws IOException {
-        return new Program(directory, DaemonInstallation.variablesFor(Map.of(), installation), join(enter, command));
+        Map<String, String> variables = new HashMap<>(DaemonInstallation.variablesFor(Map.of(), installation));
+        variables.put("JRXE_JAVA_OPTS", "-Dio.jrxe.daemon.skipWarmUp=true");
+        return new Program(directory, variables, join(enter, command));
     }
 
     /** The wrapper is privileged, and ends by running its remaining arguments. */

@@ -2,6 +2,8 @@ package io.jrxe.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -42,5 +44,20 @@ class JavaPeersTest {
         java.finish().succeeds();
         assertThat(c.ask("cm-event")).isEqualTo("DISCONNECTED");
         c.finish().succeedsQuietly();
+    }
+
+    @Test
+    void theDaemonSharesMemoryWithAJavaDeviceUntilThatEnds() throws Exception {
+        try (Program java = host.start(Toolchain.java(JavaPeer.class, "127.0.0.1"));
+                Program c = host.actor()) {
+            assertThat(c.ask("connect 127.0.0.1 " + java.hear())).isEqualTo("ok");
+            Await.until(() -> assertThat(daemonsMappings()).contains("/dev/shm/jrxe-"));
+            talk(c, java);
+            Await.until(() -> assertThat(daemonsMappings()).doesNotContain("/dev/shm/jrxe-"));
+        }
+    }
+
+    private static String daemonsMappings() throws IOException {
+        return Files.readString(host.daemon().proc("maps"));
     }
 }

@@ -39,6 +39,8 @@ public final class MemoryBatch {
 
     /** Tells of a buffer that a posted request will load, so that an earlier request's system call can fetch it too. */
     public void expectLoad(ProcessMemory source, long address, long bytes) {
+        // What was fetched before this post may be older than what the program has put there.
+        loadSource = null;
         if (bytes > 0 && bytes <= MAX_GATHERED_BYTES) {
             expected.add(source, address, (int) bytes);
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the system's own perftest programs under {@code jrxe run}, as a user types them. */
 final class StockTrials implements AutoCloseable {
-    private static final Duration TIMEOUT = Duration.ofSeconds(120);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     /** A run lasts for milliseconds, so one stray wake-up shows in it. */
     private static final int RUNS_PER_SAMPLE = 3;

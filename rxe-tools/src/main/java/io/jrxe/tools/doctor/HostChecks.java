@@ -7,6 +7,7 @@ import io.jrxe.host.HostAddresses;
 import io.jrxe.host.Rendezvous;
 import io.jrxe.host.UdpPortOwner;
 import io.jrxe.link.choice.LinkFactory;
+import io.jrxe.link.shm.RingDirectory;
 import io.jrxe.tools.cli.GidText;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -60,6 +61,7 @@ final class HostChecks {
             return false;
         }
         checkLink(survey);
+        checkSharedMemory();
         checkGso(survey);
         checkBuffer(survey.receiveBufferBytes());
         checkOwners(owners);
@@ -108,6 +110,21 @@ final class HostChecks {
         } else {
             report.warn("Link", "netty, the slower one, as the settings ask.", "Unset JRXE_LINK.");
         }
+    }
+
+    private void checkSharedMemory() {
+        if (!LinkFactory.sharesMemory(settings.link())) {
+            report.ok("Shared memory", "not used: peers on this host are reached over UDP");
+            return;
+        }
+        RingDirectory.ofThisHost()
+                .obstacle()
+                .ifPresentOrElse(
+                        obstacle -> report.warn(
+                                "Shared memory",
+                                "%s, so peers on this host are reached over UDP, which is slower.".formatted(obstacle),
+                                "Make room in /dev/shm, or remove a jrxe- directory there that is not yours."),
+                        () -> report.ok("Shared memory", "on for peers on this host. To see them in tcpdump, set JRXE_LINK"));
     }
 
     private void checkGso(LinkFactory.LinkInfo survey) {

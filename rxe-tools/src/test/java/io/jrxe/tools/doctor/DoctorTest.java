@@ -29,6 +29,7 @@ class DoctorTest {
                     here.jrxe(PROBE),
                     0,
                     "::ffff:198.51.100.1 on any-name: RoCE MTU 1024",
+                    "Shared memory",
                     "answers RoCE",
                     "MTU 1024 arrive");
             assertFinds(

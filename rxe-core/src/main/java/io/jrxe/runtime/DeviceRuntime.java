@@ -44,7 +44,7 @@ public final class DeviceRuntime {
     private final ProgressPolicy policy;
     private final GuardedEngine guarded;
     private final YieldPolicy yields = new YieldPolicy();
-    private @Nullable Cause failure;
+    private @Nullable Cause failure; 
 
     public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
         LocalAddresses addresses = config.addresses();
@@ -268,12 +268,16 @@ public final class DeviceRuntime {
         return datagrams;
     }
 
-    private void yieldIfDue() {
+    /** Returns for how long other pollers have had the core. */
+    private long yieldIfDue() {
         long now = link.nanoTime();
-        if (yields.onIdle(now)) {
-            config.waiter().yieldCore();
-            yields.onYielded(link.nanoTime() - now);
+        if (!yields.onIdle(now)) {
+            return 0;
         }
+        policy.onYield();
+        config.waiter().yieldCore();
+        long end = link.nanoTime();
+        return yields.onYielded(now, end) ? end - now : 0;
     }
 
     /**
@@ -351,40 +355,36 @@ public final class DeviceRuntime {
     /** Polls for a short while in place of a wait, and returns whether {@code ready} has come to hold. */
     private boolean spinsUntil(BooleanSupplier ready, long nanos) {
         long start = link.nanoTime();
-        if (nanos == 0
-                || !lock.isOutermost()
+        if (nanos == 0 || !yields.allowsWaitSpin(start) || !lock.isOutermost()
                 || Thread.currentThread().isInterrupted()
                 || !policy.startsWaitSpin(start)) {
             return false;
         }
-        long until = start + Math.min(nanos, ProgressPolicy.SPIN_NANOS);
+        long until = start + ProgressPolicy.SPIN_NANOS;
         boolean isReady;
         do {
             boolean isIdle = pollOnce(/* mayRepeat= */ true) == 0;
             isReady = ready.getAsBoolean();
             if (!isReady) {
-                releaseBriefly(isIdle);
+                until += releaseBriefly(isIdle);
                 isReady = ready.getAsBoolean();
             }
-        } while (!isReady && link.nanoTime() < until);
+        } while (!isReady && link.nanoTime() < Math.min(until, start + nanos));
         policy.onWaitSpinEnd(isReady);
         return isReady;
     }
 
-    /** Lets callbacks and other threads run, between two polls of a wait. */
-    private void releaseBriefly(boolean isIdle) {
+    /** Lets callbacks and other threads run, between two polls of a wait. Returns as {@link #yieldIfDue}. */
+    private long releaseBriefly(boolean isIdle) {
+        long yieldedNanos = 0;
         try {
             exit();
             if (lock.isWanted()) {
                 config.waiter().yieldCore();
-            } else if (isIdle) {
-                yieldIfDue();
-            }
+            } else if (isIdle) { yieldedNanos = yieldIfDue(); }
             afterEmptyPoll();
         } finally {
-            lock.relock();
-        }
-        lock.checkOpen();
+            lock.relock(); } lock.checkOpen(); return yieldedNanos;
     }
 
     /** Disconnects every peer without reporting an event here. */

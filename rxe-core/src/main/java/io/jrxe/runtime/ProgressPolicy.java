@@ -147,6 +147,11 @@ final class ProgressPolicy {
         }
     }
 
+    /** A caller that yields between its polls makes few of them, and is in a busy loop all the same. Needs no lock. */
+    void onYield() {
+        polls.addAndGet(BUSY_POLLS);
+    }
+
     /** The caller is about to block or to wait for an event, so the progress thread must read the sockets. */
     void onCallerWaits() {
         polls.set(0);

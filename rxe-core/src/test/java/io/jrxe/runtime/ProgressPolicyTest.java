@@ -123,4 +123,14 @@ class ProgressPolicyTest {
         assertThat(streaming.onPost(8, 10)).isEqualTo(expected);
         assertThat(streaming.onPost(1 << 20, 10)).isEqualTo(ProgressPolicy.Send.FLUSH);
     }
+
+    @Test
+    void aCallerThatYieldsBetweenItsPollsKeepsTheSockets() {
+        policy.onPoll(now, true);
+        assertThat(policy.onIterationEnd(now, 0, Timers.NEVER)).isEqualTo(Progress.Wait.PARK);
+
+        policy.onYield();
+
+        assertThat(policy.onIterationEnd(now, 0, Timers.NEVER)).isEqualTo(Progress.Wait.PARK_UNWATCHED);
+    }
 }

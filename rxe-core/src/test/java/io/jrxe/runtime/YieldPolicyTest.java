@@ -2,40 +2,67 @@ package io.jrxe.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class YieldPolicyTest {
-    private final YieldPolicy policy = new YieldPolicy();
+    private static final long TO_NOBODY = 300;
+    private static final long TO_A_POLLER = 10_000;
+    private static final long TO_A_COMPILER = 3_000_000;
 
-    private long idleNanosBeforeYield() {
-        policy.onWork();
-        long now = 0;
+    private final YieldPolicy policy = new YieldPolicy();
+    private long now;
+
+    /** Polls in vain until the policy yields, and returns how long that took. */
+    private long pollAndYield(long yieldNanos) {
+        long start = now;
         while (!policy.onIdle(now)) {
             now += 100;
         }
-        return now;
+        long idle = now - start;
+        policy.onYielded(now, now + yieldNanos);
+        now += yieldNanos;
+        return idle;
     }
 
     @Test
-    void yieldsComeSoonerWhileTheyLetOtherPollersRun() {
-        assertThat(idleNanosBeforeYield()).isEqualTo(YieldPolicy.MAX_IDLE_NANOS);
+    void yieldsComeAtOnceWhileTheyLetOtherPollersRun() {
+        assertThat(pollAndYield(TO_A_POLLER)).isEqualTo(YieldPolicy.MAX_IDLE_NANOS);
+        policy.onWork();
 
-        for (int i = 0; i < 20; i++) {
-            policy.onYielded(10_000);
-        }
-
-        assertThat(idleNanosBeforeYield()).isZero();
+        assertThat(pollAndYield(TO_A_POLLER)).isZero();
+        assertThat(policy.allowsWaitSpin(now)).isTrue();
     }
 
-    @ParameterizedTest
-    @ValueSource(longs = {300, 3_000_000})
-    void aYieldThatFindsNobodyOrLosesATimeSliceEndsThat(long yieldNanos) {
-        policy.onYielded(10_000);
+    @Test
+    void theyComeEverLaterWhileTheyFindNobody() {
+        pollAndYield(TO_A_POLLER);
 
-        policy.onYielded(yieldNanos);
+        assertThat(LongStream.generate(() -> pollAndYield(TO_NOBODY)).limit(100).toArray())
+                .isSorted()
+                .startsWith(0)
+                .endsWith(YieldPolicy.MAX_IDLE_NANOS);
+    }
 
-        assertThat(idleNanosBeforeYield()).isEqualTo(YieldPolicy.MAX_IDLE_NANOS);
+    @Test
+    void anAnswerThatNeededNoYieldKeepsTheCore() {
+        pollAndYield(TO_A_POLLER);
+        pollAndYield(TO_NOBODY);
+        policy.onWork();
+
+        assertThat(policy.onIdle(now)).isFalse();
+        policy.onWork();
+
+        assertThat(pollAndYield(TO_NOBODY)).isEqualTo(YieldPolicy.MAX_IDLE_NANOS);
+    }
+
+    @Test
+    void aLostTimeSliceMakesWaitsBlockForAWhile() {
+        pollAndYield(TO_A_POLLER);
+        pollAndYield(TO_A_COMPILER);
+
+        assertThat(policy.allowsWaitSpin(now)).isFalse();
+        assertThat(policy.allowsWaitSpin(now + YieldPolicy.BLOCKING_NANOS)).isTrue();
+        assertThat(pollAndYield(TO_NOBODY)).isEqualTo(YieldPolicy.MAX_IDLE_NANOS);
     }
 }

@@ -61,8 +61,14 @@ class SharedMemoryTest {
     @Test
     void aFullFileSystemMeansUdp() throws Exception {
         List<String> small = List.of(
-                "sh", "-c", "exec unshare --map-root-user --mount \"$@\"", "sh",
-                "sh", "-ec", "mount -t tmpfs -o size=1m tmpfs /dev/shm; exec \"$@\"", "sh");
+                "sh",
+                "-c",
+                "exec unshare --map-root-user --mount \"$@\"",
+                "sh",
+                "sh",
+                "-ec",
+                "mount -t tmpfs -o size=1m tmpfs /dev/shm; exec \"$@\"",
+                "sh");
         assumeTrue(new ProcessBuilder(small).start().waitFor() == 0, "No file system can be mounted here");
 
         try (var child = new ChildJvm(small, ChildJvm.flags(LinkKind.AUTO, udpPort), TwoDevices.class)) {

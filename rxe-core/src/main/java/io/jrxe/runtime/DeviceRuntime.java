@@ -44,7 +44,7 @@ public final class DeviceRuntime {
     private final ProgressPolicy policy;
     private final GuardedEngine guarded;
     private final YieldPolicy yields = new YieldPolicy();
-    private @Nullable Cause failure; 
+    private @Nullable Cause failure;
 
     public DeviceRuntime(DeviceConfig config, int maxReadDepth) {
         LocalAddresses addresses = config.addresses();
@@ -355,7 +355,9 @@ public final class DeviceRuntime {
     /** Polls for a short while in place of a wait, and returns whether {@code ready} has come to hold. */
     private boolean spinsUntil(BooleanSupplier ready, long nanos) {
         long start = link.nanoTime();
-        if (nanos == 0 || !yields.allowsWaitSpin(start) || !lock.isOutermost()
+        if (nanos == 0
+                || !yields.allowsWaitSpin(start)
+                || !lock.isOutermost()
                 || Thread.currentThread().isInterrupted()
                 || !policy.startsWaitSpin(start)) {
             return false;
@@ -381,10 +383,15 @@ public final class DeviceRuntime {
             exit();
             if (lock.isWanted()) {
                 config.waiter().yieldCore();
-            } else if (isIdle) { yieldedNanos = yieldIfDue(); }
+            } else if (isIdle) {
+                yieldedNanos = yieldIfDue();
+            }
             afterEmptyPoll();
         } finally {
-            lock.relock(); } lock.checkOpen(); return yieldedNanos;
+            lock.relock();
+        }
+        lock.checkOpen();
+        return yieldedNanos;
     }
 
     /** Disconnects every peer without reporting an event here. */

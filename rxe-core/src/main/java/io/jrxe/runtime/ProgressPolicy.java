@@ -43,7 +43,9 @@ final class ProgressPolicy {
     private static final int BUSY_POLLS = 16;
 
     private static final int SMALL_POST_BYTES = 16 << 10;
-    private static final int MAX_DEFERRED_POSTS = 128;
+    /** Well below the usual depth of a send queue, so that the peer works on one batch while the next is posted. */
+    private static final int MAX_DEFERRED_POSTS = 48;
+
     private static final int MAX_DEFERRED_BYTES = 128 << 10;
 
     /** With this many packets in flight an ACK comes soon, and the deferred posts leave when it does. */

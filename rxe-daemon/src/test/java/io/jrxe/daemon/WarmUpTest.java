@@ -9,7 +9,9 @@ class WarmUpTest {
     private static final String WITH_WARM_UP = "JRXE_JAVA_OPTS=";
 
     private static long ringFiles(DaemonProcess daemon) throws IOException {
-        return daemon.descriptors().stream().filter(target -> target.contains("jrxe-uverbs")).count();
+        return daemon.descriptors().stream()
+                .filter(target -> target.contains("jrxe-uverbs"))
+                .count();
     }
 
     @Test
@@ -17,8 +19,12 @@ class WarmUpTest {
         try (Host host = Host.create()) {
             try (Program program = host.actor(WITH_WARM_UP)) {
                 assertThat(program.ask("open")).isEqualTo("jrxe0");
-                Await.until(() -> assertThat(ringFiles(host.daemon())).as("the program's and the warm-up's").isEqualTo(2));
-                assertThat(host.status()).contains("programs: 1\n", "counters: none").doesNotContain("QPs");
+                Await.until(() -> assertThat(ringFiles(host.daemon()))
+                        .as("the program's and the warm-up's")
+                        .isEqualTo(2));
+                assertThat(host.status())
+                        .contains("programs: 1\n", "counters: none")
+                        .doesNotContain("QPs");
                 assertThat(program.ask("exchange 1")).isEqualTo("ok");
             }
 

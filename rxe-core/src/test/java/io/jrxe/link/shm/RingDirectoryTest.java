@@ -24,7 +24,8 @@ class RingDirectoryTest {
 
         assertThat(new RingDirectory(parent).obstacle()).isEmpty();
 
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory))).isEqualTo("rwx------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
+                .isEqualTo("rwx------");
         assertThat(stale).doesNotExist();
         assertThat(fresh).exists();
     }
@@ -47,6 +48,9 @@ class RingDirectoryTest {
 
     @Test
     void aHostWithoutTheFileSystemHasAnObstacle() {
-        assertThat(new RingDirectory(parent.resolve("absent")).obstacle()).get().asString().contains("absent");
+        assertThat(new RingDirectory(parent.resolve("absent")).obstacle())
+                .get()
+                .asString()
+                .contains("absent");
     }
 }

@@ -43,7 +43,8 @@ class RingTest {
             for (byte[] packet = randomPacket(); tryWrite(packet); packet = randomPacket()) {
                 unread.add(packet);
             }
-            assertThat(writer.unreadBytes()).isBetween(RingLayout.CAPACITY - 2L * Packet.MAX_BYTES, (long) RingLayout.CAPACITY);
+            assertThat(writer.unreadBytes())
+                    .isBetween(RingLayout.CAPACITY - 2L * Packet.MAX_BYTES, (long) RingLayout.CAPACITY);
 
             reader.refreshTail();
             for (int left = unread.size() * 2 / 3; left > 0; left--) {

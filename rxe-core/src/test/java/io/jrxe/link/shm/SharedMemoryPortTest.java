@@ -55,7 +55,9 @@ class SharedMemoryPortTest {
         a.send(new Flow(a.gid(), b.gid(), 0x68), 0, 4096);
 
         List<Arrival> arrivals = b.await(before + 2);
-        assertThat(arrivals).extracting(Arrival::psn).isEqualTo(IntStream.range(0, before + 2).boxed().toList());
+        assertThat(arrivals)
+                .extracting(Arrival::psn)
+                .isEqualTo(IntStream.range(0, before + 2).boxed().toList());
         assertThat(arrivals.getLast()).isEqualTo(new Arrival(a.gid(), b.gid(), 4096 + 16, before + 1, 0, 0x68));
         assertThat(MappedRings.on(fixtures.udpPort)).hasSize(2).allMatch(line -> line.endsWith("(deleted)"));
     }
@@ -94,7 +96,10 @@ class SharedMemoryPortTest {
         a.link.wake();
         b.link.wake();
         Eventually.until("both ends have said so", () -> !a.warnings.isEmpty() && !b.warnings.isEmpty());
-        assertThat(a.warnings).singleElement().asString().contains("damaged", b.gid().toString());
+        assertThat(a.warnings)
+                .singleElement()
+                .asString()
+                .contains("damaged", b.gid().toString());
         assertThat(sendUntilOnRing(a, c)).isOne();
         assertThat(sendUntilOnRing(a, b)).isPositive();
     }
@@ -110,7 +115,8 @@ class SharedMemoryPortTest {
         }
 
         a.await(sent + 1);
-        Eventually.until("the ring is unmapped", () -> MappedRings.on(fixtures.udpPort).isEmpty());
+        Eventually.until(
+                "the ring is unmapped", () -> MappedRings.on(fixtures.udpPort).isEmpty());
         sendUntilOnRing(fixtures.open(LinkKind.AUTO, "127.0.0.2"), a);
         assertThat(a.warnings).isEmpty();
     }

@@ -61,6 +61,7 @@ class PolledQueuesTest {
 
     @Test
     void theNumberOfPolledQueuesIsBounded() {
-        assertThat(Stream.generate(CountingQueue::new).limit(1000).filter(polled::add)).hasSize(64);
+        assertThat(Stream.generate(CountingQueue::new).limit(1000).filter(polled::add))
+                .hasSize(64);
     }
 }

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
  */
 @Command(
         description = "Runs jrxe beside iperf3, sockperf and ucx_perftest, whichever are installed: stock programs as"
-                + " typed, and Java in its steady state. The whole takes about ten minutes. The status is 1 if a trial failed, and 0"
+                + " typed, and Java in its steady state. The whole takes about 15 minutes. The status is 1 if a trial failed, and 0"
                 + " otherwise, targets met or not.")
 public final class BenchCommand extends Tool {
     /** The first round triggers JIT compilation. The second recompiles what the end of the first one deoptimised. */

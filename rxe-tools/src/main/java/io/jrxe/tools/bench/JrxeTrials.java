@@ -22,6 +22,11 @@ final class JrxeTrials implements AutoCloseable {
     static final String RESENT = "resent";
     static final String ALLOCATED = "allocated";
 
+    /** A run in which the JIT compilers of a pair of workers took longer is not in the steady state. */
+    private static final int MAX_COMPILING_MILLIS = 300;
+
+    private static final int MAX_RUNS = 6;
+
     /** The heap is resident from the start, so any growth of the process is off-heap memory. */
     private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
@@ -77,12 +82,22 @@ final class JrxeTrials implements AutoCloseable {
     /** Runs a command in new JVMs, and measures from its first message on. */
     Map<String, Double> inNewJvms(Jvm jvm, String command, Unit unit) throws IOException, InterruptedException {
         try (var fresh = new JrxeTrials(host, seconds)) {
-            return fresh.run(jvm, 1, "margin=0", command, unit);
+            return fresh.runOnce(jvm, 1, "margin=0", command, unit);
         }
     }
 
-    /** Runs a command in some pairs of workers at once, and returns the sums of their readings. */
+    /** Runs a command in some pairs of workers at once, and again while they compile. Returns the sums of the readings. */
     Map<String, Double> run(Jvm jvm, int pairCount, String setUp, String command, Unit unit)
+            throws IOException, InterruptedException {
+        Map<String, Double> sums;
+        int runs = 0;
+        do {
+            sums = runOnce(jvm, pairCount, setUp, command, unit);
+        } while (++runs < MAX_RUNS && reading(sums, Worker.COMPILING_MILLIS) > pairCount * MAX_COMPILING_MILLIS);
+        return sums;
+    }
+
+    private Map<String, Double> runOnce(Jvm jvm, int pairCount, String setUp, String command, Unit unit)
             throws IOException, InterruptedException {
         Map<String, Double> sums = new HashMap<>();
         try {
@@ -99,7 +114,8 @@ final class JrxeTrials implements AutoCloseable {
             for (WorkerPair pair : running) {
                 awaitReadings(pair.client).forEach((name, value) -> sums.merge(name, value, Double::sum));
                 Map<String, Double> server = awaitReadings(pair.server);
-                for (String total : List.of(Worker.SENT_PACKETS, Worker.RESENT_PACKETS, Worker.ALLOCATED_BYTES)) {
+                for (String total : List.of(
+                        Worker.SENT_PACKETS, Worker.RESENT_PACKETS, Worker.ALLOCATED_BYTES, Worker.COMPILING_MILLIS)) {
                     sums.merge(total, server.getOrDefault(total, 0.0), Double::sum);
                 }
             }

@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.lang.foreign.Arena;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,8 @@ final class Worker implements PerftestObserver {
     static final String RESENT_PACKETS = "resent_pkts";
     static final String ALLOCATED_BYTES = "allocated-bytes";
 
+    static final String COMPILING_MILLIS = "compiling-ms";
+
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     private final Map<String, String> setUp;
@@ -65,7 +68,9 @@ final class Worker implements PerftestObserver {
             int split = request.indexOf(" --");
             var worker = new Worker(pairs(request.substring(0, split)));
             try {
+                long compiledBefore = compilingMillis();
                 worker.run(request.substring(split + " --".length()).strip());
+                worker.readings.put(COMPILING_MILLIS, (double) (compilingMillis() - compiledBefore));
                 IO.println(MEASURED
                         + worker.readings.entrySet().stream()
                                 .map(each -> " " + each)
@@ -76,6 +81,11 @@ final class Worker implements PerftestObserver {
                                 .replace('\n', ' '));
             }
         }
+    }
+
+    private static long compilingMillis() {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        return compiler == null ? 0 : compiler.getTotalCompilationTime();
     }
 
     static Map<String, String> pairs(String text) {

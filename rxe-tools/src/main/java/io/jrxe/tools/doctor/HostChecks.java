@@ -124,7 +124,8 @@ final class HostChecks {
                                 "Shared memory",
                                 "%s, so peers on this host are reached over UDP, which is slower.".formatted(obstacle),
                                 "Make room in /dev/shm, or remove a jrxe- directory there that is not yours."),
-                        () -> report.ok("Shared memory", "on for peers on this host. To see them in tcpdump, set JRXE_LINK"));
+                        () -> report.ok(
+                                "Shared memory", "on for peers on this host. To see them in tcpdump, set JRXE_LINK"));
     }
 
     private void checkGso(LinkFactory.LinkInfo survey) {

@@ -12,6 +12,7 @@ import io.jrxe.tools.explain.analysis.ConnectionReport;
 import io.jrxe.tools.explain.analysis.EventKind;
 import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
+import io.jrxe.tools.explain.analysis.RequestType;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Opcode;
@@ -166,6 +167,20 @@ class AnalysisTest {
         assertThat(only(Finding.CLEAN).sides().getLast().counts())
                 .containsEntry(Metric.MISSING, 0L)
                 .containsEntry(Metric.NOT_CAPTURED, 1L);
+    }
+
+    @Test
+    void aReadWhoseHolesAreAskedForAgainIsOneRead() throws IOException {
+        packets.readRequest(A_TO_B, 1, 4 * 4096)
+                .packet(B_TO_A, Opcode.RC_READ_RESPONSE_FIRST, 1, 4096)
+                .packet(B_TO_A, Opcode.RC_READ_RESPONSE_LAST, 4, 4096)
+                .readRequest(A_TO_B, 2, 2 * 4096)
+                .packet(B_TO_A, Opcode.RC_READ_RESPONSE_LAST, 3, 4096)
+                .readRequest(A_TO_B, 2, 4096)
+                .packet(B_TO_A, Opcode.RC_READ_RESPONSE_ONLY, 2, 4096);
+
+        assertThat(packets.explain().connections().getFirst().sides().getFirst().operations())
+                .containsEntry(RequestType.READ, new RequestType.Volume(1, 4 * 4096));
     }
 
     @Test

@@ -98,6 +98,10 @@ final class CaptureBuilder {
         return write(flow, opcode, psn, payloadBytes, writer -> writer.ackRequested(opcode.endsMessage()));
     }
 
+    CaptureBuilder readRequest(QpFlow flow, int psn, int bytes) {
+        return write(flow, Opcode.RC_READ_REQUEST, psn, 0, writer -> writer.reth(0x1000, 1, bytes));
+    }
+
     CaptureBuilder respond(QpFlow flow, int psn, int syndrome) {
         return write(flow, Opcode.RC_ACK, psn, 0, writer -> writer.aeth(syndrome, 0));
     }

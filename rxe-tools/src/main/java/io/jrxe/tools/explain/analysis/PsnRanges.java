@@ -32,6 +32,24 @@ final class PsnRanges {
         }
     }
 
+    /** Adds a position that the set does not hold. */
+    void add(long position) {
+        int index = used;
+        while (index > 0 && bounds[index - 2] > position) {
+            index -= 2;
+        }
+        insert(index, position, position + 1);
+    }
+
+    boolean contains(long position) {
+        for (int i = 0; i < used; i += 2) {
+            if (bounds[i] <= position && position < bounds[i + 1]) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Returns how many of these positions the set held. */
     long remove(long from, long to) {
         long removed = 0;

@@ -10,6 +10,10 @@ import io.jrxe.wire.Psn;
 final class ReadResponses {
     private final PsnRanges expected;
     private final PsnRanges holes;
+
+    /** The holes that the next response continues. A READ of only the hole ends there, but the first READ does not. */
+    private final PsnRanges continued;
+
     private long next = Long.MIN_VALUE;
     private boolean insideMessage;
     private long reads;
@@ -18,6 +22,7 @@ final class ReadResponses {
     ReadResponses(MemoryQuota quota) {
         expected = new PsnRanges(quota);
         holes = new PsnRanges(quota);
+        continued = new PsnRanges(quota);
     }
 
     void expect(long from, long to) {
@@ -33,11 +38,8 @@ final class ReadResponses {
             next = position + 1;
             insideMessage = !opcode.endsMessage() && !captured.hasHiddenPackets();
         }
-        // An empty response answers a FLUSH or an ATOMIC_WRITE as well, so it proves no READ.
-        if ((!again || holes.remove(position, position + 1) > 0)
-                && captured.packet().payloadBytes() > 0) {
-            reads += opcode.endsMessage() ? 1 : 0;
-            bytes += captured.payloadBytes();
+        if (!again || holes.remove(position, position + 1) > 0) {
+            countFirstSight(captured, position);
         }
         if (captured.hasHiddenPackets()) {
             expected.removeBelow(Long.MAX_VALUE);
@@ -46,6 +48,20 @@ final class ReadResponses {
         EventKind kind = again ? EventKind.RESENT : EventKind.RESPONSE;
         responder.record(TimelineRow.transport(captured, responder, kind));
         return afterGap ? EventKind.MISSING : kind;
+    }
+
+    private void countFirstSight(CapturedPacket captured, long position) {
+        Opcode opcode = captured.packet().opcode();
+        boolean isContinued = continued.remove(position, position + 1) > 0;
+        if (!opcode.startsMessage() && holes.contains(position - 1)) {
+            continued.add(position - 1);
+        }
+
+        // An empty response answers a FLUSH or an ATOMIC_WRITE as well, so it proves no READ.
+        if (captured.packet().payloadBytes() > 0) {
+            reads += opcode.endsMessage() && !isContinued ? 1 : 0;
+            bytes += captured.payloadBytes();
+        }
     }
 
     private boolean noteGap(CapturedPacket captured, long position, ConnectionSide responder) {
@@ -79,5 +95,6 @@ final class ReadResponses {
     void release() {
         expected.release();
         holes.release();
+        continued.release();
     }
 }

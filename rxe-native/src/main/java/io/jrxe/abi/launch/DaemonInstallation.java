@@ -15,7 +15,8 @@ public final class DaemonInstallation {
      * Follows the definitions of its variables. A crash is reported in the log, since the directory is the root.
      *
      * <p>The JIT takes its cores from programs that spin. So it inlines little, which cuts its work to a sixth, and
-     * compiles the branches that it has not seen taken, so that a new kind of program makes it discard no code.
+     * compiles the branches that it has not seen taken, so that a new kind of program makes it discard no code. A
+     * downcall must be inlined whole all the same, or it allocates.
      */
     private static final String SCRIPT = """
             export MALLOC_ARENA_MAX=2 LC_ALL=C.UTF-8
@@ -32,6 +33,7 @@ public final class DaemonInstallation {
               -Xms24m -Xmn16m -Xmx2g -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m \\
               -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 -XX:-UseOnStackReplacement \\
               -XX:PerMethodTrapLimit=0 -XX:PerBytecodeTrapLimit=0 \\
+              -XX:CompileCommand=quiet '-XX:CompileCommand=inline,jdk.internal.foreign.*::*' \\
               -XX:-UsePerfData -XX:+DisableAttachMechanism -XX:+ExitOnOutOfMemoryError \\
               -XX:+ErrorFileToStderr -XX:-DumpReplayDataOnError -XX:-CreateCoredumpOnCrash \\
               -Xlog:disable '-Xlog:all=warning,aot*=off,cds*=off:stderr' \\

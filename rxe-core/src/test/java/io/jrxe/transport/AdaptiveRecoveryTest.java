@@ -395,6 +395,20 @@ class AdaptiveRecoveryTest {
     }
 
     @Test
+    void notEvenAStrictResponderPutsAnOldAckAfterTheReplayOfALaterRead() {
+        QpEnd strict = QpEnd.rc(true);
+        var peer = strict.script();
+        TracePacket write = write().psn(0).at(strict.at(0)).payload("data").ackRequested(true);
+        TracePacket read = read().psn(1).at(strict.at(0)).dmaLength(2 * QpEnd.MTU);
+        peer.inject(write, read);
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(1, 2);
+
+        peer.inject(write, read);
+
+        assertThat(QpEnd.psnsHeard(peer)).containsExactly(1, 2);
+    }
+
+    @Test
     void aPacketKeptInsideTheRangeOfAReadIsNeverCarriedOut() {
         var peer = end.script();
         peer.inject(letter(1), read().psn(0).at(end.at(0)).dmaLength(2048));

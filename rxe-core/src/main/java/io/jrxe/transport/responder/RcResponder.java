@@ -11,7 +11,6 @@ import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.transport.recovery.ReorderStore;
-import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;

@@ -189,6 +189,10 @@ final class ResponseQueue {
             schedule(resource, position, request);
         }
         oldestPending = Math.min(oldestPending, index);
+        // The response covers an older ACK. That would follow it, and fail rxe's QP if the response is partly lost.
+        if (syndrome == Syndrome.ACK && syndromePosition < resource.first) {
+            syndrome = NO_SYNDROME;
+        }
         return true;
     }
 

@@ -44,6 +44,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests mostly wait for new processes, which need the cores more than the optimizing compiler does. -->
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+        </configuration>
+      </plugin>
       <!-- The launcher runs this module's jar with target/lib, and takes the jar's time as the time of the build. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,27 +1,31 @@
 package io.jrxe.daemon.memory;
 
+import io.jrxe.queue.Ring;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers of one process that posted requests will soon load, oldest first. They are only a guess. */
 final class ExpectedLoads {
     private static final int CAPACITY = 1024;
 
-    private final long[] addresses = new long[CAPACITY];
-    private final int[] lengths = new int[CAPACITY];
+    private static final class Buffer {
+        long address;
+        int length;
+    }
+
+    private final Ring<Buffer> buffers = new Ring<>(CAPACITY, Buffer::new);
     private @Nullable ProcessMemory source;
-    private int first;
-    private int size;
 
     /** Forgets the buffers of any other process, and the oldest if there is no room. */
     void add(ProcessMemory memory, long address, int length) {
         if (!memory.equals(source)) {
             source = memory;
-            size = 0;
-        } else if (size == CAPACITY) {
-            drop(1);
+            buffers.clear();
+        } else if (buffers.isFull()) {
+            buffers.removeFirst();
         }
-        addresses[slot(size)] = address;
-        lengths[slot(size++)] = length;
+        Buffer buffer = buffers.append();
+        buffer.address = address;
+        buffer.length = length;
     }
 
     /** Drops the buffers up to and including the first at this address, and returns whether there was one. */
@@ -29,33 +33,26 @@ final class ExpectedLoads {
         if (!memory.equals(source)) {
             return false;
         }
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < size(); i++) {
             if (address(i) == address) {
-                drop(i + 1);
+                for (int left = i + 1; left > 0; left--) {
+                    buffers.removeFirst();
+                }
                 return true;
             }
         }
         return false;
     }
 
-    void drop(int count) {
-        first = slot(count);
-        size -= count;
-    }
-
     int size() {
-        return size;
+        return buffers.size();
     }
 
     long address(int index) {
-        return addresses[slot(index)];
+        return buffers.get(index).address;
     }
 
     int length(int index) {
-        return lengths[slot(index)];
-    }
-
-    private int slot(int index) {
-        return (first + index) % CAPACITY;
+        return buffers.get(index).length;
     }
 }

@@ -18,7 +18,7 @@ public final class PolledQueues {
     public interface Queue {
         boolean hasNewPosts();
 
-        void takeNewPosts();
+        void takePosts();
 
         /** Lets the program ring the doorbell again, and takes what it has posted without. */
         void stopPolling();
@@ -70,7 +70,7 @@ public final class PolledQueues {
         for (int i = queues.size() - 1; i >= 0; i--) {
             if (queues.get(i).hasNewPosts()) {
                 emptyPolls[i] = 0;
-                queues.get(i).takeNewPosts();
+                queues.get(i).takePosts();
             } else if (++emptyPolls[i] == MAX_EMPTY_POLLS) {
                 removeAt(i).stopPolling();
             }

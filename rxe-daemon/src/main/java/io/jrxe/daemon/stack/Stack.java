@@ -45,7 +45,7 @@ public final class Stack {
     private final BoundPorts ports;
     private final Queue<Runnable> afterIteration = new ArrayDeque<>();
     private final PolledQueues polled = new PolledQueues();
-    private final Runnable takePosts = this::takePosts;
+    private final Runnable pollAndRunQueuedActions = this::pollAndRunQueuedActions;
     private final Runnable stopPolling = polled::stopPolling;
     private @Nullable List<Cause> openingWarnings;
 
@@ -243,7 +243,7 @@ public final class Stack {
     public long takeTurn() {
         for (int i = 0; i < ITERATIONS_PER_TURN && !isBroken() && isDue(); i++) {
             if (!afterIteration.isEmpty() || !polled.isEmpty()) {
-                runtime.run(takePosts);
+                runtime.run(pollAndRunQueuedActions);
             }
             link.runOnce();
         }
@@ -265,7 +265,7 @@ public final class Stack {
         return afterIteration.isEmpty() ? link.deadline() : 0;
     }
 
-    private void takePosts() {
+    private void pollAndRunQueuedActions() {
         polled.poll();
         for (int left = afterIteration.size(); left > 0; left--) {
             afterIteration.remove().run();

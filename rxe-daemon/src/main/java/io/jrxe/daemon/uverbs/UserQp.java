@@ -159,11 +159,6 @@ final class UserQp extends UserObject implements PolledQueues.Queue {
     }
 
     @Override
-    public void takeNewPosts() {
-        takePosts();
-    }
-
-    @Override
     public void stopPolling() {
         onDoorbell();
     }
@@ -193,7 +188,8 @@ final class UserQp extends UserObject implements PolledQueues.Queue {
         onDoorbell();
     }
 
-    private void takePosts() {
+    @Override
+    public void takePosts() {
         int posted = context.waitsForPosts ? announcedWqes : sendRing.size();
         // In ERR each request retires at once, so the turn needs a bound of its own.
         int turn = Math.min(posted - copiedWqes, MAX_COPIED_WQES);

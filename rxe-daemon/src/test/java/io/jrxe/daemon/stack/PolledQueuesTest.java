@@ -17,7 +17,7 @@ class PolledQueuesTest {
         }
 
         @Override
-        public void takeNewPosts() {
+        public void takePosts() {
             taken = posted;
         }
 

@@ -7,15 +7,12 @@ import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.link.Eventually;
 import io.jrxe.link.LinkFixture;
+import io.jrxe.link.shm.MappedRings;
 import io.jrxe.link.shm.RingDirectory;
 import io.jrxe.programs.Programs;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.Listener;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -26,11 +23,7 @@ class SharedMemoryTest {
     private final int udpPort = LinkFixture.freeUdpPort();
 
     private boolean hasRing() {
-        try {
-            return Files.readString(Path.of("/proc/self/maps")).matches("(?s).*/dev/shm/jrxe-\\S*-" + udpPort + "-.*");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return !MappedRings.on(udpPort).isEmpty();
     }
 
     @Test

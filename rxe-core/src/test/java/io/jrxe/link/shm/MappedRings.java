@@ -12,11 +12,11 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /** The ring files that this process has mapped. */
-final class MappedRings {
+public final class MappedRings {
     private MappedRings() {}
 
     /** A line of {@code /proc/self/maps} for each end that this process has on the UDP port. */
-    static List<String> on(int udpPort) {
+    public static List<String> on(int udpPort) {
         try {
             return Files.readAllLines(Path.of("/proc/self/maps")).stream()
                     .filter(line -> line.contains("/dev/shm/jrxe-") && line.contains("-" + udpPort + "-"))

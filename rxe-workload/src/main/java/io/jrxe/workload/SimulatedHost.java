@@ -96,7 +96,7 @@ final class SimulatedHost {
         batch = cq.newBatch(cqCapacity);
     }
 
-    /** Makes the device defer, spin and leave its socket to a polling caller, as one on the linux link does. */
+    /** Makes the device defer, spin and leave its socket to a polling caller, as a real one does. */
     void makeCallerDriven() {
         ((VirtualLink) ((RxeDevice) device).link()).makeCallerDriven();
         callerDriven = true;

@@ -61,7 +61,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         this.timer = clock.newTimer(this::runOnce);
     }
 
-    /** Lets polls read the socket from now on, as on the linux link, so that the device also defers and spins. */
+    /** Lets polls read the socket from now on, as on a real link, so that the device also defers and spins. */
     public void makeCallerDriven() {
         callerDriven = true;
     }

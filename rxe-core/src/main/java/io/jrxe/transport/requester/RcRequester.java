@@ -20,7 +20,6 @@ import io.jrxe.transport.recovery.RnrBackoff;
 import io.jrxe.transport.recovery.TailLossProbe;
 import io.jrxe.verbs.CompletionStatus;
 import io.jrxe.verbs.Operation;
-import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;

@@ -9,7 +9,6 @@ import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.path.Ah;
-import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.PacketSink;
 import org.jspecify.annotations.Nullable;
 

@@ -31,8 +31,8 @@ import java.util.stream.Stream;
  * A process that runs one side of jrxe's trials, until its input ends.
  *
  * <p>A request is one line: the set-up as {@code name=value} pairs, {@code --}, and a perftest or {@link EndpointLoad}
- * command line. An empty
- * command line measures the cost of idle QPs. The reply is one line of {@code name=value} readings.
+ * command line. An empty command line measures the cost of idle QPs. The reply is one line of {@code name=value}
+ * readings.
  */
 final class Worker implements PerftestObserver {
     static final String MEASURED = "measured:";

@@ -3,6 +3,7 @@ package io.jrxe;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
+import io.jrxe.device.SimulatedOpen;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.host.BlockingThreads;
 import io.jrxe.host.HostNetwork;
@@ -35,6 +36,8 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>A device's threads never keep the JVM alive. A device that is still open when the JVM exits, as on Ctrl-C,
  * disconnects its peers.
+ *
+ * <p>In a task of a {@link io.jrxe.sim.Simulation}, these methods open a simulated device.
  */
 public final class Rxe {
     private static final long HOST_INTERVAL_MILLIS = 500;
@@ -49,7 +52,7 @@ public final class Rxe {
      * @throws io.jrxe.verbs.VerbsException if another socket holds the RoCE UDP port
      */
     public static Device open() {
-        return open(Settings.builder().build());
+        return openWith(Settings.builder());
     }
 
     /**
@@ -58,7 +61,11 @@ public final class Rxe {
      * @throws io.jrxe.verbs.VerbsException if the address is not local, or another socket holds its RoCE UDP port
      */
     public static Device open(InetAddress address) {
-        return open(Settings.builder().address(address).build());
+        return openWith(Settings.builder().address(address));
+    }
+
+    private static Device openWith(Settings.Builder chosen) {
+        return open(SimulatedOpen.CURRENT.isBound() ? chosen.buildIsolated() : chosen.build());
     }
 
     /**
@@ -67,6 +74,9 @@ public final class Rxe {
      * @throws io.jrxe.verbs.VerbsException if its address, link or capture file cannot be opened
      */
     public static Device open(Settings settings) {
+        if (SimulatedOpen.CURRENT.isBound()) {
+            return SimulatedOpen.CURRENT.get().open(settings);
+        }
         OpenDevices.Entry entry = OpenDevices.add(settings.name().orElse(null));
         // Releases what has been acquired, newest first. The link is not listed, because the device closes it.
         Deque<Runnable> releases = new ArrayDeque<>(List.of(() -> OpenDevices.remove(entry)));

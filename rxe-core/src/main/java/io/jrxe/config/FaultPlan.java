@@ -50,7 +50,8 @@ public final class FaultPlan {
      *   <tr><td>{@code delay=2ms}, {@code jitter=500us}<td>A fixed and a random delay
      *   <tr><td>{@code partition=1s..3s}, {@code partition=1s..}<td>A time in which nothing is sent
      *   <tr><td>{@code drop=rtu}, {@code duplicate=ack:nth=2..4}, {@code corrupt=write:psn=9},
-     *       {@code delay=read_response:qp=0x11:nth=3:by=5ms}<td>A {@link FaultRule}
+     *       {@code delay=read_response:qp=0x11:nth=3:by=5ms}, {@code reorder=send:from=10.0.0.1:to=10.0.0.2:by=2}
+     *       <td>A {@link FaultRule}
      *   <tr><td>{@code fail=create:nth=3}, {@code fail=post:nth=1}<td>A call that throws
      *   <tr><td>{@code port=down}, {@code port=up:at=3s}, {@code fail=qp}, {@code fail=qp:qp=0x11:at=1s},
      *       {@code fail=device}<td>A {@link FaultEvent}

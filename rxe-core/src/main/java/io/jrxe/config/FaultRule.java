@@ -1,8 +1,11 @@
 package io.jrxe.config;
 
+import io.jrxe.verbs.Gid;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scripted fault: what happens to which packets. Immutable.
@@ -25,7 +28,9 @@ public final class FaultRule {
         /** One bit of the packet is flipped after its ICRC is computed. */
         CORRUPT,
         /** The packet is sent late, and other packets are sent on time. */
-        DELAY
+        DELAY,
+        /** The packet is held back until others have overtaken it. */
+        REORDER
     }
 
     /** A class of packets. Each packet of a message counts separately. */
@@ -74,56 +79,88 @@ public final class FaultRule {
         SIDR_REP
     }
 
-    private final Action action;
-    private final Traffic traffic;
-    private final Duration delay;
-    private final int qpNumber;
-    private final int psn;
+    private final Effect effect;
+    private final Selection packets;
     private final long first;
     private final long last;
 
-    private FaultRule(Action action, Traffic traffic, Duration delay, int qpNumber, int psn, long first, long last) {
-        this.action = action;
-        this.traffic = Objects.requireNonNull(traffic, "traffic");
-        this.delay = delay;
-        this.qpNumber = qpNumber;
-        this.psn = psn;
+    private record Effect(Action action, Duration delay, int overtakers) {}
+
+    private record Selection(
+            Traffic traffic, @Nullable Gid source, @Nullable Gid destination, int qpNumber, int psn) {}
+
+    private FaultRule(Effect effect, Selection packets, long first, long last) {
+        this.effect = effect;
+        this.packets = packets;
         this.first = first;
         this.last = last;
     }
 
-    static FaultRule every(Action action, Traffic traffic, Duration delay) {
-        return new FaultRule(action, traffic, delay, ANY, ANY, 1, Long.MAX_VALUE);
+    private static FaultRule every(Traffic traffic, Action action, Duration delay, int overtakers) {
+        return new FaultRule(
+                new Effect(action, FaultPlan.checkedTime("A delay", delay), overtakers),
+                new Selection(Objects.requireNonNull(traffic, "traffic"), null, null, ANY, ANY),
+                1,
+                Long.MAX_VALUE);
     }
 
     /** Drops every such packet. */
     public static FaultRule drop(Traffic traffic) {
-        return every(Action.DROP, traffic, Duration.ZERO);
+        return every(traffic, Action.DROP, Duration.ZERO, 0);
     }
 
     /** Sends every such packet twice. */
     public static FaultRule duplicate(Traffic traffic) {
-        return every(Action.DUPLICATE, traffic, Duration.ZERO);
+        return duplicate(traffic, Duration.ZERO);
+    }
+
+    /** Sends every such packet again after a time, of at most a day. */
+    public static FaultRule duplicate(Traffic traffic, Duration after) {
+        return every(traffic, Action.DUPLICATE, after, 0);
     }
 
     /** Flips a bit in every such packet. */
     public static FaultRule corrupt(Traffic traffic) {
-        return every(Action.CORRUPT, traffic, Duration.ZERO);
+        return every(traffic, Action.CORRUPT, Duration.ZERO, 0);
     }
 
     /** Holds every such packet back, for at most a day. */
     public static FaultRule delay(Traffic traffic, Duration by) {
-        return every(Action.DELAY, traffic, FaultPlan.checkedTime("A delay", by));
+        return every(traffic, Action.DELAY, by, 0);
+    }
+
+    /** Holds every such packet back until so many others have left, or for 1 ms at most. */
+    public static FaultRule reorder(Traffic traffic, int overtakers) {
+        if (overtakers < 1) {
+            throw new IllegalArgumentException("At least 1 packet must overtake, not " + overtakers + ".");
+        }
+        return every(traffic, Action.REORDER, Duration.ZERO, overtakers);
+    }
+
+    /** Limits the rule to packets from one address. */
+    public FaultRule from(Gid source) {
+        Objects.requireNonNull(source, "source");
+        return select(source, packets.destination, packets.qpNumber, packets.psn);
+    }
+
+    /** Limits the rule to packets for one address. */
+    public FaultRule to(Gid destination) {
+        Objects.requireNonNull(destination, "destination");
+        return select(packets.source, destination, packets.qpNumber, packets.psn);
     }
 
     /** Limits the rule to packets addressed to one queue pair. */
     public FaultRule toQp(int number) {
-        return new FaultRule(action, traffic, delay, checked24Bits("A QP number", number), psn, first, last);
+        return select(packets.source, packets.destination, checked24Bits("A QP number", number), packets.psn);
     }
 
     /** Limits the rule to packets with one sequence number. */
     public FaultRule psn(int value) {
-        return new FaultRule(action, traffic, delay, qpNumber, checked24Bits("A PSN", value), first, last);
+        return select(packets.source, packets.destination, packets.qpNumber, checked24Bits("A PSN", value));
+    }
+
+    private FaultRule select(@Nullable Gid source, @Nullable Gid destination, int qpNumber, int psn) {
+        return new FaultRule(effect, new Selection(packets.traffic, source, destination, qpNumber, psn), first, last);
     }
 
     /** Limits the rule to the nth packet that matches it, counting from 1. Resent packets count too. */
@@ -137,24 +174,40 @@ public final class FaultRule {
             throw new IllegalArgumentException("Packets are counted upward from 1, so %s selects none."
                     .formatted(from == to ? from : from + ".." + to));
         }
-        return new FaultRule(action, traffic, delay, qpNumber, psn, from, to);
+        return new FaultRule(effect, packets, from, to);
     }
 
     /** Returns what the rule does. */
     public Action action() {
-        return action;
+        return effect.action;
     }
 
-    /** Returns how long the rule holds a packet back. */
+    /** Returns how long the rule holds back a packet, or its duplicate. */
     public Duration delay() {
-        return delay;
+        return effect.delay;
+    }
+
+    /** Returns how many packets overtake one that the rule reorders. */
+    public int overtakers() {
+        return effect.overtakers;
+    }
+
+    /** Returns the address to whose packets the rule is limited, if there is one. */
+    public Optional<Gid> source() {
+        return Optional.ofNullable(packets.source);
     }
 
     /** Tells whether a packet of these classes, with this destination and sequence number, matches the rule. */
     public boolean matches(Set<Traffic> classes, int destinationQp, int packetPsn) {
-        return classes.contains(traffic)
-                && (qpNumber == ANY || qpNumber == destinationQp)
-                && (psn == ANY || psn == packetPsn);
+        return classes.contains(packets.traffic)
+                && (packets.qpNumber == ANY || packets.qpNumber == destinationQp)
+                && (packets.psn == ANY || packets.psn == packetPsn);
+    }
+
+    /** Tells whether the addresses of a packet match the rule. */
+    public boolean matches(Gid source, Gid destination) {
+        return (packets.source == null || packets.source.equals(source))
+                && (packets.destination == null || packets.destination.equals(destination));
     }
 
     /** Tells whether the rule acts on its nth match. */
@@ -172,12 +225,18 @@ public final class FaultRule {
     /** Returns the rule as {@link FaultPlan#parse} reads it. */
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder(FaultText.name(action) + "=" + FaultText.name(traffic));
-        if (qpNumber != ANY) {
-            text.append(":qp=0x").append(Integer.toHexString(qpNumber));
+        StringBuilder text = new StringBuilder(FaultText.name(action()) + "=" + FaultText.name(packets.traffic));
+        if (packets.source != null) {
+            text.append(":from=").append(FaultText.format(packets.source));
         }
-        if (psn != ANY) {
-            text.append(":psn=").append(psn);
+        if (packets.destination != null) {
+            text.append(":to=").append(FaultText.format(packets.destination));
+        }
+        if (packets.qpNumber != ANY) {
+            text.append(":qp=0x").append(Integer.toHexString(packets.qpNumber));
+        }
+        if (packets.psn != ANY) {
+            text.append(":psn=").append(packets.psn);
         }
         if (first > 1 || last < Long.MAX_VALUE) {
             text.append(":nth=").append(first);
@@ -185,8 +244,10 @@ public final class FaultRule {
                 text.append("..").append(last == Long.MAX_VALUE ? "" : String.valueOf(last));
             }
         }
-        if (action == Action.DELAY) {
-            text.append(":by=").append(FaultText.format(delay));
+        if (action() == Action.DELAY || delay().isPositive()) {
+            text.append(":by=").append(FaultText.format(delay()));
+        } else if (overtakers() > 1) {
+            text.append(":by=").append(overtakers());
         }
         return text.toString();
     }

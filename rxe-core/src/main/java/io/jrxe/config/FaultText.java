@@ -2,13 +2,16 @@ package io.jrxe.config;
 
 import io.jrxe.config.FaultRule.Action;
 import io.jrxe.config.FaultRule.Traffic;
+import io.jrxe.verbs.Gid;
 import java.math.BigDecimal;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -23,11 +26,13 @@ final class FaultText {
               loss=1%  burst=4  duplicate=1%  reorder=1%  corrupt=1%  delay=2ms  jitter=500us  seed=7
               partition=1s..3s  partition=1s..  fail=create:nth=3  fail=post:nth=3
               port=down  port=up  fail=qp  fail=qp:qp=0x11  fail=device, each perhaps with :at=2s
-              drop=PACKETS  duplicate=PACKETS  corrupt=PACKETS  delay=PACKETS:by=5ms
-            PACKETS is a class, then any of :qp=0x11 :psn=9 :nth=3 :nth=3..5 :nth=3..
+              drop=PACKETS  corrupt=PACKETS  delay=PACKETS:by=5ms
+              duplicate=PACKETS  duplicate=PACKETS:by=5ms  reorder=PACKETS  reorder=PACKETS:by=3
+            PACKETS is a class, then any of :from=10.0.0.1 :to=[fd00::2] :qp=0x11 :psn=9 :nth=3 :nth=3..5 :nth=3..
             The classes:\s""";
 
     private static final Pattern QUANTITY = Pattern.compile("([0-9]{1,12}(?:\\.[0-9]{1,400})?|\\.[0-9]{1,400})(.*)");
+    private static final Pattern COLON_OUTSIDE_BRACKETS = Pattern.compile(":(?![0-9a-f:.]{0,45}])");
     private static final List<String> UNITS = List.of("ns", "us", "ms", "s");
 
     private final FaultPlan.Builder plan = FaultPlan.builder();
@@ -143,16 +148,21 @@ final class FaultText {
     }
 
     private static FaultRule rule(Action action, String value) {
-        String[] parts = value.split(":", -1);
+        String[] parts = COLON_OUTSIDE_BRACKETS.split(value, -1);
         Traffic traffic = named(Traffic.values(), parts[0])
                 .orElseThrow(() -> new IllegalArgumentException("\"" + parts[0] + "\" is not a class of packets."));
         Map<String, String> options = optionsOf(parts);
         String by = options.remove("by");
-        if ((by != null) != (action == Action.DELAY)) {
-            throw new IllegalArgumentException("A delay, and no other rule, takes :by=TIME.");
+        if (by == null ? action == Action.DELAY : action == Action.DROP || action == Action.CORRUPT) {
+            throw new IllegalArgumentException("A delay needs :by=TIME, and a drop or a corruption takes none.");
         }
-        FaultRule rule =
-                by == null ? FaultRule.every(action, traffic, Duration.ZERO) : FaultRule.delay(traffic, time(by));
+        FaultRule rule = switch (action) {
+            case DROP -> FaultRule.drop(traffic);
+            case CORRUPT -> FaultRule.corrupt(traffic);
+            case DELAY -> FaultRule.delay(traffic, time(Objects.requireNonNull(by)));
+            case DUPLICATE -> FaultRule.duplicate(traffic, by == null ? Duration.ZERO : time(by));
+            case REORDER -> FaultRule.reorder(traffic, by == null ? 1 : smallNumber(by));
+        };
         for (Map.Entry<String, String> option : options.entrySet()) {
             rule = narrow(rule, option.getKey(), option.getValue());
         }
@@ -161,6 +171,8 @@ final class FaultText {
 
     private static FaultRule narrow(FaultRule rule, String option, String value) {
         return switch (option) {
+            case "from" -> rule.from(address(value));
+            case "to" -> rule.to(address(value));
             case "qp" -> rule.toQp(smallNumber(value));
             case "psn" -> rule.psn(smallNumber(value));
             case "nth" -> {
@@ -181,6 +193,14 @@ final class FaultText {
         return new String[] {
             text.substring(0, equals).strip(), text.substring(equals + 1).strip()
         };
+    }
+
+    private static Gid address(String text) {
+        try {
+            return Gid.of(InetAddress.ofLiteral(text));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("\"" + text + "\" is not an IPv4 address, or IPv6 in brackets.", e);
+        }
     }
 
     private static long number(String text) {
@@ -221,6 +241,10 @@ final class FaultText {
         }
         BigDecimal nanos = new BigDecimal(quantity.group(1)).movePointRight(3 * UNITS.indexOf(quantity.group(2)));
         return Duration.ofNanos(nanos.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue());
+    }
+
+    static String format(Gid address) {
+        return address.isIpv4() ? address.toString() : "[" + address + "]";
     }
 
     static String format(double share) {

@@ -140,10 +140,14 @@ final class RxeCompletionQueue extends VerbsHandle implements CompletionQueue, C
         RxeCompletionBatch target = RxeCompletionBatch.emptied(batch);
         runtime.enter();
         try {
-            return notifier.await(hasCompletions, timeout) ? target.fillFrom(completions, Integer.MAX_VALUE) : 0;
+            if (notifier.await(hasCompletions, timeout)) {
+                return target.fillFrom(completions, Integer.MAX_VALUE);
+            }
         } finally {
             runtime.exit();
         }
+        runtime.afterZeroWait();
+        return 0;
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.jrxe.device.cm.RxeCmChannel;
 import io.jrxe.host.HostNetwork;
 import io.jrxe.host.Network;
 import io.jrxe.link.Link;
+import io.jrxe.link.faults.ActivePlan;
 import io.jrxe.link.faults.FaultTable;
 import io.jrxe.memory.Pd;
 import io.jrxe.runtime.DeviceConfig;
@@ -23,20 +24,26 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.cm.CmChannel;
 import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.internal.EndpointSupport;
+import io.jrxe.verbs.internal.ReceiveBuffer;
 import io.jrxe.wire.Flow;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The handle of a device, on real sockets or in a simulation. */
-public final class RxeDevice implements Device {
+public final class RxeDevice implements Device, EndpointSupport {
     private final DeviceConfig config;
     private final DeviceContext context;
     private final DeviceRuntime runtime;
     private final CmService cm;
+    private final ApplicationTimers timers;
     private final AtomicBoolean closing = new AtomicBoolean();
 
     private RxeDevice(DeviceConfig config, Network network) {
@@ -44,6 +51,7 @@ public final class RxeDevice implements Device {
         this.context = new DeviceContext(this, config, network);
         this.runtime = context.runtime;
         this.cm = new CmService(this, runtime, network);
+        this.timers = new ApplicationTimers(runtime, config.name());
     }
 
     public static RxeDevice open(DeviceConfig config, Network network) {
@@ -130,13 +138,14 @@ public final class RxeDevice implements Device {
     }
 
     /** Puts a plan into force, unless the device has closed. */
-    public void setFaults(FaultPlan plan, long seed) {
-        runtime.setFaults(Flow.NO_OWNER, plan, seed, new DeviceFaultTarget(context));
+    public void setFaults(ActivePlan plan) {
+        runtime.setFaults(Flow.NO_OWNER, plan, new DeviceFaultTarget(context));
     }
 
-    /** As {@link #setFaults(FaultPlan, long)}, with a random seed unless the plan has one. */
+    /** As {@link #setFaults(ActivePlan)}, from now on, and with a random seed unless the plan has one. */
     public void setFaults(FaultPlan plan) {
-        setFaults(plan, plan.seed().orElseGet(() -> new SplittableRandom().nextLong()));
+        long seed = plan.seed().orElseGet(() -> new SplittableRandom().nextLong());
+        runtime.setFaults(Flow.NO_OWNER, plan, seed, new DeviceFaultTarget(context));
     }
 
     /** Called without the lock. */
@@ -191,6 +200,31 @@ public final class RxeDevice implements Device {
         return config.link().nanoTime();
     }
 
+    @Override
+    public boolean await(CompletionStage<?> stage, Duration timeout) {
+        return timers.await(stage.toCompletableFuture(), timeout);
+    }
+
+    @Override
+    public CompletableFuture<Void> schedule(Duration delay, Runnable callback) {
+        return timers.schedule(delay, Objects.requireNonNull(callback, "callback"));
+    }
+
+    @Override
+    public boolean isInCallback() {
+        return runtime.isInCallback();
+    }
+
+    @Override
+    public ReceiveBuffer newReceiveBuffer(ProtectionDomain pd, int maxBytes) {
+        return runtime.create(
+                "MR",
+                () -> new RxeReceiveBuffer(
+                        context,
+                        VerbsHandle.own(context, RxeProtectionDomain.class, pd).object(),
+                        maxBytes));
+    }
+
     /** Disconnects every peer without reporting an event here, for a process that is about to end. */
     public void disconnectPeers() {
         runtime.disconnectPeers();
@@ -211,6 +245,7 @@ public final class RxeDevice implements Device {
             cm.releasePorts();
             config.link().close();
             config.afterClose().run();
+            timers.failPending();
         }
     }
 

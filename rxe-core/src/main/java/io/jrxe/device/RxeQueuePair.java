@@ -100,11 +100,13 @@ final class RxeQueuePair extends VerbsHandle implements QueuePair {
 
     @Override
     public QpState state() {
+        runtime.afterZeroWait();
         return call(qp::state);
     }
 
     @Override
     public boolean isDraining() {
+        runtime.afterZeroWait();
         return call(qp::isDraining);
     }
 

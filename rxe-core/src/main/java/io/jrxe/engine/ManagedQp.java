@@ -47,6 +47,7 @@ public final class ManagedQp implements QpControl {
         }
         target.modify(toRtr, flow);
         target.modify(toRts, null);
+        target.onHandshake();
         return null;
     }
 

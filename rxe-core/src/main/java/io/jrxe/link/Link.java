@@ -45,6 +45,11 @@ public interface Link {
         send(queue);
     }
 
+    /** As {@link #sendLast}, for packets that were to leave later. Only a simulation can do that without the device. */
+    default void sendLastAfter(TxQueue queue, long delayNanos) {
+        sendLast(queue);
+    }
+
     /** Blocks while a capture of this link's packets is far behind. Called each time that the lock is released. */
     void awaitCapture();
 

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 
 /** A line for each datagram. Guarded by the device's lock, outside which the lines are written. */
-final class PacketTrace {
+public final class PacketTrace {
     private final String deviceName;
     private final AsyncLogWriter asyncWriter;
     private final Consumer<String> output;
@@ -26,7 +26,7 @@ final class PacketTrace {
     void add(long epochNanos, String direction, Datagram datagram) {
         Gid source = datagram.source();
         Gid destination = datagram.destination();
-        String content = describe(datagram);
+        String content = describe(datagram, packet);
         long lostBefore = linesLost;
         boolean queued = asyncWriter.add(() -> {
             if (lostBefore > 0) {
@@ -39,7 +39,8 @@ final class PacketTrace {
         linesLost = queued ? 0 : lostBefore + 1;
     }
 
-    private String describe(Datagram datagram) {
+    /** {@code packet} is overwritten. */
+    public static String describe(Datagram datagram, Packet packet) {
         Packet.Shape shape = packet.wrap(datagram.buffer(), datagram.start(), datagram.length());
         if (shape != Packet.Shape.VALID) {
             return datagram.length() + " bytes, "

@@ -29,7 +29,7 @@ public final class ProcessMonitor {
     public ProcessMonitor(
             String deviceName, Set<LogTopic> topics, @Nullable Path captureFile, Consumer<String> output) {
         this.output = output;
-        this.log = new IncidentLog(deviceName, topics, (_, line) -> line(line));
+        this.log = new IncidentLog(() -> deviceName, topics, (_, line) -> line(line));
         this.trace = topics.contains(LogTopic.PACKETS) ? new PacketTrace(deviceName, writer, output) : null;
         this.capture = captureFile == null ? null : PcapWriter.resume(captureFile);
     }

@@ -2,7 +2,6 @@ package io.jrxe.runtime;
 
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Incident;
-import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -16,17 +15,17 @@ final class CallbackQueue {
 
     private final ReentrantLock lock;
     private final Consumer<Incident> incidents;
-    private final boolean rethrows;
+    private final Consumer<Throwable> onFailure;
     private final ArrayDeque<Runnable> queue = new ArrayDeque<>();
 
     /** One thread at a time runs the queue, so that a callback which calls the device does not recurse. */
     private volatile @Nullable Thread runner;
 
-    /** {@code rethrows} suits a simulation, in which a callback that throws must fail the test that drives it. */
-    CallbackQueue(ReentrantLock lock, Consumer<Incident> incidents, boolean rethrows) {
+    /** {@code onFailure} is given the first exception of each run of the queue, and may throw. */
+    CallbackQueue(ReentrantLock lock, Consumer<Incident> incidents, Consumer<Throwable> onFailure) {
         this.lock = lock;
         this.incidents = incidents;
-        this.rethrows = rethrows;
+        this.onFailure = onFailure;
     }
 
     void add(Runnable action) {
@@ -68,12 +67,8 @@ final class CallbackQueue {
                         Incident.Kind.WARNING, 0, Cause.of("A callback threw %s %s", e, List.of(e.getStackTrace()))));
             }
         }
-        if (first != null && rethrows) {
-            switch (first) {
-                case RuntimeException unchecked -> throw unchecked;
-                case Error error -> throw error;
-                default -> throw new UndeclaredThrowableException(first);
-            }
+        if (first != null) {
+            onFailure.accept(first);
         }
     }
 

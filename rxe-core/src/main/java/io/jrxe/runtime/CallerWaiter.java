@@ -30,6 +30,17 @@ public interface CallerWaiter {
      */
     void await(ReentrantLock lock, Condition condition, long nanos) throws InterruptedException;
 
+    /** Wakes those that {@link #await} a condition. Called under the lock. */
+    default void signalAll(Condition condition) {
+        condition.signalAll();
+    }
+
+    /** Called without the lock after a call that a busy loop may repeat, but that takes no time by itself. */
+    default void afterZeroWait() {}
+
+    /** Called without the lock once what a callback threw has been logged. A simulation fails its test. */
+    default void onCallbackFailure(Throwable thrown) {}
+
     /** Called without the lock when a poll finds nothing. Returns false if no time can pass while the caller loops. */
     boolean afterEmptyPoll();
 

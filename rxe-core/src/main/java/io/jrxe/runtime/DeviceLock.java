@@ -20,14 +20,15 @@ final class DeviceLock {
     private final CallbackQueue callbacks;
     private final List<Condition> awaited = new ArrayList<>();
     private volatile boolean closed;
+    private String closedState = "is closed.";
     private @Nullable Throwable brokenBy;
 
     DeviceLock(DeviceConfig config) {
         this.deviceName = config.name();
         this.link = config.link();
         this.waiter = config.waiter();
-        this.callbacks = new CallbackQueue(
-                lock, config.incidents(), /* rethrows= */ config.link().isSimulated());
+        this.callbacks =
+                new CallbackQueue(lock, config.incidents(), link.isSimulated() ? waiter::onCallbackFailure : _ -> {});
     }
 
     CallbackQueue callbacks() {
@@ -46,6 +47,10 @@ final class DeviceLock {
     /** Takes the lock again for a caller that has released it in the middle of a call, even if the device has closed. */
     void relock() {
         lock.lock();
+    }
+
+    boolean isHeld() {
+        return lock.isHeldByCurrentThread();
     }
 
     boolean isWanted() {
@@ -114,19 +119,20 @@ final class DeviceLock {
 
     void checkOpen() {
         if (closed) {
-            throw new IllegalStateException(
-                    brokenBy == null
-                            ? "Device " + deviceName + " is closed."
-                            : "Device " + deviceName
-                                    + " has stopped after an internal error. Close it, and please report this.",
-                    brokenBy);
+            throw new IllegalStateException("Device " + deviceName + " " + closedState, brokenBy);
         }
     }
 
     /** Refuses all further entry, and wakes every waiter. Called under the lock. */
     void close() {
         closed = true;
-        awaited.forEach(Condition::signalAll);
+        awaited.forEach(waiter::signalAll);
+    }
+
+    /** As {@link #close()}. Later calls throw with the device's name, followed by {@code state}. */
+    void close(String state) {
+        closedState = state;
+        close();
     }
 
     /** Closes, and logs the error, so that a bug of ours does not look like a silent peer. Called under the lock. */
@@ -138,6 +144,6 @@ final class DeviceLock {
                 Cause.of(
                         "Device %s has stopped after an internal error: %s %s",
                         deviceName, error, List.of(error.getStackTrace()))));
-        close();
+        close("has stopped after an internal error. Close it, and please report this.");
     }
 }

@@ -5,6 +5,7 @@ import io.jrxe.config.FaultPlan;
 import io.jrxe.engine.Engine;
 import io.jrxe.host.LocalAddresses;
 import io.jrxe.link.Link;
+import io.jrxe.link.faults.ActivePlan;
 import io.jrxe.link.faults.FaultTable;
 import io.jrxe.link.faults.FaultTarget;
 import io.jrxe.memory.MemoryFault;
@@ -13,6 +14,7 @@ import io.jrxe.observe.Cause;
 import io.jrxe.port.Port;
 import io.jrxe.port.PortTable;
 import io.jrxe.port.TxQueue;
+import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;
@@ -74,11 +76,21 @@ public final class DeviceRuntime {
         return new Port(queue, faults.around(queue));
     }
 
+    /** The timer is for use under the lock. */
+    public Timer newTimer(Runnable action) {
+        return timers.newTimer(action);
+    }
+
     /** Puts a plan into force for the flows of one owner, unless the device has closed. */
     public void setFaults(int owner, FaultPlan plan, long seed, FaultTarget target) {
+        setFaults(owner, new ActivePlan(plan, seed, link.nanoTime(), null), target);
+    }
+
+    /** As {@link #setFaults(int, FaultPlan, long, FaultTarget)}, with the counts and times that the plan has. */
+    public void setFaults(int owner, ActivePlan plan, FaultTarget target) {
         runIfOpen(() -> {
             engine.dropPacketsFor(faults::isPortDown);
-            faults.setPlan(owner, plan, seed, target);
+            faults.setPlan(owner, plan, target);
         });
     }
 
@@ -324,6 +336,30 @@ public final class DeviceRuntime {
         return lock.newCondition();
     }
 
+    /** Wakes those that {@link #await} a condition. Called under the lock. */
+    public void signalAll(Condition condition) {
+        config.waiter().signalAll(condition);
+    }
+
+    /** As {@link #signalAll}, for a caller that need not hold the lock. It runs no callback. */
+    public void wake(Condition condition) {
+        lock.inspect(() -> {
+            signalAll(condition);
+            return condition;
+        });
+    }
+
+    /** Called without the lock after a look that found nothing new, so that a simulation ends a loop of such looks. */
+    public void afterZeroWait() {
+        if (link.isSimulated() && !callbacks.isRunningHere() && !lock.isHeld()) {
+            config.waiter().afterZeroWait();
+        }
+    }
+
+    public boolean isInCallback() {
+        return callbacks.isRunningHere();
+    }
+
     /** Waits, having entered, until {@code ready} holds or the time is up, and returns whether it holds. */
     public boolean await(Condition condition, BooleanSupplier ready, Duration timeout) {
         if (ready.getAsBoolean()) {
@@ -401,6 +437,7 @@ public final class DeviceRuntime {
             awaitQueuedDreqs();
             engine.cm().releaseQueuedDreqs();
             guarded.flushAll();
+            releaseDelayedPackets();
         });
     }
 
@@ -422,6 +459,21 @@ public final class DeviceRuntime {
         }
     }
 
+    /** Those that a fault plan delays stand for packets on the wire, which outlive their sender. */
+    private void releaseDelayedPackets() {
+        if (!lock.isClosed()) {
+            faults.releaseDelayed(link::sendLastAfter);
+        }
+    }
+
+    /** Refuses all further calls and tells no peer, as if the process were killed. See {@link DeviceLock#close(String)}. */
+    public void abort(String state) {
+        runIfOpen(() -> {
+            releaseDelayedPackets();
+            lock.close(state);
+        });
+    }
+
     /** Destroys every object, disconnects the peers, and refuses all further calls. */
     public void close() {
         runIfOpen(() -> {
@@ -436,6 +488,7 @@ public final class DeviceRuntime {
                 startDisconnecting();
                 engine.cm().releaseQueuedDreqs();
                 guarded.flushAll();
+                releaseDelayedPackets();
             } finally {
                 lock.close();
             }

@@ -23,6 +23,12 @@ public final class DeviceSpec {
     /** Creates a spec with the defaults, which include adaptive recovery. */
     public DeviceSpec() {}
 
+    DeviceSpec copy() {
+        DeviceSpec copy = new DeviceSpec().mtu(mtu).strict(strict).receiveBuffer(receiveBufferBytes);
+        copy.addresses.addAll(addresses);
+        return copy;
+    }
+
     /** Appends an address to the GID table. Without any, the nth device has 10.0.0.n and fd00::n. */
     public DeviceSpec address(InetAddress address) {
         Gid gid = Gid.of(address);
@@ -60,5 +66,11 @@ public final class DeviceSpec {
         }
         receiveBufferBytes = bytes;
         return this;
+    }
+
+    @Override
+    public String toString() {
+        return "DeviceSpec[addresses=%s, mtu=%d, strict=%b, receiveBuffer=%d]"
+                .formatted(addresses, mtu.bytes(), strict, receiveBufferBytes);
     }
 }

@@ -1,5 +1,6 @@
 package io.jrxe.sim;
 
+import io.jrxe.sim.virtual.Scheduler;
 import io.jrxe.sim.virtual.VirtualClock;
 import io.jrxe.sim.virtual.VirtualWire;
 import io.jrxe.sim.virtual.VirtualWire.Arrival;
@@ -45,6 +46,7 @@ public final class ScriptedPeer {
     private static final int MAX_DATAGRAM_BYTES = 65_507;
 
     private final VirtualClock clock;
+    private final Scheduler scheduler;
     private final VirtualWire wire;
     private final Flow flow;
     private final Mtu activeMtu;
@@ -54,8 +56,9 @@ public final class ScriptedPeer {
     private QpType service = QpType.RC;
     private int targetQp = -1;
 
-    ScriptedPeer(VirtualClock clock, VirtualWire wire, Flow flow, Mtu activeMtu) {
+    ScriptedPeer(VirtualClock clock, Scheduler scheduler, VirtualWire wire, Flow flow, Mtu activeMtu) {
         this.clock = clock;
+        this.scheduler = scheduler;
         this.wire = wire;
         this.flow = flow;
         this.activeMtu = activeMtu;
@@ -119,9 +122,9 @@ public final class ScriptedPeer {
             if (writeIcrc && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
                 icrc.write(VirtualWire.view(new Datagram(), flow, buffer), 0);
             }
-            wire.transmit(node, flow, buffer);
+            wire.transmit(flow, buffer);
         }
-        clock.runUntil(() -> false, Simulation.LATENCY);
+        scheduler.sleep(Simulation.LATENCY);
     }
 
     /** Takes the next packet, which must come within a millisecond and match, and returns it with all its fields. */
@@ -155,7 +158,7 @@ public final class ScriptedPeer {
      * skipped.
      */
     public @Nullable TracePacket poll(Duration within) {
-        if (!clock.runUntil(() -> !unread.isEmpty() && unread.element().atNanos() <= clock.now(), within)) {
+        if (!scheduler.runUntil(() -> !unread.isEmpty() && unread.element().atNanos() <= clock.now(), within)) {
             return null;
         }
         Arrival arrival = unread.remove();

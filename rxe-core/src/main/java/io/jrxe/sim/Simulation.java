@@ -1,16 +1,16 @@
 package io.jrxe.sim;
 
 import io.jrxe.config.FaultPlan;
-import io.jrxe.config.Settings;
-import io.jrxe.device.RxeDevice;
-import io.jrxe.engine.EngineOptions;
-import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.config.LogTopic;
+import io.jrxe.device.SimulatedOpen;
 import io.jrxe.link.faults.FaultInjector.Outcome;
-import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.link.faults.RandomFaultEditor;
+import io.jrxe.sim.virtual.Scheduler;
+import io.jrxe.sim.virtual.TaskGroup;
+import io.jrxe.sim.virtual.Tasks;
 import io.jrxe.sim.virtual.VirtualClock;
-import io.jrxe.sim.virtual.VirtualLink;
-import io.jrxe.sim.virtual.VirtualNetwork;
 import io.jrxe.sim.virtual.VirtualWire;
+import io.jrxe.sim.virtual.WireCapture;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
@@ -26,16 +26,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Devices on a virtual clock and a virtual network. They run the same engine, behind the same API, as real ones.
  *
- * <p>One thread drives all the devices. Time stands still until that thread waits, polls an empty queue or calls {@link
- * #advance}. Time then jumps from event to event, so an hour of timeouts takes milliseconds. The seed decides
- * everything else.
+ * <p>Time stands still until a thread waits, polls an empty queue or calls {@link #advance}. That thread then drives the
+ * simulation: it runs the {@linkplain #spawn(Runnable) tasks}, and time jumps from event to event, so an hour of
+ * timeouts takes milliseconds. Any thread may do so, one at a time. The seed decides everything else.
  *
  * {@snippet :
  * try (var simulation = new Simulation(7)) {
@@ -49,25 +49,36 @@ public final class Simulation implements AutoCloseable {
     /** How long a packet takes from one device to another. A fault plan can add to it. */
     public static final Duration LATENCY = Duration.ofNanos(VirtualWire.LATENCY_NANOS);
 
-    /** How long a persistent FLUSH waits for its sync. */
-    private static final long DISK_NANOS = 10_000;
+    private static final Duration MAX_PAUSE = Duration.ofDays(1);
 
-    private static final Duration SLOW_PEER_LIMIT =
-            Settings.builder().buildIsolated().slowPeerLimit();
-
+    private final long seed;
     private final VirtualClock clock = new VirtualClock();
     private final VirtualWire wire = new VirtualWire(clock);
-    private final SplittableRandom random;
-    private final Map<Device, DeviceEntry> entries = new LinkedHashMap<>();
-    private FaultPlan planForAll = FaultPlan.none();
-    private int lastHostNumber;
+    private final WireCapture capture = new WireCapture(clock);
+    private final WireCapture searchCapture = new WireCapture(clock);
+    private final SimulationLog log;
+    private final Tasks tasks;
+    private final Scheduler scheduler;
+    private final Machines machines;
     private boolean closed;
-
-    private record DeviceEntry(int number, VirtualLink link, RxeDevice device) {}
 
     /** Creates a simulation at time 0, with no devices and no faults. */
     public Simulation(long seed) {
-        random = new SplittableRandom(seed);
+        this(seed, null, /* isMuted= */ false);
+    }
+
+    Simulation(long seed, @Nullable RandomFaultEditor editor, boolean isMuted) {
+        this.seed = seed;
+        log = new SimulationLog(clock, isMuted);
+        tasks = new Tasks(clock, ~seed);
+        scheduler = new Scheduler(clock, tasks);
+        machines = new Machines(clock, scheduler, wire, log, seed, editor);
+        List.of(capture, searchCapture, log).forEach(wire::addTap);
+    }
+
+    /** Returns the seed. A test that makes random choices of its own should take them from this. */
+    public long seed() {
+        return seed;
     }
 
     /** Adds a device. The nth is called sim<i>n</i>, and has the addresses 10.0.0.<i>n</i> and fd00::<i>n</i>. */
@@ -81,36 +92,16 @@ public final class Simulation implements AutoCloseable {
      * @throws io.jrxe.verbs.VerbsException if another has one of its addresses
      */
     public Device addDevice(DeviceSpec spec) {
-        int number = nextHostNumber();
-        VirtualNetwork network =
-                new VirtualNetwork(spec.addresses.isEmpty() ? addressesOf(number) : spec.addresses, spec.mtu, wire);
-        var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
-        wire.attach(link, network.gids());
-        long faultSeed = seedFor(number, planForAll);
-        EngineOptions options = new EngineOptions(
-                random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes, SLOW_PEER_LIMIT);
-        RxeDevice device = RxeDevice.open(
-                new DeviceConfig(
-                        "sim" + number,
-                        options,
-                        link,
-                        network,
-                        clock,
-                        work -> clock.newTimer(work).armAfter(DISK_NANOS),
-                        _ -> {},
-                        () -> {}),
-                network);
-        device.setFaults(planForAll, faultSeed);
-        entries.put(device, new DeviceEntry(number, link, device));
-        return device;
+        checkOpen();
+        return machines.add(spec, null);
     }
 
     /** Adds a scripted peer, through which a test sends packets to a device and checks those that it gets back. */
     public ScriptedPeer addPeer(Device facing) {
-        entryOf(facing);
+        machineOf(facing);
         Gid target = facing.gids().getFirst();
-        Gid address = addressesOf(nextHostNumber()).get(target.isIpv4() ? 0 : 1);
-        return new ScriptedPeer(clock, wire, new Flow(address, target, 0), facing.activeMtu(0));
+        Gid address = machines.nextAddresses().get(target.isIpv4() ? 0 : 1);
+        return new ScriptedPeer(clock, scheduler, wire, new Flow(address, target, 0), facing.activeMtu(0));
     }
 
     /** Takes two new RC or UC queue pairs to RTS, facing each other, with no CM exchange. */
@@ -126,8 +117,8 @@ public final class Simulation implements AutoCloseable {
      *     retry counts 7.
      */
     public void connect(Device a, QueuePair qpOnA, Device b, QueuePair qpOnB, Consumer<QpAttributes> choices) {
-        entryOf(a);
-        entryOf(b);
+        machines.of(a);
+        machines.of(b);
         Mtu mtu = Collections.min(List.of(a.activeMtu(0), b.activeMtu(0)));
         QpAttributes attributes = QpBringUp.defaults(b.gids().getFirst(), qpOnB.number(), mtu);
         choices.accept(attributes);
@@ -142,25 +133,121 @@ public final class Simulation implements AutoCloseable {
         QpBringUp.toRts(qpOnB, QpBringUp.mirror(attributes).addressVector(back).destinationQp(qpOnA.number()));
     }
 
+    /**
+     * Runs blocking code as a task, once the caller waits. One task runs at a time, until it waits or returns, and the
+     * seed picks the next. In a task, {@link io.jrxe.Rxe#open()} opens a simulated device. If the caller is a task of a
+     * device, so is the new one.
+     *
+     * <p>What a task throws is thrown at once by the call that drives the simulation, in an {@link AssertionError}. A
+     * task must wait only through jrxe, and hold no lock meanwhile. One that blocks on anything else is reported.
+     */
+    public Task spawn(Runnable body) {
+        checkOpen();
+        Tasks.Entry parent = tasks.current();
+        return spawn(parent == null ? null : parent.group(), body);
+    }
+
+    /**
+     * Runs a task on a device's machine, so that it pauses and crashes with the device. In this task,
+     * {@link io.jrxe.Rxe#open()} returns that device.
+     */
+    public Task spawn(Device device, Runnable body) {
+        Machine machine = machineOf(device);
+        if (machine.hasCrashed()) {
+            throw new IllegalStateException("Cannot spawn a task on " + device + ": it has crashed. Restart it first.");
+        }
+        return spawn(machine.tasks, body);
+    }
+
+    private Task spawn(@Nullable TaskGroup group, Runnable body) {
+        Objects.requireNonNull(body, "body");
+        SimulatedOpen open = settings -> {
+            checkOpen();
+            return machines.openForTask(group, settings);
+        };
+        Runnable scoped = () -> ScopedValue.where(SimulatedOpen.CURRENT, open).run(body);
+        return new Task(scheduler, tasks, tasks.spawn(group, scoped));
+    }
+
+    /**
+     * Closes a device and tells no peer, as when its machine loses power. Each of its tasks ends with an {@link Error}
+     * from the call in which it waits. Its {@code finally} blocks run, but can no longer use the device.
+     */
+    public void crash(Device device) {
+        crash(machineOf(device));
+        tasks.endCallerIfKilled();
+    }
+
+    private void crash(Machine machine) {
+        machines.sharing(machine.tasks).forEach(Machine::crash);
+        tasks.kill(machine.tasks);
+    }
+
+    /**
+     * Crashes a device, if it still runs, and returns a new one with the same name, addresses and settings. Its fault
+     * plan and its partitions go on. In the methods of this class, the old device stands for the new one.
+     */
+    public Device restart(Device device) {
+        Machine machine = machineOf(device);
+        crash(machine);
+        Device restarted = machines.start(machine);
+        tasks.endCallerIfKilled();
+        return restarted;
+    }
+
+    /**
+     * Stops a device and its tasks from now on for a time, of at most a day, as a long garbage collection does. Packets
+     * wait in its receive buffer. The call returns at once, unless the caller is one of those tasks.
+     */
+    public void pause(Device device, Duration time) {
+        if (time.isNegative() || time.compareTo(MAX_PAUSE) > 0) {
+            throw new IllegalArgumentException("A pause must be from zero to one day, but is " + time + ".");
+        }
+        TaskGroup group = machineOf(device).tasks;
+        machines.sharing(group).forEach(machine -> machine.pause(time.toNanos()));
+        tasks.pause(group, time.toNanos());
+    }
+
     /** Puts a plan into force from now on, for every device and for those added later. */
     public void faults(FaultPlan plan) {
-        planForAll = Objects.requireNonNull(plan, "plan");
-        entries.values().forEach(entry -> applyPlan(entry, plan));
+        machines.setFaults(Objects.requireNonNull(plan, "plan"));
     }
 
     /** Puts a plan into force from now on for one device: for the packets that it sends, and the calls made on it. */
     public void faults(Device device, FaultPlan plan) {
-        applyPlan(entryOf(device), plan);
+        machines.setFaults(machines.of(device), plan);
     }
 
-    /** Loses every packet sent from now on between two devices, both ways. */
+    /** Loses every packet sent from now on between the addresses of two devices, both ways. */
     public void partition(Device a, Device b) {
-        wire.partition(entryOf(a).link, entryOf(b).link);
+        partitionOneWay(a, b);
+        partitionOneWay(b, a);
     }
 
-    /** Ends every {@link #partition}. Fault plans stay in force. */
+    /** Loses every packet sent from now on from one device to another. */
+    public void partitionOneWay(Device from, Device to) {
+        wire.partition(machines.of(from).addresses(), machines.of(to).addresses());
+    }
+
+    /** Ends every partition. Fault plans stay in force. */
     public void heal() {
         wire.heal();
+    }
+
+    /** Lets packets pass between two devices again, both ways. */
+    public void heal(Device a, Device b) {
+        healOneWay(a, b);
+        healOneWay(b, a);
+    }
+
+    /** Lets packets pass from one device to another again. */
+    public void healOneWay(Device from, Device to) {
+        wire.heal(machines.of(from).addresses(), machines.of(to).addresses());
+    }
+
+    /** Chooses what the devices log from now on, with virtual times. The default is {@link LogTopic#ERRORS}. */
+    public void log(LogTopic... topics) {
+        log.setTopics(List.of(topics));
     }
 
     /**
@@ -169,8 +256,12 @@ public final class Simulation implements AutoCloseable {
      */
     public void capture(Path file) {
         checkOpen();
-        wire.capture(null);
-        wire.capture(PcapWriter.create(file));
+        capture.start(file);
+    }
+
+    /** As {@link #capture}, but the scenario's own capture does not replace this one. */
+    void captureForSearch(Path file) {
+        searchCapture.start(file);
     }
 
     /** Returns the virtual time since the start. */
@@ -180,19 +271,27 @@ public final class Simulation implements AutoCloseable {
 
     /** Lets time pass. */
     public void advance(Duration time) {
-        clock.runUntil(() -> false, time);
+        scheduler.sleep(time);
+    }
+
+    /** Does what {@link #advance} does, under the name that suits a task. The other tasks run meanwhile. */
+    public void sleep(Duration time) {
+        advance(time);
     }
 
     /**
      * Lets time pass until a condition holds, which is tested after each event. Returns false if the limit comes first.
      */
     public boolean advanceUntil(BooleanSupplier condition, Duration limit) {
-        return clock.runUntil(condition, limit);
+        return scheduler.runUntil(condition, limit);
     }
 
-    /** Lets time pass until no packet is on its way and no timer runs. Returns false if the limit comes first. */
+    /**
+     * Lets time pass until no packet is on its way, no timer runs, and every task has ended or waits without a limit.
+     * Returns false if the limit comes first.
+     */
     public boolean advanceUntilIdle(Duration limit) {
-        return clock.runUntil(clock::isIdle, limit);
+        return scheduler.runUntil(scheduler::isIdle, limit);
     }
 
     /**
@@ -205,58 +304,57 @@ public final class Simulation implements AutoCloseable {
         for (Outcome outcome : Outcome.values()) {
             counters.put(
                     outcome.name().toLowerCase(Locale.ROOT),
-                    entries.values().stream()
-                            .mapToLong(entry -> entry.device.runtime().faults().count(outcome))
+                    machines.all().stream()
+                            .mapToLong(machine -> machine.count(outcome))
                             .sum());
         }
         counters.put("partitioned", wire.partitionedPackets());
         counters.put(
                 "overflowed",
-                entries.values().stream()
-                        .mapToLong(entry -> entry.link.overflows())
-                        .sum());
+                machines.all().stream().mapToLong(Machine::overflows).sum());
         return Collections.unmodifiableMap(counters);
     }
 
-    /** Closes every device, and the capture. */
+    /**
+     * Ends the tasks that remain as {@link #crash} does, and closes every device and the capture.
+     *
+     * @throws IllegalStateException if tasks were spawned and none has ever run, since the test has then tested nothing
+     */
     @Override
     public void close() {
+        boolean neverRan = tasks.areUnstarted();
         closed = true;
         wire.end();
         try {
-            entries.keySet().forEach(Device::close);
+            tasks.killAll();
         } finally {
-            wire.capture(null);
+            closeDevices();
+        }
+        if (neverRan) {
+            throw new IllegalStateException(
+                    "The simulation was closed before any of its tasks had run. Join a task, or call advance.");
         }
     }
 
-    private void applyPlan(DeviceEntry entry, FaultPlan plan) {
-        entry.device.setFaults(plan, seedFor(entry.number, plan));
-    }
-
-    /** Devices under one plan must not lose the same packets. */
-    private long seedFor(int hostNumber, FaultPlan plan) {
-        return plan.seed().orElseGet(random::nextLong) + hostNumber;
-    }
-
-    private DeviceEntry entryOf(Device device) {
-        DeviceEntry entry = entries.get(device);
-        if (entry == null) {
-            throw new IllegalArgumentException(device.name() + " is not from this simulation's addDevice.");
+    private void closeDevices() {
+        try {
+            machines.all().forEach(Machine::close);
+        } finally {
+            log.close();
+            searchCapture.stop();
+            capture.stop();
         }
-        return entry;
     }
 
-    private int nextHostNumber() {
+    @Override
+    public String toString() {
+        return "Simulation[seed=%d, time=%s, devices=%d, tasks=%d]"
+                .formatted(seed, clock, machines.all().size(), tasks.count());
+    }
+
+    private Machine machineOf(Device device) {
         checkOpen();
-        do {
-            lastHostNumber++;
-        } while (addressesOf(lastHostNumber).stream().anyMatch(wire::isTaken));
-        return lastHostNumber;
-    }
-
-    private static List<Gid> addressesOf(int hostNumber) {
-        return List.of(Gid.of(0, 0xFFFF_0A00_0000L + hostNumber), Gid.of(0xFD00L << 48, hostNumber));
+        return machines.of(device);
     }
 
     private void checkOpen() {

@@ -142,6 +142,10 @@ public final class Qp extends VerbsObject {
         firstPacketAction = action;
     }
 
+    public void onHandshake() {
+        diagnostics.onHandshake();
+    }
+
     public QpAttributes query() {
         QpAttributes snapshot =
                 QpTransitions.apply(context.attributes(), new QpAttributes()).state(state());

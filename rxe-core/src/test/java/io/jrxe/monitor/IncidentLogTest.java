@@ -18,7 +18,7 @@ class IncidentLogTest {
     private final List<String> lines = new ArrayList<>();
 
     private IncidentLog log(LogTopic... topics) {
-        return new IncidentLog("jrxe0", Set.of(topics), (level, line) -> lines.add(level + " " + line));
+        return new IncidentLog(() -> "jrxe0", Set.of(topics), (level, line) -> lines.add(level + " " + line));
     }
 
     private static void writeOneOfEach(IncidentLog log) {

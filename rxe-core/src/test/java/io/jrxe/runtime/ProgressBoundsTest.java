@@ -106,7 +106,7 @@ class ProgressBoundsTest {
             assertThat(unsent).isEmpty();
             assertThat(arrivals).isEmpty();
             assertThat(unacknowledged).isEmpty();
-            assertThat(fixture.clock.runUntil(fixture.clock::isIdle, IDLE_AFTER))
+            assertThat(fixture.scheduler.runUntil(fixture.scheduler::isIdle, IDLE_AFTER))
                     .as("the device falls idle")
                     .isTrue();
             return longest;

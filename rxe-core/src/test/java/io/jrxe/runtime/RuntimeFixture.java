@@ -6,6 +6,8 @@ import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
 import io.jrxe.observe.Incident;
 import io.jrxe.port.TxQueue;
+import io.jrxe.sim.virtual.Scheduler;
+import io.jrxe.sim.virtual.Tasks;
 import io.jrxe.sim.virtual.VirtualClock;
 import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.sim.virtual.VirtualNetwork;
@@ -31,6 +33,7 @@ import java.util.function.Consumer;
 /** Simulated devices whose link, logger and blocking work a test can make fail or wait. */
 final class RuntimeFixture {
     final VirtualClock clock = new VirtualClock();
+    final Scheduler scheduler = new Scheduler(clock, new Tasks(clock, 0));
     final List<Incident> incidents = new ArrayList<>();
     final Queue<Runnable> blockingWork = new ArrayDeque<>();
     Consumer<Incident> logger = incidents::add;
@@ -54,7 +57,7 @@ final class RuntimeFixture {
                         options,
                         link,
                         network,
-                        clock,
+                        scheduler,
                         blockingWork::add,
                         incident -> logger.accept(incident),
                         () -> {}),
@@ -70,7 +73,7 @@ final class RuntimeFixture {
     }
 
     void advance(Duration time) {
-        clock.runUntil(() -> false, time);
+        scheduler.sleep(time);
     }
 
     static final class FaultyLink implements Link {

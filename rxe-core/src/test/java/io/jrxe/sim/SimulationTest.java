@@ -120,11 +120,15 @@ class SimulationTest {
     }
 
     @Test
-    void aSecondThreadIsRefused() {
-        simulation.advance(Duration.ofMillis(1));
+    void anyThreadMayDriveButOnlyOneAtATime() {
+        Runnable advance = () -> simulation.advance(Duration.ofMillis(1));
+        advance.run();
+        CompletableFuture.runAsync(advance).join();
+        assertThat(simulation.elapsed()).isEqualTo(Duration.ofMillis(2));
 
-        assertThatThrownBy(CompletableFuture.runAsync(() -> a.cq().poll())::join)
-                .hasMessageContaining("one thread");
+        assertThatThrownBy(() -> simulation.advanceUntil(
+                        () -> CompletableFuture.runAsync(advance).join() == null, Duration.ofMillis(1)))
+                .hasMessageContaining("while another thread drives it");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.jrxe.workload;
 
 import io.jrxe.device.RxeDevice;
 import io.jrxe.sim.DeviceSpec;
+import io.jrxe.sim.Simulation;
 import io.jrxe.sim.virtual.VirtualLink;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.CompletionQueue;
@@ -11,6 +12,7 @@ import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.WorkCompletion;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -23,13 +25,15 @@ final class StreamHost {
     final Device device;
     final ProtectionDomain pd;
 
+    private final Simulation simulation;
     private final CompletionQueue cq;
     private final CompletionBatch batch;
     private final Map<Integer, Consumer<WorkCompletion>> handlers = new HashMap<>();
     private boolean crashed;
 
     StreamHost(Harness harness, DeviceSpec spec, int maxQps) {
-        device = harness.simulation.addDevice(spec);
+        simulation = harness.simulation;
+        device = simulation.addDevice(spec);
         pd = device.allocatePd();
         cq = device.createCq(maxQps * QUEUE_DEPTH);
         batch = cq.newBatch(QUEUE_DEPTH);
@@ -66,7 +70,7 @@ final class StreamHost {
     }
 
     void pause(long nanos) {
-        link().pause(nanos);
+        simulation.pause(device, Duration.ofNanos(nanos));
     }
 
     void slowDown(long turnNanos) {
@@ -76,8 +80,7 @@ final class StreamHost {
     /** Frees the device's address, with no DREQ and no last ACK. */
     void crash() {
         crashed = true;
-        link().crash();
-        device.close();
+        simulation.crash(device);
     }
 
     /** Makes the next QP take this number, if it is free. */

@@ -2,8 +2,15 @@ package io.jrxe.verbs;
 
 import io.jrxe.verbs.cm.CmChannel;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** A RoCEv2 device with one port. It corresponds to an open {@code struct ibv_context}. */
 public interface Device extends AutoCloseable {
@@ -71,6 +78,47 @@ public interface Device extends AutoCloseable {
 
     /** Returns the device's clock in nanoseconds. It is virtual in the simulator. Only differences are meaningful. */
     long nanoTime();
+
+    /**
+     * Lets time pass on the device's clock. Use this in place of {@link Thread#sleep}, so that the code also runs in a
+     * simulation.
+     *
+     * @throws IllegalStateException if the device closes meanwhile, or the caller is a callback
+     */
+    default void sleep(Duration time) {
+        await(new CompletableFuture<>(), time);
+    }
+
+    /**
+     * Waits on the device's clock until a stage has completed, normally or not, and tells whether it did in time. Use
+     * this to wait for another thread, so that the code also runs in a simulation.
+     *
+     * @throws IllegalStateException if the device closes meanwhile, or the caller is a callback
+     */
+    default boolean await(CompletionStage<?> stage, Duration timeout) {
+        CompletableFuture<?> future = stage.toCompletableFuture();
+        try {
+            future.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new VerbsException(
+                    VerbsException.Reason.INTERRUPTED, "Interrupted while waiting on " + name() + ".", e);
+        } catch (ExecutionException | CancellationException | TimeoutException _) {
+            // The result tells these apart.
+        }
+        return future.isDone();
+    }
+
+    /**
+     * Runs a callback once, after a delay on the device's clock. The rules of {@link EventChannel#onReady} apply to it.
+     *
+     * @return a future that completes when the callback has run, and fails if the device closes first. Cancel it to
+     *     cancel the timer.
+     */
+    default CompletableFuture<Void> schedule(Duration delay, Runnable callback) {
+        return CompletableFuture.runAsync(
+                callback, CompletableFuture.delayedExecutor(TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS));
+    }
 
     /** Disconnects every connection and releases every object and socket. Waiting threads get an exception. */
     @Override

@@ -35,7 +35,7 @@ public final class ReadyNotifier {
 
     public void signal() {
         if (waiters > 0) {
-            condition.signalAll();
+            runtime.signalAll(condition);
         }
         if (callback != null && !queued) {
             queued = true;

@@ -93,10 +93,14 @@ public class RxeEventChannel<E> implements EventChannel<E> {
     public final @Nullable E poll(Duration timeout) {
         runtime.enter();
         try {
-            return notifier.await(hasEvents, timeout) ? read() : null;
+            if (notifier.await(hasEvents, timeout)) {
+                return read();
+            }
         } finally {
             runtime.exit();
         }
+        runtime.afterZeroWait();
+        return null;
     }
 
     @Override

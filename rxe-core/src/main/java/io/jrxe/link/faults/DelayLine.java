@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.ObjLongConsumer;
 
 /** Holds copies of packets back from the send queue, for a time or until others have overtaken them. */
 final class DelayLine {
@@ -92,11 +93,25 @@ final class DelayLine {
         }
     }
 
-    private void send(Held held) {
+    /** Puts each packet into the send queue, and tells {@code sender} how long it was still to wait. */
+    void releaseAll(ObjLongConsumer<TxQueue> sender) {
+        while (!byTime.isEmpty() && txQueue.hasRoom()) {
+            Held held = byTime.remove();
+            reordering.remove(held);
+            enqueue(held);
+            sender.accept(txQueue, Math.max(0, held.dueNanos - timers.now()));
+        }
+    }
+
+    private void enqueue(Held held) {
         txQueue.add(held.flow, held.bytes);
         if (held.bitToFlip != INTACT) {
             txQueue.corruptNewest(held.bitToFlip);
         }
+    }
+
+    private void send(Held held) {
+        enqueue(held);
         if (held.isReordering) {
             reordering.remove(held);
         } else {

@@ -23,12 +23,17 @@ final class FaultEvents {
         this.target = target;
     }
 
-    /** Drops the events of the last plan. The port is up again, unless the new one takes it down at once. */
-    void start(List<FaultEvent> events) {
+    /**
+     * Drops the events of the last plan. The port is up again, unless the new one takes it down at once. If the plan
+     * came into force earlier, the failures that are past have happened to an earlier device, and are not repeated.
+     */
+    void start(List<FaultEvent> events, long planStartNanos) {
         timer.cancel();
         coming.clear();
         events.stream().sorted(Comparator.comparing(FaultEvent::time)).forEach(coming::add);
-        startNanos = timers.now();
+        startNanos = planStartNanos;
+        coming.removeIf(event -> nanosUntil(event) < 0
+                && (event.kind() == FaultEvent.Kind.FAIL_QP || event.kind() == FaultEvent.Kind.FAIL_DEVICE));
         runDue(/* wasPortDown= */ false);
     }
 

@@ -1,23 +1,17 @@
 package io.jrxe.link.faults;
 
 import io.jrxe.config.FaultPlan;
-import io.jrxe.config.FaultRule;
-import io.jrxe.config.FaultRule.Traffic;
 import io.jrxe.port.TxQueue;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Opcode;
-import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.PacketWriter;
-import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.SplittableRandom;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one plan to packets and calls. A packet that is dropped or passed on costs no copy and no allocation. */
@@ -32,22 +26,10 @@ public final class FaultInjector {
         DELAYED
     }
 
-    private static final int MAX_OVERTAKERS = 3;
-    /** The BTH's congestion bits lie outside the ICRC, so damage to their byte would not be a fault. */
-    private static final int UNCHECKED_BYTE = 4;
-
     private final long[] outcomes = new long[Outcome.values().length];
-    private final Map<TxQueue, FaultySink> sinks = new HashMap<>();
+    private final Map<TxQueue, FaultySink> sinks = new LinkedHashMap<>();
     private final Timers timers;
-    private FaultPlan plan = FaultPlan.none();
-    private SplittableRandom random = new SplittableRandom(0);
-    private List<FaultRule> rules = List.of();
-    private long[] matchesByRule = {};
-    private long startNanos;
-    private double burstStartShare;
-    private int burstLeft;
-    private long creates;
-    private long posts;
+    private ActivePlan active = new ActivePlan(FaultPlan.none(), 0, 0, null);
 
     /** Starts with no faults. */
     FaultInjector(Timers timers) {
@@ -55,20 +37,17 @@ public final class FaultInjector {
     }
 
     FaultPlan plan() {
-        return plan;
+        return active.plan();
     }
 
-    /** Puts a plan into force, and starts its counts afresh. Packets already held back keep their times. */
-    void setPlan(FaultPlan newPlan, long seed) {
-        plan = newPlan;
-        random = new SplittableRandom(seed);
-        rules = newPlan.rules();
-        matchesByRule = new long[rules.size()];
-        startNanos = timers.now();
-        // Each burst loses several packets, so bursts must start less often than packets are lost.
-        burstStartShare = newPlan.loss() / (newPlan.loss() + newPlan.burst() * (1 - newPlan.loss()));
-        burstLeft = 0;
-        creates = posts = 0;
+    /** Puts a plan into force. Packets already held back keep their times. */
+    void setPlan(ActivePlan plan) {
+        active = plan;
+    }
+
+    /** Takes out every packet that is held back. */
+    void releaseDelayed(ObjLongConsumer<TxQueue> sender) {
+        sinks.values().forEach(sink -> sink.delayLine.releaseAll(sender));
     }
 
     long count(Outcome outcome) {
@@ -85,14 +64,14 @@ public final class FaultInjector {
     }
 
     void beforeCreate(String what) {
-        if (plan.failsCreate(++creates)) {
-            throw plannedFailure("Cannot create the " + what, "create", creates);
+        if (plan().failsCreate(++active.creates)) {
+            throw plannedFailure("Cannot create the " + what, "create", active.creates);
         }
     }
 
     void beforePost() {
-        if (plan.failsPost(++posts)) {
-            throw plannedFailure("Cannot post the request", "post", posts);
+        if (plan().failsPost(++active.posts)) {
+            throw plannedFailure("Cannot post the request", "post", active.posts);
         }
     }
 
@@ -102,21 +81,6 @@ public final class FaultInjector {
                 "%s: the device's fault plan says so, with fail=%s:nth=%d.".formatted(failure, call, n));
     }
 
-    private boolean happens(double share) {
-        return share > 0 && random.nextDouble() < share;
-    }
-
-    private boolean isLostAtRandom() {
-        if (burstLeft == 0 && happens(burstStartShare)) {
-            burstLeft = plan.burst();
-        }
-        if (burstLeft == 0) {
-            return false;
-        }
-        burstLeft--;
-        return true;
-    }
-
     private boolean countIf(Outcome outcome, boolean happened) {
         if (happened) {
             outcomes[outcome.ordinal()]++;
@@ -124,18 +88,10 @@ public final class FaultInjector {
         return happened;
     }
 
-    private int bitToFlip(int packetBytes) {
-        int bit = random.nextInt((packetBytes - 1) * Byte.SIZE);
-        return bit < UNCHECKED_BYTE * Byte.SIZE ? bit : bit + Byte.SIZE;
-    }
-
     /** Lets the engine write straight into the send queue, and applies the faults when a packet is committed. */
     private final class FaultySink implements PacketSink {
         private final TxQueue txQueue;
         private final DelayLine delayLine;
-        private final Packet packet = new Packet();
-        private final Set<Traffic> classes = EnumSet.noneOf(Traffic.class);
-        private final Set<FaultRule.Action> scripted = EnumSet.noneOf(FaultRule.Action.class);
         private @Nullable Flow flow;
         private PacketWriter writer = new PacketWriter();
 
@@ -159,52 +115,26 @@ public final class FaultInjector {
         @Override
         public void commit() {
             outcomes[Outcome.OFFERED.ordinal()]++;
-            long delayNanos = applyRules() + plan.delay().toNanos();
-            boolean lost = scripted.contains(FaultRule.Action.DROP)
-                    || plan.isPartitionedAt(timers.now() - startNanos)
-                    || isLostAtRandom();
-            if (countIf(Outcome.DROPPED, lost)) {
+            Flow route = Objects.requireNonNull(flow);
+            PacketFaults faults = active.decide(route, writer, timers.now());
+            if (countIf(Outcome.DROPPED, faults.isDropped)) {
                 return;
             }
-            boolean twice = scripted.contains(FaultRule.Action.DUPLICATE) || happens(plan.duplicate());
-            boolean damaged = scripted.contains(FaultRule.Action.CORRUPT) || happens(plan.corrupt());
-            int overtakers =
-                    countIf(Outcome.REORDERED, happens(plan.reorder())) ? 1 + random.nextInt(MAX_OVERTAKERS) : 0;
-            boolean late =
-                    countIf(Outcome.DELAYED, delayNanos > 0 || plan.jitter().isPositive());
-            if (!twice && !damaged && !late && overtakers == 0 && delayLine.isOpen()) {
+            boolean isOvertaken = countIf(Outcome.REORDERED, faults.overtakers > 0);
+            boolean isLate = countIf(Outcome.DELAYED, faults.delayNanos + faults.duplicateDelayNanos > 0);
+            if (!faults.isDuplicated && !faults.isCorrupted && !isLate && !isOvertaken && delayLine.isOpen()) {
                 txQueue.commit();
                 delayLine.onPacketSent();
                 return;
             }
-            Flow route = Objects.requireNonNull(flow);
             byte[] bytes = writer.buffer().copyOfRange(writer.start(), writer.length());
-            int bit = countIf(Outcome.CORRUPTED, damaged) ? bitToFlip(bytes.length) : DelayLine.INTACT;
-            countIf(Outcome.DROPPED, !delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), overtakers));
-            countIf(Outcome.DUPLICATED, twice && delayLine.add(route, bytes, bit, delayNanos + jitterNanos(), 0));
-        }
-
-        /** Leaves the actions that the rules ask for in {@link #scripted}, and returns their delay. */
-        private long applyRules() {
-            scripted.clear();
-            if (matchesByRule.length == 0) {
-                return 0;
-            }
-            packet.wrap(writer.buffer(), writer.start(), writer.length());
-            TrafficClasses.of(packet, classes);
-            long delayNanos = 0;
-            for (int i = 0; i < matchesByRule.length; i++) {
-                FaultRule rule = rules.get(i);
-                if (rule.matches(classes, packet.destinationQp(), packet.psn()) && rule.actsOn(++matchesByRule[i])) {
-                    scripted.add(rule.action());
-                    delayNanos += rule.delay().toNanos();
-                }
-            }
-            return delayNanos;
-        }
-
-        private long jitterNanos() {
-            return plan.jitter().isPositive() ? random.nextLong(plan.jitter().toNanos() + 1) : 0;
+            int bit =
+                    countIf(Outcome.CORRUPTED, faults.isCorrupted) ? active.bitToFlip(bytes.length) : DelayLine.INTACT;
+            countIf(Outcome.DROPPED, !delayLine.add(route, bytes, bit, faults.delayNanos, faults.overtakers));
+            countIf(
+                    Outcome.DUPLICATED,
+                    faults.isDuplicated
+                            && delayLine.add(route, bytes, bit, faults.delayNanos + faults.duplicateDelayNanos, 0));
         }
     }
 }

@@ -9,6 +9,7 @@ import io.jrxe.wire.PacketSink;
 import io.jrxe.wire.PacketWriter;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +26,20 @@ public final class FaultTable {
         this.timers = timers;
     }
 
-    /** Puts a plan into force, and starts its counts and times afresh. An owner keeps its first target. */
-    public void setPlan(int owner, FaultPlan plan, long seed, FaultTarget target) {
+    /** Puts a plan into force. An owner keeps its first target. */
+    public void setPlan(int owner, ActivePlan plan, FaultTarget target) {
         Entry entry = byOwner.computeIfAbsent(
                 owner, _ -> new Entry(new FaultInjector(timers), new FaultEvents(timers, target)));
-        entry.injector.setPlan(plan, seed);
-        entry.events.start(plan.events());
+        entry.injector.setPlan(plan);
+        entry.events.start(plan.plan().events(), plan.startNanos());
+    }
+
+    /**
+     * Takes out the packets that are held back, for a device that is about to end. {@code sender} is given a send queue
+     * with the next one, and the nanoseconds that remain of its delay.
+     */
+    public void releaseDelayed(ObjLongConsumer<TxQueue> sender) {
+        byOwner.values().forEach(entry -> entry.injector.releaseDelayed(sender));
     }
 
     /** Forgets an owner. The packets that its plan has delayed still leave. */

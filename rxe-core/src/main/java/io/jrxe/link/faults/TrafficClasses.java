@@ -7,22 +7,25 @@ import io.jrxe.wire.cm.CmMessage;
 import java.util.Set;
 
 /** Finds the traffic classes that a packet belongs to, for matching fault rules. */
-final class TrafficClasses {
+public final class TrafficClasses {
     private TrafficClasses() {}
 
     /** Replaces the content of {@code classes}. */
     static void of(Packet packet, Set<Traffic> classes) {
         classes.clear();
         classes.add(Traffic.ANY);
+        if (packet.destinationQp() == Packet.CM_QP) {
+            classes.add(Traffic.CM);
+        }
+        classes.add(narrowest(packet));
+    }
+
+    public static Traffic narrowest(Packet packet) {
         if (packet.destinationQp() != Packet.CM_QP) {
-            classes.add(transportClass(packet));
-            return;
+            return transportClass(packet);
         }
-        classes.add(Traffic.CM);
         CmMessage message = CmMessage.parse(packet);
-        if (message != null) {
-            classes.add(Traffic.valueOf(message.kind().name()));
-        }
+        return message == null ? Traffic.CM : Traffic.valueOf(message.kind().name());
     }
 
     private static Traffic transportClass(Packet packet) {

@@ -8,6 +8,7 @@ import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.util.ArrayDeque;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +41,12 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     private @Nullable Progress progress;
     private boolean callerDriven;
     private boolean watchesSocket = true;
-    private boolean crashed;
     private long iterationNanos = STEP_NANOS;
     private long socketBytes;
     private long overflows;
     private long nextRunAt = Timers.NEVER;
     private long busyUntil;
+    private long lastDelayedAt;
     private final Map<TxQueue, SendSlot> sendSlots = new HashMap<>();
 
     /** The microsecond in which a port is sending, and how many more packets fit in it. */
@@ -76,11 +78,6 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     /** Makes each iteration take this long from now on, as on a core that is shared with other work. */
     public void slowDown(long nanos) {
         iterationNanos = nanos;
-    }
-
-    /** Lets no more packets leave, so that closing the device tells its peers nothing, as when a process is killed. */
-    public void crash() {
-        crashed = true;
     }
 
     @Override
@@ -186,12 +183,24 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         }
     }
 
+    @Override
+    public void sendLastAfter(TxQueue txQueue, long delayNanos) {
+        while (txQueue.size() > 1) {
+            sendOldest(txQueue);
+        }
+        // Timers that are due at the same time fire in any order, so the packets leave a nanosecond apart.
+        lastDelayedAt = Math.max(lastDelayedAt + 1, clock.now() + delayNanos);
+        takeOldest(txQueue, (flow, packet) -> wire.transmitAfter(lastDelayedAt - clock.now(), flow, packet));
+    }
+
     private void sendOldest(TxQueue txQueue) {
+        takeOldest(txQueue, wire::transmit);
+    }
+
+    private void takeOldest(TxQueue txQueue, BiConsumer<Flow, PacketBuffer> sender) {
         Datagram datagram = txQueue.writeIcrc(0, Packet.UDP_PORT, 0);
         byte[] bytes = datagram.buffer().copyOfRange(datagram.start(), datagram.length());
-        if (!crashed) {
-            wire.transmit(this, txQueue.flow(0), PacketBuffer.wrap(bytes));
-        }
+        sender.accept(txQueue.flow(0), PacketBuffer.wrap(bytes));
         txQueue.sent(1);
     }
 

@@ -28,6 +28,7 @@ public final class VirtualNetwork implements Network {
     private final Set<Claim> claims = new HashSet<>();
     private final Map<Gid, Integer> joinsByGroup = new HashMap<>();
     private int lastEphemeral;
+    private @Nullable SharedLoopback loopback;
 
     private record Claim(PortSpace space, int port) {}
 
@@ -43,6 +44,11 @@ public final class VirtualNetwork implements Network {
         this.peers = peers;
         this.gids = List.copyOf(gids);
         this.mtu = mtu;
+    }
+
+    /** From now on a loopback address also reaches the other devices that share it. That takes IPv4. */
+    public void share(SharedLoopback shared) {
+        loopback = gids.getFirst().isIpv4() ? shared : null;
     }
 
     @Override
@@ -113,11 +119,17 @@ public final class VirtualNetwork implements Network {
     public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
         bindAddress(local.getAddress());
         Claim claim = new Claim(space, local.getPort() == 0 ? freePort(space) : local.getPort());
-        if (!claims.add(claim)) {
+        SharedLoopback shared = isSpecific(local.getAddress()) ? null : loopback;
+        boolean isTakenOnLoopback =
+                shared != null && local.getAddress().isLoopbackAddress() && shared.isHeld(space, claim.port);
+        if (isTakenOnLoopback || !claims.add(claim)) {
             throw new VerbsException(
                     Reason.ADDRESS_IN_USE,
                     "CM port %d is taken on this simulated device. Close its ID, or choose another."
                             .formatted(claim.port));
+        }
+        if (shared != null) {
+            shared.claim(space, claim.port, gids.getFirst());
         }
         return new PortClaim() {
             private boolean held = true;
@@ -132,6 +144,9 @@ public final class VirtualNetwork implements Network {
                 if (held) {
                     held = false;
                     claims.remove(claim);
+                    if (shared != null) {
+                        shared.release(space, claim.port, gids.getFirst());
+                    }
                 }
             }
         };
@@ -140,8 +155,9 @@ public final class VirtualNetwork implements Network {
     private int freePort(PortSpace space) {
         for (int tries = FIRST_EPHEMERAL_PORT; tries < PORTS; tries++) {
             lastEphemeral = (lastEphemeral + 1) % (PORTS - FIRST_EPHEMERAL_PORT);
-            if (!claims.contains(new Claim(space, FIRST_EPHEMERAL_PORT + lastEphemeral))) {
-                return FIRST_EPHEMERAL_PORT + lastEphemeral;
+            int port = FIRST_EPHEMERAL_PORT + lastEphemeral;
+            if (!claims.contains(new Claim(space, port)) && (loopback == null || !loopback.isHeld(space, port))) {
+                return port;
             }
         }
         throw new VerbsException(Reason.ADDRESS_IN_USE, "No CM port is free on this simulated device. Close some IDs.");
@@ -152,8 +168,9 @@ public final class VirtualNetwork implements Network {
         InetAddress address = remote.getAddress();
         Gid target = Gid.of(address);
         if (!isSpecific(address)) {
-            // Loopback stands for the device itself.
-            return new VirtualCmRoute(gids.getFirst(), address, gids.getFirst(), true);
+            boolean isOwn = loopback == null || claims.contains(new Claim(space, remote.getPort()));
+            Gid holder = isOwn ? gids.getFirst() : SharedLoopback.rendezvous(space, remote.getPort());
+            return new VirtualCmRoute(gids.getFirst(), address, holder, true);
         }
         Gid source = gids.get(boundTo != null && isSpecific(boundTo) ? open(boundTo) : indexToward(target));
         checkPair(source, target);

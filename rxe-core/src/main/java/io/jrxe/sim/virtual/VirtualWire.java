@@ -1,6 +1,6 @@
 package io.jrxe.sim.virtual;
 
-import io.jrxe.link.capture.PcapWriter;
+import io.jrxe.link.capture.Tap;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The virtual network: it maps addresses to nodes, and delivers each datagram after the same latency. */
 public final class VirtualWire implements PeerSockets {
@@ -24,13 +24,18 @@ public final class VirtualWire implements PeerSockets {
 
     private final VirtualClock clock;
     private final Map<Gid, Node> owners = new HashMap<>();
-    private final List<Node> nodes = new ArrayList<>();
+    private final Map<Node, List<Gid>> addressesByNode = new LinkedHashMap<>();
     private final Map<Node, Long> identities = new HashMap<>();
-    private final Set<List<Node>> partitions = new HashSet<>();
-    private @Nullable PcapWriter capture;
+    private final Set<Direction> partitions = new HashSet<>();
+    private final SharedLoopback loopback = new SharedLoopback();
+    private final List<Tap> taps = new ArrayList<>();
+    private final Datagram tapped = new Datagram();
     private long partitionedPackets;
     private long lastIdentity;
     private boolean hasEnded;
+
+    /** A partition is between addresses, so that it also holds for the next device that has one of them. */
+    private record Direction(Gid source, Gid destination) {}
 
     /** A device or a scripted peer on the wire. */
     public interface Node {
@@ -109,19 +114,33 @@ public final class VirtualWire implements PeerSockets {
             }
         }
         addresses.forEach(address -> owners.put(address, node));
-        nodes.add(node);
+        addressesByNode.put(node, addresses);
         identities.put(node, ++lastIdentity);
     }
 
     public void detach(Node node) {
         owners.values().removeIf(node::equals);
-        nodes.remove(node);
+        addressesByNode.remove(node);
         identities.remove(node);
     }
 
-    public void partition(Node a, Node b) {
-        partitions.add(List.of(a, b));
-        partitions.add(List.of(b, a));
+    public SharedLoopback loopback() {
+        return loopback;
+    }
+
+    /** Loses every packet from some addresses to others. */
+    public void partition(List<Gid> sources, List<Gid> destinations) {
+        partitions.addAll(directions(sources, destinations));
+    }
+
+    public void heal(List<Gid> sources, List<Gid> destinations) {
+        directions(sources, destinations).forEach(partitions::remove);
+    }
+
+    private static List<Direction> directions(List<Gid> sources, List<Gid> destinations) {
+        return sources.stream()
+                .flatMap(source -> destinations.stream().map(destination -> new Direction(source, destination)))
+                .toList();
     }
 
     public void heal() {
@@ -132,42 +151,58 @@ public final class VirtualWire implements PeerSockets {
         return partitionedPackets;
     }
 
-    /** Ends the capture in progress, and starts the next unless that is null. */
-    public void capture(@Nullable PcapWriter next) {
-        if (capture != null) {
-            capture.close();
-        }
-        capture = next;
+    /** Shows a tap every datagram as it is sent. */
+    public void addTap(Tap tap) {
+        taps.add(tap);
     }
 
     void awaitCapture() {
-        if (capture != null) {
-            capture.awaitRoom();
+        for (int i = 0; i < taps.size(); i++) {
+            taps.get(i).awaitRoom();
         }
     }
 
-    public void transmit(Node sender, Flow flow, PacketBuffer buffer) {
-        Arrival arrival = new Arrival(clock.now() + LATENCY_NANOS, flow, buffer);
-        if (capture != null) {
-            capture.sent(clock.now(), arrival.viewIn(new Datagram()));
-        }
+    public void transmit(Flow flow, PacketBuffer buffer) {
+        view(tapped, flow, buffer);
+        taps.forEach(tap -> tap.sent(tapped));
         Node owner = owners.get(flow.destination());
         if (owner != null) {
-            deliver(sender, owner, arrival);
+            deliver(owner, flow, buffer);
         } else if (flow.destination().isMulticast()) {
-            for (Node node : nodes) {
+            for (Node node : addressesByNode.keySet()) {
                 if (node.hasJoined(flow.destination())) {
-                    deliver(sender, node, arrival);
+                    deliver(node, flow, buffer);
                 }
             }
+        } else if (loopback.carries(flow)) {
+            // A server and its client start at the same instant, and in either order.
+            clock.newTimer(() -> deliverOnLoopback(flow, buffer)).armAfter(1);
         }
     }
 
-    private void deliver(Node sender, Node receiver, Arrival arrival) {
-        if (!partitions.isEmpty() && partitions.contains(List.of(sender, receiver))) {
+    /** Sends a datagram later, whatever becomes of its sender. */
+    void transmitAfter(long delayNanos, Flow flow, PacketBuffer buffer) {
+        clock.newTimer(() -> transmit(flow, buffer)).armAfter(delayNanos);
+    }
+
+    private void deliverOnLoopback(Flow flow, PacketBuffer buffer) {
+        Node holder = owners.get(loopback.receiverOf(flow));
+        if (holder != null) {
+            deliver(holder, flow, buffer);
+        }
+    }
+
+    private void deliver(Node receiver, Flow flow, PacketBuffer buffer) {
+        if (isPartitioned(flow.source(), receiver)) {
             partitionedPackets++;
         } else {
-            receiver.deliver(arrival);
+            receiver.deliver(new Arrival(clock.now() + LATENCY_NANOS, flow, buffer));
         }
+    }
+
+    private boolean isPartitioned(Gid source, Node receiver) {
+        return !partitions.isEmpty()
+                && Objects.requireNonNull(addressesByNode.get(receiver)).stream()
+                        .anyMatch(address -> partitions.contains(new Direction(source, address)));
     }
 }

@@ -1,4 +1,4 @@
-/** The clock, the network and the link of a simulation. */
+/** The clock, the tasks, the network and the link of a simulation. */
 @NullMarked
 package io.jrxe.sim.virtual;
 

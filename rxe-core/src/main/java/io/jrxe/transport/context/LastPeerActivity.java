@@ -16,6 +16,7 @@ final class LastPeerActivity {
     private int psn;
     private int syndrome;
     private long atNanos;
+    private boolean hadHandshake;
     private @Nullable DroppedPacket lastDrop;
 
     boolean hasHeard() {
@@ -29,19 +30,22 @@ final class LastPeerActivity {
         atNanos = now;
     }
 
+    void onHandshake(long now) {
+        hadHandshake = true;
+        atNanos = now;
+    }
+
     void onDrop(DroppedPacket drop) {
         lastDrop = drop;
     }
 
     /** Says what is known about a peer that has stopped responding, and what to check. */
     Cause describe(long now, @Nullable DroppedPacket droppedByDevice, BooleanSupplier isVacant) {
-        Cause last = opcode == null
+        Cause last = isUnknown()
                 ? Cause.of("Nothing was ever heard from it.")
-                : Cause.of(
-                        "It was last heard %.1f ms ago: %s, PSN %d.",
-                        (now - atNanos) / 1e6, opcode == Opcode.RC_ACK ? Syndrome.describe(syndrome) : opcode, psn);
+                : Cause.of("It was last heard %.1f ms ago: %s.", (now - atNanos) / 1e6, lastPacket());
         String ifVacant = "No RoCE device has that address: "
-                + (opcode == null ? "the destination GID is wrong, or the peer has died." : "the peer has died.");
+                + (isUnknown() ? "the destination GID is wrong, or the peer has died." : "the peer has died.");
         String otherwise = advice();
         Cause heard = last.then(Cause.memoized(() -> isVacant.getAsBoolean() ? ifVacant : otherwise));
         DroppedPacket drop =
@@ -51,8 +55,19 @@ final class LastPeerActivity {
         return drop == null ? heard : heard.then(drop.describe(now));
     }
 
-    private String advice() {
+    private boolean isUnknown() {
+        return opcode == null && !hadHandshake;
+    }
+
+    private String lastPacket() {
         if (opcode == null) {
+            return "the CM handshake";
+        }
+        return (opcode == Opcode.RC_ACK ? Syndrome.describe(syndrome) : opcode) + ", PSN " + psn;
+    }
+
+    private String advice() {
+        if (isUnknown()) {
             return "Check that the destination GID and QPN are right, that its QP has reached RTR, and that no firewall drops UDP 4791.";
         }
         return syndrome == Syndrome.NAK_SEQUENCE

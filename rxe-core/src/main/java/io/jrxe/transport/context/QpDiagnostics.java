@@ -65,6 +65,11 @@ public final class QpDiagnostics {
         return first;
     }
 
+    /** Records that the CM has connected the QP, so that the peer's address and QP number are known to be right. */
+    public void onHandshake() {
+        activity.onHandshake(timers.now());
+    }
+
     /** Records that a packet from the QP's peer was dropped. */
     public void drop(Counter reason) {
         drop(reason, context.flow().destination());

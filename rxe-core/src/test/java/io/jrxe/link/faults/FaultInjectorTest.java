@@ -142,7 +142,7 @@ class FaultInjectorTest {
     private FaultInjector injectorOf(String text) {
         FaultPlan plan = FaultPlan.parse(text);
         var injector = new FaultInjector(timers);
-        injector.setPlan(plan, plan.seed().orElse(1));
+        injector.setPlan(new ActivePlan(plan, plan.seed().orElse(1), timers.now(), null));
         return injector;
     }
 

@@ -5,7 +5,9 @@ import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpSpec;
+import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RemoteRegion;
@@ -17,6 +19,8 @@ import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.ConnectionParams;
 import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.verbs.internal.EndpointSupport;
+import io.jrxe.verbs.internal.ReceiveBuffer;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -24,7 +28,9 @@ import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +46,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>A failed transfer breaks the connection, and every later call throws the cause of that failure. If the peer dies
- * without disconnecting, that is detected only when a transfer fails.
+ * without disconnecting, that is detected only when a transfer or a {@linkplain EndpointOptions#keepAlive keep-alive}
+ * fails.
  */
 public final class Endpoint implements AutoCloseable {
     private static final int MAX_INLINE_BYTES = 256;
@@ -51,40 +58,58 @@ public final class Endpoint implements AutoCloseable {
     private final EndpointOptions options;
     private final EndpointState state;
     private final ProtectionDomain pd;
+    private final QueuePair qp;
+    private final Callbacks callbacks;
     private final EndpointSender sender;
     private final EndpointReceiver receiver;
+    private boolean isFromListenersCallback;
+    private volatile boolean isClosingLater;
 
-    private Endpoint(OwnedResources resources, CmId id, EndpointState state, EndpointOptions options) {
+    private Endpoint(
+            OwnedResources resources, CmChannel channel, CmId id, byte[] privateData, EndpointOptions options) {
         this.resources = resources;
         this.id = id;
-        this.state = state;
         this.options = options;
         Device device = id.device();
+        callbacks = new Callbacks(device);
+        state = new EndpointState(channel, id, privateData, callbacks);
+        options.ackTimeoutCode().ifPresent(id::ackTimeout);
         ProtectionDomain shared = options.protectionDomain();
         pd = shared != null ? shared : device.allocatePd();
         if (shared == null) {
             resources.add(pd::close);
         }
-        CompletionQueue sendCq = device.createCq(options.depth());
+        CompletionQueue sendCq = device.createCq(EndpointSender.queueDepth(options));
         resources.add(sendCq::close);
         CompletionQueue receiveCq = device.createCq(options.depth());
         resources.add(receiveCq::close);
-        List<MemoryRegion> buffers = Stream.generate(
-                        () -> register(new byte[options.maxMessageBytes()], Access.LOCAL_WRITE))
-                .limit(options.depth())
-                .toList();
-        QueuePair qp = id.createQp(
+        List<ReceiveBuffer> buffers =
+                Stream.generate(this::newReceiveBuffer).limit(options.depth()).toList();
+        qp = id.createQp(
                 pd,
                 new QpSpec(QpType.RC, sendCq, receiveCq)
-                        .sendDepth(options.depth())
+                        .sendDepth(EndpointSender.queueDepth(options))
                         .receiveDepth(options.depth())
                         .maxSendEntries(1)
                         .maxReceiveEntries(1)
                         .maxInlineBytes(MAX_INLINE_BYTES));
         resources.add(qp::close);
-        sender = new EndpointSender(device, qp, state, options);
-        resources.add(sender::failOutstanding);
-        receiver = new EndpointReceiver(qp, buffers, state, sender);
+        sender = new EndpointSender(device, qp, state, options, callbacks);
+        resources.add(sender::onClosed);
+        receiver = new EndpointReceiver(device, qp, buffers, state, sender);
+        if (options.keepAlive().isPositive()) {
+            var keepAlive = new KeepAlive(device, options.keepAlive(), state, sender);
+            resources.add(keepAlive::stop);
+            keepAlive.start();
+        }
+    }
+
+    private ReceiveBuffer newReceiveBuffer() {
+        ReceiveBuffer buffer = id.device() instanceof EndpointSupport support
+                ? support.newReceiveBuffer(pd, options.maxMessageBytes())
+                : new ArrayReceiveBuffer(pd, options.maxMessageBytes());
+        resources.add(buffer::close);
+        return buffer;
     }
 
     /** Listens with the default options. */
@@ -135,13 +160,15 @@ public final class Endpoint implements AutoCloseable {
             CmId id = channel.createId(PortSpace.TCP);
             resources.add(id::close);
             id.resolve(remote);
-            var endpoint = new Endpoint(resources, id, new EndpointState(channel, id, new byte[0]), options.copy());
-            id.connect(new ConnectionParams().privateData(options.privateData()));
+            var endpoint = new Endpoint(resources, channel, id, new byte[0], options.copy());
+            var params = new ConnectionParams().privateData(options.privateData());
+            options.retryCount().ifPresent(params::retryCount);
+            id.connect(params);
             return endpoint;
         });
     }
 
-    static Endpoint forRequest(CmEvent request, EndpointOptions options) {
+    static Endpoint forRequest(CmEvent request, EndpointOptions options, boolean listenerHasCallback) {
         var resources = new OwnedResources();
         CmId id = request.id();
         resources.add(id::close);
@@ -152,11 +179,9 @@ public final class Endpoint implements AutoCloseable {
                 channel.close();
             });
             id.migrate(channel);
-            return new Endpoint(
-                    resources,
-                    id,
-                    new EndpointState(channel, id, request.params().privateData()),
-                    options);
+            var endpoint = new Endpoint(resources, channel, id, request.params().privateData(), options);
+            endpoint.isFromListenersCallback = listenerHasCallback;
+            return endpoint;
         });
     }
 
@@ -176,6 +201,19 @@ public final class Endpoint implements AutoCloseable {
     /** Accepts a request from {@link Listener#nextRequest}, with at most 196 bytes of private data. */
     public void accept(byte[] privateData) {
         id.accept(new ConnectionParams().privateData(privateData));
+        options.retryCount().ifPresent(this::replaceRetryCount);
+        state.onAccept();
+    }
+
+    /** The CM gives both QPs the client's count, and only a drained QP can change it. */
+    private void replaceRetryCount(int count) {
+        try {
+            qp.modify(new QpAttributes().state(QpState.SQD));
+            qp.modify(new QpAttributes().state(QpState.SQD).retryCount(count));
+            qp.modify(new QpAttributes().state(QpState.RTS));
+        } catch (IllegalStateException _) {
+            // The client has given up, and the QP has left RTS.
+        }
     }
 
     /** Rejects a request from {@link Listener#nextRequest}, with at most 148 bytes of private data, and closes. */
@@ -197,9 +235,54 @@ public final class Endpoint implements AutoCloseable {
         return Objects.requireNonNull(id.remoteAddress());
     }
 
-    /** Tells, without waiting, whether the connection is up and neither side has ended it. */
+    /**
+     * Tells, without waiting, whether the connection is up, and has neither ended nor broken. On a server it is up from
+     * the accept on. Messages may still wait to be received when this is false.
+     */
     public boolean isConnected() {
-        return !state.hasEnded() && state.isEstablished();
+        try {
+            return qp.state() != QpState.ERR && !state.hasEnded() && (state.isEstablished() || state.isAccepted());
+        } catch (IllegalStateException _) {
+            // The endpoint or its device is closed.
+            return false;
+        }
+    }
+
+    /** Tells whether no message will come any more: the connection has ended, and a receive or poll has met that end. */
+    public boolean atEnd() {
+        return receiver.isAtEnd();
+    }
+
+    /** Tells whether the connection is up and a transfer would begin without waiting. */
+    public boolean canSend() {
+        return isConnected() && sender.canSend();
+    }
+
+    /**
+     * Sets a callback, so that one thread can serve many endpoints, or removes it with null. It runs once at first, and
+     * then when messages arrive, when the connection comes up, ends or breaks, and when {@link #canSend()} has returned
+     * false and there is room again. It should {@link #poll()} until that returns null.
+     *
+     * <p>The rules of {@link io.jrxe.verbs.EventChannel#onReady} apply. Since a callback cannot wait, it may begin up to
+     * 1,024 transfers beyond the {@linkplain EndpointOptions#depth(int) depth}, and its {@link #close()} returns before
+     * they have finished.
+     */
+    public void onReady(@Nullable Runnable callback) {
+        if (state.isClosed()) {
+            return;
+        }
+        callbacks.setOnReady(null);
+        if (callback != null) {
+            sender.watchCompletions();
+        }
+        receiver.onMessages(callback == null ? null : callbacks::runOnReady);
+        callbacks.setOnReady(callback);
+        callbacks.signalReady();
+    }
+
+    /** Returns a snapshot of the {@linkplain QueuePair#counters() counters of its queue pair}. */
+    public Map<String, Long> counters() {
+        return qp.counters();
     }
 
     boolean hasEnded() {
@@ -218,18 +301,33 @@ public final class Endpoint implements AutoCloseable {
 
     /** Begins to send a copy of a message. Up to 256 bytes are sent inline. Awaiting the transfer is optional. */
     public Transfer send(byte[] message) {
+        return send(message, new SendRequest());
+    }
+
+    /** Sends as {@link #send(byte[])} does, with 32 bits of immediate data that {@link #poll()} gives the peer. */
+    public Transfer send(byte[] message, int immediate) {
+        return send(message, new SendRequest().immediate(immediate));
+    }
+
+    private Transfer send(byte[] message, SendRequest request) {
         checkLength(message.length);
         if (message.length <= MAX_INLINE_BYTES) {
-            return sender.post(new SendRequest().addInline(message), null);
+            return sender.post(request.addInline(message), null);
         }
         MemoryRegion copy = register(message.clone());
-        return sender.post(new SendRequest().add(copy.slice()), copy);
+        return sender.post(request.add(copy.slice()), copy);
     }
 
     /** Begins to send a message from registered memory, without a copy. Do not change it until the transfer ends. */
     public Transfer send(Slice message) {
         checkLength(message.length());
         return sender.post(new SendRequest().add(message), null);
+    }
+
+    /** Sends as {@link #send(Slice)} does, with immediate data. */
+    public Transfer send(Slice message, int immediate) {
+        checkLength(message.length());
+        return sender.post(new SendRequest().immediate(immediate).add(message), null);
     }
 
     /**
@@ -239,13 +337,46 @@ public final class Endpoint implements AutoCloseable {
      *     with {@code IO} and the cause if the connection broke
      */
     public byte @Nullable [] receive(Duration timeout) {
-        return receiver.take(new Deadline(id.device(), timeout));
+        Message message = poll(timeout);
+        if (message != null) {
+            return message.bytes();
+        }
+        if (receiver.hasMetEnd()) {
+            return null;
+        }
+        throw new Deadline(id.device(), timeout)
+                .timedOut(
+                        "No message came from " + state.peer(),
+                        state.isEstablished() ? "" : "The connection is not up yet.");
+    }
+
+    /**
+     * Returns the next message with its immediate data, or null if there is none. {@link #atEnd()} then tells whether
+     * one can still come.
+     *
+     * @throws VerbsException with the cause, if the connection broke or could not be made
+     */
+    public @Nullable Message poll() {
+        return receiver.poll(null);
+    }
+
+    /** As {@link #poll()}, but waits up to this long for a message. At the end it returns null at once. */
+    public @Nullable Message poll(Duration timeout) {
+        return receiver.poll(Objects.requireNonNull(timeout, "timeout"));
     }
 
     /** Begins an RDMA WRITE of {@code source} to the start of {@code target}. The peer's program is not involved. */
     public Transfer write(Slice source, RemoteRegion target) {
-        return sender.post(
-                new SendRequest().write(requireFits(target, source.length())).add(source), null);
+        return sender.post(writeRequest(source, target), null);
+    }
+
+    /** Begins a WRITE with immediate data. Once the bytes are in place, the peer gets a {@link Message} with that data. */
+    public Transfer write(Slice source, RemoteRegion target, int immediate) {
+        return sender.post(writeRequest(source, target).immediate(immediate), null);
+    }
+
+    private static SendRequest writeRequest(Slice source, RemoteRegion target) {
+        return new SendRequest().write(requireFits(target, source.length())).add(source);
     }
 
     /**
@@ -278,18 +409,47 @@ public final class Endpoint implements AutoCloseable {
      */
     @Override
     public void close() {
+        callbacks.setOnReady(null);
         try {
-            if (!state.isClosed()) {
+            if (!state.isClosed() && (sender.isWatched() || isFromListenersCallback) && callbacks.isInCallback()) {
+                closeLater();
+            } else if (!state.isClosed()) {
                 drainSends();
             }
         } catch (IllegalStateException | VerbsException _) {
             // The device is closed or the thread was interrupted, so close without waiting.
         } finally {
-            state.onClose();
-            // Disconnect first, or the peer's operations would fail on regions that have been deregistered.
-            id.close();
-            resources.close();
+            if (!isClosingLater) {
+                release();
+            }
         }
+    }
+
+    private void closeLater() {
+        CompletableFuture<Void> drained = sender.whenDrained();
+        if (drained.isDone()) {
+            return;
+        }
+        CompletableFuture<Void> timeout = id.device().schedule(options.sendTimeout(), () -> {});
+        receiver.onMessages(receiver::discard);
+        state.onClose();
+        isClosingLater = true;
+        var _ = CompletableFuture.anyOf(drained, timeout).whenComplete((_, _) -> {
+            timeout.cancel(false);
+            release();
+        });
+    }
+
+    private void release() {
+        state.onClose();
+        // Disconnect first, or the peer's operations would fail on regions that have been deregistered.
+        id.close();
+        resources.close();
+    }
+
+    @Override
+    public String toString() {
+        return "endpoint to %s on %s, %s".formatted(state.peer(), qp, sender.isBroken() ? "broken" : state.describe());
     }
 
     private void drainSends() {

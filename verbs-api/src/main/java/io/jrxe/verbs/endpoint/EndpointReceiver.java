@@ -3,25 +3,30 @@ package io.jrxe.verbs.endpoint;
 import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.CompletionStatus;
-import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.QueuePair;
-import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WorkCompletion;
-import java.lang.foreign.ValueLayout;
+import io.jrxe.verbs.internal.ReceiveBuffer;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** The receive side of an endpoint. Each buffer is posted again as soon as its message has been copied out. */
+/** The receive side of an endpoint. Each buffer is posted again as soon as its message has been taken. */
 final class EndpointReceiver {
+    private final Device device;
     private final QueuePair qp;
     private final CompletionQueue cq;
-    private final List<MemoryRegion> buffers;
+    private final List<ReceiveBuffer> buffers;
     private final EndpointState state;
     private final EndpointSender sender;
+    private volatile boolean atEnd;
 
-    EndpointReceiver(QueuePair qp, List<MemoryRegion> buffers, EndpointState state, EndpointSender sender) {
+    EndpointReceiver(
+            Device device, QueuePair qp, List<ReceiveBuffer> buffers, EndpointState state, EndpointSender sender) {
+        this.device = device;
         this.qp = qp;
         this.cq = qp.spec().receiveCq();
         this.buffers = buffers;
@@ -32,15 +37,17 @@ final class EndpointReceiver {
         }
     }
 
-    byte @Nullable [] take(Deadline deadline) {
+    /** Returns null if no message comes in time, or at the end. Without a timeout, it polls as a busy loop does. */
+    @Nullable
+    Message poll(@Nullable Duration timeout) {
         try {
-            CompletionBatch batch = cq.newBatch(1);
-            if (!state.awaitEstablished(deadline) || cq.poll(batch, deadline.remaining()) == 0) {
-                throw deadline.timedOut(
-                        "No message came from " + state.peer(),
-                        state.isEstablished() ? "" : "The connection is not up yet.");
+            var deadline = new Deadline(device, timeout == null ? Duration.ZERO : timeout);
+            if (!state.awaitEstablished(deadline) || state.isClosed()) {
+                return null;
             }
-            return messageOf(batch.get(0));
+            CompletionBatch batch = cq.newBatch(1);
+            int count = timeout == null ? cq.poll(batch) : cq.poll(batch, deadline.remaining());
+            return count == 0 ? null : messageOf(batch.get(0));
         } catch (IllegalStateException e) {
             if (state.isClosed()) {
                 return null;
@@ -49,35 +56,60 @@ final class EndpointReceiver {
         }
     }
 
+    boolean hasMetEnd() {
+        return atEnd || state.isClosed();
+    }
+
+    boolean isAtEnd() {
+        return hasMetEnd() || (state.hasEnded() && !state.isEstablished());
+    }
+
+    /** Once the end has been met, the CQ only has flushed receives, which are no news. */
+    void onMessages(@Nullable Runnable callback) {
+        cq.onReady(atEnd ? null : callback);
+    }
+
     /** Discards the received messages and reposts their buffers, so that a sending peer can continue. */
     void discard() {
         CompletionBatch batch = cq.newBatch(buffers.size());
         cq.poll(batch);
-        batch.forEach(completion -> post((int) completion.id()));
+        for (WorkCompletion completion : batch) {
+            if (completion.succeeded()) {
+                messageOf(completion);
+            }
+        }
     }
 
-    private byte @Nullable [] messageOf(WorkCompletion completion) {
+    private @Nullable Message messageOf(WorkCompletion completion) {
         int index = (int) completion.id();
-        byte[] message = completion.operation() == Operation.RECEIVE && completion.succeeded()
-                ? buffers.get(index).memory().asSlice(0, completion.length()).toArray(ValueLayout.JAVA_BYTE)
-                : new byte[0];
-        // After an error this receive is flushed at once, so the next call sees the error without waiting.
-        post(index);
-        if (completion.succeeded()) {
-            return message;
-        }
-        sender.pollCompletions();
-        sender.throwIfBroken();
-        if (completion.status() == CompletionStatus.WR_FLUSH_ERR && state.hasEnded()) {
+        if (!completion.succeeded()) {
+            atEnd = true;
+            onMessages(null);
+            // This receive is flushed at once, so the next call sees the end without waiting.
+            post(index);
+            throwUnlessDisconnected(completion);
             return null;
         }
-        String remedy = completion.status() == CompletionStatus.LOC_LEN_ERR
-                ? " Raise EndpointOptions.maxMessageBytes on this side."
-                : "";
-        throw new VerbsException(VerbsException.Reason.IO, completion.explain() + remedy);
+        boolean isWrite = completion.operation() == Operation.RECEIVE_WRITE_IMMEDIATE;
+        byte[] bytes = isWrite ? new byte[0] : buffers.get(index).take((int) completion.length());
+        post(index);
+        OptionalInt immediate =
+                completion.hasImmediate() ? OptionalInt.of(completion.immediate()) : OptionalInt.empty();
+        return new Message(bytes, immediate, isWrite, completion.length());
+    }
+
+    private void throwUnlessDisconnected(WorkCompletion completion) {
+        sender.pollCompletions();
+        sender.throwIfBroken();
+        if (completion.status() != CompletionStatus.WR_FLUSH_ERR || !state.hasEnded()) {
+            String remedy = completion.status() == CompletionStatus.LOC_LEN_ERR
+                    ? " Raise EndpointOptions.maxMessageBytes on this side."
+                    : "";
+            throw new VerbsException(VerbsException.Reason.IO, completion.explain() + remedy);
+        }
     }
 
     private void post(int index) {
-        qp.postReceive(new ReceiveRequest().id(index).add(buffers.get(index).slice()));
+        qp.postReceive(buffers.get(index).newRequest().id(index));
     }
 }

@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tracks an endpoint's connection state from its CM events.
  *
- * <p>Until the connection is established, the threads that need it poll the CM channel. After that a callback does. On
- * DISCONNECTED the callback flushes the queue pair, which wakes every thread that waits for a completion.
+ * <p>A callback polls the CM channel, and so do the threads that wait for the handshake. On DISCONNECTED the queue pair
+ * is flushed, which wakes every thread that waits for a completion.
  */
 final class EndpointState {
     private final CmChannel channel;
     private final CmId id;
-    private final SharedPoller handshake = new SharedPoller(this::pollHandshake);
+    private final Callbacks callbacks;
+    private final SharedPoller events;
+    private volatile boolean accepted;
     private volatile byte[] privateData;
     private volatile boolean established;
     /** The event that ended the connection or its handshake. */
@@ -26,15 +28,18 @@ final class EndpointState {
 
     private volatile boolean closed;
 
-    EndpointState(CmChannel channel, CmId id, byte[] privateData) {
+    EndpointState(CmChannel channel, CmId id, byte[] privateData, Callbacks callbacks) {
         this.channel = channel;
         this.id = id;
         this.privateData = privateData;
+        this.callbacks = callbacks;
+        this.events = new SharedPoller(id.device(), this::poll);
+        channel.onReady(this::onEvents);
     }
 
     /** Returns whether the connection was established in time, even if it has ended since. Throws if it failed. */
     boolean awaitEstablished(Deadline deadline) {
-        if (!established && handshake.pollUntil(() -> established || finalEvent != null, deadline) && !established) {
+        if (!established && events.pollUntil(() -> established || finalEvent != null, deadline) && !established) {
             Objects.requireNonNull(finalEvent).expect(CmEvent.Type.ESTABLISHED);
         }
         return established;
@@ -50,13 +55,21 @@ final class EndpointState {
     /** Whether either side has ended the connection, or it could not be made. */
     boolean hasEnded() {
         if (!established && !closed) {
-            handshake.pollUntil(() -> established || finalEvent != null, new Deadline(id.device(), Duration.ZERO));
+            events.pollUntil(() -> established || finalEvent != null, new Deadline(id.device(), Duration.ZERO));
         }
         return closed || finalEvent != null;
     }
 
     boolean isEstablished() {
         return established;
+    }
+
+    void onAccept() {
+        accepted = true;
+    }
+
+    boolean isAccepted() {
+        return accepted;
     }
 
     boolean isClosed() {
@@ -84,32 +97,47 @@ final class EndpointState {
         return address.getHostString() + " port " + address.getPort();
     }
 
-    private void pollHandshake(Duration timeout) {
-        CmEvent event = channel.poll(timeout);
-        if (event == null) {
-            return;
+    /** A word or two for {@code toString}. */
+    String describe() {
+        if (closed) {
+            return "closed";
         }
-        if (event.type() == CmEvent.Type.ESTABLISHED || event.type() == CmEvent.Type.REJECTED) {
-            privateData = event.params().privateData();
+        if (finalEvent != null) {
+            return established ? "disconnected" : "failed to connect";
         }
-        if (event.type() == CmEvent.Type.ESTABLISHED) {
-            channel.onReady(this::onLaterEvents);
-            established = true;
-        } else {
-            finalEvent = event;
+        return established || accepted ? "connected" : "connecting";
+    }
+
+    private void onEvents() {
+        try {
+            events.pollNow();
+        } catch (IllegalStateException _) {
+            // Another thread has closed the endpoint or the device, which wakes the waiters too.
         }
     }
 
-    private void onLaterEvents() {
-        try {
-            for (CmEvent event = channel.poll(); event != null; event = channel.poll()) {
-                if (event.type() == CmEvent.Type.DISCONNECTED) {
-                    finalEvent = event;
-                    id.disconnect();
-                }
+    private void poll(Duration timeout) {
+        for (CmEvent event = channel.poll(timeout);
+                event != null;
+                event = closed ? null : channel.poll(Duration.ZERO)) {
+            if (finalEvent == null) {
+                onEvent(event);
+                callbacks.signalReady();
             }
-        } catch (IllegalStateException _) {
-            // Another thread has closed the endpoint or the device, which wakes the waiters too.
+        }
+    }
+
+    private void onEvent(CmEvent event) {
+        if (!established && (event.type() == CmEvent.Type.ESTABLISHED || event.type() == CmEvent.Type.REJECTED)) {
+            privateData = event.params().privateData();
+        }
+        if (event.type() == CmEvent.Type.ESTABLISHED) {
+            established = true;
+        } else if (!established) {
+            finalEvent = event;
+        } else if (event.type() == CmEvent.Type.DISCONNECTED) {
+            finalEvent = event;
+            id.disconnect();
         }
     }
 }

@@ -319,6 +319,12 @@ public final class FaultPlan {
             return new FaultPlan(copy());
         }
 
+        /** Returns the text of the plan so far. */
+        @Override
+        public String toString() {
+            return build().toString();
+        }
+
         private Builder copy() {
             Builder copy = new Builder();
             copy.partitions.addAll(partitions);

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,27 @@ public final class Settings {
         acceptClearDf = Objects.requireNonNullElse(chosen.acceptClearDf, false);
         slowPeerLimit = Objects.requireNonNullElse(chosen.slowPeerLimit, DEFAULT_SLOW_PEER_LIMIT);
         jmx = chosen.jmx;
+    }
+
+    @Override
+    public String toString() {
+        return ("Settings[address=%s, port=%d, mtu=%d, link=%s, capture=%s, faults=%s, log=%s, strict=%b, name=%s, gso=%b,"
+                        + " receiveBuffer=%d, acceptClearDf=%b, slowPeerLimit=%s, jmx=%s]")
+                .formatted(
+                        address == null ? null : address.getHostAddress(),
+                        port,
+                        mtu.bytes(),
+                        link,
+                        capture,
+                        faults,
+                        new TreeSet<>(log),
+                        strict,
+                        name,
+                        gso,
+                        receiveBuffer,
+                        acceptClearDf,
+                        slowPeerLimit,
+                        jmx);
     }
 
     /** Returns a builder on which nothing is set. */
@@ -153,6 +175,12 @@ public final class Settings {
         private @Nullable Boolean jmx;
 
         private Builder() {}
+
+        /** Describes what {@link #buildIsolated} would return. */
+        @Override
+        public String toString() {
+            return new Settings(this).toString();
+        }
 
         /** Sets GID 0, an address of this host. A wildcard listener then opens no other external address. */
         public Builder address(InetAddress value) {

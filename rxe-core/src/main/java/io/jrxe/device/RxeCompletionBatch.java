@@ -6,6 +6,7 @@ import io.jrxe.verbs.CompletionBatch;
 import io.jrxe.verbs.WorkCompletion;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.StringJoiner;
 
 final class RxeCompletionBatch implements CompletionBatch {
     private final Ring<Cqe> completions;
@@ -59,5 +60,12 @@ final class RxeCompletionBatch implements CompletionBatch {
                 return get(next++);
             }
         };
+    }
+
+    @Override
+    public String toString() {
+        var text = new StringJoiner(" ").add("A batch of " + size() + " completions.");
+        forEach(completion -> text.add(completion.explain()));
+        return text.toString();
     }
 }

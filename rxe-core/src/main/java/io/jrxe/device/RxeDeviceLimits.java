@@ -99,4 +99,18 @@ final class RxeDeviceLimits implements DeviceLimits {
     public int maxGids() {
         return Network.MAX_GIDS;
     }
+
+    @Override
+    public String toString() {
+        return ("DeviceLimits[maxQps=%d, maxQueueDepth=%d, maxCqCapacity=%d, maxEntries=%d, maxInlineBytes=%d,"
+                        + " maxReadDepth=%d, maxMessageBytes=%d]")
+                .formatted(
+                        maxQps(),
+                        maxQueueDepth(),
+                        maxCqCapacity(),
+                        maxEntries(),
+                        maxInlineBytes(),
+                        maxReadDepth(),
+                        maxMessageBytes());
+    }
 }

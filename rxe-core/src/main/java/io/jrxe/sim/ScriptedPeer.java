@@ -170,6 +170,11 @@ public final class ScriptedPeer {
         return TraceCodec.decode(packet);
     }
 
+    @Override
+    public String toString() {
+        return "scripted peer at " + gid();
+    }
+
     private AssertionError failure(String what) {
         return new AssertionError(String.format(Locale.ROOT, "%s, at %.3f ms.", what, clock.now() / 1e6));
     }

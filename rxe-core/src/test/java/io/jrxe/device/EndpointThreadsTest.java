@@ -4,15 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.Rxe;
+import io.jrxe.config.FaultPlan;
+import io.jrxe.config.LinkKind;
+import io.jrxe.config.Settings;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.EndpointOptions;
+import io.jrxe.verbs.endpoint.Message;
+import io.jrxe.verbs.endpoint.Transfer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -20,9 +26,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The endpoint level on real sockets, where threads wait on one endpoint at once. */
 @Timeout(120)
@@ -118,6 +127,101 @@ class EndpointThreadsTest {
         assertThatThrownBy(() -> Endpoint.connect(clientDevice, vacant, Duration.ZERO))
                 .hasMessageContaining("nothing listens");
         assertThat(((RxeDevice) serverDevice).liveObjects()).isZero();
+    }
+
+    @Test
+    void aServerThatLoopsWhileConnectedServesEveryClient() {
+        for (int i = 0; i < 100; i++) {
+            connect(FREE_PORT);
+            assertThat(server.isConnected()).isTrue();
+            client.awaitConnected(TIMEOUT).close();
+            server.close();
+        }
+    }
+
+    @Test
+    void callbacksAndStagesLoseNoWakeUpAmongThreads() throws Exception {
+        var listener = Endpoint.listen(serverDevice, FREE_PORT, options);
+        listener.onReady(() -> {
+            for (Endpoint next = listener.poll(); next != null; next = listener.poll()) {
+                Endpoint connection = next;
+                connection.onReady(() -> {
+                    for (Message message = connection.poll(); message != null; message = connection.poll()) {
+                        connection.send(message.bytes());
+                    }
+                    if (connection.atEnd()) {
+                        connection.close();
+                    }
+                });
+            }
+        });
+        join(inThreads(4, _ -> {
+            try (var connection = Endpoint.connect(clientDevice, listener.localAddress(), options, TIMEOUT)) {
+                for (int i = 0; i < 500; i++) {
+                    Transfer transfer = connection.send(new byte[i]);
+                    CompletionStage<Void> stage = transfer.completion();
+                    if (i % 2 == 0) {
+                        transfer.await(TIMEOUT);
+                    }
+                    assertThat(clientDevice.await(stage, TIMEOUT)).isTrue();
+                    assertThat(connection.receive(TIMEOUT)).hasSize(i);
+                }
+            }
+        }));
+    }
+
+    @Test
+    void closingAListenerWhileClientsArriveEndsEveryAcceptPlainly() throws Exception {
+        for (int round = 0; round < 50; round++) {
+            var listener = Endpoint.listen(serverDevice, FREE_PORT, options);
+            var accepted = new CountDownLatch(1);
+            List<Future<?>> acceptors = inThreads(
+                    2,
+                    _ -> assertThatThrownBy(() -> {
+                                while (true) {
+                                    listener.accept(TIMEOUT).close();
+                                    accepted.countDown();
+                                }
+                            })
+                            .hasMessageMatching("The listener on port \\d+ is closed."));
+            List<Endpoint> clients = Stream.generate(
+                            () -> Endpoint.beginConnect(clientDevice, listener.localAddress(), options))
+                    .limit(6)
+                    .toList();
+            accepted.await();
+            listener.close();
+            join(acceptors);
+            clients.forEach(Endpoint::close);
+        }
+        assertThat(((RxeDevice) serverDevice).liveObjects()).isZero();
+    }
+
+    @Test
+    void aTimerWakesAnIdleDeviceAndFailsWhenTheDeviceCloses() {
+        long start = serverDevice.nanoTime();
+        var pending = serverDevice.schedule(Duration.ofHours(1), () -> {});
+        var fired = serverDevice.schedule(Duration.ofMillis(5), () -> {});
+
+        assertThat(clientDevice.await(fired, TIMEOUT)).isTrue();
+        assertThat(serverDevice.nanoTime() - start).isGreaterThanOrEqualTo(5_000_000);
+        serverDevice.close();
+        assertThat(pending.exceptionNow()).hasMessageContaining("is closed");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"AUTO", "NETTY"})
+    void aDelayedDisconnectOutlivesItsDevice(LinkKind link) {
+        try (var listener = Endpoint.listen(serverDevice, FREE_PORT)) {
+            try (var delayed = Rxe.open(Settings.builder()
+                    .link(link)
+                    .faults(FaultPlan.parse("delay=dreq:by=10s"))
+                    .build())) {
+                client = Endpoint.beginConnect(delayed, listener.localAddress());
+                server = listener.accept(TIMEOUT).awaitConnected(TIMEOUT);
+                client.close();
+            }
+            assertThat(server.receive(TIMEOUT)).isNull();
+        }
     }
 
     private List<Future<?>> inThreads(int count, IntConsumer work) {

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the phases of one run share: the simulation, its hosts, the faults, and the scheduled actions. */
-final class Harness implements AutoCloseable {
+final class Harness {
     final Simulation simulation;
     final SeededRandom random;
     final FaultSchedule faults;
@@ -33,9 +33,11 @@ final class Harness implements AutoCloseable {
     private final TreeMap<Long, List<Runnable>> scheduledActions = new TreeMap<>();
     private final Set<Runnable> readyHandlers = new LinkedHashSet<>();
 
-    Harness(long seed, @Nullable FaultPlan plan) {
-        random = new SeededRandom(seed);
-        simulation = new Simulation(random.nextLong());
+    Harness(Simulation simulation, @Nullable FaultPlan plan) {
+        this.simulation = simulation;
+        // The workload causes errors on purpose.
+        simulation.log();
+        random = new SeededRandom(new SeededRandom(simulation.seed()).nextLong());
         faults = new FaultSchedule(simulation, new SeededRandom(random.nextLong()), plan);
     }
 
@@ -176,10 +178,5 @@ final class Harness implements AutoCloseable {
                 }
             });
         }
-    }
-
-    @Override
-    public void close() {
-        simulation.close();
     }
 }

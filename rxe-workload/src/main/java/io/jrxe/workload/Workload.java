@@ -2,9 +2,9 @@ package io.jrxe.workload;
 
 import io.jrxe.config.FaultPlan;
 import io.jrxe.sim.DeviceSpec;
+import io.jrxe.sim.Simulation;
 import io.jrxe.verbs.Mtu;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,29 +17,25 @@ public final class Workload {
     private Workload() {}
 
     /**
-     * Runs a seed, and returns counts of what it exercised.
+     * Runs the seed of a new simulation, and returns counts of what it exercised.
      *
      * @param plan the faults to run under, or null to let the seed choose them
      * @throws AssertionError if the devices depart from the model
      */
-    public static Map<String, Long> run(long seed, @Nullable FaultPlan plan, @Nullable Path capture) {
-        try (Harness harness = new Harness(seed, plan)) {
-            if (capture != null) {
-                harness.simulation.capture(capture);
-            }
-            Scenario scenario = plan == null ? Scenario.of(seed) : null;
-            if (scenario != null) {
-                scenario.run(harness);
-                return harness.coverage();
-            }
-            try (ApiFuzzer fuzzer = new ApiFuzzer(harness)) {
-                runPhases(harness, fuzzer);
-            } finally {
-                // A device that stopped on an internal error fails some check, but that error is the one to report.
-                harness.hosts.forEach(SimulatedHost::checkRunning);
-            }
+    public static Map<String, Long> run(Simulation simulation, @Nullable FaultPlan plan) {
+        var harness = new Harness(simulation, plan);
+        Scenario scenario = plan == null ? Scenario.of(simulation.seed()) : null;
+        if (scenario != null) {
+            scenario.run(harness);
             return harness.coverage();
         }
+        try (ApiFuzzer fuzzer = new ApiFuzzer(harness)) {
+            runPhases(harness, fuzzer);
+        } finally {
+            // A device that stopped on an internal error fails some check, but that error is the one to report.
+            harness.hosts.forEach(SimulatedHost::checkRunning);
+        }
+        return harness.coverage();
     }
 
     private static void runPhases(Harness harness, ApiFuzzer fuzzer) {

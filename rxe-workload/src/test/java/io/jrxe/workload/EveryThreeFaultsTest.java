@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.FaultRule;
 import io.jrxe.sim.DeviceSpec;
+import io.jrxe.sim.Simulation;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpSpec;
 import io.jrxe.verbs.QpType;
@@ -77,7 +78,8 @@ class EveryThreeFaultsTest {
     }
 
     private long[] run(List<RequestKind> kinds, boolean strict, Set<Fault> faults) {
-        try (Harness harness = new Harness(1, FaultPlan.none())) {
+        try (var simulation = new Simulation(1)) {
+            var harness = new Harness(simulation, FaultPlan.none());
             SimulatedHost a = harness.addHost(new DeviceSpec().strict(strict));
             SimulatedHost b = harness.addHost(new DeviceSpec().strict(strict));
             TrafficPhase traffic = new TrafficPhase(harness, 0);

@@ -1,16 +1,23 @@
 package io.jrxe.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.config.FaultPlan;
 import io.jrxe.sim.DeviceSpec;
+import io.jrxe.sim.FaultSearch;
+import io.jrxe.sim.Simulation;
 import io.jrxe.verbs.Operation;
 import io.jrxe.verbs.cm.CmEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,13 +32,14 @@ class WorkloadPropertiesTest {
 
     @Property(seed = "1")
     void theDevicesDoWhatTheModelSays(@ForAll("seeds") long seed) {
-        Workload.run(seed, null, null);
+        run(seed, null);
     }
 
     @Property(seed = "1")
     @Tag("slow")
     void theCmEndsConnectedOrCleanlyFailedUnderHeavyFaults(@ForAll("seeds") long seed) {
-        try (Harness harness = new Harness(seed, FaultPlan.parse("loss=30%,duplicate=30%,jitter=12ms"))) {
+        try (var simulation = new Simulation(seed)) {
+            var harness = new Harness(simulation, FaultPlan.parse("loss=30%,duplicate=30%,jitter=12ms"));
             harness.addHost(new DeviceSpec());
             harness.addHost(new DeviceSpec());
             new CmPhase(harness).run();
@@ -44,7 +52,7 @@ class WorkloadPropertiesTest {
     void aFewHundredSeedsReachEveryOperationAndOutcome() {
         Set<String> reached = new HashSet<>();
         for (int seed = 1; seed <= 300; seed++) {
-            reached.addAll(Workload.run(seed, null, null).keySet());
+            reached.addAll(run(seed, null).keySet());
         }
         for (Operation operation : Operation.values()) {
             assertThat(reached).contains("rc." + operation.name().toLowerCase(Locale.ROOT));
@@ -63,7 +71,7 @@ class WorkloadPropertiesTest {
     void theFuzzerReachesEveryKindOfObjectAndMistake() {
         Set<String> reached = new HashSet<>();
         for (int seed = 1; seed <= 1500; seed++) {
-            reached.addAll(Workload.run(seed, null, null).keySet());
+            reached.addAll(run(seed, null).keySet());
         }
         assertReached(reached, "fuzz_call", """
                 add_gid get_async_event close_device alloc_pd reg_mr rereg_mr alloc_mw create_cq resize_cq poll_cq
@@ -91,7 +99,7 @@ class WorkloadPropertiesTest {
         Set<String> reached = new HashSet<>();
         for (int seed = 1; seed <= 2000; seed++) {
             if (Scenario.of(seed) != null) {
-                reached.addAll(Workload.run(seed, null, null).keySet());
+                reached.addAll(run(seed, null).keySet());
             }
         }
         assertReached(reached, "scenario", "many_to_one slow_receiver pause crash");
@@ -99,6 +107,36 @@ class WorkloadPropertiesTest {
         assertReached(reached, "receiver", "late one_at_a_time sent_rnr_naks");
         assertReached(reached, "pause", "of_hub of_peer beyond_all_retries");
         assertReached(reached, "crash", "failed_connection restart_during_retries reused_qp_number");
+    }
+
+    private static Map<String, Long> run(long seed, Path capture) {
+        try (var simulation = new Simulation(seed)) {
+            if (capture != null) {
+                simulation.capture(capture);
+            }
+            return Workload.run(simulation, null);
+        }
+    }
+
+    /** Otherwise {@code jrxe simulate} could not shrink a failure. */
+    @Example
+    void theRandomFaultsOfASeedGiveTheSameRunAsRules() throws IOException {
+        Path capture = Files.createTempFile("replay", ".pcap");
+        try {
+            for (int seed = 1; seed <= 20; seed++) {
+                List<Long> offered = new ArrayList<>();
+                var search = new FaultSearch().seeds(seed, 1).shrinkLimit(Duration.ZERO);
+                assertThatThrownBy(() -> search.captureTo(capture).run(simulation -> {
+                            Workload.run(simulation, null);
+                            offered.add(simulation.counters().get("offered"));
+                            throw new AssertionError("planted");
+                        }))
+                        .hasMessageContaining("planted");
+                assertThat(offered).as("seed %d", seed).hasSize(3).containsOnly(offered.getFirst());
+            }
+        } finally {
+            Files.delete(capture);
+        }
     }
 
     private static void assertReached(Set<String> reached, String group, String items) {
@@ -115,7 +153,7 @@ class WorkloadPropertiesTest {
         Path second = Files.createTempFile("second", ".pcap");
         try {
             for (int seed = 1; seed <= 30; seed++) {
-                assertThat(Workload.run(seed, null, first)).isEqualTo(Workload.run(seed, null, second));
+                assertThat(run(seed, first)).isEqualTo(run(seed, second));
                 assertThat(first).hasSameBinaryContentAs(second);
             }
         } finally {

@@ -4,6 +4,8 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -235,6 +237,34 @@ public final class QpAttributes {
     /** Returns whether {@code SQ_DRAINED} was asked for. */
     public boolean notifyDrained() {
         return notifyDrained;
+    }
+
+    /** Lists the attributes that are set. */
+    @Override
+    public String toString() {
+        return fields.stream()
+                .map(field -> field + "=" + valueOf(field))
+                .collect(Collectors.joining(", ", "QpAttributes[", "]"));
+    }
+
+    private @Nullable Object valueOf(Field field) {
+        return switch (field) {
+            case STATE -> state;
+            case ACCESS -> new TreeSet<>(access);
+            case Q_KEY -> "0x" + Integer.toHexString(qKey);
+            case ADDRESS_VECTOR -> addressVector;
+            case PATH_MTU -> pathMtu.bytes();
+            case DESTINATION_QP -> "0x" + Integer.toHexString(destinationQp);
+            case RECEIVE_PSN -> receivePsn;
+            case SEND_PSN -> sendPsn;
+            case RESPONDER_RESOURCES -> responderResources;
+            case INITIATOR_DEPTH -> initiatorDepth;
+            case MIN_RNR_TIMER -> minRnrTimer;
+            case ACK_TIMEOUT -> ackTimeout;
+            case RETRY_COUNT -> retryCount;
+            case RNR_RETRY_COUNT -> rnrRetryCount;
+            case NOTIFY_DRAINED -> notifyDrained;
+        };
     }
 
     private QpAttributes with(Field field) {

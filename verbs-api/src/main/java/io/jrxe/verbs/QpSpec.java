@@ -134,4 +134,21 @@ public final class QpSpec {
     public boolean signalAll() {
         return signalAll;
     }
+
+    @Override
+    public String toString() {
+        return ("QpSpec[type=%s, sendCq=%s, receiveCq=%s, srq=%s, sendDepth=%d, receiveDepth=%d, maxSendEntries=%d,"
+                        + " maxReceiveEntries=%d, maxInlineBytes=%d, signalAll=%b]")
+                .formatted(
+                        type,
+                        sendCq,
+                        receiveCq,
+                        srq,
+                        sendDepth,
+                        receiveDepth,
+                        maxSendEntries,
+                        maxReceiveEntries,
+                        maxInlineBytes,
+                        signalAll);
+    }
 }

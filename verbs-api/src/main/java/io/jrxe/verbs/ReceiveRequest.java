@@ -12,4 +12,9 @@ public final class ReceiveRequest extends WorkRequest<ReceiveRequest> {
     ReceiveRequest self() {
         return this;
     }
+
+    @Override
+    public String toString() {
+        return describe("RECEIVE", 0);
+    }
 }

@@ -3,6 +3,7 @@ package io.jrxe.verbs;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -308,5 +309,17 @@ public final class SendRequest extends WorkRequest<SendRequest> {
     /** Returns the Q_Key of a UD send. */
     public int qKey() {
         return qKey;
+    }
+
+    @Override
+    public String toString() {
+        var text = new StringJoiner(", ").add(describe(operation.name(), inlineLength));
+        if (remoteAddress != 0 || key != 0) {
+            text.add("at 0x%x with key 0x%x".formatted(remoteAddress, key));
+        }
+        if (hasImmediate) {
+            text.add("immediate 0x%x".formatted(immediate));
+        }
+        return text.add(signaled ? "signalled" : "unsignalled").toString();
     }
 }

@@ -21,6 +21,15 @@ public abstract sealed class WorkRequest<R extends WorkRequest<R>> permits SendR
 
     abstract R self();
 
+    /** For {@code toString}. */
+    final String describe(String operation, long inlineBytes) {
+        long bytes = inlineBytes;
+        for (int i = 0; i < entryCount; i++) {
+            bytes += entryLength(i);
+        }
+        return operation + " of " + bytes + " bytes with ID " + id;
+    }
+
     /** Sets the ID that the completion will carry ({@code wr_id}). */
     public final R id(long value) {
         id = value;

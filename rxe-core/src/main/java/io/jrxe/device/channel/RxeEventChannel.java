@@ -132,4 +132,9 @@ public class RxeEventChannel<E> implements EventChannel<E> {
             notifier.close();
         });
     }
+
+    @Override
+    public String toString() {
+        return name;
+    }
 }

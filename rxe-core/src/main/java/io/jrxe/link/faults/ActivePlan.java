@@ -62,7 +62,7 @@ public final class ActivePlan {
             drawRandomFaults();
         }
         if (editor != null) {
-            editor.edit(flow, packet, randomFaults);
+            editor.edit(flow, packet, nowNanos, randomFaults);
         }
         faults.add(randomFaults);
         return faults;

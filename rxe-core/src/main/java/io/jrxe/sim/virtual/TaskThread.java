@@ -62,7 +62,7 @@ final class TaskThread extends Thread {
         }
         isInTurn = true;
         turnBegins.release();
-        var watchdog = new Watchdog(this);
+        var watchdog = new Watchdog(this, Watchdog.MAX_CPU_TIME);
         while (!awaitEndOfTurn(Watchdog.SAMPLE_INTERVAL)) {
             String finding = watchdog.sample();
             if (finding != null) {

@@ -48,10 +48,15 @@ public final class VirtualClock {
         return true;
     }
 
-    /** Returns the present time for a message, such as "1.000250 s". */
+    /** Returns the present time, as {@link #format} does. */
     @Override
     public String toString() {
-        long micros = now() / 1000;
+        return format(now());
+    }
+
+    /** A virtual time for a message, such as "1.000250 s". */
+    public static String format(long nanos) {
+        long micros = nanos / 1000;
         return String.format(Locale.ROOT, "%d.%06d s", micros / 1_000_000, micros % 1_000_000);
     }
 }

@@ -12,18 +12,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watchdog {
     static final Duration SAMPLE_INTERVAL = Duration.ofMillis(100);
+    static final Duration MAX_CPU_TIME = Duration.ofSeconds(10);
 
     private static final Duration MAX_BLOCKED = Duration.ofSeconds(3);
-    private static final Duration MAX_CPU_TIME = Duration.ofSeconds(10);
     private static final long NOT_SAMPLED = -1;
 
     private final Thread thread;
+    private final Duration maxCpuTime;
     private long firstCpuNanos = NOT_SAMPLED;
     private long lastCpuNanos = NOT_SAMPLED;
     private int blockedSamples;
 
-    Watchdog(Thread thread) {
+    Watchdog(Thread thread, Duration maxCpuTime) {
         this.thread = thread;
+        this.maxCpuTime = maxCpuTime;
     }
 
     /** Returns null, or the rest of a sentence about the task and its remedy. */
@@ -48,10 +50,10 @@ final class Watchdog {
                             + " Device.await or Device.sleep, and hold no lock during a wait.")
                     .formatted(MAX_BLOCKED.toSeconds());
         }
-        if (cpuNanos - firstCpuNanos >= MAX_CPU_TIME.toNanos()) {
+        if (cpuNanos - firstCpuNanos >= maxCpuTime.toNanos()) {
             return ("has computed for %d s without a wait, and no time passes meanwhile. If it loops until memory"
                             + " changes, call Device.sleep in that loop.")
-                    .formatted(MAX_CPU_TIME.toSeconds());
+                    .formatted(maxCpuTime.toSeconds());
         }
         return null;
     }

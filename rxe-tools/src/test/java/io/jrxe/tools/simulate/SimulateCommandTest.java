@@ -2,9 +2,14 @@ package io.jrxe.tools.simulate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.config.FaultPlan;
 import io.jrxe.tools.Invocation;
+import io.jrxe.tools.cli.Streams;
+import io.jrxe.workload.Workload;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 class SimulateCommandTest {
     @TempDir
@@ -49,12 +55,49 @@ class SimulateCommandTest {
     }
 
     @Test
-    void aFailureNamesTheCommandThatReplaysIt() {
-        List<String> report =
-                SimulateCommand.failureReport(41, FaultPlan.parse("loss=1%"), new AssertionError("Byte 3 is wrong."));
+    void aFailureIsShrunkAndNamesTheCommandThatReplaysIt() throws Exception {
+        Path capture = directory.resolve("failure.pcap");
+        List<String> report = failureOf("--runs", "50", "--faults", "loss=20%", "--capture", capture.toString());
 
-        assertThat(report.getFirst()).isEqualTo("Seed 41 failed. Byte 3 is wrong.");
-        assertThat(report.getLast()).isEqualTo("  jrxe simulate --seed 41 --faults loss=1%");
+        assertThat(report.getFirst()).matches("Seed \\d+ failed. Too many drops.");
+        assertThat(report).contains("Its capture is " + capture + ".", "Replay it, with 2 of its random faults:");
+        assertThat(Files.size(capture)).isGreaterThan(1000);
+        assertThat(report.getLast())
+                .matches("  jrxe simulate --seed \\d+ --faults loss=20% --replay '?drop=[^,]+,drop=[^,]+");
+
+        String[] flags = report.getLast()
+                .replace("  jrxe simulate ", "")
+                .replace("'", "")
+                .split(" ");
+        assertThat(failureOf(flags).getFirst()).isEqualTo(report.getFirst());
+    }
+
+    @Test
+    void aReplayHasNoRandomFaults() {
+        Invocation run = Invocation.run("simulate", "--faults", "loss=50%", "--replay", "none");
+
+        assertThat(run.out()).contains("Seed 1 passed").doesNotContain("dropped");
+    }
+
+    /** Runs the command on the workload with one more check, which two lost packets break. */
+    private static List<String> failureOf(String... flags) throws Exception {
+        var command = new SimulateCommand((simulation, plan) -> {
+            Map<String, Long> coverage = Workload.run(simulation, plan);
+            if (simulation.counters().get("dropped") >= 2) {
+                throw new AssertionError("Too many drops.");
+            }
+            return coverage;
+        });
+        var commandLine = new CommandLine(command);
+        commandLine.parseArgs(flags);
+        var errors = new StringWriter();
+        var streams = new Streams(
+                InputStream.nullInputStream(), new PrintWriter(Writer.nullWriter()), new PrintWriter(errors, true));
+        assertThat(command.execute(commandLine.getCommandSpec(), streams)).isEqualTo(1);
+        return errors.toString()
+                .lines()
+                .filter(line -> !line.endsWith("seeds passed"))
+                .toList();
     }
 
     @ParameterizedTest

@@ -110,4 +110,18 @@ public final class ConnectionParams {
         }
         return value;
     }
+
+    @Override
+    public String toString() {
+        return ("ConnectionParams[privateData=%d bytes, responderResources=%d, initiatorDepth=%d, retryCount=%d,"
+                        + " rnrRetryCount=%d, qpNumber=0x%x, usesSrq=%b]")
+                .formatted(
+                        privateData.length,
+                        responderResources,
+                        initiatorDepth,
+                        retryCount,
+                        rnrRetryCount,
+                        qpNumber,
+                        usesSrq);
+    }
 }

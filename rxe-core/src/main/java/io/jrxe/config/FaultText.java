@@ -33,6 +33,7 @@ final class FaultText {
 
     private static final Pattern QUANTITY = Pattern.compile("([0-9]{1,12}(?:\\.[0-9]{1,400})?|\\.[0-9]{1,400})(.*)");
     private static final Pattern COLON_OUTSIDE_BRACKETS = Pattern.compile(":(?![0-9a-f:.]{0,45}])");
+    private static final Pattern BARE_IPV6 = Pattern.compile(":(from|to)=[0-9a-f]{0,4}:[0-9a-f]{0,4}:");
     private static final List<String> UNITS = List.of("ns", "us", "ms", "s");
 
     private final FaultPlan.Builder plan = FaultPlan.builder();
@@ -148,6 +149,9 @@ final class FaultText {
     }
 
     private static FaultRule rule(Action action, String value) {
+        if (BARE_IPV6.matcher(value).find()) {
+            throw new IllegalArgumentException("An IPv6 address needs brackets.");
+        }
         String[] parts = COLON_OUTSIDE_BRACKETS.split(value, -1);
         Traffic traffic = named(Traffic.values(), parts[0])
                 .orElseThrow(() -> new IllegalArgumentException("\"" + parts[0] + "\" is not a class of packets."));

@@ -46,6 +46,7 @@ class FaultPlanTest {
                 "delay=1500us,jitter=1ns",
                 "partition=0s..1ms,partition=2s..",
                 "drop=rtu,duplicate=any:nth=2..,corrupt=write:qp=0xabc:psn=0:nth=1",
+                "drop=ack:from=10.0.0.1:to=[fd00:0:0:0:0:0:0:2]:nth=3,duplicate=send:by=1ms,reorder=rtu,reorder=ack:by=3",
                 "fail=create:nth=1,fail=create:nth=5",
                 "port=down,port=up:at=1500ms,fail=qp,fail=qp:qp=0x11:at=2s,fail=device:at=3s"
             })
@@ -80,6 +81,10 @@ class FaultPlanTest {
             fail=port            | qp or device
             drop=ack:size=3      | no option "size"
             drop=ack:by=1ms      | :by=TIME
+            drop=ack:from=host   | not an IPv4 address
+            drop=ack:to=fd00::2  | IPv6 address needs brackets
+            reorder=ack:by=0     | At least 1 packet
+            reorder=ack:by=1ms   | not a whole number
             delay=ack            | :by=TIME
             fail=poll:nth=1      | create:nth=N, post:nth=N
             """)

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskThread extends Thread {
     private static final int FRAMES_SHOWN = 30;
+    private static final long SPIN_NANOS = 50_000;
     private static final Duration INTERRUPT_TIMEOUT = Duration.ofSeconds(1);
     private static final List<String> SCHEDULING_PACKAGES =
             List.of("java.", "jdk.", "io.jrxe.sim.virtual.", "io.jrxe.runtime.", "io.jrxe.device.channel.");
@@ -62,6 +63,7 @@ final class TaskThread extends Thread {
         }
         isInTurn = true;
         turnBegins.release();
+        spinWhileTurnLasts();
         var watchdog = new Watchdog(this, Watchdog.MAX_CPU_TIME);
         while (!awaitEndOfTurn(Watchdog.SAMPLE_INTERVAL)) {
             String finding = watchdog.sample();
@@ -71,6 +73,14 @@ final class TaskThread extends Thread {
         }
         isInTurn = false;
         return null;
+    }
+
+    /** Most turns are over sooner than a parked thread wakes up. */
+    private void spinWhileTurnLasts() {
+        long start = System.nanoTime();
+        while (turnEnds.availablePermits() == 0 && System.nanoTime() - start < SPIN_NANOS) {
+            Thread.onSpinWait();
+        }
     }
 
     /** An interrupt must not end this wait, or two threads would run at once. */

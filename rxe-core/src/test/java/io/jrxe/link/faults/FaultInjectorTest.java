@@ -113,6 +113,18 @@ class FaultInjectorTest {
     }
 
     @Test
+    void rulesSelectByAddressAndCanReorderOrDuplicateLate() {
+        follow("drop=any:from=[0:0:0:1::2],drop=any:to=10.0.0.1,drop=any:from=[0:0:0:1::1]:to=[0:0:0:1::2]:nth=6,"
+                + "reorder=send:nth=1:by=2,duplicate=send:psn=3:by=2ms");
+        send(0, 6);
+        advanceTo(2 * MILLISECOND - 1);
+        assertThat(arrived).containsExactly(1, 2, 0, 3, 4);
+
+        advanceTo(2 * MILLISECOND);
+        assertThat(arrived).endsWith(4, 3);
+    }
+
+    @Test
     void onlyTheNthCallFails() {
         FaultInjector faults = injectorOf("fail=create:nth=2,fail=post:nth=1");
         faults.beforeCreate("PD");

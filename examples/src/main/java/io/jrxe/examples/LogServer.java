@@ -32,7 +32,7 @@ public final class LogServer {
     private final Device device;
     private final Collection<String> log;
     private final List<LogClient> followers;
-    private final AtomicReference<CompletableFuture<Void>> lastAppend =
+    private final AtomicReference<CompletableFuture<?>> lastAppend =
             new AtomicReference<>(CompletableFuture.completedFuture(null));
 
     /**

@@ -3,9 +3,9 @@ package io.jrxe.device;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.time.Timer;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ final class ApplicationTimers {
     private final String deviceName;
 
     /** Guarded by the device's lock. */
-    private final Set<CompletableFuture<Void>> pending = new LinkedHashSet<>();
+    private final Map<Timer, CompletableFuture<Void>> pending = new LinkedHashMap<>();
 
     ApplicationTimers(DeviceRuntime runtime, String deviceName) {
         this.runtime = runtime;
@@ -54,10 +54,10 @@ final class ApplicationTimers {
         Timer timer = runtime.newTimer(() -> runtime.later(invoke));
         var _ = result.whenComplete((_, _) -> runtime.inspect(() -> {
             timer.dispose();
-            return pending.remove(result);
+            return pending.remove(timer) != null;
         }));
         runtime.run(() -> {
-            pending.add(result);
+            pending.put(timer, result);
             if (!delay.isPositive()) {
                 runtime.later(invoke);
             } else if (delay.compareTo(FOR_EVER) < 0) {
@@ -82,7 +82,7 @@ final class ApplicationTimers {
 
     /** Called without the lock, once the device has closed. */
     void failPending() {
-        for (CompletableFuture<Void> result : runtime.inspect(() -> List.copyOf(pending))) {
+        for (CompletableFuture<Void> result : runtime.inspect(() -> List.copyOf(pending.values()))) {
             result.completeExceptionally(new IllegalStateException("Device " + deviceName + " is closed."));
         }
     }

@@ -14,6 +14,7 @@ import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.Transfer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ class TasksTest {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
     private static final InetSocketAddress ADDRESS = new InetSocketAddress("10.0.0.1", 7471);
-    private static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 7471);
+    private static final InetSocketAddress LOOPBACK = new InetSocketAddress(InetAddress.getLoopbackAddress(), 7471);
 
     private final Simulation simulation = new Simulation(1);
     private final Device a = simulation.addDevice();

@@ -22,6 +22,8 @@ public final class Shrinker {
     private boolean isCutShort;
 
     /**
+     * What is left of the faults.
+     *
      * @param plan has the faults that are left as rules, and no random ones
      * @param descriptions a line for each of those faults
      * @param isMinimal whether each of them is known to be needed

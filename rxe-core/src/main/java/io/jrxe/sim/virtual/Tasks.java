@@ -27,7 +27,7 @@ public final class Tasks {
     private final Timers timeouts = new Timers();
     private final Map<Thread, Entry> live = new LinkedHashMap<>();
     private final Queue<Entry> runnable = new PriorityQueue<>(Comparator.comparingLong(task -> task.priority));
-    private final Map<Object, Set<Entry>> waitersByEvent = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Set<Entry>> waitersByEvent = new IdentityHashMap<>();
     private int spawned;
     private boolean anyHasRun;
     private @Nullable AssertionError failure;

@@ -3,7 +3,6 @@ package io.jrxe.config;
 import io.jrxe.verbs.Gid;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -190,11 +189,6 @@ public final class FaultRule {
     /** Returns how many packets overtake one that the rule reorders. */
     public int overtakers() {
         return effect.overtakers;
-    }
-
-    /** Returns the address to whose packets the rule is limited, if there is one. */
-    public Optional<Gid> source() {
-        return Optional.ofNullable(packets.source);
     }
 
     /** Tells whether a packet of these classes, with this destination and sequence number, matches the rule. */

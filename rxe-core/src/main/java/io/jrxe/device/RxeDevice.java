@@ -216,6 +216,11 @@ public final class RxeDevice implements Device, EndpointSupport {
     }
 
     @Override
+    public boolean isClosed() {
+        return runtime.isClosed();
+    }
+
+    @Override
     public ReceiveBuffer newReceiveBuffer(ProtectionDomain pd, int maxBytes) {
         return runtime.create(
                 "MR",

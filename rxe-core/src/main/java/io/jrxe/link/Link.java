@@ -50,6 +50,11 @@ public interface Link {
         sendLast(queue);
     }
 
+    /** Runs the device's callbacks on this thread. A simulation notes meanwhile whose they are. */
+    default void runCallbacks(Runnable callbacks) {
+        callbacks.run();
+    }
+
     /** Blocks while a capture of this link's packets is far behind. Called each time that the lock is released. */
     void awaitCapture();
 

@@ -18,6 +18,7 @@ final class DeviceLock {
     private final Link link;
     private final CallerWaiter waiter;
     private final CallbackQueue callbacks;
+    private final Runnable runQueue;
     private final List<Condition> awaited = new ArrayList<>();
     private volatile boolean closed;
     private String closedState = "is closed.";
@@ -29,6 +30,7 @@ final class DeviceLock {
         this.waiter = config.waiter();
         this.callbacks =
                 new CallbackQueue(lock, config.incidents(), link.isSimulated() ? waiter::onCallbackFailure : _ -> {});
+        this.runQueue = callbacks::run;
     }
 
     CallbackQueue callbacks() {
@@ -75,7 +77,7 @@ final class DeviceLock {
         boolean runCallbacks = releases && callbacks.claim();
         lock.unlock();
         if (runCallbacks) {
-            callbacks.run();
+            link.runCallbacks(runQueue);
         }
         if (releases) {
             link.awaitCapture();

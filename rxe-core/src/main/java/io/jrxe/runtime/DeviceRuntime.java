@@ -83,15 +83,17 @@ public final class DeviceRuntime {
 
     /** Puts a plan into force for the flows of one owner, unless the device has closed. */
     public void setFaults(int owner, FaultPlan plan, long seed, FaultTarget target) {
-        setFaults(owner, new ActivePlan(plan, seed, link.nanoTime(), null), target);
+        runIfOpen(() -> install(owner, new ActivePlan(plan, seed, timers.now(), null), target));
     }
 
     /** As {@link #setFaults(int, FaultPlan, long, FaultTarget)}, with the counts and times that the plan has. */
     public void setFaults(int owner, ActivePlan plan, FaultTarget target) {
-        runIfOpen(() -> {
-            engine.dropPacketsFor(faults::isPortDown);
-            faults.setPlan(owner, plan, target);
-        });
+        runIfOpen(() -> install(owner, plan, target));
+    }
+
+    private void install(int owner, ActivePlan plan, FaultTarget target) {
+        engine.dropPacketsFor(faults::isPortDown);
+        faults.setPlan(owner, plan, target);
     }
 
     /** For use under the lock. */

@@ -92,7 +92,7 @@ public final class FaultSearch {
 
     /**
      * Runs one seed with the plan of a {@link SearchFailure}. No random fault happens, not even of plans that the
-     * scenario applies. The rules with {@code :from=} take their place, for the whole run.
+     * scenario applies. The rules with both addresses and one {@code :nth=} take their place, for the whole run.
      *
      * @throws SearchFailure if it fails
      */
@@ -119,7 +119,7 @@ public final class FaultSearch {
         Throwable replayed = failureOfReplay(seed, result.plan(), scenario, capture);
         return isSame(failure, replayed)
                 ? SearchFailure.ofShrunkRun(seed, Objects.requireNonNull(replayed), result, capture)
-                : SearchFailure.ofUnrepeatableRun(seed, failure);
+                : SearchFailure.ofUnscriptableRun(seed, failure, result.plan());
     }
 
     private static boolean isSame(Throwable failure, @Nullable Throwable other) {

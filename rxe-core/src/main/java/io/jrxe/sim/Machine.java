@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,9 +74,11 @@ final class Machine {
             Scheduler scheduler,
             VirtualWire wire,
             SplittableRandom random,
-            Consumer<Incident> incidents) {
+            Consumer<Incident> incidents,
+            Executor callbackScope) {
         var network = new VirtualNetwork(spec.addresses, spec.mtu, wire);
         var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
+        link.runCallbacksWith(callbackScope);
         wire.attach(link, network.gids());
         var options = new EngineOptions(
                 random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes, SLOW_PEER_LIMIT);

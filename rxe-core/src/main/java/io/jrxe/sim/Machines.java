@@ -75,7 +75,13 @@ final class Machines {
     }
 
     Device start(Machine machine) {
-        Device device = machine.start(clock, scheduler, wire, random, incident -> log.report(machine.name(), incident));
+        Device device = machine.start(
+                clock,
+                scheduler,
+                wire,
+                random,
+                incident -> log.report(machine.name(), incident),
+                new ProgramScope(this, machine.tasks));
         byDevice.put(device, machine);
         return device;
     }

@@ -78,6 +78,15 @@ public final class SearchFailure extends AssertionError {
                 null);
     }
 
+    static SearchFailure ofUnscriptableRun(long seed, Throwable cause, FaultPlan shrunk) {
+        String details =
+                ("It was shrunk to %s, but the replay of that did not fail in the same way. Either the scenario"
+                                + " depends on something besides its seed, or it replaces a plan with a rule that has both"
+                                + " addresses and one :nth=, which a replay keeps.")
+                        .formatted(shrunk);
+        return new SearchFailure(seed, cause, details, null, null);
+    }
+
     /** Returns the seed that fails. */
     public long seed() {
         return seed;

@@ -2,7 +2,6 @@ package io.jrxe.sim;
 
 import io.jrxe.config.FaultPlan;
 import io.jrxe.config.LogTopic;
-import io.jrxe.device.SimulatedOpen;
 import io.jrxe.link.faults.FaultInjector.Outcome;
 import io.jrxe.link.faults.RandomFaultEditor;
 import io.jrxe.sim.virtual.Scheduler;
@@ -135,16 +134,15 @@ public final class Simulation implements AutoCloseable {
 
     /**
      * Runs blocking code as a task, once the caller waits. One task runs at a time, until it waits or returns, and the
-     * seed picks the next. In a task, {@link io.jrxe.Rxe#open()} opens a simulated device. If the caller is a task of a
-     * device, so is the new one.
+     * seed picks the next. In a task, {@link io.jrxe.Rxe#open()} opens a simulated device. If the caller is a task or a
+     * callback of a device, the new task belongs to that device too.
      *
      * <p>What a task throws is thrown at once by the call that drives the simulation, in an {@link AssertionError}. A
      * task must wait only through jrxe, and hold no lock meanwhile. One that blocks on anything else is reported.
      */
     public Task spawn(Runnable body) {
         checkOpen();
-        Tasks.Entry parent = tasks.current();
-        return spawn(parent == null ? null : parent.group(), body);
+        return spawn(ProgramScope.callersTasks(machines), body);
     }
 
     /**
@@ -161,12 +159,9 @@ public final class Simulation implements AutoCloseable {
 
     private Task spawn(@Nullable TaskGroup group, Runnable body) {
         Objects.requireNonNull(body, "body");
-        SimulatedOpen open = settings -> {
-            checkOpen();
-            return machines.openForTask(group, settings);
-        };
-        Runnable scoped = () -> ScopedValue.where(SimulatedOpen.CURRENT, open).run(body);
-        return new Task(scheduler, tasks, tasks.spawn(group, scoped));
+        tasks.endCallerIfKilled();
+        var scope = new ProgramScope(machines, group);
+        return new Task(scheduler, tasks, tasks.spawn(group, () -> scope.execute(body)));
     }
 
     /**

@@ -252,6 +252,36 @@ class EndpointServerTest {
     }
 
     @Test
+    void aCloseOutsideACallbackWaitsForTheOneThatATimerHasBegun() {
+        connect();
+        Task receiver = simulation.spawn(() -> IntStream.range(0, 10)
+                .forEach(i -> assertThat(client.receive(TIMEOUT)).hasSize(i)));
+        var timer = serverDevice.schedule(MOMENT, () -> {
+            IntStream.range(0, 10).forEach(i -> server.send(new byte[i]));
+            server.close();
+        });
+        serverDevice.await(timer, TIMEOUT);
+
+        server.close();
+        serverDevice.close();
+        receiver.join();
+    }
+
+    @Test
+    void aCallbackRunsForAFreeSlotEvenIfAStagesActionHasSeenItFirst() {
+        clientOptions.depth(1);
+        connect();
+        client.awaitConnected(TIMEOUT).onReady(() -> history.add("ready"));
+        Transfer transfer = client.send(new byte[1]);
+        var _ = transfer.completion().thenRun(() -> history.add("can send: " + client.canSend()));
+        history.clear();
+        assertThat(client.canSend()).isFalse();
+
+        transfer.await(TIMEOUT);
+        assertThat(history).containsExactly("can send: true", "ready");
+    }
+
+    @Test
     void aStageCompletesWithNobodyWaitingAndItsActionMayPost() {
         clientOptions.depth(1);
         connect();

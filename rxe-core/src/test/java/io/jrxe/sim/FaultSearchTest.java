@@ -172,6 +172,18 @@ class FaultSearchTest {
     }
 
     @Test
+    void aRuleOfTheSearchsOwnPlanEndsInTheReplayWhenTheScenarioEndsIt() {
+        var search = new FaultSearch().faults(FaultPlan.parse("drop=write:from=10.0.0.1"));
+        SearchFailure failure = failureOf(search, simulation -> {
+            simulation.faults(LOSS);
+            write(simulation, simulation.addDevice(), simulation.addDevice());
+            assertThat(simulation.counters()).containsEntry("dropped", 0L);
+        });
+
+        assertThat(failure).hasMessageContaining("It needs 1 of its");
+    }
+
+    @Test
     void aFailureThatNeedsNoFaultSaysSo() {
         SearchFailure failure = failureOf(new FaultSearch().faults(LOSS), simulation -> {
             write(simulation, simulation.addDevice(), simulation.addDevice());

@@ -99,6 +99,20 @@ class MachineFailuresTest {
     }
 
     @Test
+    void whatACallbackSpawnsOrOpensBelongsToItsDevicesMachine() {
+        var _ = a.schedule(MOMENT, () -> {
+            history.add(Rxe.open().name());
+            simulation.spawn(() -> a.sleep(FOR_EVER));
+        });
+        simulation.advance(TIMEOUT);
+        assertThat(history).containsExactly("sim1");
+        assertThat(simulation.toString()).contains("tasks=1");
+
+        simulation.crash(a);
+        assertThat(simulation.toString()).contains("tasks=0");
+    }
+
+    @Test
     void everyDeviceThatAMachinesTasksHaveOpenedCrashesWithIt() {
         List<Device> opened = new ArrayList<>();
         simulation

@@ -31,6 +31,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -206,7 +207,7 @@ class TasksTest {
     @Test
     void aCallbacksExceptionCannotBeCaughtByTheTaskOrCallThatRanIt() {
         Runnable callback = () -> {
-            throw new VerbsException(VerbsException.Reason.IO, "a bug");
+            throw new NullPointerException("a bug");
         };
         assertThatThrownBy(() -> a.schedule(Duration.ZERO, callback)).isInstanceOf(AssertionError.class);
 
@@ -260,7 +261,7 @@ class TasksTest {
         simulation.spawn(body);
 
         assertThatThrownBy(() -> simulation.advance(TIMEOUT))
-                .isInstanceOf(IllegalStateException.class)
+                .isInstanceOf(AssertionError.class)
                 .hasMessageContainingAll("blocked outside the simulation", "is stuck", "waits", "Simulation.sleep");
         assertThatThrownBy(() -> simulation.advance(TIMEOUT)).hasMessageContaining("blocked outside");
     }
@@ -348,6 +349,22 @@ class TasksTest {
             spin.run();
         }
         other.join();
+    }
+
+    @Test
+    @Tag("slow")
+    void aLoopOnAConnectionThatNeverEndsIsReported() {
+        var listener = Endpoint.listen(a, ADDRESS);
+        Endpoint.beginConnect(b, ADDRESS);
+        var server = listener.accept(TIMEOUT).awaitConnected(TIMEOUT);
+        simulation.crash(b);
+
+        assertThatThrownBy(() -> {
+                    while (server.isConnected()) {
+                        Thread.onSpinWait();
+                    }
+                })
+                .hasMessageContaining("polling can never end");
     }
 
     private static boolean after(Runnable wait, CompletableFuture<Void> future) {

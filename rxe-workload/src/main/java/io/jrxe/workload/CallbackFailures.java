@@ -27,7 +27,10 @@ final class CallbackFailures {
         try {
             run(call, /* tolerate= */ true);
             return true;
-        } catch (InjectedException | InjectedError _) {
+        } catch (InjectedException | InjectedError | AssertionError e) {
+            if (e instanceof AssertionError && !(e.getCause() instanceof InjectedException)) {
+                throw e;
+            }
             Check.that(
                     pendingCallbacks.size() <= pendingBefore,
                     "A callback threw, and the callback that was queued behind it did not run.");

@@ -111,6 +111,7 @@ public interface Device extends AutoCloseable {
 
     /**
      * Runs a callback once, after a delay on the device's clock. The rules of {@link EventChannel#onReady} apply to it.
+     * With a delay of zero it may run before this call returns.
      *
      * @return a future that completes when the callback has run, and fails if the device closes first. Cancel it to
      *     cancel the timer.

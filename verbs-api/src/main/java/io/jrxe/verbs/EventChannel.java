@@ -30,7 +30,7 @@ public interface EventChannel<E> extends AutoCloseable {
      *
      * <p>The callback runs on the device's progress thread or on a thread that has called into the device, with no lock
      * held. It may poll and post, but must not block. Whatever it throws is logged, and the device goes on. A simulation
-     * throws it again from the call that ran the callback.
+     * throws it again from the call that drives it, perhaps in an {@link AssertionError}.
      */
     void onReady(@Nullable Runnable callback);
 

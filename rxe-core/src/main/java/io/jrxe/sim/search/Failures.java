@@ -1,6 +1,6 @@
 package io.jrxe.sim.search;
 
-import io.jrxe.sim.virtual.StuckTaskException;
+import io.jrxe.sim.virtual.StuckTaskError;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class Failures {
     }
 
     public static boolean isStuck(Throwable failure) {
-        return rootCause(failure) instanceof StuckTaskException;
+        return rootCause(failure) instanceof StuckTaskError;
     }
 
     private static Throwable rootCause(Throwable failure) {

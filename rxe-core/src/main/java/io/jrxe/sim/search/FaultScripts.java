@@ -7,11 +7,17 @@ import io.jrxe.link.faults.RuleMatcher;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Editors that put chosen faults in the place of all random ones. Each counts packets, so it serves one run. */
 public final class FaultScripts {
+    /** A recorded rule selects one packet, by both its addresses and its number. */
+    private static final Predicate<String> IS_RECORDED =
+            Pattern.compile("\\w+=\\w+:from=[^=]+:to=[^=]+:nth=\\d+(:by=\\w+)?").asMatchPredicate();
+
     private FaultScripts() {}
 
     static RandomFaultEditor byPacketId(List<RecordedFault> script) {
@@ -33,17 +39,19 @@ public final class FaultScripts {
         };
     }
 
-    /** The script in a plan from {@link #scripted}, which is its rules that name a source. */
+    /** The script in a plan from {@link #scripted}. */
     public static RandomFaultEditor of(FaultPlan plan) {
-        return byRules(
-                plan.rules().stream().filter(rule -> rule.source().isPresent()).toList());
+        return byRules(filter(plan, IS_RECORDED).rules());
     }
 
     /** All of a plan but what {@link #of} takes. */
     public static FaultPlan withoutScript(FaultPlan plan) {
-        return FaultPlan.parse(Stream.of(plan.toString().split(","))
-                .filter(item -> !item.contains(":from="))
-                .collect(Collectors.joining(",")));
+        return filter(plan, IS_RECORDED.negate());
+    }
+
+    private static FaultPlan filter(FaultPlan plan, Predicate<String> keepsItem) {
+        return FaultPlan.parse(
+                Stream.of(plan.toString().split(",")).filter(keepsItem).collect(Collectors.joining(",")));
     }
 
     /** The plan without its random faults, and with these rules after its own. */

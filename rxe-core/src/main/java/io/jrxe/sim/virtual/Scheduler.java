@@ -2,8 +2,6 @@ package io.jrxe.sim.virtual;
 
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.time.Timers;
-import io.jrxe.verbs.VerbsException;
-import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -29,6 +27,10 @@ public final class Scheduler implements CallerWaiter {
     private final VirtualClock clock;
     private final Tasks tasks;
     private final ReentrantLock driver = new ReentrantLock();
+
+    /** Whether the driving thread is in a call of the simulation itself, and not in a verb. */
+    private boolean isAdvancing;
+
     private long pollsSinceEvent;
     private long zeroWaitsInARow;
     private long endlessWaitId;
@@ -90,11 +92,20 @@ public final class Scheduler implements CallerWaiter {
                 if (left <= 0 && nextWorkAt() > clock.now()) {
                     return false;
                 }
-                step(Math.max(0, left));
+                advance(Math.max(0, left));
             }
             return true;
         } finally {
             driver.unlock();
+        }
+    }
+
+    private void advance(long maxNanos) {
+        isAdvancing = true;
+        try {
+            step(maxNanos);
+        } finally {
+            isAdvancing = false;
         }
     }
 
@@ -162,7 +173,7 @@ public final class Scheduler implements CallerWaiter {
     @Override
     public void yieldCore() {}
 
-    /** The call that has run the callback is unrelated to it, and its caller must not take this for its failure. */
+    /** A verb that has run the callback is unrelated to it, and its caller must not take this for the verb's failure. */
     @Override
     public void onCallbackFailure(Throwable thrown) {
         Tasks.Entry task = tasks.current();
@@ -171,10 +182,9 @@ public final class Scheduler implements CallerWaiter {
             return;
         }
         switch (thrown) {
-            case VerbsException _, IllegalStateException _ -> throw tasks.failureOf("A callback", thrown);
-            case RuntimeException unchecked -> throw unchecked;
             case Error error -> throw error;
-            default -> throw new UndeclaredThrowableException(thrown);
+            case RuntimeException unchecked when isAdvancing -> throw unchecked;
+            default -> throw tasks.failureOf("A callback", thrown);
         }
     }
 

@@ -54,10 +54,6 @@ public final class Tasks {
             return !live.containsKey(thread);
         }
 
-        public @Nullable TaskGroup group() {
-            return group;
-        }
-
         @Override
         public String toString() {
             return thread.getName();
@@ -78,7 +74,8 @@ public final class Tasks {
     }
 
     /** The task of the calling thread, if it is one. A task that has been killed gets no further. */
-    public @Nullable Entry current() {
+    @Nullable
+    Entry current() {
         endCallerIfKilled();
         return live.isEmpty() ? null : live.get(Thread.currentThread());
     }
@@ -147,7 +144,7 @@ public final class Tasks {
     /** Gives one task a turn, and returns false if none can run now. Throws if that task fails or is stuck. */
     boolean runNext() {
         if (stuckReport != null) {
-            throw new StuckTaskException(stuckReport);
+            throw new StuckTaskError(stuckReport);
         }
         timeouts.advanceTo(clock.now());
         timeouts.fireDue(clock.now());
@@ -183,7 +180,7 @@ public final class Tasks {
             stuckReport = "At " + clock + ", " + task + " " + finding + describeStacks();
             task.thread.abandon();
             remove(task);
-            throw new StuckTaskException(stuckReport);
+            throw new StuckTaskError(stuckReport);
         }
         if (task.thread.hasEnded()) {
             remove(task);

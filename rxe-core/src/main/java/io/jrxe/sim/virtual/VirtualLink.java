@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     private final Queue<Arrival> socket = new ArrayDeque<>();
     private final Datagram datagram = new Datagram();
     private @Nullable Progress progress;
+    private Executor callbackExecutor = Runnable::run;
     private boolean callerDriven;
     private boolean watchesSocket = true;
     private long iterationNanos = STEP_NANOS;
@@ -66,6 +68,16 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     /** Lets polls read the socket from now on, as on a real link, so that the device also defers and spins. */
     public void makeCallerDriven() {
         callerDriven = true;
+    }
+
+    /** Has an executor run the device's callbacks, which it must do on the calling thread. */
+    public void runCallbacksWith(Executor executor) {
+        callbackExecutor = executor;
+    }
+
+    @Override
+    public void runCallbacks(Runnable callbacks) {
+        callbackExecutor.execute(callbacks);
     }
 
     /** Stops the progress loop for a time, as a breakpoint or a starved core does. The socket goes on filling. */

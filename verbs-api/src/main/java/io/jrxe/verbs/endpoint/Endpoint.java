@@ -62,8 +62,9 @@ public final class Endpoint implements AutoCloseable {
     private final Callbacks callbacks;
     private final EndpointSender sender;
     private final EndpointReceiver receiver;
-    private boolean isFromListenersCallback;
-    private volatile boolean isClosingLater;
+
+    /** The end of a close that a callback has begun. */
+    private volatile @Nullable CompletableFuture<?> deferredClose;
 
     private Endpoint(
             OwnedResources resources, CmChannel channel, CmId id, byte[] privateData, EndpointOptions options) {
@@ -168,7 +169,7 @@ public final class Endpoint implements AutoCloseable {
         });
     }
 
-    static Endpoint forRequest(CmEvent request, EndpointOptions options, boolean listenerHasCallback) {
+    static Endpoint forRequest(CmEvent request, EndpointOptions options) {
         var resources = new OwnedResources();
         CmId id = request.id();
         resources.add(id::close);
@@ -179,9 +180,7 @@ public final class Endpoint implements AutoCloseable {
                 channel.close();
             });
             id.migrate(channel);
-            var endpoint = new Endpoint(resources, channel, id, request.params().privateData(), options);
-            endpoint.isFromListenersCallback = listenerHasCallback;
-            return endpoint;
+            return new Endpoint(resources, channel, id, request.params().privateData(), options);
         });
     }
 
@@ -242,8 +241,11 @@ public final class Endpoint implements AutoCloseable {
     public boolean isConnected() {
         try {
             return qp.state() != QpState.ERR && !state.hasEnded() && (state.isEstablished() || state.isAccepted());
-        } catch (IllegalStateException _) {
-            // The endpoint or its device is closed.
+        } catch (IllegalStateException e) {
+            // A simulation also throws this, to end a loop that never would.
+            if (!state.isClosed() && id.device() instanceof EndpointSupport support && !support.isClosed()) {
+                throw e;
+            }
             return false;
         }
     }
@@ -406,35 +408,39 @@ public final class Endpoint implements AutoCloseable {
     /**
      * Waits up to {@link EndpointOptions#sendTimeout()} for outstanding transfers, then disconnects and releases
      * everything. It does not report whether those transfers succeeded. To find out, await the last one first.
+     *
+     * <p>In a callback it returns at once, and the rest happens when that wait would have ended.
      */
     @Override
     public void close() {
         callbacks.setOnReady(null);
         try {
-            if (!state.isClosed() && (sender.isWatched() || isFromListenersCallback) && callbacks.isInCallback()) {
+            if (!state.isClosed() && callbacks.isInCallback()) {
                 closeLater();
             } else if (!state.isClosed()) {
                 drainSends();
+            } else if (deferredClose != null && !callbacks.isInCallback()) {
+                id.device().await(deferredClose, options.sendTimeout());
             }
         } catch (IllegalStateException | VerbsException _) {
             // The device is closed or the thread was interrupted, so close without waiting.
         } finally {
-            if (!isClosingLater) {
+            if (deferredClose == null) {
                 release();
             }
         }
     }
 
     private void closeLater() {
+        sender.pollCompletions();
         CompletableFuture<Void> drained = sender.whenDrained();
-        if (drained.isDone()) {
+        if (drained.isDone() || options.sendTimeout().isZero()) {
             return;
         }
         CompletableFuture<Void> timeout = id.device().schedule(options.sendTimeout(), () -> {});
         receiver.onMessages(receiver::discard);
         state.onClose();
-        isClosingLater = true;
-        var _ = CompletableFuture.anyOf(drained, timeout).whenComplete((_, _) -> {
+        deferredClose = CompletableFuture.anyOf(drained, timeout).whenComplete((_, _) -> {
             timeout.cancel(false);
             release();
         });

@@ -147,10 +147,11 @@ final class EndpointSender {
         if (!hasFreeSlot()) {
             pollCompletions();
         }
-        wantsSlot = true;
-        boolean hasFreeSlot = hasFreeSlot();
-        wantsSlot = !hasFreeSlot;
-        return hasFreeSlot && mayPost();
+        if (!hasFreeSlot()) {
+            wantsSlot = true;
+        }
+        // A slot may have become free before the flag was set.
+        return hasFreeSlot() && mayPost();
     }
 
     /** Posts a WRITE of no bytes, which needs no key, and which the peer's device acknowledges by itself. */
@@ -179,10 +180,6 @@ final class EndpointSender {
         } catch (IllegalStateException _) {
             onClosed();
         }
-    }
-
-    boolean isWatched() {
-        return isWatched.get();
     }
 
     private void onCompletions() {

@@ -20,7 +20,6 @@ public final class Listener implements AutoCloseable {
     private final CmChannel channel;
     private final CmId id;
     private volatile boolean closed;
-    private volatile boolean hasCallback;
 
     Listener(OwnedResources resources, Device device, InetSocketAddress local, EndpointOptions options) {
         this.resources = resources;
@@ -120,7 +119,7 @@ public final class Listener implements AutoCloseable {
 
     private Endpoint endpointFor(CmEvent request) {
         try {
-            return Endpoint.forRequest(request, options, hasCallback);
+            return Endpoint.forRequest(request, options);
         } finally {
             if (closed) {
                 closeChannel();
@@ -133,7 +132,6 @@ public final class Listener implements AutoCloseable {
      * that returns null. The rules of {@link io.jrxe.verbs.EventChannel#onReady} apply.
      */
     public void onReady(@Nullable Runnable callback) {
-        hasCallback = callback != null;
         if (!closed) {
             channel.onReady(callback);
         }

@@ -7,6 +7,8 @@ public interface EndpointSupport {
     /** Tells whether the caller is one of the device's callbacks, which must not wait. */
     boolean isInCallback();
 
+    boolean isClosed();
+
     /** Registers a buffer that takes memory only while it holds a message. */
     ReceiveBuffer newReceiveBuffer(ProtectionDomain pd, int maxBytes);
 }

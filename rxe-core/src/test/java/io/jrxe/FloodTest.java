@@ -61,8 +61,10 @@ class FloodTest {
 
     @OnEveryPort
     void junkAndUnfinishedRequestsLeaveAConnectionWorkingAndMemoryFlat(LinkKind link) throws Exception {
+        // Over UDP an echo queues behind the junk, and so shows that it has been read. In shared memory it would not.
+        Settings overUdp = Settings.builder().link(LinkKind.LINUX).port(udpPort).build();
         try (var server = new ChildJvm(ChildJvm.flags(link, udpPort, "-Xmx128m"), Programs.Echo.class);
-                Device device = Rxe.open(Settings.builder().port(udpPort).build())) {
+                Device device = Rxe.open(overUdp)) {
             Gid target = Gid.of(InetAddress.ofLiteral(server.nextLine()));
             connection = Endpoint.connect(device, Programs.SERVICE, Eventually.TIMEOUT);
 

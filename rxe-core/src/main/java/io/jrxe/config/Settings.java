@@ -60,8 +60,8 @@ public final class Settings {
 
     @Override
     public String toString() {
-        return ("Settings[address=%s, port=%d, mtu=%d, link=%s, capture=%s, faults=%s, log=%s, strict=%b, name=%s, gso=%b,"
-                        + " receiveBuffer=%d, acceptClearDf=%b, slowPeerLimit=%s, jmx=%s]")
+        return ("Settings[address=%s, port=%d, mtu=%d, link=%s, capture=%s, faults=%s, log=%s, strict=%b, name=%s,"
+                        + " gso=%b, receiveBuffer=%d, acceptClearDf=%b, slowPeerLimit=%s, jmx=%s]")
                 .formatted(
                         address == null ? null : address.getHostAddress(),
                         port,

@@ -468,7 +468,9 @@ public final class DeviceRuntime {
         }
     }
 
-    /** Refuses all further calls and tells no peer, as if the process were killed. See {@link DeviceLock#close(String)}. */
+    /**
+     * Refuses all further calls and tells no peer, as if the process were killed. See {@link DeviceLock#close(String)}.
+     */
     public void abort(String state) {
         runIfOpen(() -> {
             releaseDelayedPackets();

@@ -68,7 +68,9 @@ public final class FaultSearch {
         return this;
     }
 
-    /** Names the capture file of a failure or a replay. By default a failure has a new one in the temporary directory. */
+    /**
+     * Names the capture file of a failure or a replay. By default a failure has a new one in the temporary directory.
+     */
     public FaultSearch captureTo(Path file) {
         captureFile = Objects.requireNonNull(file, "file");
         return this;

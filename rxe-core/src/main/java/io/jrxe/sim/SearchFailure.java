@@ -8,7 +8,9 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** The failure that a {@link FaultSearch} has found. Its message is the report, and its cause what the scenario threw. */
+/**
+ * The failure that a {@link FaultSearch} has found. Its message is the report, and its cause what the scenario threw.
+ */
 public final class SearchFailure extends AssertionError {
     private static final long serialVersionUID = 1L;
     private static final int FAULTS_LISTED = 20;
@@ -81,8 +83,8 @@ public final class SearchFailure extends AssertionError {
     static SearchFailure ofUnscriptableRun(long seed, Throwable cause, FaultPlan shrunk) {
         String details =
                 ("It was shrunk to %s, but the replay of that did not fail in the same way. Either the scenario"
-                                + " depends on something besides its seed, or it replaces a plan with a rule that has both"
-                                + " addresses and one :nth=, which a replay keeps.")
+                                + " depends on something besides its seed, or it replaces a plan with a rule that"
+                                + " has both addresses and one :nth=, which a replay keeps.")
                         .formatted(shrunk);
         return new SearchFailure(seed, cause, details, null, null);
     }
@@ -92,7 +94,9 @@ public final class SearchFailure extends AssertionError {
         return seed;
     }
 
-    /** Returns the plan for {@link FaultSearch#replay}. There is none if a task was stuck, or the run does not repeat. */
+    /**
+     * Returns the plan for {@link FaultSearch#replay}. There is none if a task was stuck, or the run does not repeat.
+     */
     public Optional<FaultPlan> plan() {
         return Optional.ofNullable(plan).map(FaultPlan::parse);
     }

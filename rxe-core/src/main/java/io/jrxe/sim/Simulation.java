@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Devices on a virtual clock and a virtual network. They run the same engine, behind the same API, as real ones.
  *
- * <p>Time stands still until a thread waits, polls an empty queue or calls {@link #advance}. That thread then drives the
- * simulation: it runs the {@linkplain #spawn(Runnable) tasks}, and time jumps from event to event, so an hour of
+ * <p>Time stands still until a thread waits, polls an empty queue or calls {@link #advance}. That thread then drives
+ * the simulation: it runs the {@linkplain #spawn(Runnable) tasks}, and time jumps from event to event, so an hour of
  * timeouts takes milliseconds. Any thread may do so, one at a time. The seed decides everything else.
  *
  * {@snippet :

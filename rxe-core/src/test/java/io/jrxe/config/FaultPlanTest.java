@@ -46,7 +46,8 @@ class FaultPlanTest {
                 "delay=1500us,jitter=1ns",
                 "partition=0s..1ms,partition=2s..",
                 "drop=rtu,duplicate=any:nth=2..,corrupt=write:qp=0xabc:psn=0:nth=1",
-                "drop=ack:from=10.0.0.1:to=[fd00:0:0:0:0:0:0:2]:nth=3,duplicate=send:by=1ms,reorder=rtu,reorder=ack:by=3",
+                "drop=ack:from=10.0.0.1:to=[fd00:0:0:0:0:0:0:2]:nth=3",
+                "duplicate=send:by=1ms,reorder=rtu,reorder=ack:by=3",
                 "fail=create:nth=1,fail=create:nth=5",
                 "port=down,port=up:at=1500ms,fail=qp,fail=qp:qp=0x11:at=2s,fail=device:at=3s"
             })

@@ -9,8 +9,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Names the packets of one run by their PSNs. Such a name mostly means the same packet in a run with fewer faults, where
- * "the 40th ACK" would not.
+ * Names the packets of one run by their PSNs. Such a name mostly means the same packet in a run with fewer faults,
+ * where "the 40th ACK" would not.
  */
 final class PacketIds {
     private record Content(Gid source, Gid destination, Traffic traffic, int qpNumber, int psn) {}

@@ -173,7 +173,9 @@ public final class Scheduler implements CallerWaiter {
     @Override
     public void yieldCore() {}
 
-    /** A verb that has run the callback is unrelated to it, and its caller must not take this for the verb's failure. */
+    /**
+     * A verb that has run the callback is unrelated to it, and its caller must not take this for the verb's failure.
+     */
     @Override
     public void onCallbackFailure(Throwable thrown) {
         Tasks.Entry task = tasks.current();

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread of a task. It runs only while another thread waits in {@link #runTurn}, so the two never run at once. It is
- * a platform thread, because only such a thread has a CPU time for the {@link Watchdog} to read.
+ * The thread of a task. It runs only while another thread waits in {@link #runTurn}, so the two never run at once. It
+ * is a platform thread, because only such a thread has a CPU time for the {@link Watchdog} to read.
  */
 final class TaskThread extends Thread {
     private static final int FRAMES_SHOWN = 30;

@@ -27,8 +27,8 @@ import picocli.CommandLine.Option;
             "A seed decides the devices, connections, requests and faults of one run on a virtual network, and a model"
                     + " checks every completion and byte. Many seeds also make wrong and oddly timed API calls,"
                     + " from which only the caller may suffer. A quarter of the seeds overload, pause or crash devices"
-                    + " instead. If a check fails, the run's random faults are shrunk to those that it needs, and the exit"
-                    + " status is 1.",
+                    + " instead. If a check fails, the run's random faults are shrunk to those that it needs, and"
+                    + " the exit status is 1.",
             "",
             "Examples:",
             "  jrxe simulate --runs 1000",

@@ -250,7 +250,9 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** Tells whether no message will come any more: the connection has ended, and a receive or poll has met that end. */
+    /**
+     * Tells whether no message will come any more: the connection has ended, and a receive or poll has met that end.
+     */
     public boolean atEnd() {
         return receiver.isAtEnd();
     }
@@ -265,9 +267,9 @@ public final class Endpoint implements AutoCloseable {
      * then when messages arrive, when the connection comes up, ends or breaks, and when {@link #canSend()} has returned
      * false and there is room again. It should {@link #poll()} until that returns null.
      *
-     * <p>The rules of {@link io.jrxe.verbs.EventChannel#onReady} apply. Since a callback cannot wait, it may begin up to
-     * 1,024 transfers beyond the {@linkplain EndpointOptions#depth(int) depth}, and its {@link #close()} returns before
-     * they have finished.
+     * <p>The rules of {@link io.jrxe.verbs.EventChannel#onReady} apply. Since a callback cannot wait, it may begin up
+     * to 1,024 transfers beyond the {@linkplain EndpointOptions#depth(int) depth}, and its {@link #close()} returns
+     * before they have finished.
      */
     public void onReady(@Nullable Runnable callback) {
         if (state.isClosed()) {
@@ -372,7 +374,9 @@ public final class Endpoint implements AutoCloseable {
         return sender.post(writeRequest(source, target), null);
     }
 
-    /** Begins a WRITE with immediate data. Once the bytes are in place, the peer gets a {@link Message} with that data. */
+    /**
+     * Begins a WRITE with immediate data. Once the bytes are in place, the peer gets a {@link Message} with that data.
+     */
     public Transfer write(Slice source, RemoteRegion target, int immediate) {
         return sender.post(writeRequest(source, target).immediate(immediate), null);
     }

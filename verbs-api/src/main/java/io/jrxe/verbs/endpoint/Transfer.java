@@ -43,9 +43,9 @@ public final class Transfer {
     }
 
     /**
-     * Returns a stage that completes when {@link #await} would return, or fails with what it would throw. An action that
-     * is added before then runs as a callback of the device, so it may post but must not wait. To wait for the stage in
-     * a simulation, use {@link io.jrxe.verbs.Device#await}.
+     * Returns a stage that completes when {@link #await} would return, or fails with what it would throw. An action
+     * that is added before then runs as a callback of the device, so it may post but must not wait. To wait for the
+     * stage in a simulation, use {@link io.jrxe.verbs.Device#await}.
      */
     public CompletionStage<Void> completion() {
         CompletableFuture<Void> future = createCompletion();

@@ -12,12 +12,15 @@ import io.jrxe.verbs.endpoint.Endpoint;
 import io.jrxe.verbs.endpoint.EndpointOptions;
 import io.jrxe.verbs.endpoint.Message;
 import io.jrxe.verbs.endpoint.Transfer;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -222,6 +225,38 @@ class EndpointThreadsTest {
             }
             assertThat(server.receive(TIMEOUT)).isNull();
         }
+    }
+
+    @Test
+    void anEndpointWorksOnADeviceThatHasOnlyTheVerbs() {
+        Device plain = withOnlyVerbs(Device.class, clientDevice, null);
+        try (var listener = Endpoint.listen(serverDevice, FREE_PORT, options)) {
+            client = Endpoint.beginConnect(plain, listener.localAddress(), options);
+            server = listener.accept(TIMEOUT);
+        }
+        assertThat(plain.await(client.send(new byte[] {1}).completion(), TIMEOUT))
+                .isTrue();
+        server.send(new byte[] {2, 3});
+
+        assertThat(client.receive(TIMEOUT)).containsExactly(2, 3);
+        assertThat(plain.await(new CompletableFuture<>(), Duration.ofMillis(1))).isFalse();
+    }
+
+    /** Forwards the abstract methods of a device, its CM channels and their IDs, as another implementation has them. */
+    private static <T> T withOnlyVerbs(Class<T> type, Object target, Device owner) {
+        InvocationHandler handler = (proxy, method, arguments) -> {
+            Device device = owner == null ? (Device) proxy : owner;
+            if (method.isDefault()) {
+                return InvocationHandler.invokeDefault(proxy, method, arguments);
+            }
+            Object result = method.invoke(target, arguments);
+            return switch (method.getName()) {
+                case "device" -> device;
+                case "createCmChannel", "createId" -> withOnlyVerbs(method.getReturnType(), result, device);
+                default -> result;
+            };
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     private List<Future<?>> inThreads(int count, IntConsumer work) {

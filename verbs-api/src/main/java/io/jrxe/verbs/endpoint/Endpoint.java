@@ -26,11 +26,9 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +49,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Endpoint implements AutoCloseable {
     private static final int MAX_INLINE_BYTES = 256;
-    private static final Duration CLOSE_POLL_INTERVAL = Duration.ofMillis(10);
 
     private final OwnedResources resources;
     private final CmId id;
@@ -62,9 +59,7 @@ public final class Endpoint implements AutoCloseable {
     private final Callbacks callbacks;
     private final EndpointSender sender;
     private final EndpointReceiver receiver;
-
-    /** The end of a close that a callback has begun. */
-    private volatile @Nullable CompletableFuture<?> deferredClose;
+    private final EndpointCloser closer;
 
     private Endpoint(
             OwnedResources resources, CmChannel channel, CmId id, byte[] privateData, EndpointOptions options) {
@@ -98,6 +93,7 @@ public final class Endpoint implements AutoCloseable {
         sender = new EndpointSender(device, qp, state, options, callbacks);
         resources.add(sender::onClosed);
         receiver = new EndpointReceiver(device, qp, buffers, state, sender);
+        closer = new EndpointCloser(device, options.sendTimeout(), state, sender, receiver, this::release);
         if (options.keepAlive().isPositive()) {
             var keepAlive = new KeepAlive(device, options.keepAlive(), state, sender);
             resources.add(keepAlive::stop);
@@ -418,36 +414,7 @@ public final class Endpoint implements AutoCloseable {
     @Override
     public void close() {
         callbacks.setOnReady(null);
-        try {
-            if (!state.isClosed() && callbacks.isInCallback()) {
-                closeLater();
-            } else if (!state.isClosed()) {
-                drainSends();
-            } else if (deferredClose != null && !callbacks.isInCallback()) {
-                id.device().await(deferredClose, options.sendTimeout());
-            }
-        } catch (IllegalStateException | VerbsException _) {
-            // The device is closed or the thread was interrupted, so close without waiting.
-        } finally {
-            if (deferredClose == null) {
-                release();
-            }
-        }
-    }
-
-    private void closeLater() {
-        sender.pollCompletions();
-        CompletableFuture<Void> drained = sender.whenDrained();
-        if (drained.isDone() || options.sendTimeout().isZero()) {
-            return;
-        }
-        CompletableFuture<Void> timeout = id.device().schedule(options.sendTimeout(), () -> {});
-        receiver.onMessages(receiver::discard);
-        state.onClose();
-        deferredClose = CompletableFuture.anyOf(drained, timeout).whenComplete((_, _) -> {
-            timeout.cancel(false);
-            release();
-        });
+        closer.close(callbacks.isInCallback());
     }
 
     private void release() {
@@ -460,15 +427,6 @@ public final class Endpoint implements AutoCloseable {
     @Override
     public String toString() {
         return "endpoint to %s on %s, %s".formatted(state.peer(), qp, sender.isBroken() ? "broken" : state.describe());
-    }
-
-    private void drainSends() {
-        var deadline = new Deadline(id.device(), options.sendTimeout());
-        while (!sender.drain(Collections.min(List.of(CLOSE_POLL_INTERVAL, deadline.remaining())))
-                && !deadline.hasPassed()) {
-            // The peer may be closing too, and waiting for us to post receives for its own messages.
-            receiver.discard();
-        }
     }
 
     private long atomic(SendRequest request, Duration timeout) {

@@ -1,5 +1,6 @@
 package io.jrxe.device;
 
+import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceRuntime;
 import io.jrxe.time.Timer;
 import java.time.Duration;
@@ -7,14 +8,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** The waits and timers that a program has on its device's clock. */
 final class ApplicationTimers {
-    /** A timer this long never fires. If it were armed, a simulation would jump to it and hide a deadlock. */
-    private static final Duration FOR_EVER = Duration.ofDays(365);
-
     private final DeviceRuntime runtime;
     private final String deviceName;
 
@@ -40,7 +39,8 @@ final class ApplicationTimers {
         Condition condition = runtime.newCondition();
         // Completing this takes the wait off the future, which many waits may outlast.
         var endOfWait = new CompletableFuture<@Nullable Void>();
-        var _ = CompletableFuture.anyOf(future, endOfWait).whenComplete((_, _) -> runtime.wake(condition));
+        var _ = CompletableFuture.anyOf(future, endOfWait)
+                .whenComplete((_, _) -> runtime.runEvenIfClosed(() -> runtime.signalAll(condition)));
         try {
             runtime.call(() -> runtime.await(condition, future::isDone, timeout));
         } finally {
@@ -52,15 +52,15 @@ final class ApplicationTimers {
         var result = new CompletableFuture<Void>();
         Runnable invoke = () -> invoke(callback, result);
         Timer timer = runtime.newTimer(() -> runtime.later(invoke));
-        var _ = result.whenComplete((_, _) -> runtime.inspect(() -> {
+        var _ = result.whenComplete((_, _) -> runtime.runEvenIfClosed(() -> {
             timer.dispose();
-            return pending.remove(timer) != null;
+            pending.remove(timer);
         }));
         runtime.run(() -> {
             pending.put(timer, result);
             if (!delay.isPositive()) {
                 runtime.later(invoke);
-            } else if (delay.compareTo(FOR_EVER) < 0) {
+            } else if (TimeUnit.NANOSECONDS.convert(delay) < CallerWaiter.FOR_EVER_NANOS) {
                 timer.armAfter(delay.toNanos());
             }
         });

@@ -18,10 +18,6 @@ public final class IncidentLog {
     private final BiConsumer<Level, String> output;
     private final Map<Incident.Kind, RateLimit> limits = new EnumMap<>(Incident.Kind.class);
 
-    IncidentLog(String deviceName, Set<LogTopic> topics) {
-        this(() -> deviceName, topics);
-    }
-
     /** {@code heading} gives the start of each line. */
     public IncidentLog(Supplier<String> heading, Set<LogTopic> topics) {
         this(heading, topics, (level, line) -> System.getLogger("io.jrxe").log(level, line));

@@ -25,7 +25,7 @@ public final class Monitor implements AutoCloseable {
     public Monitor(String deviceName, Settings settings) {
         this.deviceName = deviceName;
         this.settings = settings;
-        this.log = new IncidentLog(deviceName, settings.log());
+        this.log = new IncidentLog(() -> deviceName, settings.log());
         this.capture = settings.capture().isPresent()
                 ? PcapWriter.resume(settings.capture().get())
                 : null;

@@ -1,10 +1,14 @@
 package io.jrxe.runtime;
 
+import java.time.Duration;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** How an application's thread lets time pass: by blocking on a real device, and by advancing a simulation's clock. */
 public interface CallerWaiter {
+    /** A wait or timer this long was meant to be for ever. A simulation that jumped to its end would hide a hang. */
+    long FOR_EVER_NANOS = Duration.ofDays(365).toNanos();
+
     CallerWaiter BLOCKING = new CallerWaiter() {
         @Override
         @SuppressWarnings("WaitNotInLoop") // The caller loops.

@@ -135,6 +135,14 @@ public final class DeviceRuntime {
         return lock.inspect(reader);
     }
 
+    /** Runs an action under the lock, even after the device has closed. It sends nothing, and runs no callback. */
+    public void runEvenIfClosed(Runnable action) {
+        lock.inspect(() -> {
+            action.run();
+            return action;
+        });
+    }
+
     public Map<String, Long> counters() {
         return inspect(() -> engine.services().counters().snapshot());
     }
@@ -343,15 +351,7 @@ public final class DeviceRuntime {
         config.waiter().signalAll(condition);
     }
 
-    /** As {@link #signalAll}, for a caller that need not hold the lock. It runs no callback. */
-    public void wake(Condition condition) {
-        lock.inspect(() -> {
-            signalAll(condition);
-            return condition;
-        });
-    }
-
-    /** Called without the lock after a look that found nothing new, so that a simulation ends a loop of such looks. */
+    /** Called without the lock after a call that takes no time, so that a simulation ends a busy loop of such calls. */
     public void afterZeroWait() {
         if (link.isSimulated() && !callbacks.isRunningHere() && !lock.isHeld()) {
             config.waiter().afterZeroWait();

@@ -17,11 +17,11 @@ public final class Failures {
     public static boolean areSame(Throwable one, Throwable other) {
         Throwable first = rootCause(one);
         Throwable second = rootCause(other);
+        List<StackTraceElement> firstPlace = place(first);
+        List<StackTraceElement> secondPlace = place(second);
         // The JVM leaves the stack out of an exception that compiled code has often thrown.
         return first.getClass() == second.getClass()
-                && (place(first).isEmpty()
-                        || place(second).isEmpty()
-                        || place(first).equals(place(second)));
+                && (firstPlace.isEmpty() || secondPlace.isEmpty() || firstPlace.equals(secondPlace));
     }
 
     public static boolean isStuck(Throwable failure) {

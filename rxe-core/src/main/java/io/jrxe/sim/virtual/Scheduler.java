@@ -14,14 +14,11 @@ import org.jspecify.annotations.Nullable;
  * it gives the tasks their turns, and when none can run it moves the clock.
  */
 public final class Scheduler implements CallerWaiter {
-    /** A wait this long was meant to be for ever. Jumping to its end would hide a hang, or overflow the clock. */
-    private static final long FOR_EVER_NANOS = Duration.ofDays(365).toNanos();
-
     private static final long MIN_POLL_NANOS = 1_000;
     private static final long MAX_POLL_NANOS = 1_000_000;
     private static final long MAX_IDLE_STEPS = 5_000_000;
 
-    /** A look at some state takes no time, but so many in a row are a busy loop. */
+    /** A wait with a zero timeout takes no time, but so many in a row are a busy loop. */
     private static final int MAX_ZERO_WAITS = 1_000;
 
     private final VirtualClock clock;

@@ -27,6 +27,10 @@ final class Deadline {
 
     /** Returns a {@code TIMED_OUT} exception whose message is "{@code what} within N ms. {@code remedy}". */
     VerbsException timedOut(String what, String remedy) {
+        return timedOut(timeout, what, remedy);
+    }
+
+    static VerbsException timedOut(Duration timeout, String what, String remedy) {
         return new VerbsException(
                 VerbsException.Reason.TIMED_OUT, (what + " within " + timeout.toMillis() + " ms. " + remedy).strip());
     }

@@ -344,10 +344,10 @@ public final class Endpoint implements AutoCloseable {
         if (receiver.hasMetEnd()) {
             return null;
         }
-        throw new Deadline(id.device(), timeout)
-                .timedOut(
-                        "No message came from " + state.peer(),
-                        state.isEstablished() ? "" : "The connection is not up yet.");
+        throw Deadline.timedOut(
+                timeout,
+                "No message came from " + state.peer(),
+                state.isEstablished() ? "" : "The connection is not up yet.");
     }
 
     /**

@@ -61,7 +61,7 @@ final class EndpointSender {
         this.completions = new SharedPoller(device, this::poll);
     }
 
-    /** The depth of the send queue and its CQ, which have room for a keep-alive probe too. */
+    /** The depth of the send queue and its CQ, which have room for a keep-alive too. */
     static int queueDepth(EndpointOptions options) {
         return options.depth() + CALLBACK_SLOTS + 1;
     }
@@ -206,9 +206,9 @@ final class EndpointSender {
     }
 
     void await(Transfer transfer, Duration timeout) {
-        var deadline = new Deadline(device, timeout);
-        if (!completions.pollUntil(transfer::isFinished, deadline)) {
-            throw deadline.timedOut(
+        if (!awaitEnd(transfer, timeout)) {
+            throw Deadline.timedOut(
+                    timeout,
                     "A transfer to " + peer() + " did not finish",
                     "The peer may be gone or, if this is a message, may have stopped receiving.");
         }

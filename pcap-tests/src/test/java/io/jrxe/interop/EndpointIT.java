@@ -59,7 +59,7 @@ class EndpointIT {
         assertThat(stock.succeeds()).contains("data transfers complete", "return status 0");
     }
 
-    /** A probe is sent only when the last has been acknowledged, and its ACK is all that arrives meanwhile. */
+    /** A keep-alive is sent only when the last has been acknowledged, and only those ACKs arrive meanwhile. */
     private static void awaitKeepAlives(Endpoint endpoint) {
         long before = endpoint.counters().get("rcvd_pkts");
         Await.until("three keep-alives", () -> endpoint.counters().get("rcvd_pkts") >= before + 3);

@@ -222,15 +222,15 @@ public final class Tasks {
     }
 
     /** Each unwinds in a last turn, so that it releases its locks and its thread. What it throws then is ignored. */
-    private void killEach(Predicate<Entry> isDoomed) {
-        List<Entry> doomed = new ArrayList<>(live.values());
-        doomed.removeIf(isDoomed.negate());
-        for (Entry task : doomed) {
+    private void killEach(Predicate<Entry> isChosen) {
+        List<Entry> chosen = new ArrayList<>(live.values());
+        chosen.removeIf(isChosen.negate());
+        for (Entry task : chosen) {
             task.thread.markKilled();
             stopWaiting(task);
         }
-        runnable.removeIf(isDoomed);
-        for (Entry task : doomed) {
+        runnable.removeIf(isChosen);
+        for (Entry task : chosen) {
             if (!task.thread.hasStarted()) {
                 remove(task);
             } else if (!task.hasEnded() && !task.thread.isInTurn()) {

@@ -247,7 +247,8 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /**
-     * Tells whether no message will come any more: the connection has ended, and a receive or poll has met that end.
+     * Tells whether no message will come any more: the connection has ended, and a receive or poll has reached that
+     * end.
      */
     public boolean atEnd() {
         return receiver.isAtEnd();
@@ -341,7 +342,7 @@ public final class Endpoint implements AutoCloseable {
         if (message != null) {
             return message.bytes();
         }
-        if (receiver.hasMetEnd()) {
+        if (receiver.hasReachedEnd()) {
             return null;
         }
         throw Deadline.timedOut(

@@ -152,9 +152,9 @@ public final class EndpointOptions {
     }
 
     /**
-     * Makes an endpoint with no transfer under way probe its peer at this interval, so that the connection breaks if
-     * the peer has died. A probe is a WRITE of no bytes, which the peer's program does not see. The interval is at
-     * least 1 ms, or zero for no probes, which is the default.
+     * Makes an endpoint with no transfer under way send a keep-alive at this interval, so that the connection breaks if
+     * the peer has died. That is a WRITE of no bytes, which the peer's program does not see. The interval is at least
+     * 1 ms, or zero for none, which is the default.
      */
     public EndpointOptions keepAlive(Duration interval) {
         if (!interval.isZero() && interval.compareTo(MIN_KEEP_ALIVE) < 0) {

@@ -56,15 +56,15 @@ final class EndpointReceiver {
         }
     }
 
-    boolean hasMetEnd() {
+    boolean hasReachedEnd() {
         return atEnd || state.isClosed();
     }
 
     boolean isAtEnd() {
-        return hasMetEnd() || (state.hasEnded() && !state.isEstablished());
+        return hasReachedEnd() || (state.hasEnded() && !state.isEstablished());
     }
 
-    /** Once the end has been met, the CQ only has flushed receives, which are no news. */
+    /** After the first flushed receive the CQ has only more of them, so no callback is needed. */
     void onMessages(@Nullable Runnable callback) {
         cq.onReady(atEnd ? null : callback);
     }

@@ -27,7 +27,7 @@ final class EndpointSender {
     /** A callback cannot wait for a free slot, so it may post this many transfers beyond the depth. */
     private static final int CALLBACK_SLOTS = 1024;
 
-    private static final long PROBE_ID = 0;
+    private static final long KEEP_ALIVE_ID = 0;
 
     private final Device device;
     private final QueuePair qp;
@@ -42,7 +42,7 @@ final class EndpointSender {
     private final AtomicInteger usedSlots = new AtomicInteger();
     private final AtomicBoolean isWatched = new AtomicBoolean();
     private volatile boolean wantsSlot;
-    private volatile boolean isProbing;
+    private volatile boolean isKeepAliveOutstanding;
 
     /** A timer that never fires. It fails when the device closes, which no completion would tell. */
     private volatile @Nullable Future<?> deviceWatch;
@@ -114,7 +114,7 @@ final class EndpointSender {
         }
     }
 
-    /** The server's QP is in RTS from its accept on. A caller that can waits for the RTU, since the REP may be lost. */
+    /** The server's QP is in RTS from its accept on. Other callers wait for the RTU, since the REP may be lost. */
     private boolean mayPost() {
         return state.isEstablished() || (state.isAccepted() && callbacks.isInCallback());
     }
@@ -155,13 +155,13 @@ final class EndpointSender {
     }
 
     /** Posts a WRITE of no bytes, which needs no key, and which the peer's device acknowledges by itself. */
-    void probeIfIdle() {
-        if (state.isEstablished() && usedSlots.get() == 0 && !isProbing) {
-            isProbing = true;
+    void sendKeepAliveIfIdle() {
+        if (state.isEstablished() && usedSlots.get() == 0 && !isKeepAliveOutstanding) {
+            isKeepAliveOutstanding = true;
             try {
-                postSignaled(new SendRequest().write(0, 0).id(PROBE_ID));
+                postSignaled(new SendRequest().write(0, 0).id(KEEP_ALIVE_ID));
             } catch (RuntimeException e) {
-                isProbing = false;
+                isKeepAliveOutstanding = false;
                 throw e;
             }
         }
@@ -275,15 +275,15 @@ final class EndpointSender {
             if (completion.status() == CompletionStatus.WR_FLUSH_ERR && state.hasEnded()) {
                 return state::disconnected;
             }
-            firstError = (completion.id() == PROBE_ID ? "The keep-alive failed. " : "") + completion.explain();
+            firstError = (completion.id() == KEEP_ALIVE_ID ? "The keep-alive failed. " : "") + completion.explain();
         }
         String cause = Objects.requireNonNull(firstError);
         return () -> new VerbsException(VerbsException.Reason.IO, cause);
     }
 
     private void finish(long id, @Nullable Supplier<VerbsException> failure) {
-        if (id == PROBE_ID) {
-            isProbing = false;
+        if (id == KEEP_ALIVE_ID) {
+            isKeepAliveOutstanding = false;
         }
         Transfer transfer = outstanding.remove(id);
         if (transfer == null) {

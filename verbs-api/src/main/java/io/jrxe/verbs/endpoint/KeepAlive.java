@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** The timer that has an idle endpoint probe its peer, until the connection ends. */
+/** The timer that has an idle endpoint send keep-alives, until the connection ends. */
 final class KeepAlive {
     private final Device device;
     private final Duration interval;
@@ -37,10 +37,10 @@ final class KeepAlive {
             sender.pollCompletions();
             if (!state.hasEnded() && !sender.isBroken()) {
                 start();
-                sender.probeIfIdle();
+                sender.sendKeepAliveIfIdle();
             }
         } catch (IllegalStateException | VerbsException _) {
-            // Another thread has closed the endpoint, or a fault plan has failed this probe's post.
+            // Another thread has closed the endpoint, or a fault plan has failed this post.
         }
     }
 }

@@ -2,7 +2,7 @@ package io.jrxe.verbs.endpoint;
 
 import java.util.OptionalInt;
 
-/** What the peer has sent, from {@link Endpoint#poll()}: a SEND, or the notice of a WRITE with an immediate. */
+/** What the peer has sent, from {@link Endpoint#poll()}: a SEND, or a WRITE with an immediate. */
 public final class Message {
     private final byte[] bytes;
     private final OptionalInt immediate;
@@ -26,7 +26,7 @@ public final class Message {
         return immediate;
     }
 
-    /** Tells whether this is the notice of a WRITE, whose bytes are now in the region that the peer named. */
+    /** Tells whether this is a WRITE, whose bytes are now in the region that the peer named. */
     public boolean isWrite() {
         return isWrite;
     }

@@ -2,7 +2,10 @@ package io.jrxe.wire;
 
 import io.jrxe.verbs.Gid;
 
-/** A reusable view of one UDP datagram: its payload, and the parts of its IP and UDP headers that a socket shows. */
+/**
+ * A reusable view of one UDP datagram: its payload, and the parts of its IP and UDP headers that a socket shows. One
+ * that came in a frame has its whole IP header.
+ */
 public final class Datagram {
     private static final Gid NOWHERE = Gid.of(0, 0);
 
@@ -16,13 +19,30 @@ public final class Datagram {
     private int trafficClass;
     private int likelyIpId;
     private boolean hasIcrc;
+    private boolean hasIpHeader;
 
     public Datagram payload(PacketBuffer newBuffer, int newStart, int newLength) {
         buffer = newBuffer;
         start = newStart;
         length = newLength;
         hasIcrc = true;
+        hasIpHeader = false;
         return this;
+    }
+
+    /** Marks the present payload as following its UDP header and an IP header without options in the buffer. */
+    public Datagram withIpHeader() {
+        hasIpHeader = true;
+        return this;
+    }
+
+    public boolean hasIpHeader() {
+        return hasIpHeader;
+    }
+
+    /** Where the IP header starts in the buffer, if {@link #hasIpHeader}. */
+    public int ipHeaderStart() {
+        return start - IpHeader.UDP_BYTES - IpHeader.bytes(this);
     }
 
     /** Marks the present payload as one that never left its sender's memory, and whose ICRC was left unwritten. */

@@ -9,8 +9,8 @@ import java.util.zip.CRC32;
  *
  * <p>A sender must know the ID that its packet will get. A receiver solves for it: CRC-32 is linear, so the difference
  * between the received ICRC and the one for a guessed ID, divided by the right power of x, is the error in the ID and
- * in the flags that follow it. The flags are known, which leaves 16 bits of checking on IPv4. An instance is for one
- * thread at a time.
+ * in the flags that follow it. The flags are known, which leaves 16 bits of checking on IPv4. A datagram that
+ * {@linkplain Datagram#hasIpHeader has its IP header} is checked exactly. An instance is for one thread at a time.
  */
 public final class Icrc {
     /** What {@link #verify} returns if the ICRC is wrong for every IP ID. */
@@ -20,7 +20,6 @@ public final class Icrc {
     private static final int POLYNOMIAL = 0xEDB8_8320;
     private static final int ONE = 0x8000_0000;
     private static final int INVERSE_OF_X = 0xDB71_0641;
-    private static final int DONT_FRAGMENT_DIFFERENCE = 0x0040_0000;
     /** From the ID to the end of the UDP header, less the ICRC, which the datagram's length counts. */
     private static final int BYTES_FROM_ID = 20;
 
@@ -44,7 +43,7 @@ public final class Icrc {
 
     /** Fills the datagram's last four bytes, for an IP header with this ID and DF set. */
     public void write(Datagram datagram, int ipId) {
-        int icrc = compute(datagram, ipId, isFlush(datagram) ? FLUSH_HEADER_BYTES : 0);
+        int icrc = compute(datagram, (ipId << 16) | IpHeader.DONT_FRAGMENT, isFlush(datagram) ? FLUSH_HEADER_BYTES : 0);
         datagram.buffer().bytes().putInt(icrcOffset(datagram), Integer.reverseBytes(icrc));
     }
 
@@ -66,28 +65,41 @@ public final class Icrc {
 
     private int verify(Datagram datagram, int repeatedBytes) {
         int received = Integer.reverseBytes(datagram.buffer().bytes().getInt(icrcOffset(datagram)));
+        if (datagram.hasIpHeader() && datagram.source().isIpv4()) {
+            int idAndFlags = datagram.buffer().bytes().getInt(datagram.ipHeaderStart() + IpHeader.IPV4_ID_OFFSET);
+            boolean allowed = acceptClearDontFragment || (idAndFlags & IpHeader.DONT_FRAGMENT) != 0;
+            return allowed && received == compute(datagram, idAndFlags, repeatedBytes) ? idAndFlags >>> 16 : MISMATCH;
+        }
         int guess = datagram.source().isIpv4() ? datagram.likelyIpId() : 0;
-        int difference = received ^ compute(datagram, guess, repeatedBytes);
+        int difference = received ^ compute(datagram, (guess << 16) | IpHeader.DONT_FRAGMENT, repeatedBytes);
         if (difference == 0) {
             return guess;
         }
         if (!datagram.source().isIpv4() || datagram.length() > Packet.MAX_BYTES) {
             return MISMATCH;
         }
-        int idAndFlags = multiply(difference, DIVISOR_BY_LENGTH[datagram.length() + repeatedBytes]);
-        int flags = idAndFlags & 0xFFFF_0000;
-        boolean explained = flags == 0 || (acceptClearDontFragment && flags == DONT_FRAGMENT_DIFFERENCE);
-        return explained ? guess ^ (Integer.reverseBytes(idAndFlags) >>> 16) : MISMATCH;
+        int error = errorInIdAndFlags(difference, datagram.length() + repeatedBytes);
+        int flags = error & 0xFFFF;
+        boolean explained = flags == 0 || (acceptClearDontFragment && flags == IpHeader.DONT_FRAGMENT);
+        return explained ? guess ^ (error >>> 16) : MISMATCH;
+    }
+
+    /**
+     * The bits of an IPv4 header's second word that must flip to change the ICRC by {@code difference}, for a UDP
+     * payload of at most {@link Packet#MAX_BYTES}.
+     */
+    static int errorInIdAndFlags(int difference, int payloadBytes) {
+        return Integer.reverseBytes(multiply(difference, DIVISOR_BY_LENGTH[payloadBytes]));
     }
 
     /** Fields that routers may change count as all ones (rxe: rxe_icrc_hdr). */
-    private int compute(Datagram datagram, int ipId, int repeatedBytes) {
+    private int compute(Datagram datagram, int idAndFlags, int repeatedBytes) {
         Gid source = datagram.source();
         Gid destination = datagram.destination();
         int udpBytes = IpHeader.UDP_BYTES + datagram.length();
         header.clear().putLong(-1);
         if (source.isIpv4()) {
-            header.putInt(0x45FF_0000 | (IpHeader.IPV4_BYTES + udpBytes)).putInt((ipId << 16) | IpHeader.DONT_FRAGMENT);
+            header.putInt(0x45FF_0000 | (IpHeader.IPV4_BYTES + udpBytes)).putInt(idAndFlags);
             header.putInt(0xFF00_FFFF | (IpHeader.UDP_PROTOCOL << 16));
             header.putInt((int) source.low()).putInt((int) destination.low());
         } else {

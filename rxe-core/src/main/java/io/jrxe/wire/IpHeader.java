@@ -9,8 +9,11 @@ public final class IpHeader {
     public static final int IPV6_BYTES = 40;
     public static final int UDP_BYTES = 8;
 
-    static final int UDP_PROTOCOL = 17;
-    static final int DONT_FRAGMENT = 0x4000;
+    public static final int UDP_PROTOCOL = 17;
+    public static final int DONT_FRAGMENT = 0x4000;
+
+    /** The Identification, which the flags and the fragment offset follow. */
+    static final int IPV4_ID_OFFSET = 4;
 
     /** Linux's default, which its CM also gives multicast packets, where a socket would give them 1. */
     public static final int HOP_LIMIT = 64;
@@ -38,6 +41,25 @@ public final class IpHeader {
             target.putLong(offset + 8, source.high()).putLong(offset + 16, source.low());
             target.putLong(offset + 24, destination.high()).putLong(offset + 32, destination.low());
         }
+    }
+
+    /**
+     * A copy of the datagram behind its IP and UDP headers: those that it {@linkplain Datagram#hasIpHeader has}, or
+     * else rebuilt ones with this ID and no UDP checksum.
+     */
+    public static byte[] wholePacket(Datagram datagram, int ipId) {
+        int headerBytes = bytes(datagram) + UDP_BYTES;
+        if (datagram.hasIpHeader()) {
+            return datagram.buffer().copyOfRange(datagram.ipHeaderStart(), headerBytes + datagram.length());
+        }
+        ByteBuffer packet = ByteBuffer.allocate(headerBytes + datagram.length());
+        write(datagram, ipId, packet, 0);
+        return packet.position(bytes(datagram))
+                .putShort((short) datagram.sourcePort())
+                .putShort((short) datagram.destinationPort())
+                .putInt((UDP_BYTES + datagram.length()) << 16)
+                .put(datagram.buffer().range(datagram.start(), datagram.length()))
+                .array();
     }
 
     private static short checksum(ByteBuffer header, int offset) {

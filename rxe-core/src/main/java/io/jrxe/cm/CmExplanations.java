@@ -68,6 +68,11 @@ final class CmExplanations {
             return "This host refused to send %d packets meanwhile. Check its routes, and its firewall's rules for outgoing UDP."
                     .formatted(unanswered.sendErrors());
         }
+        if (unanswered.clearDfs() > 0) {
+            return ("Meanwhile %d packets arrived with Don't Fragment clear and were dropped. Have the peer set that flag,"
+                            + " or set JRXE_ACCEPT_CLEAR_DF=on.")
+                    .formatted(unanswered.clearDfs());
+        }
         if (unanswered.badIcrcs() > 0) {
             return ("Meanwhile %d packets arrived with a wrong ICRC and were dropped. NAT causes that, as does anything"
                             + " else that rewrites addresses or ports.")

@@ -1,6 +1,7 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.transport.path.SlowPeer;
@@ -160,7 +161,9 @@ public final class ConnectionManager {
         CmMessage message = CmMessage.parse(packet);
         Flow back = flowBack(datagram);
         if (message == null || back == null) {
-            services.counters().count(Counter.DROP_CM_MALFORMED);
+            if (services.drops().count(Drop.CM_MALFORMED)) {
+                services.drops().report(Drop.CM_MALFORMED, packet + ", from " + datagram.source());
+            }
             return;
         }
         mads.counters.count(MadCounters.Group.RX_MSGS, message);
@@ -177,8 +180,8 @@ public final class ConnectionManager {
         } else if (peerWatch != null && expected && (message instanceof Req || message instanceof Rep)) {
             peerWatch.onHandshake(datagram.source());
         }
-        if (!expected) {
-            services.counters().count(Counter.DROP_CM_UNEXPECTED);
+        if (!expected && services.drops().count(Drop.CM_UNEXPECTED)) {
+            services.drops().report(Drop.CM_UNEXPECTED, "a CM message from " + datagram.source(), message.kind());
         }
     }
 

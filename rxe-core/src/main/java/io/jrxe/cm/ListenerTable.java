@@ -1,6 +1,7 @@
 package io.jrxe.cm;
 
 import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.observe.Incident;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.verbs.Gid;
@@ -161,8 +162,8 @@ final class ListenerTable {
 
     /** A request that finds the backlog full gets no response, so that its sender tries again. */
     private boolean hasRoom(CmListener listener) {
-        if (listener.isFull()) {
-            services.counters().count(Counter.DROP_CM_BACKLOG);
+        if (listener.isFull() && services.drops().count(Drop.CM_BACKLOG)) {
+            services.drops().report(Drop.CM_BACKLOG, "a connection request");
         }
         return !listener.isFull();
     }

@@ -1,6 +1,6 @@
 package io.jrxe.cm;
 
-import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.port.Port;
 import io.jrxe.transport.EngineServices;
 import io.jrxe.transport.path.SlowPeer;
@@ -55,8 +55,8 @@ final class MadSender {
     void reply(Flow flow, CmMessage message) {
         if (queueFor(flow).mads.size() < MAX_REPLIES_PER_PORT) {
             send(flow, message);
-        } else {
-            services.counters().count(Counter.DROP_CM_BACKLOG);
+        } else if (services.drops().count(Drop.CM_FLOOD)) {
+            services.drops().report(Drop.CM_FLOOD, "a CM message from " + flow.destination());
         }
     }
 

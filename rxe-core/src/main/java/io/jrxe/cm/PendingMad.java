@@ -35,7 +35,13 @@ final class PendingMad {
      * @param sendErrors packets that the host refused to send meanwhile, to anyone
      */
     record Unanswered(
-            CmMessage.Kind kind, int sent, long waitedNanos, boolean acknowledged, long badIcrcs, long sendErrors) {}
+            CmMessage.Kind kind,
+            int sent,
+            long waitedNanos,
+            boolean acknowledged,
+            long badIcrcs,
+            long clearDfs,
+            long sendErrors) {}
 
     private final Listener listener;
     private final EngineServices services;
@@ -45,6 +51,7 @@ final class PendingMad {
     private final Timer timer;
     private final long firstSentAt;
     private final long badIcrcsBefore;
+    private final long clearDfsBefore;
     private final long sendErrorsBefore;
     private int sent;
     private boolean acknowledged;
@@ -59,6 +66,7 @@ final class PendingMad {
         this.timer = services.timers().newTimer(this::onTimeout);
         this.firstSentAt = services.timers().now();
         this.badIcrcsBefore = services.counters().get(Counter.DROP_BAD_ICRC);
+        this.clearDfsBefore = services.counters().get(Counter.DROP_CLEAR_DF);
         this.sendErrorsBefore = services.counters().get(Counter.SEND_ERR);
     }
 
@@ -89,6 +97,7 @@ final class PendingMad {
                 services.timers().now() - firstSentAt,
                 acknowledged,
                 services.counters().get(Counter.DROP_BAD_ICRC) - badIcrcsBefore,
+                services.counters().get(Counter.DROP_CLEAR_DF) - clearDfsBefore,
                 services.counters().get(Counter.SEND_ERR) - sendErrorsBefore);
     }
 

@@ -47,9 +47,10 @@ public final class FaultPlan {
      *   <caption>The items</caption>
      *   <tr><td>{@code loss=1%}, {@code burst=4}<td>Random loss, in runs of so many packets
      *   <tr><td>{@code duplicate=1%}, {@code reorder=1%}, {@code corrupt=1%}<td>Other random faults
+     *   <tr><td>{@code ecn=1%}<td>Random congestion marks
      *   <tr><td>{@code delay=2ms}, {@code jitter=500us}<td>A fixed and a random delay
      *   <tr><td>{@code partition=1s..3s}, {@code partition=1s..}<td>A time in which nothing is sent
-     *   <tr><td>{@code drop=rtu}, {@code duplicate=ack:nth=2..4}, {@code corrupt=write:psn=9},
+     *   <tr><td>{@code drop=rtu}, {@code duplicate=ack:nth=2..4}, {@code corrupt=write:psn=9}, {@code ecn=write},
      *       {@code delay=read_response:qp=0x11:nth=3:by=5ms}, {@code reorder=send:from=10.0.0.1:to=10.0.0.2:by=2}
      *       <td>A {@link FaultRule}
      *   <tr><td>{@code fail=create:nth=3}, {@code fail=post:nth=1}<td>A call that throws
@@ -92,6 +93,11 @@ public final class FaultPlan {
     /** Returns the share of packets with a flipped bit. */
     public double corrupt() {
         return values.corrupt;
+    }
+
+    /** Returns the share of packets that get a congestion mark. */
+    public double ecn() {
+        return values.ecn;
     }
 
     /** Returns the delay of every packet. */
@@ -162,6 +168,7 @@ public final class FaultPlan {
         addShare(items, "duplicate", values.duplicate);
         addShare(items, "reorder", values.reorder);
         addShare(items, "corrupt", values.corrupt);
+        addShare(items, "ecn", values.ecn);
         addTime(items, "delay", values.delay);
         addTime(items, "jitter", values.jitter);
         values.partitions.forEach(partition -> items.add(partition.toString()));
@@ -212,6 +219,7 @@ public final class FaultPlan {
         private double duplicate;
         private double reorder;
         private double corrupt;
+        private double ecn;
         private Duration delay = Duration.ZERO;
         private Duration jitter = Duration.ZERO;
         private OptionalLong seed = OptionalLong.empty();
@@ -245,6 +253,12 @@ public final class FaultPlan {
         /** Flips one bit in this share of packets, so that the receiver's ICRC check drops them. */
         public Builder corrupt(double share) {
             corrupt = checkedShare("The corruption", share);
+            return this;
+        }
+
+        /** Marks this share of packets with ECN's "congestion experienced", which the receiver answers with CNPs. */
+        public Builder ecn(double share) {
+            ecn = checkedShare("The marking", share);
             return this;
         }
 
@@ -338,6 +352,7 @@ public final class FaultPlan {
                     .duplicate(duplicate)
                     .reorder(reorder)
                     .corrupt(corrupt)
+                    .ecn(ecn)
                     .delay(delay)
                     .jitter(jitter);
         }

@@ -29,7 +29,9 @@ public final class FaultRule {
         /** The packet is sent late, and other packets are sent on time. */
         DELAY,
         /** The packet is held back until others have overtaken it. */
-        REORDER
+        REORDER,
+        /** The packet gets ECN's "congestion experienced" mark. */
+        ECN
     }
 
     /** A class of packets. Each packet of a message counts separately. */
@@ -75,7 +77,9 @@ public final class FaultRule {
         /** Service ID resolution requests, which ask for the QP of a UD service. */
         SIDR_REQ,
         /** Replies to those. */
-        SIDR_REP
+        SIDR_REP,
+        /** Congestion notifications. */
+        CNP
     }
 
     private final Effect effect;
@@ -121,6 +125,11 @@ public final class FaultRule {
     /** Flips a bit in every such packet. */
     public static FaultRule corrupt(Traffic traffic) {
         return every(traffic, Action.CORRUPT, Duration.ZERO, 0);
+    }
+
+    /** Gives every such packet ECN's "congestion experienced" mark. */
+    public static FaultRule ecn(Traffic traffic) {
+        return every(traffic, Action.ECN, Duration.ZERO, 0);
     }
 
     /** Holds every such packet back, for at most a day. */

@@ -23,10 +23,10 @@ import java.util.stream.Stream;
 final class FaultText {
     private static final String FORMS = """
             The valid forms, with commas between them:
-              loss=1%  burst=4  duplicate=1%  reorder=1%  corrupt=1%  delay=2ms  jitter=500us  seed=7
+              loss=1%  burst=4  duplicate=1%  reorder=1%  corrupt=1%  ecn=1%  delay=2ms  jitter=500us  seed=7
               partition=1s..3s  partition=1s..  fail=create:nth=3  fail=post:nth=3
               port=down  port=up  fail=qp  fail=qp:qp=0x11  fail=device, each perhaps with :at=2s
-              drop=PACKETS  corrupt=PACKETS  delay=PACKETS:by=5ms
+              drop=PACKETS  corrupt=PACKETS  ecn=PACKETS  delay=PACKETS:by=5ms
               duplicate=PACKETS  duplicate=PACKETS:by=5ms  reorder=PACKETS  reorder=PACKETS:by=3
             PACKETS is a class, then any of :from=10.0.0.1 :to=[fd00::2] :qp=0x11 :psn=9 :nth=3 :nth=3..5 :nth=3..
             The classes:\s""";
@@ -87,6 +87,7 @@ final class FaultText {
             case "duplicate" -> plan.duplicate(share(value));
             case "reorder" -> plan.reorder(share(value));
             case "corrupt" -> plan.corrupt(share(value));
+            case "ecn" -> plan.ecn(share(value));
             case "delay" -> plan.delay(time(value));
             case "jitter" -> plan.jitter(time(value));
             case "seed" -> plan.seed(number(value));
@@ -157,12 +158,15 @@ final class FaultText {
                 .orElseThrow(() -> new IllegalArgumentException("\"" + parts[0] + "\" is not a class of packets."));
         Map<String, String> options = optionsOf(parts);
         String by = options.remove("by");
-        if (by == null ? action == Action.DELAY : action == Action.DROP || action == Action.CORRUPT) {
-            throw new IllegalArgumentException("A delay needs :by=TIME, and a drop or a corruption takes none.");
+        boolean takesNoAmount = action == Action.DROP || action == Action.CORRUPT || action == Action.ECN;
+        if (by == null ? action == Action.DELAY : takesNoAmount) {
+            throw new IllegalArgumentException(
+                    "A delay needs :by=TIME, and a drop, a corruption or a mark takes none.");
         }
         FaultRule rule = switch (action) {
             case DROP -> FaultRule.drop(traffic);
             case CORRUPT -> FaultRule.corrupt(traffic);
+            case ECN -> FaultRule.ecn(traffic);
             case DELAY -> FaultRule.delay(traffic, time(Objects.requireNonNull(by)));
             case DUPLICATE -> FaultRule.duplicate(traffic, by == null ? Duration.ZERO : time(by));
             case REORDER -> FaultRule.reorder(traffic, by == null ? 1 : smallNumber(by));

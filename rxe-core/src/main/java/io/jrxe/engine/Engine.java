@@ -7,6 +7,7 @@ import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
+import io.jrxe.observe.Drop;
 import io.jrxe.observe.Incident;
 import io.jrxe.port.PortTable;
 import io.jrxe.time.Timers;
@@ -45,9 +46,9 @@ public final class Engine {
     private final MulticastTable multicast = new MulticastTable();
     private final Packet packet = new Packet();
     private final Icrc icrc;
+    private final DeviceDrops drops;
     private final ConnectionManager cm;
     private @Nullable IntPredicate isPortDown;
-    private int lastUnknownQp = -1;
 
     public Engine(
             EngineOptions options,
@@ -68,6 +69,7 @@ public final class Engine {
                 services, pools.keys, recovery, options.receiveBufferBytes(), syncRunner, peers, newSlowPeer);
         this.cm = new ConnectionManager(services, device, newSlowPeer);
         this.icrc = new Icrc(options.acceptClearDontFragment());
+        this.drops = new DeviceDrops(services.drops(), transport.paths(), timers);
     }
 
     public EngineServices services() {
@@ -96,11 +98,11 @@ public final class Engine {
     }
 
     private boolean dropsIfPortIsDown(int owner) {
-        boolean drops = isPortDown != null && isPortDown.test(owner);
-        if (drops) {
-            services.counters().count(Counter.DROP_PORT_DOWN);
+        boolean isDown = isPortDown != null && isPortDown.test(owner);
+        if (isDown && services.drops().count(Drop.PORT_DOWN)) {
+            services.drops().report(Drop.PORT_DOWN, packet.toString());
         }
-        return drops;
+        return isDown;
     }
 
     /** Fails one of an owner's QPs, or without a number all of them, with {@code QP_FATAL}. */
@@ -134,16 +136,18 @@ public final class Engine {
      * completion here.
      */
     public boolean receive(Datagram datagram) {
-        Counter reason = check(datagram);
-        if (reason != null) {
-            drop(reason, datagram);
+        Packet.Shape shape = packet.wrap(datagram.buffer(), datagram.start(), datagram.length());
+        if (shape != Packet.Shape.VALID) {
+            drops.onMalformed(shape, datagram);
             return false;
         }
         int ipId = datagram.hasIcrc() ? icrc.verify(datagram) : 0;
         if (ipId == Icrc.MISMATCH) {
-            drop(Counter.DROP_BAD_ICRC, datagram);
+            drops.onWrongIcrc(packet, datagram);
         } else if ((packet.pKey() & PARTITION_MASK) != PARTITION_MASK) {
-            drop(Counter.DROP_BAD_PKEY, datagram);
+            drops.drop(Drop.BAD_PKEY, packet, datagram, packet.pKey());
+        } else if (packet.opcode() == Opcode.CNP) {
+            deliverCnp(datagram);
         } else if (datagram.destination().isMulticast()) {
             deliverToGroup(datagram, ipId);
         } else if (packet.destinationQp() == Packet.CM_QP) {
@@ -154,22 +158,11 @@ public final class Engine {
         return false;
     }
 
-    private @Nullable Counter check(Datagram datagram) {
-        return switch (packet.wrap(datagram.buffer(), datagram.start(), datagram.length())) {
-            case VALID -> null;
-            case TRUNCATED, UNKNOWN_VERSION, BAD_LENGTH -> Counter.DROP_MALFORMED;
-            case UNKNOWN_OPCODE ->
-                datagram.buffer().bytes().get(datagram.start()) == (byte) Packet.CNP_CODE
-                        ? Counter.RCVD_CNP
-                        : Counter.DROP_UNKNOWN_OPCODE;
-        };
-    }
-
     private boolean deliver(Datagram datagram, int ipId) {
         Qp qp = pools.qps.find(packet.destinationQp());
         if (qp == null) {
-            drop(Counter.DROP_UNKNOWN_QP, datagram);
-            warnOfUnknownQp(datagram);
+            boolean isLate = pools.qps.mayHaveAssigned(packet.destinationQp());
+            drops.drop(isLate ? Drop.CLOSED_QP : Drop.UNKNOWN_QP, packet, datagram, 0);
             return false;
         }
         Opcode opcode = packet.opcode();
@@ -180,18 +173,12 @@ public final class Engine {
                 && !opcode.has(Header.IMMDT);
     }
 
-    /** Late packets for a closed QP are normal. A QP number that was never assigned shows a mistake in the set-up. */
-    private void warnOfUnknownQp(Datagram datagram) {
-        int number = packet.destinationQp();
-        if (number != lastUnknownQp && !pools.qps.mayHaveAssigned(number)) {
-            lastUnknownQp = number;
-            services.incidents()
-                    .accept(new Incident(
-                            Incident.Kind.WARNING,
-                            0,
-                            Cause.of(
-                                    "Dropped %s from %s for QP 0x%06x, which this device never had. Check the sender's destination QPN and GID.",
-                                    packet.opcode(), datagram.source(), number)));
+    private void deliverCnp(Datagram datagram) {
+        Qp qp = pools.qps.find(packet.destinationQp());
+        if (qp == null) {
+            services.counters().count(Counter.RCVD_CNP);
+        } else if (!dropsIfPortIsDown(qp.owner())) {
+            qp.onCnp(datagram.source());
         }
     }
 
@@ -199,7 +186,7 @@ public final class Engine {
     private void deliverToGroup(Datagram datagram, int ipId) {
         List<Qp> members = multicast.membersOf(datagram.destination());
         if (members.isEmpty() || packet.destinationQp() != Packet.MULTICAST_QP) {
-            drop(Counter.DROP_UNKNOWN_QP, datagram);
+            drops.drop(members.isEmpty() ? Drop.NO_GROUP_MEMBER : Drop.BAD_MULTICAST_QP, packet, datagram, 0);
             return;
         }
         for (int i = 0; i < members.size(); i++) {
@@ -211,21 +198,12 @@ public final class Engine {
 
     private void deliverToCm(Datagram datagram) {
         if (packet.opcode() != Opcode.UD_SEND_ONLY) {
-            drop(Counter.DROP_WRONG_TRANSPORT, datagram);
+            drops.drop(Drop.CM_WRONG_TRANSPORT, packet, datagram, 0);
         } else if (packet.qKey() != CmMessage.Q_KEY) {
-            drop(Counter.DROP_BAD_QKEY, datagram);
+            drops.drop(Drop.CM_BAD_QKEY, packet, datagram, packet.qKey());
         } else if (isPortDown == null || !dropsIfPortIsDown(cm.flowOwnerFor(datagram, packet))) {
             services.counters().count(Counter.RCVD_PKTS);
             cm.onPacket(datagram, packet);
-        }
-    }
-
-    private void drop(Counter reason, Datagram datagram) {
-        services.counters().count(reason);
-        if (reason != Counter.RCVD_CNP) {
-            transport
-                    .paths()
-                    .onDrop(datagram.source(), reason, services.timers().now());
         }
     }
 }

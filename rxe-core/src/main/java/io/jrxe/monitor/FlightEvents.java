@@ -16,6 +16,7 @@ final class FlightEvents {
         DeviceEvent event = switch (incident.kind()) {
             case STATE_CHANGE -> new StateChange();
             case RETRANSMISSION -> new Retransmission();
+            case ROUTINE_DROP -> new RoutineDrop();
             case ERROR -> new Failure();
             case WARNING -> new Warning();
         };
@@ -48,6 +49,10 @@ final class FlightEvents {
     @Name("io.jrxe.Retransmission")
     @Label("Retransmission")
     static final class Retransmission extends DeviceEvent {}
+
+    @Name("io.jrxe.RoutineDrop")
+    @Label("Routine Drop")
+    static final class RoutineDrop extends DeviceEvent {}
 
     @Name("io.jrxe.Error")
     @Label("Error")

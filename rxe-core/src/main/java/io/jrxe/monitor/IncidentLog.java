@@ -1,9 +1,12 @@
 package io.jrxe.monitor;
 
 import io.jrxe.config.LogTopic;
+import io.jrxe.observe.Drop;
 import io.jrxe.observe.Incident;
 import java.lang.System.Logger.Level;
+import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +20,7 @@ public final class IncidentLog {
     private final Set<LogTopic> topics;
     private final BiConsumer<Level, String> output;
     private final Map<Incident.Kind, RateLimit> limits = new EnumMap<>(Incident.Kind.class);
+    private final Set<Drop> loggedDrops = Collections.synchronizedSet(EnumSet.noneOf(Drop.class));
 
     /** {@code heading} gives the start of each line. */
     public IncidentLog(Supplier<String> heading, Set<LogTopic> topics) {
@@ -34,7 +38,7 @@ public final class IncidentLog {
 
     private static Level level(Incident.Kind kind) {
         return switch (kind) {
-            case STATE_CHANGE, RETRANSMISSION -> Level.INFO;
+            case STATE_CHANGE, RETRANSMISSION, ROUTINE_DROP -> Level.INFO;
             case WARNING -> Level.WARNING;
             case ERROR -> Level.ERROR;
         };
@@ -43,7 +47,8 @@ public final class IncidentLog {
     public void write(Incident incident, long nowNanos) {
         Level level = level(incident.kind());
         RateLimit limit = Objects.requireNonNull(limits.get(incident.kind()));
-        if (!topics.contains(level == Level.INFO ? LogTopic.EVENTS : LogTopic.ERRORS) || !limit.admit(nowNanos)) {
+        if (!topics.contains(level == Level.INFO ? LogTopic.EVENTS : LogTopic.ERRORS)
+                || !admits(incident, limit, nowNanos)) {
             return;
         }
         logSuppressedCount(incident.kind(), limit);
@@ -51,6 +56,16 @@ public final class IncidentLog {
         String qp = "QP 0x%06x".formatted(incident.qpNumber());
         boolean namesItself = incident.qpNumber() == 0 || text.contains(qp);
         output.accept(level, heading.get() + ": " + (namesItself ? text : qp + ": " + text));
+    }
+
+    /** The first drop of a kind is always logged. A later one is logged only if it shows another QP's mistake. */
+    private boolean admits(Incident incident, RateLimit limit, long nowNanos) {
+        Drop drop = incident.drop();
+        if (drop == null) {
+            return limit.admit(nowNanos);
+        }
+        return loggedDrops.add(drop)
+                || (incident.qpNumber() != 0 && incident.kind() == Incident.Kind.WARNING && limit.admit(nowNanos));
     }
 
     private void logSuppressedCount(Incident.Kind kind, RateLimit limit) {

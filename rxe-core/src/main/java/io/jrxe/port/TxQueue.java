@@ -68,6 +68,11 @@ public final class TxQueue implements PacketSink {
         end++;
     }
 
+    /** Changes the flow of the packet that has been begun. */
+    public void setFlowOfNext(Flow flow) {
+        flows[end] = flow;
+    }
+
     /** Adds a packet that was written elsewhere. The queue must have room. */
     public void add(Flow flow, byte[] packet) {
         buffer.bytes().put(starts[end], packet);

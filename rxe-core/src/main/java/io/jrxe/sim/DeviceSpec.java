@@ -14,11 +14,17 @@ import java.util.Objects;
  */
 public final class DeviceSpec {
     static final int MIN_RECEIVE_BUFFER_BYTES = 16 << 10;
+    private static final long MIN_BOTTLENECK_BITS_PER_SECOND = 1_000_000;
 
     final List<Gid> addresses = new ArrayList<>();
     Mtu mtu = Mtu.MTU_4096;
     boolean strict;
     int receiveBufferBytes = 8 << 20;
+
+    /** 0 if there is no bottleneck. */
+    long bottleneckBitsPerSecond;
+
+    int bottleneckQueueBytes;
 
     /** Creates a spec with the defaults, which include adaptive recovery. */
     public DeviceSpec() {}
@@ -26,6 +32,8 @@ public final class DeviceSpec {
     DeviceSpec copy() {
         DeviceSpec copy = new DeviceSpec().mtu(mtu).strict(strict).receiveBuffer(receiveBufferBytes);
         copy.addresses.addAll(addresses);
+        copy.bottleneckBitsPerSecond = bottleneckBitsPerSecond;
+        copy.bottleneckQueueBytes = bottleneckQueueBytes;
         return copy;
     }
 
@@ -68,9 +76,35 @@ public final class DeviceSpec {
         return this;
     }
 
+    /**
+     * Puts a switch port in front of the device, through which all its packets arrive. The port starts to give
+     * congestion marks when 1/32 of its queue is full, marks every packet from a quarter on, and loses what does not
+     * fit. By default there is none.
+     *
+     * @param bitsPerSecond at least a million
+     * @param queueBytes at least 16 KiB
+     */
+    public DeviceSpec bottleneck(long bitsPerSecond, int queueBytes) {
+        if (bitsPerSecond < MIN_BOTTLENECK_BITS_PER_SECOND || queueBytes < MIN_RECEIVE_BUFFER_BYTES) {
+            throw new IllegalArgumentException(
+                    "A bottleneck needs at least %d bits a second and a queue of %d bytes, but has %d and %d."
+                            .formatted(
+                                    MIN_BOTTLENECK_BITS_PER_SECOND,
+                                    MIN_RECEIVE_BUFFER_BYTES,
+                                    bitsPerSecond,
+                                    queueBytes));
+        }
+        bottleneckBitsPerSecond = bitsPerSecond;
+        bottleneckQueueBytes = queueBytes;
+        return this;
+    }
+
     @Override
     public String toString() {
-        return "DeviceSpec[addresses=%s, mtu=%d, strict=%b, receiveBuffer=%d]"
-                .formatted(addresses, mtu.bytes(), strict, receiveBufferBytes);
+        String bottleneck = bottleneckBitsPerSecond == 0
+                ? ""
+                : ", bottleneck=%d b/s with %d bytes".formatted(bottleneckBitsPerSecond, bottleneckQueueBytes);
+        return "DeviceSpec[addresses=%s, mtu=%d, strict=%b, receiveBuffer=%d%s]"
+                .formatted(addresses, mtu.bytes(), strict, receiveBufferBytes, bottleneck);
     }
 }

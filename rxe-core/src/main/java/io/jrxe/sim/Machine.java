@@ -7,6 +7,7 @@ import io.jrxe.link.faults.ActivePlan;
 import io.jrxe.link.faults.FaultInjector.Outcome;
 import io.jrxe.observe.Incident;
 import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.sim.virtual.Bottleneck;
 import io.jrxe.sim.virtual.Scheduler;
 import io.jrxe.sim.virtual.TaskGroup;
 import io.jrxe.sim.virtual.VirtualClock;
@@ -79,6 +80,10 @@ final class Machine {
         var network = new VirtualNetwork(spec.addresses, spec.mtu, wire);
         var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
         link.runCallbacksWith(callbackScope);
+        if (spec.bottleneckBitsPerSecond > 0) {
+            link.placeBehind(
+                    new Bottleneck(spec.bottleneckBitsPerSecond, spec.bottleneckQueueBytes, random.nextLong()));
+        }
         wire.attach(link, network.gids());
         var options = new EngineOptions(
                 random.nextLong(), random.nextLong(), spec.strict, false, spec.receiveBufferBytes, SLOW_PEER_LIMIT);
@@ -142,7 +147,8 @@ final class Machine {
 
     long count(Outcome outcome) {
         return boots.stream()
-                .mapToLong(boot -> boot.device.runtime().faults().count(outcome))
+                .mapToLong(boot -> boot.device.runtime().faults().count(outcome)
+                        + (outcome == Outcome.MARKED ? boot.link.marks() : 0))
                 .sum();
     }
 

@@ -1,24 +1,17 @@
 package io.jrxe.sim;
 
-import io.jrxe.sim.virtual.Scheduler;
-import io.jrxe.sim.virtual.VirtualClock;
-import io.jrxe.sim.virtual.VirtualWire;
-import io.jrxe.sim.virtual.VirtualWire.Arrival;
+import io.jrxe.sim.script.PeerWire;
+import io.jrxe.sim.script.PeerWire.Payload;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
-import io.jrxe.wire.Datagram;
-import io.jrxe.wire.Flow;
-import io.jrxe.wire.Icrc;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Locale;
-import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,32 +35,21 @@ public final class ScriptedPeer {
     public static final int QP_NUMBER = 0x11;
 
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(1);
-    private static final int MAX_UNREAD_PACKETS = 65_536;
     private static final int MAX_DATAGRAM_BYTES = 65_507;
 
-    private final VirtualClock clock;
-    private final Scheduler scheduler;
-    private final VirtualWire wire;
-    private final Flow flow;
+    private final PeerWire wire;
     private final Mtu activeMtu;
-    private final PeerNode node = new PeerNode();
-    private final Icrc icrc = new Icrc();
-    private final Queue<Arrival> unread = new ArrayDeque<>();
     private QpType service = QpType.RC;
     private int targetQp = -1;
 
-    ScriptedPeer(VirtualClock clock, Scheduler scheduler, VirtualWire wire, Flow flow, Mtu activeMtu) {
-        this.clock = clock;
-        this.scheduler = scheduler;
+    ScriptedPeer(PeerWire wire, Mtu activeMtu) {
         this.wire = wire;
-        this.flow = flow;
         this.activeMtu = activeMtu;
-        wire.attach(node, List.of(flow.source()));
     }
 
     /** Returns the peer's address. */
     public Gid gid() {
-        return flow.source();
+        return wire.address();
     }
 
     /** Takes a new RC or UC queue pair of the device to RTS, facing this peer. Injected packets then go to it. */
@@ -91,7 +73,11 @@ public final class ScriptedPeer {
 
     /** Sends packets back to back, and lets time pass until they reach the device. */
     public void inject(TracePacket... packets) {
-        inject(Stream.of(packets).map(this::encode).toArray(byte[][]::new), true);
+        wire.send(
+                Stream.of(packets)
+                        .map(packet -> new Payload(PacketBuffer.wrap(encode(packet)), packet.isMarked()))
+                        .toList(),
+                /* seal= */ true);
     }
 
     /**
@@ -104,7 +90,7 @@ public final class ScriptedPeer {
             throw new IllegalArgumentException(
                     "UDP carries at most %d bytes, not %d.".formatted(MAX_DATAGRAM_BYTES, datagram.length));
         }
-        inject(new byte[][] {datagram.clone()}, seal);
+        wire.send(List.of(new Payload(PacketBuffer.wrap(datagram.clone()), /* isMarked= */ false)), seal);
     }
 
     /** Returns the UDP payload that {@link #inject} would send, without its ICRC filled in, for a test to damage. */
@@ -114,17 +100,6 @@ public final class ScriptedPeer {
                     packet + " has nowhere to go. Connect a queue pair, or set DESTINATION_QP.");
         }
         return TraceCodec.encode(packet, service, targetQp);
-    }
-
-    private void inject(byte[][] datagrams, boolean writeIcrc) {
-        for (byte[] bytes : datagrams) {
-            PacketBuffer buffer = PacketBuffer.wrap(bytes);
-            if (writeIcrc && bytes.length >= Packet.BTH_BYTES + Packet.ICRC_BYTES) {
-                icrc.write(VirtualWire.view(new Datagram(), flow, buffer), 0);
-            }
-            wire.transmit(flow, buffer);
-        }
-        scheduler.sleep(Simulation.LATENCY);
     }
 
     /** Takes the next packet, which must come within a millisecond and match, and returns it with all its fields. */
@@ -158,16 +133,17 @@ public final class ScriptedPeer {
      * skipped.
      */
     public @Nullable TracePacket poll(Duration within) {
-        if (!scheduler.runUntil(() -> !unread.isEmpty() && unread.element().atNanos() <= clock.now(), within)) {
+        Payload payload = wire.receive(within);
+        if (payload == null) {
             return null;
         }
-        Arrival arrival = unread.remove();
         Packet packet = new Packet();
-        Packet.Shape shape = packet.wrap(arrival.buffer(), 0, arrival.length());
+        Packet.Shape shape = packet.wrap(payload.buffer(), 0, payload.length());
         if (shape != Packet.Shape.VALID) {
             throw failure("The device sent a malformed packet: " + shape);
         }
-        return TraceCodec.decode(packet);
+        TracePacket decoded = TraceCodec.decode(packet);
+        return payload.isMarked() ? decoded.marked() : decoded;
     }
 
     @Override
@@ -176,23 +152,6 @@ public final class ScriptedPeer {
     }
 
     private AssertionError failure(String what) {
-        return new AssertionError(String.format(Locale.ROOT, "%s, at %.3f ms.", what, clock.now() / 1e6));
-    }
-
-    /** Keeps the wire's interface out of the exported class. */
-    private final class PeerNode implements VirtualWire.Node {
-        @Override
-        public boolean hasJoined(Gid group) {
-            return false;
-        }
-
-        @Override
-        public void deliver(Arrival arrival) {
-            if (unread.size() < MAX_UNREAD_PACKETS && icrc.verify(arrival.viewIn(new Datagram())) != Icrc.MISMATCH) {
-                unread.add(arrival);
-                // An empty timer makes the clock stop at the arrival time.
-                clock.newTimer(() -> {}).armAfter(arrival.atNanos() - clock.now());
-            }
-        }
+        return new AssertionError(String.format(Locale.ROOT, "%s, at %.3f ms.", what, wire.nanoTime() / 1e6));
     }
 }

@@ -8,6 +8,7 @@ import io.jrxe.sim.virtual.Scheduler;
 import io.jrxe.sim.virtual.TaskGroup;
 import io.jrxe.sim.virtual.Tasks;
 import io.jrxe.sim.virtual.VirtualClock;
+import io.jrxe.sim.virtual.VirtualPeerWire;
 import io.jrxe.sim.virtual.VirtualWire;
 import io.jrxe.sim.virtual.WireCapture;
 import io.jrxe.verbs.AddressVector;
@@ -100,7 +101,9 @@ public final class Simulation implements AutoCloseable {
         machineOf(facing);
         Gid target = facing.gids().getFirst();
         Gid address = machines.nextAddresses().get(target.isIpv4() ? 0 : 1);
-        return new ScriptedPeer(clock, scheduler, wire, new Flow(address, target, 0), facing.activeMtu(0));
+        var node = new VirtualPeerWire(clock, scheduler, wire, new Flow(address, target, 0));
+        wire.attach(node, List.of(address));
+        return new ScriptedPeer(node, facing.activeMtu(0));
     }
 
     /** Takes two new RC or UC queue pairs to RTS, facing each other, with no CM exchange. */
@@ -292,7 +295,8 @@ public final class Simulation implements AutoCloseable {
     /**
      * Returns packet counts by name. {@code offered} counts the packets that the devices sent. Of those, their fault
      * plans {@code dropped}, {@code duplicated}, {@code reordered}, {@code corrupted} or {@code delayed} some. {@code
-     * partitioned} counts those lost to {@link #partition}, and {@code overflowed} those lost to a full receive buffer.
+     * marked} counts the congestion marks of plans and bottlenecks. {@code partitioned} counts the packets lost to
+     * {@link #partition}, and {@code overflowed} those lost to a full receive buffer or bottleneck.
      */
     public Map<String, Long> counters() {
         Map<String, Long> counters = new LinkedHashMap<>();

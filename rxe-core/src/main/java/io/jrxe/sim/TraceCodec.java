@@ -23,7 +23,7 @@ final class TraceCodec {
     /** Refuses a value that does not fit its field, and makes a 32-bit one unsigned. */
     static long normalized(Field field, long value) {
         long max = switch (field) {
-            case ACK_REQUESTED, SOLICITED -> 1;
+            case ACK_REQUESTED, SOLICITED, ECN_MARKED -> 1;
             case FLUSH_PLACEMENT -> 0xF;
             case SYNDROME -> 0xFF;
             case PAYLOAD_BYTES -> Packet.MAX_PAYLOAD_BYTES;
@@ -42,7 +42,7 @@ final class TraceCodec {
         Opcode opcode = packet.opcode();
         Map<Field, Long> fields = new EnumMap<>(Field.class);
         for (Field field : Field.values()) {
-            if (isIn(opcode, field)) {
+            if (isIn(opcode, field) && field != Field.ECN_MARKED) {
                 fields.put(field, normalized(field, read(packet, field)));
             }
         }
@@ -52,7 +52,7 @@ final class TraceCodec {
 
     private static boolean isIn(Opcode opcode, Field field) {
         return switch (field) {
-            case PSN, DESTINATION_QP, ACK_REQUESTED, SOLICITED, PAYLOAD_BYTES -> true;
+            case PSN, DESTINATION_QP, ACK_REQUESTED, SOLICITED, PAYLOAD_BYTES, ECN_MARKED -> true;
             case Q_KEY, SOURCE_QP -> opcode.has(Header.DETH);
             case FLUSH_PLACEMENT -> opcode.has(Header.FETH);
             case REMOTE_ADDRESS, REMOTE_KEY -> opcode.has(Header.RETH) || opcode.has(Header.ATOMIC_ETH);
@@ -85,6 +85,7 @@ final class TraceCodec {
             case IMMEDIATE -> packet.immediate();
             case INVALIDATE_KEY -> packet.invalidateKey();
             case PAYLOAD_BYTES -> packet.payloadBytes();
+            case ECN_MARKED -> throw new AssertionError("The mark is in the IP header.");
         };
     }
 
@@ -137,8 +138,9 @@ final class TraceCodec {
 
     private static Opcode opcodeOf(TracePacket trace, QpType service) {
         Set<Field> given = trace.fields.keySet();
+        QpType unlessUd = trace.kind == Opcode.Kind.CNP ? QpType.RC : service;
         Opcode opcode = Opcode.of(
-                given.contains(Field.Q_KEY) ? QpType.UD : service,
+                given.contains(Field.Q_KEY) ? QpType.UD : unlessUd,
                 trace.kind,
                 trace.part,
                 given.contains(Field.IMMEDIATE),

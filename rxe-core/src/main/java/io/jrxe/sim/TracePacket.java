@@ -3,6 +3,7 @@ package io.jrxe.sim;
 import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.wire.Opcode.Kind;
 import io.jrxe.wire.Opcode.Part;
+import io.jrxe.wire.Packet;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +39,9 @@ public final class TracePacket {
         ORIGINAL_VALUE,
         IMMEDIATE,
         INVALIDATE_KEY,
-        PAYLOAD_BYTES
+        PAYLOAD_BYTES,
+        /** ECN's "congestion experienced" mark, in the IP header. A received packet that is not marked lacks it. */
+        ECN_MARKED
     }
 
     final Kind kind;
@@ -124,6 +127,11 @@ public final class TracePacket {
         return of(Kind.ACK).with(Field.SYNDROME, Syndrome.rnrNak(fiveBits(timerCode)));
     }
 
+    /** Starts a congestion notification. */
+    public static TracePacket cnp() {
+        return of(Kind.CNP).payload(new byte[Packet.CNP_PAYLOAD_BYTES]);
+    }
+
     private static int fiveBits(int code) {
         if (code < 0 || code > 31) {
             throw new IllegalArgumentException("A NAK's code must be from 0 to 31, but is " + code + ".");
@@ -154,6 +162,11 @@ public final class TracePacket {
     /** Sets whether the packet asks for an acknowledgement. */
     public TracePacket ackRequested(boolean value) {
         return with(Field.ACK_REQUESTED, value ? 1 : 0);
+    }
+
+    /** Gives the packet ECN's "congestion experienced" mark. */
+    public TracePacket marked() {
+        return with(Field.ECN_MARKED, 1);
     }
 
     /** Sets the remote address and key. */
@@ -208,15 +221,18 @@ public final class TracePacket {
         return differenceFrom(expected) == null;
     }
 
-    /** Names the first field in which this is not what {@code expected} describes. */
-    @Nullable
-    String differenceFrom(TracePacket expected) {
+    boolean isMarked() {
+        return fields.getOrDefault(Field.ECN_MARKED, 0L) == 1;
+    }
+
+    /** Names the first field in which this is not what {@code expected} describes, or returns null if it matches. */
+    public @Nullable String differenceFrom(TracePacket expected) {
         if (!opcodeName().equals(expected.opcodeName())) {
             return "The opcode is %s, not %s".formatted(opcodeName(), expected.opcodeName());
         }
         for (Map.Entry<Field, Long> wanted : expected.fields.entrySet()) {
             Field field = wanted.getKey();
-            Long actual = fields.get(field);
+            Long actual = field == Field.ECN_MARKED ? fields.getOrDefault(field, 0L) : fields.get(field);
             if (!wanted.getValue().equals(actual)) {
                 return "%s is %s, not %s"
                         .formatted(

@@ -1,6 +1,7 @@
 package io.jrxe.transport;
 
 import io.jrxe.observe.Counters;
+import io.jrxe.observe.DropReporter;
 import io.jrxe.observe.Incident;
 import io.jrxe.port.PortTable;
 import io.jrxe.time.Timers;
@@ -9,4 +10,14 @@ import java.util.function.Consumer;
 
 /** What the QPs and the connection manager of one engine share. */
 public record EngineServices(
-        Timers timers, PortTable ports, Counters counters, Consumer<Incident> incidents, SplittableRandom random) {}
+        Timers timers,
+        PortTable ports,
+        Counters counters,
+        Consumer<Incident> incidents,
+        DropReporter drops,
+        SplittableRandom random) {
+    public EngineServices(
+            Timers timers, PortTable ports, Counters counters, Consumer<Incident> incidents, SplittableRandom random) {
+        this(timers, ports, counters, incidents, new DropReporter(counters, incidents, timers::now), random);
+    }
+}

@@ -1,14 +1,14 @@
 package io.jrxe.transport;
 
-import io.jrxe.observe.Cause;
-import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a packet against its QP's type, state, Q_Key and addresses (rxe: check_type_state, check_keys, check_addr).
@@ -16,48 +16,34 @@ import org.jspecify.annotations.Nullable;
 final class InboundPacketChecks {
     private InboundPacketChecks() {}
 
-    /** The reason to drop the packet, or null. */
-    static @Nullable Counter dropReason(QpContext qp, Packet packet, Datagram datagram) {
+    /** Returns whether the QP takes the packet. If not, the drop has been counted. */
+    static boolean admits(QpContext qp, QpDiagnostics diagnostics, Packet packet, Datagram datagram) {
+        Gid source = datagram.source();
         if (packet.opcode().service() != qp.type()) {
-            return Counter.DROP_WRONG_TRANSPORT;
+            diagnostics.drop(Drop.WRONG_TRANSPORT, packet, source, qp.type());
+        } else if (!isReady(qp.state(), packet)) {
+            diagnostics.drop(qp.state() == QpState.ERR ? Drop.IN_ERROR : Drop.NOT_READY, packet, source, qp.state());
+        } else if (qp.type() == QpType.UD && packet.qKey() != qp.attributes().qKey()) {
+            diagnostics.drop(Drop.BAD_QKEY, packet, source, qp.attributes().qKey(), packet.qKey());
+        } else if (qp.type() != QpType.UD && !isFromPeer(qp.flow(), datagram)) {
+            Flow flow = qp.flow();
+            diagnostics.drop(
+                    Drop.WRONG_ADDRESS, packet, source, flow.destination(), flow.source(), datagram.destination());
+        } else {
+            return true;
         }
-        boolean ready = switch (qp.state()) {
+        return false;
+    }
+
+    private static boolean isReady(QpState state, Packet packet) {
+        return switch (state) {
             case RESET, INIT, ERR -> false;
             case RTR -> !packet.opcode().isResponse();
             case RTS, SQD, SQE -> true;
         };
-        if (!ready) {
-            return Counter.DROP_WRONG_STATE;
-        }
-        if (qp.type() == QpType.UD) {
-            return packet.qKey() == qp.attributes().qKey() ? null : Counter.DROP_BAD_QKEY;
-        }
-        Flow flow = qp.flow();
-        return flow.destination().equals(datagram.source()) && flow.source().equals(datagram.destination())
-                ? null
-                : Counter.DROP_WRONG_ADDRESS;
     }
 
-    /**
-     * Logs a drop that shows a mistake in the set-up. A wrong QP state is not logged, as it is normal around a
-     * disconnect.
-     */
-    static void warnOfMistake(
-            QpContext qp, QpDiagnostics diagnostics, Counter dropReason, Packet packet, Datagram datagram) {
-        switch (dropReason) {
-            case DROP_WRONG_TRANSPORT ->
-                diagnostics.warnOnce(Cause.of(
-                        "%s is %s, and dropped %s from %s. Use one QP type on both sides.",
-                        qp, qp.type(), packet.opcode(), datagram.source()));
-            case DROP_BAD_QKEY ->
-                diagnostics.warnOnce(Cause.of(
-                        "%s has Q_Key 0x%x, and dropped a datagram with 0x%x from %s.",
-                        qp, qp.attributes().qKey(), packet.qKey(), datagram.source()));
-            case DROP_WRONG_ADDRESS ->
-                diagnostics.warnOnce(Cause.of(
-                        "%s expects packets from %s to %s, and dropped one from %s to %s. Check the GIDs on both sides.",
-                        qp, qp.flow().destination(), qp.flow().source(), datagram.source(), datagram.destination()));
-            default -> {}
-        }
+    private static boolean isFromPeer(Flow flow, Datagram datagram) {
+        return flow.destination().equals(datagram.source()) && flow.source().equals(datagram.destination());
     }
 }

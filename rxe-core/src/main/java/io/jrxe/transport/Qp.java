@@ -9,6 +9,7 @@ import io.jrxe.pool.VerbsObject;
 import io.jrxe.port.Port;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.queue.ReceiveWqe;
+import io.jrxe.transport.congestion.CongestionControl;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
@@ -30,6 +31,7 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Ecn;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketSink;
@@ -52,6 +54,7 @@ public final class Qp extends VerbsObject {
     private final CqeWriter completions;
     private final ReceiveWqe flushed = new ReceiveWqe();
     private final Adapter adapter = new Adapter();
+    private final CongestionControl congestion;
 
     /** Present from RTR on. */
     private @Nullable Responder responder;
@@ -82,6 +85,7 @@ public final class Qp extends VerbsObject {
                 init.asyncEvents(),
                 transport.peers()::isVacant);
         this.completions = new CqeWriter(context, counters, init.sendCq(), init.receiveCq(), init.onSendRetired());
+        this.congestion = new CongestionControl(context, counters, services.timers(), adapter::schedule);
     }
 
     public QpState state() {
@@ -191,7 +195,7 @@ public final class Qp extends VerbsObject {
     private void setFlow(@Nullable Flow flow) {
         PeerPath old = path;
         path = flow == null ? null : transport.paths().acquire(flow);
-        context.setFlow(flow);
+        context.setFlow(flow == null ? null : flow.ecnCapable());
         if (path != null && requester instanceof RcRequester rc) {
             rc.setPath(path);
         }
@@ -231,6 +235,7 @@ public final class Qp extends VerbsObject {
                 transport.services().random(),
                 transport.readWindow(),
                 transport.responseStore(),
+                congestion,
                 Objects.requireNonNull(path));
     }
 
@@ -260,6 +265,7 @@ public final class Qp extends VerbsObject {
 
     private void stop() {
         draining = false;
+        congestion.stop();
         if (requester != null) {
             requester.stop();
         }
@@ -381,14 +387,14 @@ public final class Qp extends VerbsObject {
      * that has been executed.
      */
     public boolean onPacket(Packet packet, Datagram datagram, int ipId) {
-        Counter dropReason = InboundPacketChecks.dropReason(context, packet, datagram);
-        if (dropReason != null) {
-            diagnostics.drop(dropReason, datagram.source());
-            InboundPacketChecks.warnOfMistake(context, diagnostics, dropReason, packet, datagram);
+        if (!InboundPacketChecks.admits(context, diagnostics, packet, datagram)) {
             return false;
         }
         if (diagnostics.onPacket(packet)) {
             reportFirstPacket();
+        }
+        if (Ecn.isMarked(datagram.trafficClass())) {
+            onMarkedPacket();
         }
         boolean executed = false;
         if (!packet.opcode().isResponse()) {
@@ -398,6 +404,24 @@ public final class Qp extends VerbsObject {
         }
         failIfCqOverflowed();
         return executed;
+    }
+
+    /** A UD QP has no one peer to tell. */
+    private void onMarkedPacket() {
+        counters.count(Counter.RCVD_ECN_MARKED);
+        if (path != null) {
+            congestion.onMarkedPacket();
+        }
+    }
+
+    /** Handles a CNP whose ICRC has been checked. Only the peer of an RC or UC QP can slow it down. */
+    public void onCnp(Gid source) {
+        counters.count(Counter.RCVD_CNP);
+        if (path != null
+                && state() != QpState.ERR
+                && context.flow().destination().equals(source)) {
+            congestion.onCnp(path.roundTripNanos());
+        }
     }
 
     private void reportFirstPacket() {
@@ -443,9 +467,22 @@ public final class Qp extends VerbsObject {
             }
         }
 
-        /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */
         @Override
         protected boolean transmit(PacketSink sink) {
+            if (path == null) {
+                return transmitBurst(sink);
+            }
+            PacketSink paced = congestion.startBurst(sink, path.roundTripNanos());
+            boolean more = transmitBurst(paced);
+            if (congestion.isPaced()) {
+                // An ACK never waits for the pacer.
+                transmitWhilePaused(sink);
+            }
+            return congestion.endBurst(more);
+        }
+
+        /** Requests go first, so that an ACK, which is shorter, can end the same GSO send. */
+        private boolean transmitBurst(PacketSink sink) {
             boolean more = requester != null && state() != QpState.ERR && requester.transmit(sink);
             failIfCqOverflowed();
             return (responder != null && responder.transmit(sink)) || more;

@@ -14,4 +14,14 @@ public record Flow(Gid source, Gid destination, int trafficClass, int owner) {
     public Flow(Gid source, Gid destination, int trafficClass) {
         this(source, destination, trafficClass, NO_OWNER);
     }
+
+    /** This flow with ECT(0), unless the program has chosen a traffic class, and with it the ECN bits. */
+    public Flow ecnCapable() {
+        return trafficClass == 0 ? new Flow(source, destination, Ecn.CAPABLE, owner) : this;
+    }
+
+    /** This flow with CE, as after a congested switch. */
+    public Flow marked() {
+        return new Flow(source, destination, trafficClass | Ecn.MARKED, owner);
+    }
 }

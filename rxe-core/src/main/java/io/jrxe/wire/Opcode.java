@@ -55,7 +55,9 @@ public enum Opcode {
     UC_WRITE_ONLY(0x2A, UC, Kind.WRITE, Part.ONLY, RETH),
     UC_WRITE_ONLY_IMMEDIATE(0x2B, UC, Kind.WRITE, Part.ONLY, RETH, IMMDT),
     UD_SEND_ONLY(0x64, UD, Kind.SEND, Part.ONLY, DETH),
-    UD_SEND_ONLY_IMMEDIATE(0x65, UD, Kind.SEND, Part.ONLY, DETH, IMMDT);
+    UD_SEND_ONLY_IMMEDIATE(0x65, UD, Kind.SEND, Part.ONLY, DETH, IMMDT),
+    /** The congestion notification, which serves UC too. Its payload is {@link Packet#CNP_PAYLOAD_BYTES} of zeros. */
+    CNP(0x81, RC, Kind.CNP, Part.ONLY);
 
     /** The operation of a request, or the type of a response. */
     public enum Kind {
@@ -68,7 +70,8 @@ public enum Opcode {
         FLUSH,
         READ_RESPONSE,
         ACK,
-        ATOMIC_ACK
+        ATOMIC_ACK,
+        CNP
     }
 
     /** Where a packet stands in its message. */

@@ -18,8 +18,7 @@ public final class Packet {
     public static final int DEFAULT_PKEY = 0xFFFF;
     public static final int CM_QP = 1;
     public static final int MULTICAST_QP = 0xFF_FFFF;
-    /** The congestion notification that NICs send. It has no {@link Opcode}, since we only count it. */
-    public static final int CNP_CODE = 0x81;
+    public static final int CNP_PAYLOAD_BYTES = 16;
 
     public static final int FLUSH_GLOBAL = 1;
     public static final int FLUSH_PERSISTENT = 2;

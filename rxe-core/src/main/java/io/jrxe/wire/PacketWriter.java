@@ -5,6 +5,8 @@ import java.nio.ByteBuffer;
 
 /** Writes one packet in place. The caller fills every header of the opcode and the payload; the link adds the ICRC. */
 public final class PacketWriter {
+    private static final int BECN = 0x4000_0000;
+
     private PacketBuffer buffer = PacketBuffer.EMPTY;
     private ByteBuffer bytes = buffer.bytes();
     private Opcode opcode = Opcode.RC_ACK;
@@ -24,7 +26,7 @@ public final class PacketWriter {
             bytes.putInt(start + length - Packet.ICRC_BYTES - 4, 0);
         }
         bytes.putInt(start, (newOpcode.code() << 24) | (padBytes << 20) | Packet.DEFAULT_PKEY);
-        bytes.putInt(start + 4, destinationQp);
+        bytes.putInt(start + 4, newOpcode == Opcode.CNP ? BECN | destinationQp : destinationQp);
         bytes.putInt(start + 8, psn);
         return this;
     }

@@ -39,7 +39,7 @@ class IncidentLogTest {
         writeOneOfEach(log());
         assertThat(lines).isEmpty();
         writeOneOfEach(log(LogTopic.EVENTS));
-        assertThat(lines).hasSize(2).allMatch(line -> line.startsWith("INFO"));
+        assertThat(lines).hasSize(3).allMatch(line -> line.startsWith("INFO"));
     }
 
     @Test

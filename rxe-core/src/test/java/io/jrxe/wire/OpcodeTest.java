@@ -81,7 +81,7 @@ class OpcodeTest {
 
     private static List<String> rows(QpType service, int base) {
         return Stream.of(Opcode.values())
-                .filter(opcode -> opcode.service() == service)
+                .filter(opcode -> opcode.service() == service && opcode != Opcode.CNP)
                 .map(opcode -> "%02x %s %s".formatted(opcode.code() - base, opcode.kind(), part(opcode))
                         + Stream.of(Header.values())
                                 .filter(opcode::has)

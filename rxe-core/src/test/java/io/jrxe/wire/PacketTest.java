@@ -89,7 +89,7 @@ class PacketTest {
 
     @ParameterizedTest
     @CsvSource({
-        "8100, 32, UNKNOWN_OPCODE",
+        "8200, 32, UNKNOWN_OPCODE",
         "1500, 32, UNKNOWN_OPCODE",
         "0401, 32, UNKNOWN_VERSION",
         "0430, 16, TRUNCATED",

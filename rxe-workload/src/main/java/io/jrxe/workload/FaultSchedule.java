@@ -116,7 +116,8 @@ final class FaultSchedule {
                 .burst(random.pick(1, 1, 1, 2, 6))
                 .duplicate(random.oneIn(2) ? 0 : randomProbability(maxPercent))
                 .reorder(random.oneIn(2) ? 0 : randomProbability(maxPercent))
-                .corrupt(random.oneIn(4) ? randomProbability(2) : 0);
+                .corrupt(random.oneIn(4) ? randomProbability(2) : 0)
+                .ecn(random.oneIn(6) ? randomProbability(100) : 0);
         if (random.oneIn(5)) {
             plan.delay(delay());
         }

@@ -75,6 +75,7 @@ public final class ActivePlan {
         }
         randomFaults.isDuplicated = happens(plan.duplicate());
         randomFaults.isCorrupted = happens(plan.corrupt());
+        randomFaults.isMarked = happens(plan.ecn());
         randomFaults.overtakers = happens(plan.reorder()) ? 1 + random.nextInt(MAX_OVERTAKERS) : 0;
         long jitter = jitterNanos();
         long otherJitter = randomFaults.isDuplicated ? jitterNanos() : jitter;

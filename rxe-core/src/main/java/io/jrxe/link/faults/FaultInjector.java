@@ -23,7 +23,8 @@ public final class FaultInjector {
         DUPLICATED,
         REORDERED,
         CORRUPTED,
-        DELAYED
+        DELAYED,
+        MARKED
     }
 
     private final long[] outcomes = new long[Outcome.values().length];
@@ -119,6 +120,10 @@ public final class FaultInjector {
             PacketFaults faults = active.decide(route, writer, timers.now());
             if (countIf(Outcome.DROPPED, faults.isDropped)) {
                 return;
+            }
+            if (countIf(Outcome.MARKED, faults.isMarked)) {
+                route = route.marked();
+                txQueue.setFlowOfNext(route);
             }
             boolean isOvertaken = countIf(Outcome.REORDERED, faults.overtakers > 0);
             boolean isLate = countIf(Outcome.DELAYED, faults.delayNanos + faults.duplicateDelayNanos > 0);

@@ -10,6 +10,7 @@ public final class PacketFaults {
     boolean isDropped;
     boolean isCorrupted;
     boolean isDuplicated;
+    boolean isMarked;
     long delayNanos;
 
     /** How much later than the packet its duplicate leaves. */
@@ -18,7 +19,7 @@ public final class PacketFaults {
     int overtakers;
 
     public void clear() {
-        isDropped = isCorrupted = isDuplicated = false;
+        isDropped = isCorrupted = isDuplicated = isMarked = false;
         delayNanos = duplicateDelayNanos = 0;
         overtakers = 0;
     }
@@ -28,6 +29,7 @@ public final class PacketFaults {
         switch (rule.action()) {
             case DROP -> isDropped = true;
             case CORRUPT -> isCorrupted = true;
+            case ECN -> isMarked = true;
             case DELAY -> delayNanos += rule.delay().toNanos();
             case REORDER -> overtakers = Math.max(overtakers, rule.overtakers());
             case DUPLICATE -> {
@@ -41,6 +43,7 @@ public final class PacketFaults {
         isDropped |= more.isDropped;
         isCorrupted |= more.isCorrupted;
         isDuplicated |= more.isDuplicated;
+        isMarked |= more.isMarked;
         delayNanos += more.delayNanos;
         duplicateDelayNanos = Math.max(duplicateDelayNanos, more.duplicateDelayNanos);
         overtakers = Math.max(overtakers, more.overtakers);
@@ -57,6 +60,9 @@ public final class PacketFaults {
         }
         if (isDuplicated) {
             rules.add(FaultRule.duplicate(traffic, Duration.ofNanos(duplicateDelayNanos)));
+        }
+        if (isMarked) {
+            rules.add(FaultRule.ecn(traffic));
         }
         if (delayNanos > 0) {
             rules.add(FaultRule.delay(traffic, Duration.ofNanos(delayNanos)));

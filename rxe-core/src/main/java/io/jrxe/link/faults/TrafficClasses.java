@@ -37,6 +37,7 @@ public final class TrafficClasses {
             case FLUSH -> Traffic.FLUSH;
             case READ_RESPONSE -> Traffic.READ_RESPONSE;
             case ATOMIC_ACK -> Traffic.ATOMIC_ACK;
+            case CNP -> Traffic.CNP;
             case ACK -> {
                 if (Syndrome.isAck(packet.syndrome())) {
                     yield Traffic.ACK;

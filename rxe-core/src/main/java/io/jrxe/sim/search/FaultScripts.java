@@ -62,6 +62,7 @@ public final class FaultScripts {
                 .duplicate(0)
                 .reorder(0)
                 .corrupt(0)
+                .ecn(0)
                 .jitter(Duration.ZERO);
         rules.forEach(builder::rule);
         return builder.build();

@@ -40,6 +40,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     private final Queue<Arrival> socket = new ArrayDeque<>();
     private final Datagram datagram = new Datagram();
     private @Nullable Progress progress;
+    private @Nullable Bottleneck bottleneck;
     private Executor callbackExecutor = Runnable::run;
     private boolean callerDriven;
     private boolean watchesSocket = true;
@@ -68,6 +69,16 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     /** Lets polls read the socket from now on, as on a real link, so that the device also defers and spins. */
     public void makeCallerDriven() {
         callerDriven = true;
+    }
+
+    /** Has every packet for this device pass through a bottleneck. */
+    public void placeBehind(Bottleneck switchPort) {
+        bottleneck = switchPort;
+    }
+
+    /** How many packets its bottleneck has marked. */
+    public long marks() {
+        return bottleneck == null ? 0 : bottleneck.marks();
     }
 
     /** Has an executor run the device's callbacks, which it must do on the calling thread. */
@@ -135,7 +146,12 @@ public final class VirtualLink implements Link, VirtualWire.Node {
     }
 
     @Override
-    public void deliver(Arrival arrival) {
+    public void deliver(Arrival sent) {
+        Arrival arrival = bottleneck == null ? sent : bottleneck.pass(sent);
+        if (arrival == null) {
+            overflows++;
+            return;
+        }
         if (clock.now() + STEP_NANOS < busyUntil) {
             fillSocket();
         }

@@ -3,12 +3,15 @@ package io.jrxe.transport.context;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
 import io.jrxe.observe.Counters;
+import io.jrxe.observe.Drop;
 import io.jrxe.observe.Incident;
 import io.jrxe.time.Timers;
 import io.jrxe.transport.path.DroppedPacket;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Packet;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -23,6 +26,7 @@ public final class QpDiagnostics {
     private final BiConsumer<AsyncEvent.Type, Cause> asyncEvents;
     private final Predicate<Gid> vacant;
     private LastPeerActivity activity = new LastPeerActivity();
+    private final Set<Drop> reportedDrops = EnumSet.noneOf(Drop.class);
     private boolean hasWarned;
 
     /** {@code vacant} tells whether no device has an address. It is called only when a cause builds its text. */
@@ -45,6 +49,7 @@ public final class QpDiagnostics {
     public void reset() {
         activity = new LastPeerActivity();
         hasWarned = false;
+        reportedDrops.clear();
     }
 
     public void count(Counter counter) {
@@ -70,14 +75,40 @@ public final class QpDiagnostics {
         activity.onHandshake(timers.now());
     }
 
-    /** Records that a packet from the QP's peer was dropped. */
-    public void drop(Counter reason) {
-        drop(reason, context.flow().destination());
+    /** Counts the drop of a packet from the QP's peer, and keeps it to explain a later failure. */
+    public void drop(Drop drop, @Nullable Packet packet, long detail) {
+        Gid peer = context.flow().destination();
+        activity.onDrop(new DroppedPacket(drop.counter(), peer, timers.now()));
+        if (countDrop(drop)) {
+            reportDrop(drop, packet, peer, detail);
+        }
     }
 
-    public void drop(Counter reason, Gid source) {
-        count(reason);
-        activity.onDrop(new DroppedPacket(reason, source, timers.now()));
+    /** As {@link #drop(Drop, Packet, long)}, for a packet from any address. */
+    public void drop(Drop drop, Packet packet, Gid source, Object... details) {
+        activity.onDrop(new DroppedPacket(drop.counter(), source, timers.now()));
+        if (countDrop(drop)) {
+            reportDrop(drop, packet, source, details);
+        }
+    }
+
+    /** Counts the drop of a request. That says nothing about why a request of this QP gets no response. */
+    public void dropRequest(Drop drop, Packet request, long detail) {
+        if (countDrop(drop)) {
+            reportDrop(drop, request, context.flow().destination(), detail);
+        }
+    }
+
+    /** Counts a drop, and returns whether it is the first of its kind since RESET, which the caller then reports. */
+    public boolean countDrop(Drop drop) {
+        count(drop.counter());
+        return reportedDrops.add(drop);
+    }
+
+    /** {@code packet} is null for a response that is no longer at hand. */
+    public void reportDrop(Drop drop, @Nullable Packet packet, Gid source, Object... details) {
+        String what = (packet == null ? "a response" : packet.toString()) + ", from " + source;
+        incidents.accept(drop.toIncident(what, context.number(), details));
     }
 
     public void raise(AsyncEvent.Type type, Cause cause) {

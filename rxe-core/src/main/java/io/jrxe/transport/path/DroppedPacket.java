@@ -14,7 +14,8 @@ public record DroppedPacket(Counter reason, Gid source, long atNanos) {
 
     private String why() {
         return switch (reason) {
-            case DROP_BAD_ICRC -> "its ICRC was wrong, as after corruption or NAT";
+            case DROP_BAD_ICRC -> "its ICRC was wrong, as after corruption or NAT, and the log shows how";
+            case DROP_CLEAR_DF -> "its Don't Fragment flag was clear, which only JRXE_ACCEPT_CLEAR_DF=on accepts";
             case DROP_UNKNOWN_QP -> "it was for a QP that does not exist here, so check the peer's destination QPN";
             case DROP_WRONG_ADDRESS -> "its addresses were not this connection's, so check the GIDs on both sides";
             case DROP_WRONG_TRANSPORT -> "it was for another type of QP";

@@ -4,9 +4,11 @@ import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.observe.Cause;
 import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.observe.Incident;
 import io.jrxe.time.Timer;
 import io.jrxe.time.Timers;
+import io.jrxe.transport.congestion.CongestionControl;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
@@ -57,6 +59,7 @@ public final class RcRequester extends Requester {
 
     private final RecoveryMode mode;
     private final ReadHoles holes;
+    private final CongestionControl congestion;
 
     // What depends on the path.
     private PeerPath path;
@@ -90,6 +93,9 @@ public final class RcRequester extends Requester {
     /** When the QP stalls, the truesize that it has sent so far. That much is no longer charged to the window. */
     private long releasedTruesize;
 
+    /** Whether the newest packet asks for an ACK. Sending must not pause for one otherwise. */
+    private boolean hasAskedForAck;
+
     private boolean stopped;
 
     public RcRequester(
@@ -103,6 +109,7 @@ public final class RcRequester extends Requester {
             SplittableRandom random,
             PeerSendWindow readWindow,
             ReorderStore responseStore,
+            CongestionControl congestion,
             PeerPath path) {
         super(
                 context,
@@ -120,6 +127,7 @@ public final class RcRequester extends Requester {
         this.readCredit = readWindow.newCredit(listener::onSendDue);
         this.mode = mode;
         this.holes = new ReadHoles(queue, responseStore);
+        this.congestion = congestion;
         usePath(path);
     }
 
@@ -275,11 +283,12 @@ public final class RcRequester extends Requester {
     }
 
     /**
-     * Checks the limits on unacknowledged PSNs (rxe: RXE_MAX_UNACKED_PSNS), and on outstanding READs and atomics
-     * (rxe: check_init_depth).
+     * Checks the limits on unacknowledged PSNs (rxe: RXE_MAX_UNACKED_PSNS), on data in a congested network, and on
+     * outstanding READs and atomics (rxe: check_init_depth).
      */
     private boolean isWithinLimits(SendWqe wqe) {
         return packetsInFlight() < rnrBackoff.maxPsnsInFlight()
+                && (wqe.isRdAtomic() || !hasAskedForAck || packetsInFlight() < congestion.maxPacketsInFlight())
                 && !(wqe.isRdAtomic()
                         && queue.rdAtomicsInFlight()
                                 >= Math.max(1, context.attributes().initiatorDepth()));
@@ -290,7 +299,9 @@ public final class RcRequester extends Requester {
         long position = queue.next();
         long end = queue.packetEnd(wqe, position);
         boolean endsBurst = credit.spend((end - position) * wqe.packetTruesize);
+        // A paced burst could outlast the ACK timeout.
         boolean ackRequested = endsBurst
+                || congestion.isPaced()
                 || end == wqe.end()
                 || wqe.isRdAtomic()
                 || end - queue.acknowledged() >= rnrBackoff.maxPsnsInFlight();
@@ -298,6 +309,7 @@ public final class RcRequester extends Requester {
         if (from == end) {
             queue.advanceTo(end);
         } else if (send(sink, wqe, from, end, ackRequested)) {
+            hasAskedForAck = ackRequested;
             boolean again = position < queue.highest();
             if (again) {
                 diagnostics.count(Counter.RESENT_PKTS);
@@ -346,7 +358,7 @@ public final class RcRequester extends Requester {
         boolean isData = response.opcode() != Opcode.RC_ACK;
         int syndrome = isData ? Syndrome.ACK : response.syndrome();
         if (position >= queue.highest()) {
-            diagnostics.drop(Counter.DROP_UNEXPECTED_RESPONSE);
+            diagnostics.drop(Drop.UNEXPECTED_RESPONSE, response, Psn.of(queue.highest()));
         } else if (Syndrome.isNak(syndrome) && syndrome != Syndrome.NAK_SEQUENCE) {
             onFatalNak(position, syndrome);
         } else if (position < queue.acknowledged()) {
@@ -360,7 +372,7 @@ public final class RcRequester extends Requester {
         } else if (syndrome == Syndrome.NAK_SEQUENCE) {
             onSequenceNak(position);
         } else {
-            diagnostics.drop(Counter.DROP_MALFORMED);
+            diagnostics.drop(Drop.RESERVED_SYNDROME, response, syndrome);
         }
 
         if (!holes.isEmpty()) {
@@ -521,8 +533,12 @@ public final class RcRequester extends Requester {
         } else if (holes.answeredEnd() > queue.acknowledged() && holes.keep(position, response)) {
             diagnostics.count(Counter.REORDERED_PKTS);
         } else if (holes.answeredEnd() > queue.acknowledged()) {
-            diagnostics.drop(Counter.DROP_OUT_OF_SEQUENCE);
+            dropAfterGap();
         }
+    }
+
+    private void dropAfterGap() {
+        diagnostics.drop(Drop.RESPONSE_AFTER_GAP, null, Psn.of(queue.acknowledged()));
     }
 
     /** Places a READ response or an atomic's result (rxe: do_read, do_atomic). */
@@ -575,7 +591,7 @@ public final class RcRequester extends Requester {
     /** The responder has answered all before {@code position}, yet the response to the oldest packet has not come. */
     private void onImpliedNak(long position) {
         if (!isRepairable(queue.acknowledged())) {
-            diagnostics.drop(Counter.DROP_OUT_OF_SEQUENCE);
+            dropAfterGap();
             if (startRetry(LOST_RESPONSE)) {
                 goBackN();
             }
@@ -628,6 +644,7 @@ public final class RcRequester extends Requester {
         diagnostics.count(Counter.ACK_TIMEOUTS);
         if (spendRetry(SendErrorMessages.ACK_TIMEOUT)) {
             shrinkWindowIfPeerIsSilent();
+            congestion.onAckTimeout();
             goBackN();
             retriedAt = NO_POSITION;
             restartAckTimer();

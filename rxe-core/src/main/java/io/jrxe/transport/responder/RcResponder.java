@@ -4,6 +4,7 @@ import io.jrxe.memory.MemoryFault;
 import io.jrxe.memory.QpMemory;
 import io.jrxe.memory.StorageSync;
 import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.port.Port;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
@@ -117,7 +118,7 @@ public final class RcResponder extends Responder {
     private void holdDuringSync(long position, Packet request) {
         heldUntil = Math.max(heldUntil, position + 1);
         if (!outOfOrder.keep(expected, position, request)) {
-            diagnostics.count(Counter.DROP_RESPONDER_BUSY);
+            diagnostics.dropRequest(Drop.FLUSH_RUNNING, request, 0);
         }
     }
 
@@ -158,7 +159,8 @@ public final class RcResponder extends Responder {
         if (lastNak != LastNak.RNR && mode.keepsOutOfOrderPackets() && outOfOrder.keep(expected, position, request)) {
             diagnostics.count(Counter.REORDERED_PKTS);
         } else {
-            diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
+            diagnostics.dropRequest(
+                    isFarFromFirstPsn(position) ? Drop.AFTER_FIRST_PSN : Drop.AFTER_GAP, request, expectedPsn());
         }
         // Each NAK makes the requester retransmit, so one for each gap is enough (rxe: sent_psn_nak).
         if (lastNak == LastNak.NONE) {
@@ -166,18 +168,31 @@ public final class RcResponder extends Responder {
         }
     }
 
+    /** The loss of a connection's first packets leaves a smaller gap than a wrong starting PSN does. */
+    private boolean isFarFromFirstPsn(long position) {
+        return !hasExecuted() && position - expected > RecoveryMode.REORDER_PSNS;
+    }
+
+    private boolean hasExecuted() {
+        return expected != context.attributes().receivePsn();
+    }
+
+    private void dropStale(Packet request) {
+        diagnostics.dropRequest(hasExecuted() ? Drop.STALE_REQUEST : Drop.BEFORE_FIRST_PSN, request, expectedPsn());
+    }
+
     /** rxe: duplicate_request. */
     private void onDuplicate(long position, Packet request) {
         diagnostics.count(Counter.DUPLICATE_REQUEST);
         if (!isSendOrWrite(request.opcode())) {
             if (!responses.replay(position, request)) {
-                diagnostics.count(Counter.DROP_STALE_REQUEST);
+                dropStale(request);
             }
         } else if (lastNak == LastNak.SEQUENCE && !outOfOrder.isEmpty()) {
             // The requester is resending what we have, so it may have missed the NAK.
             nakSequenceError(LastNak.SEQUENCE_REPEATED);
         } else if (newestDataPosition == NO_POSITION) {
-            diagnostics.count(Counter.DROP_STALE_REQUEST);
+            dropStale(request);
         } else if (newestIsRdAtomic() && position > newestUnansweredDuplicate && !mode.acknowledgesEveryDuplicate()) {
             // The newer request's response acknowledges this too, and rxe fails its QP on an old ACK within a READ.
             newestUnansweredDuplicate = position;
@@ -229,7 +244,7 @@ public final class RcResponder extends Responder {
 
     private boolean executeRdAtomic(Packet request) throws RequestError {
         if (!responses.hasRoom()) {
-            diagnostics.count(Counter.DROP_RESPONDER_BUSY);
+            diagnostics.dropRequest(Drop.RESPONDER_BUSY, request, ResponseQueue.MAX_RESOURCES);
             return false;
         }
         if (request.opcode() != Opcode.RC_FLUSH) {

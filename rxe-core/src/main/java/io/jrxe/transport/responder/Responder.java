@@ -86,7 +86,7 @@ public abstract class Responder {
         listener.onResponderError(cause);
     }
 
-    final Cause describe(Opcode opcode, int psn, RequestError error) {
+    private Cause describe(Opcode opcode, int psn, RequestError error) {
         Cause sender = context.type() == QpType.UD
                 ? Cause.of("from a peer.")
                 : Cause.of(

@@ -1,7 +1,7 @@
 package io.jrxe.transport.responder;
 
 import io.jrxe.memory.QpMemory;
-import io.jrxe.observe.Counter;
+import io.jrxe.observe.Drop;
 import io.jrxe.queue.ReceiveQueue;
 import io.jrxe.transport.context.CqeWriter;
 import io.jrxe.transport.context.QpContext;
@@ -40,11 +40,10 @@ public final class UnreliableResponder extends Responder {
             if (error.kind == RequestError.Kind.RECEIVE_UNUSABLE) {
                 fail(request.opcode(), request.psn(), error);
             } else {
-                diagnostics.count(
-                        error.kind == RequestError.Kind.ACCESS
-                                ? Counter.DROP_ACCESS_DENIED
-                                : Counter.DROP_INVALID_REQUEST);
-                diagnostics.warnOnce(describe(request.opcode(), request.psn(), error));
+                Drop drop = error.kind == RequestError.Kind.ACCESS ? Drop.ACCESS_DENIED : Drop.INVALID_REQUEST;
+                if (diagnostics.countDrop(drop)) {
+                    diagnostics.reportDrop(drop, request, datagram.source(), error.why.explain());
+                }
             }
             return false;
         }
@@ -56,11 +55,10 @@ public final class UnreliableResponder extends Responder {
         IpHeader.write(datagram, ipId, grh.bytes(), Grh.BYTES - IpHeader.bytes(datagram));
         lackedReceive = !assembler.acceptDatagram(
                 request, grh.memory(), datagram.source().isIpv4());
-        if (lackedReceive) {
-            diagnostics.count(Counter.DROP_NO_RECEIVE);
-            return false;
+        if (lackedReceive && diagnostics.countDrop(Drop.NO_RECEIVE)) {
+            diagnostics.reportDrop(Drop.NO_RECEIVE, request, datagram.source());
         }
-        return true;
+        return !lackedReceive;
     }
 
     /** Any First or Only packet starts a new message, so a loss costs one message (rxe: check_psn in rxe_resp.c). */
@@ -69,7 +67,7 @@ public final class UnreliableResponder extends Responder {
             assembler.abandon();
         } else if (request.psn() != Psn.of(expected) || !assembler.isInProgress()) {
             assembler.abandon();
-            diagnostics.count(Counter.DROP_OUT_OF_SEQUENCE);
+            diagnostics.dropRequest(Drop.UC_GAP, request, 0);
             return false;
         }
         expected = request.psn() + 1L;
@@ -77,7 +75,7 @@ public final class UnreliableResponder extends Responder {
         lackedReceive = !assembler.accept(request);
         if (lackedReceive) {
             assembler.abandon();
-            diagnostics.count(Counter.DROP_NO_RECEIVE);
+            diagnostics.dropRequest(Drop.NO_RECEIVE, request, 0);
             return false;
         }
         return true;

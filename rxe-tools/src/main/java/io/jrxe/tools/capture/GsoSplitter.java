@@ -100,6 +100,7 @@ final class GsoSplitter {
             case SEND, WRITE, READ_RESPONSE ->
                 !packet.opcode().endsMessage() && Integer.bitCount(packet.payloadBytes()) != 1;
             case ATOMIC_WRITE -> packet.payloadBytes() > Long.BYTES;
+            case CNP -> false;
             case READ, COMPARE_AND_SWAP, FETCH_AND_ADD, FLUSH, ACK, ATOMIC_ACK -> packet.payloadBytes() > 0;
         };
     }
@@ -134,8 +135,9 @@ final class GsoSplitter {
             Condition icrcCondition,
             int hiddenBytes) {
         Condition condition = icrcCondition;
-        if (packet.wrap(frame.buffer, start, length) != Packet.Shape.VALID && icrcCondition != Condition.BAD_ICRC) {
-            condition = frame.u8(start) == Packet.CNP_CODE ? Condition.CNP : Condition.MALFORMED;
+        boolean isValid = packet.wrap(frame.buffer, start, length) == Packet.Shape.VALID;
+        if (icrcCondition != Condition.BAD_ICRC && (!isValid || packet.opcode() == Opcode.CNP)) {
+            condition = isValid ? Condition.CNP : Condition.MALFORMED;
         }
         int captured = Math.min(length, frame.capturedBytes - start);
         captureInfo.add(CaptureCounter.ROCE_PACKETS, 1);

@@ -70,11 +70,16 @@ final class PeerChecks {
         if (answersCm(device)) {
             report.ok("Peer", name + " answers RoCE connection requests");
             checkPathMtu(source);
+        } else if (device.counters().getOrDefault("drop_clear_df", 0L) > 0) {
+            report.fail(
+                    "Peer",
+                    name + " answers with Don't Fragment clear, which RoCEv2 forbids.",
+                    "Have the peer set that flag, or set JRXE_ACCEPT_CLEAR_DF=on.");
         } else if (device.counters().getOrDefault("drop_bad_icrc", 0L) > 0) {
             report.fail(
                     "Peer",
                     name + " answers, but the ICRC of its packets is wrong, so something rewrites their headers.",
-                    "Avoid NAT, as with `docker run --network host`. If the peer clears Don't Fragment, set JRXE_ACCEPT_CLEAR_DF=on.");
+                    "Avoid NAT, as with `docker run --network host`. For a new RoCE stack, the device's log names the mistake.");
         } else if (peer instanceof Inet6Address && badIpv6Checksums() > badChecksumsBefore) {
             report.fail(
                     "Peer",

@@ -15,6 +15,12 @@ module io.jrxe {
     exports io.jrxe.sim;
     exports io.jrxe.device to
             io.jrxe.workload;
+    exports io.jrxe.device.raw to
+            io.jrxe.tools;
+    exports io.jrxe.sim.live to
+            io.jrxe.tools;
+    exports io.jrxe.sim.script to
+            io.jrxe.tools;
     exports io.jrxe.link to
             io.jrxe.daemon,
             io.jrxe.workload;

@@ -6,13 +6,20 @@ import io.jrxe.device.RxeDevice;
 import io.jrxe.device.SimulatedOpen;
 import io.jrxe.engine.EngineOptions;
 import io.jrxe.host.BlockingThreads;
+import io.jrxe.host.FixedNetwork;
 import io.jrxe.host.HostNetwork;
+import io.jrxe.host.Network;
+import io.jrxe.link.Link;
+import io.jrxe.link.LinkOptions;
 import io.jrxe.link.SocketLink;
 import io.jrxe.link.choice.LinkFactory;
+import io.jrxe.link.frame.FrameLink;
 import io.jrxe.monitor.Monitor;
 import io.jrxe.runtime.CallerWaiter;
 import io.jrxe.runtime.DeviceConfig;
+import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Gid;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +29,7 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 
@@ -81,13 +89,24 @@ public final class Rxe {
         // Releases what has been acquired, newest first. The link is not listed, because the device closes it.
         Deque<Runnable> releases = new ArrayDeque<>(List.of(() -> OpenDevices.remove(entry)));
         Monitor monitor;
-        SocketLink link = null;
+        Link link = null;
         RxeDevice device;
         try {
             monitor = new Monitor(entry.name(), settings);
             releases.push(monitor::close);
-            link = LinkFactory.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
-            device = assemble(entry.name(), settings, link, monitor, releases);
+            var assembly = new Assembly(entry.name(), settings, monitor, releases);
+            if (settings.frames().isPresent()) {
+                Gid address = addressOnFrames(settings);
+                link = new FrameLink(
+                        settings.frames().get(),
+                        address,
+                        LinkOptions.of(settings, entry.name(), monitor.tap(), monitor::warnAsync));
+                device = assembly.onFrames(link, address);
+            } else {
+                SocketLink sockets = LinkFactory.open(settings, entry.name(), monitor.tap(), monitor::warnAsync);
+                link = sockets;
+                device = assembly.onSockets(sockets);
+            }
         } catch (RuntimeException | Error e) {
             if (link != null) {
                 link.close();
@@ -96,7 +115,10 @@ public final class Rxe {
             throw e;
         }
         entry.onOpened(device, exitAction(device, monitor));
-        monitor.registerJmx(device, LinkFactory.resolve(settings.link()));
+        String linkName = settings.frames().isPresent()
+                ? "frames"
+                : LinkFactory.resolve(settings.link()).name();
+        monitor.registerJmx(device, linkName.toLowerCase(Locale.ROOT));
         return device;
     }
 
@@ -108,36 +130,55 @@ public final class Rxe {
         };
     }
 
-    private static RxeDevice assemble(
-            String name, Settings settings, SocketLink link, Monitor monitor, Deque<Runnable> releases) {
-        ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
-        var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
-        releases.push(network.registerInProcess());
-        // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
-        long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
-        var options = new EngineOptions(
-                guid,
-                entropy.getLong(),
-                settings.strict(),
-                settings.acceptClearDf(),
-                network.receiveBufferBytes(),
-                settings.slowPeerLimit());
+    private static Gid addressOnFrames(Settings settings) {
+        return settings.address()
+                .map(Gid::of)
+                .filter(Gid::isIpv4)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "A device on frames is a host of its own, and needs an IPv4 address. Set JRXE_ADDRESS."));
+    }
 
-        var config = new DeviceConfig(
-                name,
-                options,
-                link,
-                network,
-                CallerWaiter.BLOCKING,
-                BlockingThreads::execute,
-                monitor::report,
-                () -> releases.forEach(Runnable::run));
-        RxeDevice device = RxeDevice.open(config, network);
-        if (!settings.faults().equals(FaultPlan.none())) {
-            device.setFaults(settings.faults());
+    /** Puts a device together around its link. */
+    private record Assembly(String name, Settings settings, Monitor monitor, Deque<Runnable> releases) {
+        RxeDevice onSockets(SocketLink link) {
+            ByteBuffer entropy = ByteBuffer.wrap(randomBytes(3 * Long.BYTES));
+            var network = new HostNetwork(link, settings, entropy.getLong(), monitor::warn);
+            releases.push(network.registerInProcess());
+            RxeDevice device = open(link, network, network.receiveBufferBytes(), entropy);
+            followHost(device, network);
+            return device;
         }
-        followHost(device, network);
-        return device;
+
+        RxeDevice onFrames(Link link, Gid address) {
+            var network = new FixedNetwork(List.of(address), settings.mtu(), PeerSockets.UNKNOWN, "JRXE_ADDRESS");
+            return open(link, network, settings.receiveBuffer(), ByteBuffer.wrap(randomBytes(2 * Long.BYTES)));
+        }
+
+        private RxeDevice open(Link link, Network network, int receiveBufferBytes, ByteBuffer entropy) {
+            // The GUID is an EUI-64 with the locally administered bit set and the group bit clear.
+            long guid = (entropy.getLong() & ~(1L << 56)) | (2L << 56);
+            var options = new EngineOptions(
+                    guid,
+                    entropy.getLong(),
+                    settings.strict(),
+                    settings.acceptClearDf(),
+                    receiveBufferBytes,
+                    settings.slowPeerLimit());
+            var config = new DeviceConfig(
+                    name,
+                    options,
+                    link,
+                    network,
+                    CallerWaiter.BLOCKING,
+                    BlockingThreads::execute,
+                    monitor::report,
+                    () -> releases.forEach(Runnable::run));
+            RxeDevice device = RxeDevice.open(config, network);
+            if (!settings.faults().equals(FaultPlan.none())) {
+                device.setFaults(settings.faults());
+            }
+            return device;
+        }
     }
 
     /** Java has no portable way to be told of a change to an interface. */

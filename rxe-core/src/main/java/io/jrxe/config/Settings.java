@@ -30,6 +30,7 @@ public final class Settings {
     private final int port;
     private final Mtu mtu;
     private final LinkKind link;
+    private final @Nullable Path frames;
     private final @Nullable Path capture;
     private final FaultPlan faults;
     private final Set<LogTopic> log;
@@ -46,6 +47,7 @@ public final class Settings {
         port = Objects.requireNonNullElse(chosen.port, DEFAULT_PORT);
         mtu = Objects.requireNonNullElse(chosen.mtu, Mtu.MTU_4096);
         link = Objects.requireNonNullElse(chosen.link, LinkKind.AUTO);
+        frames = chosen.frames;
         capture = chosen.capture;
         faults = Objects.requireNonNullElse(chosen.faults, FaultPlan.none());
         log = Objects.requireNonNullElse(chosen.log, Set.of(LogTopic.ERRORS));
@@ -60,13 +62,14 @@ public final class Settings {
 
     @Override
     public String toString() {
-        return ("Settings[address=%s, port=%d, mtu=%d, link=%s, capture=%s, faults=%s, log=%s, strict=%b, name=%s,"
+        return ("Settings[address=%s, port=%d, mtu=%d, link=%s, frames=%s, capture=%s, faults=%s, log=%s, strict=%b, name=%s,"
                         + " gso=%b, receiveBuffer=%d, acceptClearDf=%b, slowPeerLimit=%s, jmx=%s]")
                 .formatted(
                         address == null ? null : address.getHostAddress(),
                         port,
                         mtu.bytes(),
                         link,
+                        frames,
                         capture,
                         faults,
                         new TreeSet<>(log),
@@ -102,6 +105,11 @@ public final class Settings {
     /** Returns the requested link, which may be {@link LinkKind#AUTO}. */
     public LinkKind link() {
         return link;
+    }
+
+    /** Returns the Unix socket that carries the device's Ethernet frames, or nothing if it uses the host's network. */
+    public Optional<Path> frames() {
+        return Optional.ofNullable(frames);
     }
 
     /** Returns the pcap file that traffic is recorded in, if any. */
@@ -163,6 +171,7 @@ public final class Settings {
         private @Nullable Integer port;
         private @Nullable Mtu mtu;
         private @Nullable LinkKind link;
+        private @Nullable Path frames;
         private @Nullable Path capture;
         private @Nullable FaultPlan faults;
         private @Nullable Set<LogTopic> log;
@@ -208,6 +217,16 @@ public final class Settings {
         /** Chooses the link. */
         public Builder link(LinkKind value) {
             link = Objects.requireNonNull(value, "link");
+            return this;
+        }
+
+        /**
+         * Has the device send Ethernet frames over a Unix socket, as QEMU's {@code -netdev stream} does, in place of the
+         * host's network. It connects if something listens there, and otherwise listens. Its {@link #address} must be
+         * set, to any IPv4 address.
+         */
+        public Builder frames(Path socket) {
+            frames = Objects.requireNonNull(socket, "socket");
             return this;
         }
 
@@ -311,6 +330,7 @@ public final class Settings {
             merged.port = port;
             merged.mtu = mtu;
             merged.link = link;
+            merged.frames = frames;
             merged.capture = capture;
             merged.faults = faults;
             merged.log = log;
@@ -335,6 +355,7 @@ public final class Settings {
                 case PORT -> port;
                 case MTU -> mtu;
                 case LINK -> link;
+                case FRAMES -> frames;
                 case CAPTURE -> capture;
                 case FAULTS -> faults;
                 case LOG -> log;

@@ -21,6 +21,7 @@ final class SettingsText {
         PORT,
         MTU,
         LINK,
+        FRAMES,
         CAPTURE,
         FAULTS,
         LOG,
@@ -65,6 +66,7 @@ final class SettingsText {
             case PORT -> builder.port(number(value, "Use a UDP port from 1 to 65535."));
             case MTU -> builder.mtu(Mtu.ofBytes(number(value, "Use 256, 512, 1024, 2048 or 4096.")));
             case LINK -> builder.link(constant(LinkKind.values(), value, "Use auto, netty or linux."));
+            case FRAMES -> builder.frames(Path.of(value));
             case CAPTURE -> builder.capture(Path.of(value));
             case FAULTS -> builder.faults(FaultPlan.parse(value));
             case LOG -> builder.log(topics(value));

@@ -33,6 +33,7 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The device without I/O: it checks each packet, and hands it to its QP or to the CM (rxe: rxe_rcv). */
@@ -49,6 +50,7 @@ public final class Engine {
     private final DeviceDrops drops;
     private final ConnectionManager cm;
     private @Nullable IntPredicate isPortDown;
+    private @Nullable Predicate<Datagram> diversion;
 
     public Engine(
             EngineOptions options,
@@ -97,6 +99,11 @@ public final class Engine {
         isPortDown = ownersWhosePortIsDown;
     }
 
+    /** Offers every datagram to a receiver before any check. The engine handles only those that it declines. */
+    public void divert(Predicate<Datagram> takes) {
+        diversion = takes;
+    }
+
     private boolean dropsIfPortIsDown(int owner) {
         boolean isDown = isPortDown != null && isPortDown.test(owner);
         if (isDown && services.drops().count(Drop.PORT_DOWN)) {
@@ -136,6 +143,9 @@ public final class Engine {
      * completion here.
      */
     public boolean receive(Datagram datagram) {
+        if (diversion != null && diversion.test(datagram)) {
+            return false;
+        }
         Packet.Shape shape = packet.wrap(datagram.buffer(), datagram.start(), datagram.length());
         if (shape != Packet.Shape.VALID) {
             drops.onMalformed(shape, datagram);

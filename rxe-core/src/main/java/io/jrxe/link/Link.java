@@ -1,5 +1,6 @@
 package io.jrxe.link;
 
+import io.jrxe.observe.DropReporter;
 import io.jrxe.port.TxQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Datagram;
@@ -17,6 +18,9 @@ public interface Link {
 
     /** Makes the send queue of a new port, in the size and kind of memory that suit this link. */
     TxQueue newTxQueue();
+
+    /** Takes, before {@link #start}, where to report the frames that the link itself drops. */
+    default void reportDropsTo(DropReporter drops) {}
 
     /** Starts calling {@code progress}: when datagrams arrive, at its deadline, and after a wake-up. */
     void start(Progress progress);

@@ -1,5 +1,6 @@
 package io.jrxe.link;
 
+import io.jrxe.config.Settings;
 import io.jrxe.link.capture.Tap;
 import io.jrxe.observe.Cause;
 import java.net.InetAddress;
@@ -15,6 +16,10 @@ public record LinkOptions(
         String threadName, int udpPort, int receiveBufferBytes, boolean gso, Tap tap, Consumer<Cause> warnings) {
     /** Enough that a slow interface, and not the socket, is what holds a sender back. */
     public static final int SEND_BUFFER_BYTES = 1 << 20;
+
+    public static LinkOptions of(Settings settings, String threadName, Tap tap, Consumer<Cause> warnings) {
+        return new LinkOptions(threadName, settings.port(), settings.receiveBuffer(), settings.gso(), tap, warnings);
+    }
 
     public LinkOptions withTap(Tap other) {
         return new LinkOptions(threadName, udpPort, receiveBufferBytes, gso, other, warnings);

@@ -3,6 +3,7 @@ package io.jrxe.memory;
 import io.jrxe.observe.Cause;
 import io.jrxe.pool.Pool;
 import io.jrxe.verbs.MemoryWindow;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 
 /** The MRs and MWs of a device. A key is the object's number, followed by one byte that catches stale keys. */
@@ -14,6 +15,7 @@ public final class KeyTable {
     private final SplittableRandom random;
     private final Pool<Mr> regions;
     private final Pool<Mw> windows;
+    private OptionalInt fixedKeyByte = OptionalInt.empty();
 
     public KeyTable(SplittableRandom random) {
         this.random = random;
@@ -29,8 +31,15 @@ public final class KeyTable {
         return windows;
     }
 
+    /** Gives the next MR this key, which may be any. It is for a device that has no MR or MW yet. */
+    public void fixNextKey(int key) {
+        regions.fixNext(key >>> Byte.SIZE);
+        fixedKeyByte = OptionalInt.of(key & 0xFF);
+    }
+
     public Mr register(Pd pd, Backing backing, long address, int rights) {
-        Mr region = regions.add(new Mr(pd, random.nextInt(256)));
+        Mr region = regions.add(new Mr(pd, fixedKeyByte.orElseGet(() -> random.nextInt(256))));
+        fixedKeyByte = OptionalInt.empty();
         region.retain(pd);
         region.setMemory(pd, backing, address, rights);
         return region;
@@ -51,7 +60,7 @@ public final class KeyTable {
 
     /** The MR or MW that a peer names through the QP with this number. */
     KeyedMemory remote(int qpNumber, int key) throws MemoryFault {
-        if (key >>> Byte.SIZE < FIRST_WINDOW) {
+        if (key >>> Byte.SIZE < FIRST_WINDOW || regions.find(key >>> Byte.SIZE) != null) {
             return lookUp(regions, key, "rkey");
         }
         Mw window = lookUp(windows, key, "rkey");

@@ -4,7 +4,6 @@ import io.jrxe.observe.Counter;
 import io.jrxe.verbs.Gid;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.management.Attribute;
@@ -89,7 +88,7 @@ final class DeviceBean implements DynamicMBean {
 
     private @Nullable Object valueOf(String name, Map<String, Long> counters) {
         return switch (name) {
-            case LINK -> device.link().name().toLowerCase(Locale.ROOT);
+            case LINK -> device.link();
             case GIDS -> device.gids().get().stream().map(Gid::toString).toArray(String[]::new);
             case QUEUE_PAIRS -> queuePairs();
             default -> counters.get(name);

@@ -1,6 +1,5 @@
 package io.jrxe.monitor;
 
-import io.jrxe.config.LinkKind;
 import io.jrxe.config.LogTopic;
 import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
@@ -59,7 +58,7 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** Offers the counters through JMX. */
-    public void registerJmx(RxeDevice device, LinkKind link) {
+    public void registerJmx(RxeDevice device, String link) {
         if (settings.jmx().orElse(true)) {
             var registration = new JmxRegistration(
                     new JmxDevice(device.name(), device.guid(), link, device::gids, device.runtime()), this::warn);

@@ -88,6 +88,9 @@ public enum Drop {
             "It ends before its headers or its IP packet do. Check the IP total length, and the length before the"
                     + " frame."),
     OTHER_PROTOCOL(Counter.DROP_BAD_FRAME, "It is %s, and the frame link carries only RoCEv2 over IPv4."),
+    UNKNOWN_ETHER_TYPE(
+            Counter.DROP_BAD_FRAME,
+            "Its EtherType is 0x%04x. A frame must start with the destination MAC address, and have no preamble."),
     BAD_IP_HEADER(Counter.DROP_BAD_FRAME, "Its IP header starts with 0x%02x. RoCEv2 needs 0x45: IPv4 without options."),
     BAD_IP_CHECKSUM(Counter.DROP_BAD_FRAME, "Its IP header checksum is wrong. Expected 0x%04x, actual 0x%04x."),
     FRAGMENT(Counter.DROP_BAD_FRAME, "It is an IP fragment, which RoCEv2 forbids. Lower the sender's path MTU."),

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * number whose table slot is taken is skipped, so finding an object is a single load.
  */
 public final class Pool<E extends VerbsObject> {
+    private static final int NOT_FIXED = -1;
+
     private final String kind;
     private final int lowest;
     private final int numbers;
@@ -20,6 +22,7 @@ public final class Pool<E extends VerbsObject> {
     private @Nullable VerbsObject[] table = new VerbsObject[8];
     private long numbersTried;
     private int size;
+    private int fixedNext = NOT_FIXED;
 
     /** The range of numbers must be at least four times {@code limit}, so that a free slot always has a number. */
     public Pool(String kind, int lowest, int highest, int limit, SplittableRandom random) {
@@ -55,10 +58,11 @@ public final class Pool<E extends VerbsObject> {
         if (2 * size == table.length) {
             grow();
         }
-        int number;
-        do {
+        int number = fixedNext;
+        fixedNext = NOT_FIXED;
+        while (number == NOT_FIXED || table[slot(number)] != null) {
             number = lowest + (int) ((startOffset + numbersTried++) % numbers);
-        } while (table[slot(number)] != null);
+        }
         E object = constructor.apply(number);
         table[slot(number)] = object;
         size++;
@@ -69,6 +73,11 @@ public final class Pool<E extends VerbsObject> {
     /** Moves the cycle on, so that this number is the next to be tried. */
     public void skipTo(int number) {
         numbersTried += Math.floorMod(number - lowest - startOffset - numbersTried, numbers);
+    }
+
+    /** Gives the next object this number, which may lie outside the pool's range, if its slot is free. */
+    public void fixNext(int number) {
+        fixedNext = number;
     }
 
     /** The object with this number, or null if there is none or it is destroyed. */

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class TxQueue implements PacketSink {
     private static final int NO_BIT = -1;
 
+    /** In place of a bit to flip: the packet's last four bytes stay as they are. */
+    private static final int KEEP_ICRC = -2;
+
     private final PacketBuffer buffer;
     private final PacketWriter writer = new PacketWriter();
     private final Datagram datagram = new Datagram();
@@ -83,6 +86,11 @@ public final class TxQueue implements PacketSink {
     /** Has one bit of the newest packet flipped after its ICRC is written, to simulate corruption. */
     public void corruptNewest(int bitIndex) {
         bitsToFlip[end - 1] = bitIndex;
+    }
+
+    /** Has the newest packet sent as it is, whatever its ICRC. */
+    public void keepIcrcOfNewest() {
+        bitsToFlip[end - 1] = KEEP_ICRC;
     }
 
     private void stage(Flow flow, int length) {
@@ -171,8 +179,11 @@ public final class TxQueue implements PacketSink {
 
     /** As {@link #writeIcrc(int, int, int)}, for a packet that leaves from another port. */
     public Datagram writeIcrc(int index, int sourcePort, int udpPort, int ipId) {
-        icrc.write(view(index, sourcePort, udpPort), ipId);
         int bit = bitsToFlip[first + index];
+        if (bit == KEEP_ICRC) {
+            return view(index, sourcePort, udpPort);
+        }
+        icrc.write(view(index, sourcePort, udpPort), ipId);
         if (bit != NO_BIT) {
             int at = start(index) + bit / Byte.SIZE;
             buffer.bytes().put(at, (byte) (buffer.bytes().get(at) ^ (1 << (bit % Byte.SIZE))));

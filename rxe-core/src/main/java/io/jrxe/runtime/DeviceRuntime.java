@@ -114,6 +114,7 @@ public final class DeviceRuntime {
     }
 
     public void start() {
+        link.reportDropsTo(engine.services().drops());
         link.start(new ProgressLoop(lock, guarded, policy, link));
     }
 

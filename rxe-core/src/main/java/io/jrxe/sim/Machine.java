@@ -3,6 +3,7 @@ package io.jrxe.sim;
 import io.jrxe.config.Settings;
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
+import io.jrxe.host.FixedNetwork;
 import io.jrxe.link.faults.ActivePlan;
 import io.jrxe.link.faults.FaultInjector.Outcome;
 import io.jrxe.observe.Incident;
@@ -12,7 +13,6 @@ import io.jrxe.sim.virtual.Scheduler;
 import io.jrxe.sim.virtual.TaskGroup;
 import io.jrxe.sim.virtual.VirtualClock;
 import io.jrxe.sim.virtual.VirtualLink;
-import io.jrxe.sim.virtual.VirtualNetwork;
 import io.jrxe.sim.virtual.VirtualWire;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Gid;
@@ -43,11 +43,11 @@ final class Machine {
     private static final class Boot {
         final RxeDevice device;
         final VirtualLink link;
-        final VirtualNetwork network;
+        final FixedNetwork network;
         boolean isOpenedByTask;
         boolean hasCrashed;
 
-        Boot(RxeDevice device, VirtualLink link, VirtualNetwork network) {
+        Boot(RxeDevice device, VirtualLink link, FixedNetwork network) {
             this.device = device;
             this.link = link;
             this.network = network;
@@ -77,7 +77,7 @@ final class Machine {
             SplittableRandom random,
             Consumer<Incident> incidents,
             Executor callbackScope) {
-        var network = new VirtualNetwork(spec.addresses, spec.mtu, wire);
+        var network = new FixedNetwork(spec.addresses, spec.mtu, wire, "DeviceSpec.address");
         var link = new VirtualLink(clock, wire, network, spec.receiveBufferBytes);
         link.runCallbacksWith(callbackScope);
         if (spec.bottleneckBitsPerSecond > 0) {

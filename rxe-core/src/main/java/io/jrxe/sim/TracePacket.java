@@ -105,6 +105,11 @@ public final class TracePacket {
         return of(Kind.ATOMIC_ACK).with(Field.ORIGINAL_VALUE, originalValue);
     }
 
+    /** Starts the response to an atomic without its value, so that any value matches. */
+    public static TracePacket atomicAck() {
+        return of(Kind.ATOMIC_ACK);
+    }
+
     /** Starts a positive acknowledgement. */
     public static TracePacket ack() {
         return of(Kind.ACK).with(Field.SYNDROME, Syndrome.ACK);

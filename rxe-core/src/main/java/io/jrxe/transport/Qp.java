@@ -377,6 +377,11 @@ public final class Qp extends VerbsObject {
         failIfCqOverflowed();
     }
 
+    /** An RC responder's MSN, of which the wire carries the low 24 bits. */
+    public long executedRequests() {
+        return responder instanceof RcResponder rc ? Integer.toUnsignedLong(rc.msn()) : 0;
+    }
+
     /** How many packets have been sent and not acknowledged. */
     public long packetsInFlight() {
         return requester == null ? 0 : requester.packetsInFlight();

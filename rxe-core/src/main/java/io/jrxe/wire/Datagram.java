@@ -55,6 +55,20 @@ public final class Datagram {
         return hasIcrc;
     }
 
+    /** A view of a copy of this datagram, with its IP header if it has that. */
+    public Datagram copy() {
+        int from = hasIpHeader ? ipHeaderStart() : start;
+        Datagram copy = new Datagram()
+                .payload(PacketBuffer.wrap(buffer.copyOfRange(from, start + length - from)), start - from, length)
+                .from(source, sourcePort)
+                .to(destination, destinationPort)
+                .trafficClass(trafficClass)
+                .likelyIpId(likelyIpId);
+        copy.hasIcrc = hasIcrc;
+        copy.hasIpHeader = hasIpHeader;
+        return copy;
+    }
+
     public Datagram from(Gid address, int port) {
         source = address;
         sourcePort = port;

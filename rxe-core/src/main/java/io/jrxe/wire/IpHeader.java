@@ -34,7 +34,7 @@ public final class IpHeader {
             target.putInt(offset + 4, (ipId << 16) | DONT_FRAGMENT);
             target.putInt(offset + 8, (HOP_LIMIT << 24) | (UDP_PROTOCOL << 16));
             target.putInt(offset + 12, (int) source.low()).putInt(offset + 16, (int) destination.low());
-            target.putShort(offset + 10, checksum(target, offset));
+            target.putShort(offset + 10, checksum(target, offset, IPV4_BYTES, 0));
         } else {
             target.putInt(offset, (6 << 28) | (datagram.trafficClass() << 20));
             target.putInt(offset + 4, (udpBytes << 16) | (UDP_PROTOCOL << 8) | HOP_LIMIT);
@@ -62,12 +62,18 @@ public final class IpHeader {
                 .array();
     }
 
-    private static short checksum(ByteBuffer header, int offset) {
-        int sum = 0;
-        for (int i = 0; i < IPV4_BYTES; i += 2) {
-            sum += header.getChar(offset + i);
+    /** The Internet checksum (RFC 1071) of some bytes and of a sum of 16-bit words. Right bytes give 0. */
+    public static short checksum(ByteBuffer bytes, int start, int length, long initialSum) {
+        long sum = initialSum;
+        for (int i = 0; i + 1 < length; i += 2) {
+            sum += bytes.getChar(start + i);
         }
-        sum = (sum & 0xFFFF) + (sum >>> 16);
-        return (short) ~(sum + (sum >>> 16));
+        if (length % 2 == 1) {
+            sum += (bytes.get(start + length - 1) & 0xFF) << Byte.SIZE;
+        }
+        while (sum > 0xFFFF) {
+            sum = (sum & 0xFFFF) + (sum >>> 16);
+        }
+        return (short) ~sum;
     }
 }

@@ -2,6 +2,7 @@ package io.jrxe.runtime;
 
 import io.jrxe.device.RxeDevice;
 import io.jrxe.engine.EngineOptions;
+import io.jrxe.host.FixedNetwork;
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
 import io.jrxe.observe.Incident;
@@ -10,7 +11,6 @@ import io.jrxe.sim.virtual.Scheduler;
 import io.jrxe.sim.virtual.Tasks;
 import io.jrxe.sim.virtual.VirtualClock;
 import io.jrxe.sim.virtual.VirtualLink;
-import io.jrxe.sim.virtual.VirtualNetwork;
 import io.jrxe.sim.virtual.VirtualWire;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Device;
@@ -46,7 +46,7 @@ final class RuntimeFixture {
         hosts++;
         List<Gid> gids = List.of(
                 Gid.of(InetAddress.ofLiteral("10.0.0." + hosts)), Gid.of(InetAddress.ofLiteral("fd00::" + hosts)));
-        var network = new VirtualNetwork(gids, Mtu.MTU_4096, PeerSockets.UNKNOWN);
+        var network = new FixedNetwork(gids, Mtu.MTU_4096, PeerSockets.UNKNOWN, "DeviceSpec.address");
         var link = new FaultyLink(new VirtualLink(clock, wire, network, 1 << 22));
         wire.attach(link.inner, gids);
         choices.accept(link);

@@ -12,7 +12,7 @@ import java.util.Set;
 
 /**
  * Records datagrams in a pcap file, as raw IP with nanosecond time stamps. A socket hides the IP and UDP headers, so
- * they are rebuilt, with the IP ID that the packet's ICRC was made for. {@code %p} in a file name is the process id.
+ * they are rebuilt, with the IP ID that the packet's ICRC was made for. A frame keeps its own. {@code %p} in a file name is the process id.
  * Safe for any thread.
  */
 public final class PcapWriter implements AutoCloseable {
@@ -78,11 +78,20 @@ public final class PcapWriter implements AutoCloseable {
         if (closed) {
             return;
         }
-        int udpStart = RECORD_HEADER_BYTES + IpHeader.bytes(datagram);
-        int udpBytes = IpHeader.UDP_BYTES + datagram.length();
-        int packetBytes = IpHeader.bytes(datagram) + udpBytes;
+        int packetBytes = IpHeader.bytes(datagram) + IpHeader.UDP_BYTES + datagram.length();
         record.putInt(0, (int) (epochNanos / NANOS_PER_SECOND)).putInt(4, (int) (epochNanos % NANOS_PER_SECOND));
         record.putInt(8, packetBytes).putInt(12, packetBytes);
+        if (datagram.hasIpHeader()) {
+            record.put(RECORD_HEADER_BYTES, datagram.buffer().bytes(), datagram.ipHeaderStart(), packetBytes);
+        } else {
+            writeWithRebuiltHeaders(datagram);
+        }
+        file.append(record.array(), RECORD_HEADER_BYTES + packetBytes);
+    }
+
+    private void writeWithRebuiltHeaders(Datagram datagram) {
+        int udpStart = RECORD_HEADER_BYTES + IpHeader.bytes(datagram);
+        int udpBytes = IpHeader.UDP_BYTES + datagram.length();
         writeIpHeader(datagram);
         record.putInt(udpStart, (datagram.sourcePort() << 16) | datagram.destinationPort());
         record.putInt(udpStart + 4, udpBytes << 16);
@@ -90,7 +99,6 @@ public final class PcapWriter implements AutoCloseable {
         if (!datagram.source().isIpv4()) {
             record.putShort(udpStart + 6, ipv6UdpChecksum(udpStart, udpBytes));
         }
-        file.append(record.array(), RECORD_HEADER_BYTES + packetBytes);
     }
 
     private void writeIpHeader(Datagram datagram) {
@@ -104,7 +112,8 @@ public final class PcapWriter implements AutoCloseable {
         IpHeader.write(datagram, Math.max(id, 0), record, RECORD_HEADER_BYTES);
         if (id != Icrc.MISMATCH) {
             record.putShort(RECORD_HEADER_BYTES + 6, (short) 0).putShort(RECORD_HEADER_BYTES + 10, (short) 0);
-            record.putShort(RECORD_HEADER_BYTES + 10, checksum(0, RECORD_HEADER_BYTES, IpHeader.IPV4_BYTES));
+            record.putShort(
+                    RECORD_HEADER_BYTES + 10, IpHeader.checksum(record, RECORD_HEADER_BYTES, IpHeader.IPV4_BYTES, 0));
         }
     }
 
@@ -112,19 +121,9 @@ public final class PcapWriter implements AutoCloseable {
     private short ipv6UdpChecksum(int udpStart, int udpBytes) {
         int addressBytes = 2 * Gid.BYTES;
         int protocol = record.get(RECORD_HEADER_BYTES + 6);
-        short checksum = checksum(protocol + udpBytes, udpStart - addressBytes, addressBytes + udpBytes);
+        short checksum =
+                IpHeader.checksum(record, udpStart - addressBytes, addressBytes + udpBytes, protocol + udpBytes);
         return checksum == 0 ? -1 : checksum;
-    }
-
-    private short checksum(long initialSum, int start, int length) {
-        long sum = initialSum;
-        for (int i = 0; i < length; i++) {
-            sum += (record.get(start + i) & 0xFF) << (i % 2 == 0 ? Byte.SIZE : 0);
-        }
-        while (sum > 0xFFFF) {
-            sum = (sum & 0xFFFF) + (sum >>> 16);
-        }
-        return (short) ~sum;
     }
 
     /**

@@ -59,8 +59,7 @@ public final class LinkFactory {
     /** Makes a link with no socket yet, whose thread is not started. */
     @SuppressWarnings("exports") // The tools only survey.
     public static SocketLink open(Settings settings, String threadName, Tap tap, Consumer<Cause> warnings) {
-        var options =
-                new LinkOptions(threadName, settings.port(), settings.receiveBuffer(), settings.gso(), tap, warnings);
+        LinkOptions options = LinkOptions.of(settings, threadName, tap, warnings);
         try {
             if (!sharesMemory(settings.link())) {
                 return openSockets(settings.link(), options);

@@ -1,5 +1,6 @@
 package io.jrxe.sim.virtual;
 
+import io.jrxe.host.FixedNetwork;
 import io.jrxe.host.Rendezvous;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.cm.PortSpace;
@@ -13,25 +14,28 @@ import java.util.Map;
  * The CM ports on the loopback address of the devices that tasks have opened. Those are like the processes of one host,
  * and find each other through {@link Rendezvous} addresses as real ones do.
  */
-public final class SharedLoopback {
+public final class SharedLoopback implements FixedNetwork.SharedPorts {
     /** Devices that listen on the wildcard have an address each, so several can hold one port. The first is reached. */
     private final Map<Gid, List<Gid>> holdersByRendezvous = new HashMap<>();
 
-    static Gid rendezvous(PortSpace space, int port) {
+    private static Gid rendezvous(PortSpace space, int port) {
         return Gid.of(Rendezvous.address(space, port));
     }
 
-    boolean isHeld(PortSpace space, int port) {
+    @Override
+    public boolean isHeld(PortSpace space, int port) {
         return holdersByRendezvous.containsKey(rendezvous(space, port));
     }
 
-    void claim(PortSpace space, int port, Gid device) {
+    @Override
+    public void claim(PortSpace space, int port, Gid device) {
         holdersByRendezvous
                 .computeIfAbsent(rendezvous(space, port), _ -> new ArrayList<>())
                 .add(device);
     }
 
-    void release(PortSpace space, int port, Gid device) {
+    @Override
+    public void release(PortSpace space, int port, Gid device) {
         holdersByRendezvous.computeIfPresent(rendezvous(space, port), (_, holders) -> {
             holders.remove(device);
             return holders.isEmpty() ? null : holders;

@@ -1,5 +1,6 @@
 package io.jrxe.sim.virtual;
 
+import io.jrxe.host.FixedNetwork;
 import io.jrxe.link.Link;
 import io.jrxe.link.Progress;
 import io.jrxe.port.TxQueue;
@@ -33,7 +34,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
 
     private final VirtualClock clock;
     private final VirtualWire wire;
-    private final VirtualNetwork network;
+    private final FixedNetwork network;
     private final int receiveBufferBytes;
     private final Timer timer;
     private final Queue<Arrival> inFlight = new ArrayDeque<>();
@@ -58,7 +59,7 @@ public final class VirtualLink implements Link, VirtualWire.Node {
         int packetsLeft;
     }
 
-    public VirtualLink(VirtualClock clock, VirtualWire wire, VirtualNetwork network, int receiveBufferBytes) {
+    public VirtualLink(VirtualClock clock, VirtualWire wire, FixedNetwork network, int receiveBufferBytes) {
         this.clock = clock;
         this.wire = wire;
         this.network = network;

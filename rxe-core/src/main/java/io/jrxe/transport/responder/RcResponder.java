@@ -12,6 +12,7 @@ import io.jrxe.transport.context.QpContext;
 import io.jrxe.transport.context.QpDiagnostics;
 import io.jrxe.transport.recovery.RecoveryMode;
 import io.jrxe.transport.recovery.ReorderStore;
+import io.jrxe.verbs.endpoint.Listener;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Packet;
@@ -89,6 +90,10 @@ public final class RcResponder extends Responder {
         stopped = true;
         outOfOrder.close();
         responses.stop(/* keepAck= */ completions.overflow() == null);
+    }
+
+    public int msn() {
+        return responses.msn();
     }
 
     /** Called after {@link #stop} when the QP is reset or closed, so that a delivered message is still acknowledged. */

@@ -145,6 +145,10 @@ final class ResponseQueue {
         syndromePosition = position;
     }
 
+    int msn() {
+        return msn;
+    }
+
     boolean hasRoom() {
         return !resources.isFull() || oldestPending > 0;
     }

@@ -65,6 +65,10 @@ record ClientSettings(
     }
 
     private static DeviceSettings deviceOf(Settings settings, String interfaceName) {
+        if (settings.frames().isPresent()) {
+            throw new IllegalArgumentException(
+                    "The daemon has no frame link. Unset JRXE_FRAMES, or use 'jrxe run --in-process'.");
+        }
         if (!interfaceName.isEmpty() && settings.address().isPresent()) {
             throw new IllegalArgumentException(
                     "JRXE_INTERFACE and JRXE_ADDRESS both choose the device's addresses. Set only one.");

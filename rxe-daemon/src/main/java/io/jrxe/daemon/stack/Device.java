@@ -1,7 +1,6 @@
 package io.jrxe.daemon.stack;
 
 import io.jrxe.cm.MadCounters;
-import io.jrxe.config.LinkKind;
 import io.jrxe.config.Settings;
 import io.jrxe.daemon.abi.Ibv;
 import io.jrxe.daemon.linux.Errno;
@@ -266,7 +265,7 @@ public abstract sealed class Device permits AddressDevice, InterfaceDevice {
     public final void registerJmx(String name) {
         if (jmx == null) {
             var registration = new JmxRegistration(
-                    new JmxDevice(name, guid(), LinkKind.LINUX, network::gids, stack.runtime()),
+                    new JmxDevice(name, guid(), "linux", network::gids, stack.runtime()),
                     cause -> System.err.println(cause.explain()));
             BlockingThreads.execute(() -> registration.start(/* atOnce= */ true));
             jmx = registration;

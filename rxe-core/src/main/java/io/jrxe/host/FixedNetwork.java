@@ -1,6 +1,5 @@
-package io.jrxe.sim.virtual;
+package io.jrxe.host;
 
-import io.jrxe.host.Network;
 import io.jrxe.transport.path.PeerSockets;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
@@ -17,22 +16,32 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The addresses of a simulated device, which is a host of its own with a fixed GID table. */
-public final class VirtualNetwork implements Network {
+/** The addresses of a device that is a host of its own, with a fixed GID table: a simulated one, or one on frames. */
+public final class FixedNetwork implements Network {
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
     private static final int PORTS = 65_536;
 
     private final List<Gid> gids;
     private final Mtu mtu;
     private final PeerSockets peers;
+    private final String addressSetting;
     private final Set<Claim> claims = new HashSet<>();
     private final Map<Gid, Integer> joinsByGroup = new HashMap<>();
     private int lastEphemeral;
-    private @Nullable SharedLoopback loopback;
+    private @Nullable SharedPorts loopback;
+
+    /** The CM ports on a loopback address that several devices share. */
+    public interface SharedPorts {
+        boolean isHeld(PortSpace space, int port);
+
+        void claim(PortSpace space, int port, Gid device);
+
+        void release(PortSpace space, int port, Gid device);
+    }
 
     private record Claim(PortSpace space, int port) {}
 
-    private record VirtualCmRoute(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous)
+    private record FixedCmRoute(Gid source, InetAddress shownSource, Gid requestTarget, boolean isRendezvous)
             implements CmRoute {
         @Override
         public boolean isRefused() {
@@ -40,14 +49,16 @@ public final class VirtualNetwork implements Network {
         }
     }
 
-    public VirtualNetwork(List<Gid> gids, Mtu mtu, PeerSockets peers) {
+    /** {@code addressSetting} names what gives the device its addresses, for messages. */
+    public FixedNetwork(List<Gid> gids, Mtu mtu, PeerSockets peers, String addressSetting) {
+        this.addressSetting = addressSetting;
         this.peers = peers;
         this.gids = List.copyOf(gids);
         this.mtu = mtu;
     }
 
     /** From now on a loopback address also reaches the other devices that share it. That takes IPv4. */
-    public void share(SharedLoopback shared) {
+    public void share(SharedPorts shared) {
         loopback = gids.getFirst().isIpv4() ? shared : null;
     }
 
@@ -77,8 +88,8 @@ public final class VirtualNetwork implements Network {
         if (index < 0) {
             throw new VerbsException(
                     Reason.ADDRESS_NOT_AVAILABLE,
-                    "%s is not an address of this simulated device. Use one of %s, or add it with DeviceSpec.address."
-                            .formatted(local.getHostAddress(), gids));
+                    "%s is not an address of this device. Use one of %s, or give it that address with %s."
+                            .formatted(local.getHostAddress(), gids, addressSetting));
         }
         return index;
     }
@@ -92,7 +103,8 @@ public final class VirtualNetwork implements Network {
         }
         throw new VerbsException(
                 Reason.UNREACHABLE,
-                "None of %s has the IP version of %s. Add an address with DeviceSpec.address.".formatted(gids, peer));
+                "None of %s has the IP version of %s. Give the device such an address with %s."
+                        .formatted(gids, peer, addressSetting));
     }
 
     @Override
@@ -116,17 +128,16 @@ public final class VirtualNetwork implements Network {
     public void prepareListener(InetAddress local) {}
 
     @Override
-    public PortClaim claimPort(PortSpace space, InetSocketAddress local) {
+    public synchronized PortClaim claimPort(PortSpace space, InetSocketAddress local) {
         bindAddress(local.getAddress());
         Claim claim = new Claim(space, local.getPort() == 0 ? freePort(space) : local.getPort());
-        SharedLoopback shared = isSpecific(local.getAddress()) ? null : loopback;
+        SharedPorts shared = isSpecific(local.getAddress()) ? null : loopback;
         boolean isTakenOnLoopback =
                 shared != null && local.getAddress().isLoopbackAddress() && shared.isHeld(space, claim.port);
         if (isTakenOnLoopback || !claims.add(claim)) {
             throw new VerbsException(
                     Reason.ADDRESS_IN_USE,
-                    "CM port %d is taken on this simulated device. Close its ID, or choose another."
-                            .formatted(claim.port));
+                    "CM port %d is taken on this device. Close its ID, or choose another.".formatted(claim.port));
         }
         if (shared != null) {
             shared.claim(space, claim.port, gids.getFirst());
@@ -141,11 +152,13 @@ public final class VirtualNetwork implements Network {
 
             @Override
             public void close() {
-                if (held) {
-                    held = false;
-                    claims.remove(claim);
-                    if (shared != null) {
-                        shared.release(space, claim.port, gids.getFirst());
+                synchronized (FixedNetwork.this) {
+                    if (held) {
+                        held = false;
+                        claims.remove(claim);
+                        if (shared != null) {
+                            shared.release(space, claim.port, gids.getFirst());
+                        }
                     }
                 }
             }
@@ -160,21 +173,21 @@ public final class VirtualNetwork implements Network {
                 return port;
             }
         }
-        throw new VerbsException(Reason.ADDRESS_IN_USE, "No CM port is free on this simulated device. Close some IDs.");
+        throw new VerbsException(Reason.ADDRESS_IN_USE, "No CM port is free on this device. Close some IDs.");
     }
 
     @Override
-    public CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote) {
+    public synchronized CmRoute route(PortSpace space, @Nullable InetAddress boundTo, InetSocketAddress remote) {
         InetAddress address = remote.getAddress();
         Gid target = Gid.of(address);
         if (!isSpecific(address)) {
             boolean isOwn = loopback == null || claims.contains(new Claim(space, remote.getPort()));
-            Gid holder = isOwn ? gids.getFirst() : SharedLoopback.rendezvous(space, remote.getPort());
-            return new VirtualCmRoute(gids.getFirst(), address, holder, true);
+            Gid holder = isOwn ? gids.getFirst() : Gid.of(Rendezvous.address(space, remote.getPort()));
+            return new FixedCmRoute(gids.getFirst(), address, holder, true);
         }
         Gid source = gids.get(boundTo != null && isSpecific(boundTo) ? open(boundTo) : indexToward(target));
         checkPair(source, target);
-        return new VirtualCmRoute(source, source.address(), target, false);
+        return new FixedCmRoute(source, source.address(), target, false);
     }
 
     private boolean isSpecific(InetAddress address) {
@@ -184,17 +197,17 @@ public final class VirtualNetwork implements Network {
     }
 
     @Override
-    public void joinGroup(Gid group, @Nullable Gid local) {
+    public synchronized void joinGroup(Gid group, @Nullable Gid local) {
         checkPair(local == null ? gids.get(indexToward(group)) : local, group);
         joinsByGroup.merge(group, 1, Integer::sum);
     }
 
     @Override
-    public void leaveGroup(Gid group) {
+    public synchronized void leaveGroup(Gid group) {
         joinsByGroup.computeIfPresent(group, (_, joins) -> joins == 1 ? null : joins - 1);
     }
 
-    public boolean hasJoined(Gid group) {
+    public synchronized boolean hasJoined(Gid group) {
         return joinsByGroup.containsKey(group);
     }
 }

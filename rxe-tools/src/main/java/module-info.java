@@ -7,6 +7,7 @@ open module io.jrxe.tools {
     requires HdrHistogram;
     requires java.logging;
     requires java.management;
+    requires java.xml;
     requires jdk.management;
     requires jdk.net;
     requires static org.jspecify;

@@ -20,6 +20,8 @@ record Subcommand(String name, String className, String summary) {
             new Subcommand(
                     "simulate", "simulate.SimulateCommand", "Check random workloads on a faulty virtual network"),
             new Subcommand("explain", "explain.ExplainCommand", "Tell the story of a RoCEv2 capture"),
+            new Subcommand("peer", "peer.PeerCommand", "Connect one QP by hand, and serve or send requests"),
+            new Subcommand("conform", "conform.ConformCommand", "Test another device's ACK and retry behaviour"),
             new Subcommand("doctor", "doctor.DoctorCommand", "Check this host, and the way to a peer"),
             new Subcommand("bench", "bench.BenchCommand", "Measure jrxe beside TCP, UDP and UCX"));
 

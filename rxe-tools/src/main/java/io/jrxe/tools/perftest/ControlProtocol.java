@@ -2,11 +2,11 @@ package io.jrxe.tools.perftest;
 
 import io.jrxe.tools.cli.ToolException;
 import io.jrxe.tools.twin.SideChannel;
-import io.jrxe.tools.twin.Watchdog;
 import io.jrxe.verbs.Mtu;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 
 /**
  * perftest's protocol on the side channel. Each step exchanges two items of the same size, and the client writes first.
@@ -23,15 +23,16 @@ final class ControlProtocol {
     record ExchangedParams(Mtu mtu, int cycleBytes) {}
 
     private final SideChannel channel;
-    private final Watchdog watchdog;
+    private final IntFunction<byte[]> reader;
     private final boolean client;
     private final boolean binary;
 
-    ControlProtocol(SideChannel channel, Watchdog watchdog, PerftestOptions options) {
+    /** {@code reader} waits for the peer's next item, of a given size. */
+    ControlProtocol(SideChannel channel, IntFunction<byte[]> reader, boolean client, boolean binary) {
         this.channel = channel;
-        this.watchdog = watchdog;
-        client = options.peer.isClient();
-        binary = options.controlOverCm();
+        this.reader = reader;
+        this.client = client;
+        this.binary = binary;
     }
 
     ExchangedParams open(Mtu ownMtu) {
@@ -97,7 +98,7 @@ final class ControlProtocol {
         if (client) {
             channel.write(own);
         }
-        byte[] theirs = watchdog.await(channel, own.length);
+        byte[] theirs = reader.apply(own.length);
         if (!client) {
             channel.write(own);
         }

@@ -54,7 +54,8 @@ final class PerftestSession {
         output = new PerftestOutput(options, streams.out());
         client = options.peer.isClient();
         watchdog = new Watchdog(device, channel, options.stallTimeout());
-        control = new ControlProtocol(channel, watchdog, options);
+        control =
+                new ControlProtocol(channel, bytes -> watchdog.await(channel, bytes), client, options.controlOverCm());
         gid = LocalGid.toward(device, channel.peer(), "-x", options.gidIndex);
         ControlProtocol.ExchangedParams params = control.open(offeredMtu(options, gid, streams.err()));
         mtu = params.mtu();
@@ -119,7 +120,7 @@ final class PerftestSession {
     }
 
     /** A peer with fewer QPs has gone on to a barrier, which repeats its first record. */
-    private static void requireDistinct(List<QpRecord> peer) {
+    static void requireDistinct(List<QpRecord> peer) {
         long distinct =
                 peer.stream().map(each -> each.qp().qpNumber()).distinct().count();
         if (distinct < peer.size()) {

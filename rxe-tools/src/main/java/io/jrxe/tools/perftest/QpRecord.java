@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What perftest tells its peer about a QP and its buffer. It travels as text over TCP, and in binary otherwise. */
-record QpRecord(QpAddress qp, int readDepth, int remoteKey, long address) {
+public record QpRecord(QpAddress qp, int readDepth, int remoteKey, long address) {
     static final int TEXT_BYTES = 108;
     static final int BINARY_BYTES = 56;
 

@@ -1,6 +1,8 @@
 package io.jrxe.tools.twin;
 
 import io.jrxe.verbs.Mtu;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
@@ -21,6 +23,14 @@ public record Flags(CommandSpec command) {
         require(
                 Stream.of(Mtu.values()).anyMatch(mtu -> mtu.bytes() == bytes),
                 "%s must be 256, 512, 1024, 2048 or 4096, but is %d.".formatted(flag, bytes));
+    }
+
+    /** Refuses, before any work is done, an output file that cannot be made. */
+    public void isWritable(String flag, Path file) {
+        Path directory = file.toAbsolutePath().getParent();
+        require(
+                directory != null && Files.isDirectory(directory) && !Files.isDirectory(file),
+                "Cannot write %s to %s. Name a file in a directory that exists.".formatted(flag, file));
     }
 
     public boolean has(String flag) {

@@ -61,7 +61,9 @@ public final class PeerOptions {
 
     /** Connects over TCP, or waits for a client. {@code listening} runs once a client could connect. */
     public TcpChannel openTcpChannel(Runnable listening) throws IOException, InterruptedException {
-        return isClient() ? TcpChannel.connect(serverAddress()) : TcpChannel.accept(serverAddress(), listening);
+        return isClient()
+                ? TcpChannel.connect(serverAddress(), SideChannel.CONNECT_RETRY_TIMEOUT)
+                : TcpChannel.accept(serverAddress(), listening);
     }
 
     public void checkName(Device device) {

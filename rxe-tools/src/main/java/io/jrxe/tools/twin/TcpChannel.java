@@ -6,12 +6,15 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The default side channel, over TCP. */
 public final class TcpChannel implements SideChannel {
@@ -41,21 +44,39 @@ public final class TcpChannel implements SideChannel {
 
     /** Waits for one client, without a limit. {@code listening} runs once a client could connect. */
     static TcpChannel accept(InetSocketAddress local, Runnable listening) throws IOException {
-        try (var listener = ServerSocketChannel.open()) {
-            try {
-                listener.bind(local);
-            } catch (IOException e) {
-                throw new ToolException(
-                        "Cannot listen on TCP port %d: %s. Choose another with -p."
-                                .formatted(local.getPort(), e.getMessage()),
-                        e);
-            }
+        try (ServerSocketChannel listener = listen(local, "-p")) {
             listening.run();
             return new TcpChannel(listener.accept());
         }
     }
 
-    static TcpChannel connect(InetSocketAddress server) throws IOException, InterruptedException {
+    /** {@code portFlag} is the option that a user would change if the port is taken. */
+    public static ServerSocketChannel listen(InetSocketAddress local, String portFlag) throws IOException {
+        var listener = ServerSocketChannel.open();
+        try {
+            return listener.bind(local);
+        } catch (IOException e) {
+            listener.close();
+            throw new ToolException(
+                    "Cannot listen on TCP port %d: %s. Choose another with %s."
+                            .formatted(local.getPort(), e.getMessage(), portFlag),
+                    e);
+        }
+    }
+
+    /** Returns the next client, or null if none comes in time. */
+    public static @Nullable TcpChannel accept(ServerSocketChannel listener, Duration limit) throws IOException {
+        listener.socket().setSoTimeout(Math.clamp(limit.toMillis(), 1, Integer.MAX_VALUE));
+        try {
+            return new TcpChannel(listener.socket().accept().getChannel());
+        } catch (SocketTimeoutException _) {
+            return null;
+        }
+    }
+
+    /** Keeps trying for {@code retryTimeout} while the server refuses. */
+    public static TcpChannel connect(InetSocketAddress server, Duration retryTimeout)
+            throws IOException, InterruptedException {
         long start = System.nanoTime();
         while (true) {
             SocketChannel socket = SocketChannel.open();
@@ -64,7 +85,7 @@ public final class TcpChannel implements SideChannel {
                 return new TcpChannel(socket);
             } catch (IOException e) {
                 socket.close();
-                if (!(e instanceof ConnectException) || System.nanoTime() - start > CONNECT_RETRY_TIMEOUT.toNanos()) {
+                if (!(e instanceof ConnectException) || System.nanoTime() - start > retryTimeout.toNanos()) {
                     throw new ToolException(
                             "Couldn't connect to %s:%d: %s. Start the server first, with the same port."
                                     .formatted(server.getHostString(), server.getPort(), e.getMessage()),

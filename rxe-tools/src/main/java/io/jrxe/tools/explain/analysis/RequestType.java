@@ -32,7 +32,7 @@ public enum RequestType {
             case FETCH_AND_ADD -> FETCH_AND_ADD;
             case ATOMIC_WRITE -> ATOMIC_WRITE;
             case FLUSH -> FLUSH;
-            case READ_RESPONSE, ACK, ATOMIC_ACK -> throw new IllegalArgumentException(request + " is no request");
+            case READ_RESPONSE, ACK, ATOMIC_ACK, CNP -> throw new IllegalArgumentException(request + " is no request");
         };
     }
 }

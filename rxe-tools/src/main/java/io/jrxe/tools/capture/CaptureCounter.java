@@ -8,6 +8,7 @@ public enum CaptureCounter {
     /** Frames of any other kind, those below included. */
     OTHER_FRAMES,
     ROCE_V1_FRAMES,
+    /** Frames in a tunnel that could not be opened. */
     TUNNELLED_FRAMES,
     PAUSE_FRAMES,
     ARP_FRAMES,
@@ -24,6 +25,10 @@ public enum CaptureCounter {
     MERGED_AND_TRUNCATED_FRAMES,
     /** Packets whose ICRC was not recorded. */
     TRUNCATED_PACKETS,
+    /** IPv4 packets without Don't Fragment. */
+    CLEAR_DF_PACKETS,
+    /** IPv4 packets in a device's own capture, whose IP ID may have been chosen to fit their ICRC. */
+    REBUILT_HEADERS,
     /** Frames that the capturing host reports as dropped. */
     DROPPED_BY_CAPTURE
 }

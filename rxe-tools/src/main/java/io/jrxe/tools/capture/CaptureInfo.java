@@ -13,6 +13,9 @@ public final class CaptureInfo {
     long startEpochNanos;
     long durationNanos;
 
+    /** Whether a jrxe device seems to have written the file. It rebuilds the IP headers that its sockets hide. */
+    boolean deviceCapture;
+
     /** Why the end of the file was not reached, as a clause. */
     @Nullable
     String damage;

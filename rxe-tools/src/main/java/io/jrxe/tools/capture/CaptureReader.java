@@ -54,6 +54,7 @@ public final class CaptureReader {
             }
             FrameReader frames = magic == PcapngReader.SECTION ? new PcapngReader(input) : new PcapReader(input, magic);
             captureInfo.format = frames.name() + (gzipped ? ", gzip" : "");
+            captureInfo.deviceCapture = frames.isDeviceCapture();
             return frames;
         } catch (EOFException _) {
             throw new NotACaptureException("ends inside its header, before any packet. Copy or record it again.");

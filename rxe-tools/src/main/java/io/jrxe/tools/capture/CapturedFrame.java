@@ -24,6 +24,9 @@ final class CapturedFrame {
     long epochNanos;
     int linkType;
     int interfaceId;
+    /** A hash of the sources of the tunnels that the packet is in, or 0. */
+    int tunnelId;
+
     int capturedBytes;
     int wireBytes;
 
@@ -36,8 +39,24 @@ final class CapturedFrame {
         wireBytes = Math.max(onWire, captured);
         input.readFully(array, capturedBytes);
         input.skip(captured - capturedBytes);
-        Arrays.fill(array, capturedBytes, capturedBytes + PADDING_BYTES, (byte) 0);
+        pad();
+        tunnelId = 0;
         number++;
+    }
+
+    /**
+     * Ends the frame where a tunnel's packet ends. A mirror session may have truncated the inner frame, and the outer
+     * frame's FCS must not be taken for the rest of it.
+     */
+    void enterTunnel(IpPacket outer) {
+        tunnelId = 31 * tunnelId + outer.source().hashCode();
+        wireBytes = Math.min(wireBytes, outer.end());
+        capturedBytes = Math.min(capturedBytes, outer.end());
+        pad();
+    }
+
+    private void pad() {
+        Arrays.fill(array, capturedBytes, capturedBytes + PADDING_BYTES, (byte) 0);
     }
 
     int u8(int offset) {

@@ -4,7 +4,7 @@ import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a frame's link, IP and UDP headers, and passes RoCEv2 packets and related ICMP errors to the listener. */
+/** Parses a frame's link, tunnel, IP and UDP headers, and passes RoCEv2 packets and related ICMP errors to the listener. */
 final class Dissector {
     static final int IPV4 = 0x0800;
     static final int IPV6 = 0x86DD;
@@ -15,12 +15,8 @@ final class Dissector {
     private static final int VLAN_TAG_BYTES = 4;
 
     private static final int ICMP = 1;
-    private static final int UDP = 17;
-    private static final int GRE = 47;
     private static final int ICMPV6 = 58;
     private static final int ICMP_HEADER_BYTES = 8;
-    private static final int VXLAN_PORT = 4789;
-    private static final int GENEVE_PORT = 6081;
 
     private final int rocePort;
     private final CaptureInfo captureInfo;
@@ -43,7 +39,7 @@ final class Dissector {
             return;
         }
         captureInfo.addLinkType(link);
-        IpPacket ip = findIp(frame, link);
+        IpPacket ip = openTunnels(frame, findIp(frame, link.etherType(frame), link.headerBytes()));
         // A datagram too short for a BTH is a probe of the port.
         if (ip != null && isRoce(frame, ip) && ip.end() >= bthEnd(ip)) {
             onRoce(frame, at, link, ip);
@@ -55,9 +51,28 @@ final class Dissector {
         }
     }
 
-    private @Nullable IpPacket findIp(CapturedFrame frame, LinkType link) {
-        int etherType = link.etherType(frame);
-        int start = link.headerBytes();
+    /** Returns the innermost IP packet that can be reached. */
+    private @Nullable IpPacket openTunnels(CapturedFrame frame, @Nullable IpPacket outermost) {
+        IpPacket ip = outermost;
+        for (int depth = 0; ip != null && !isRoce(frame, ip); depth++) {
+            Tunnel tunnel = Tunnel.of(frame, ip);
+            if (tunnel == null) {
+                break;
+            }
+            Tunnel.Payload payload = depth < Tunnel.MAX_DEPTH ? tunnel.open(frame, ip) : null;
+            if (payload == null || payload.start() + IpHeader.IPV4_BYTES > Math.min(frame.capturedBytes, ip.end())) {
+                captureInfo.add(CaptureCounter.TUNNELLED_FRAMES, 1);
+                break;
+            }
+            frame.enterTunnel(ip);
+            ip = findIp(frame, payload.etherType(), payload.start());
+        }
+        return ip;
+    }
+
+    private @Nullable IpPacket findIp(CapturedFrame frame, int firstEtherType, int payloadStart) {
+        int etherType = firstEtherType;
+        int start = payloadStart;
         while (etherType == 0x8100 || etherType == 0x88A8 || etherType == 0x9100) {
             etherType = frame.u16(start + 2);
             start += VLAN_TAG_BYTES;
@@ -75,11 +90,7 @@ final class Dissector {
     }
 
     private boolean isRoce(CapturedFrame frame, IpPacket ip) {
-        return udpPort(frame, ip) == rocePort;
-    }
-
-    private static int udpPort(CapturedFrame frame, IpPacket ip) {
-        return ip.protocol() == UDP && ip.hasTransportHeader() ? frame.u16(ip.start() + 2) : -1;
+        return ip.udpPort(frame) == rocePort;
     }
 
     private static int bthEnd(IpPacket ip) {
@@ -87,7 +98,6 @@ final class Dissector {
     }
 
     private void onRoce(CapturedFrame frame, FrameTime at, LinkType link, IpPacket ip) {
-
         if (ip.isFragment()) {
             captureInfo.add(CaptureCounter.FRAGMENTS, 1);
         } else if (frame.capturedBytes < bthEnd(ip)) {
@@ -100,10 +110,8 @@ final class Dissector {
     }
 
     private void onOther(CapturedFrame frame, FrameTime at, IpPacket ip) {
-        int port = udpPort(frame, ip);
-        if (ip.protocol() == GRE || port == VXLAN_PORT || port == GENEVE_PORT) {
-            captureInfo.add(CaptureCounter.TUNNELLED_FRAMES, 1);
-        } else if (port > 0 && captureInfo.otherRocePort == 0 && splitter.hasValidIcrc(frame, ip)) {
+        int port = ip.udpPort(frame);
+        if (port > 0 && captureInfo.otherRocePort == 0 && splitter.hasValidIcrc(frame, ip)) {
             captureInfo.otherRocePort = port;
         }
         IcmpError icmpError = findIcmpError(frame, at, ip);

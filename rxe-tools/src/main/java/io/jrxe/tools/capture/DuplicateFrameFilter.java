@@ -4,7 +4,7 @@ import io.jrxe.wire.IpHeader;
 
 /**
  * Recognises a packet that was recorded twice: on a bridge and its port under {@code tcpdump -i any}, by a mirror port,
- * or in captures of both ends that were merged. Unfiltered, every such packet would look like a resend.
+ * inside and outside a tunnel, or in captures of both ends that were merged. Unfiltered, every such packet would look like a resend.
  */
 final class DuplicateFrameFilter {
     private static final int SLOTS = 1 << 14;
@@ -23,7 +23,7 @@ final class DuplicateFrameFilter {
 
     boolean isDuplicate(CapturedFrame frame, LinkType link, IpPacket ip) {
         long fingerprint = fingerprint(frame, ip);
-        long capturePoint = link.capturePoint(frame);
+        long capturePoint = mix(link.capturePoint(frame), frame.tunnelId);
         int slot = (int) (fingerprint >>> 40) & (SLOTS - 1);
         long age = Math.abs(frame.epochNanos - times[slot]);
         boolean noResend = capturePoints[slot] != capturePoint

@@ -9,6 +9,11 @@ interface FrameReader {
     /** Reads the next frame. Returns false at a clean end. */
     boolean next(CapturedFrame frame) throws IOException;
 
+    /** Whether the file has the format that a jrxe device writes. */
+    default boolean isDeviceCapture() {
+        return false;
+    }
+
     /** The packets that the capturing host says it could not record. */
     default long droppedFrames() {
         return 0;

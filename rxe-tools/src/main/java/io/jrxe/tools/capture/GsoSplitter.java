@@ -33,7 +33,11 @@ final class GsoSplitter {
     /** Whether the datagram is one packet with exactly the right ICRC. */
     boolean hasValidIcrc(CapturedFrame frame, IpPacket ip) {
         int start = ip.start() + IpHeader.UDP_BYTES;
-        return ipIdMatchingIcrc(frame, ip, start, ip.end() - start) == ip.id();
+        int length = ip.end() - start;
+        return ip.plain()
+                && length >= MIN_PACKET_BYTES
+                && ip.end() <= frame.capturedBytes
+                && lenient.verify(view(frame, ip, start, length).withIpHeader()) != Icrc.MISMATCH;
     }
 
     void split(CapturedFrame frame, FrameTime at, IpPacket ip) {
@@ -106,7 +110,7 @@ final class GsoSplitter {
     }
 
     private Condition check(CapturedFrame frame, IpPacket ip, int start, int length, Condition ifValidForAnyIpId) {
-        if (start + length > frame.capturedBytes || !ip.plain() || ignoreIcrc) {
+        if (length < MIN_PACKET_BYTES || start + length > frame.capturedBytes || !ip.plain() || ignoreIcrc) {
             return Condition.UNCHECKED;
         }
         return ipIdMatchingIcrc(frame, ip, start, length) == Icrc.MISMATCH ? Condition.BAD_ICRC : ifValidForAnyIpId;
@@ -143,7 +147,19 @@ final class GsoSplitter {
         captureInfo.add(CaptureCounter.ROCE_PACKETS, 1);
         captureInfo.add(CaptureCounter.TRUNCATED_PACKETS, captured < length ? 1 : 0);
         captureInfo.add(CaptureCounter.MERGED_AND_TRUNCATED_FRAMES, hiddenBytes > 0 ? 1 : 0);
+        captureInfo.add(CaptureCounter.CLEAR_DF_PACKETS, ip.dontFragment() ? 0 : 1);
+        boolean rebuilt = captureInfo.deviceCapture && ip.source().isIpv4() && condition != Condition.WRONG_IP_ID;
+        captureInfo.add(CaptureCounter.REBUILT_HEADERS, rebuilt ? 1 : 0);
+        Datagram view = view(frame, ip, start, length);
+        // A device that finds no ID to fit the ICRC records ID 0 with Don't Fragment.
+        boolean headerIsGuessed = rebuilt && ip.id() == 0 && ip.dontFragment();
+        boolean wholeDatagram = length == ip.end() - ip.start() - IpHeader.UDP_BYTES;
+        if ((condition == Condition.BAD_ICRC || condition == Condition.WRONG_IP_ID)
+                && wholeDatagram
+                && !headerIsGuessed) {
+            view.withIpHeader();
+        }
         listener.onRoce(new CapturedPacket(
-                at, view(frame, ip, start, length), packet, condition, captured, hiddenBytes, ip.ecnMarked()));
+                at, view, packet, condition, captured, hiddenBytes, ip.ecnMarked(), !ip.dontFragment()));
     }
 }

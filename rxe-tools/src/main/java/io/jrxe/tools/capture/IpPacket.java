@@ -90,6 +90,11 @@ record IpPacket(
         return length == 0 ? Math.min(frame.wireBytes, from + 0xFFFF) : from + length;
     }
 
+    /** The UDP destination port, or -1. */
+    int udpPort(CapturedFrame frame) {
+        return protocol == IpHeader.UDP_PROTOCOL && hasTransportHeader() ? frame.u16(start + 2) : -1;
+    }
+
     boolean dontFragment() {
         return (fragmentField & DONT_FRAGMENT) != 0;
     }

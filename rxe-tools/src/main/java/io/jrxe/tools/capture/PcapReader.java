@@ -43,6 +43,11 @@ final class PcapReader implements FrameReader {
     }
 
     @Override
+    public boolean isDeviceCapture() {
+        return nanosPerTick == 1 && LinkType.of(linkType) == LinkType.RAW;
+    }
+
+    @Override
     public boolean next(CapturedFrame frame) throws IOException {
         if (input.atEnd()) {
             return false;

@@ -24,20 +24,32 @@ final class PcapngReader implements FrameReader {
 
     private static final int OPTION_RESOLUTION = 9;
     private static final int OPTION_OFFSET_SECONDS = 14;
-    private static final int OPTION_DROPPED = 5;
+    private static final int OPTION_PACKET_DROP_COUNT = 4;
+    private static final int OPTION_INTERFACE_DROPS = 5;
+    private static final int OPTION_OS_DROPS = 7;
+    /** A larger count is a placeholder for "unknown", or damage. */
+    private static final long MAX_DROPS = 1L << 40;
+
     private static final int MAX_INTERFACES = 65_536;
     private static final long BILLION = 1_000_000_000;
 
     private final CaptureInput input;
     private final List<Interface> interfaces = new ArrayList<>();
-    private long dropped;
+    private long droppedInEarlierSections;
 
     private static final class Interface {
         int linkType;
         int snapBytes;
         BigInteger ticksPerSecond = BigInteger.valueOf(1_000_000);
         long offsetSeconds;
-        long dropped;
+        long interfaceDrops;
+        long osDrops;
+        long dropsBetweenPackets;
+
+        /** The packets' counts and the statistics report the same drops. */
+        long dropped() {
+            return Math.max(interfaceDrops + osDrops, dropsBetweenPackets);
+        }
 
         long epochNanos(long ticks) {
             long rate = ticksPerSecond.longValue();
@@ -62,7 +74,8 @@ final class PcapngReader implements FrameReader {
 
     @Override
     public long droppedFrames() {
-        return dropped;
+        return droppedInEarlierSections
+                + interfaces.stream().mapToLong(Interface::dropped).sum();
     }
 
     @Override
@@ -106,6 +119,7 @@ final class PcapngReader implements FrameReader {
             throw new StreamCorruptedException("a section names no byte order");
         }
         input.order(magic == BYTE_ORDER_MAGIC ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        droppedInEarlierSections = droppedFrames();
         interfaces.clear();
     }
 
@@ -127,13 +141,16 @@ final class PcapngReader implements FrameReader {
     }
 
     private void countDrops(ByteBuffer body) throws IOException {
-        int option = findOption(body, 12, OPTION_DROPPED, 8);
-        if (option >= 0) {
-            // Each report counts from the start of the capture.
-            Interface source = interfaceAt(body.getInt(0));
-            dropped += body.getLong(option) - source.dropped;
-            source.dropped = body.getLong(option);
-        }
+        // Each report counts from the start of the capture.
+        Interface source = interfaceAt(body.getInt(0));
+        source.interfaceDrops = Math.max(source.interfaceDrops, dropCount(body, 12, OPTION_INTERFACE_DROPS));
+        source.osDrops = Math.max(source.osDrops, dropCount(body, 12, OPTION_OS_DROPS));
+    }
+
+    private static long dropCount(ByteBuffer body, int start, int code) {
+        int option = findOption(body, start, code, Long.BYTES);
+        long count = option < 0 ? 0 : body.getLong(option);
+        return count < 0 || count > MAX_DROPS ? 0 : count;
     }
 
     private void readPacket(CapturedFrame frame, int type, int body) throws IOException {
@@ -147,7 +164,12 @@ final class PcapngReader implements FrameReader {
         frame.fill(input, captured, header.getInt(16));
         frame.epochNanos = source.epochNanos((long) header.getInt(4) << 32 | Integer.toUnsignedLong(header.getInt(8)));
         frame.linkType = source.linkType;
-        input.skip(body - 20 - captured);
+        ByteBuffer paddingAndOptions = input.read(body - 20 - captured);
+        if (type == ENHANCED_PACKET) {
+            source.dropsBetweenPackets += dropCount(paddingAndOptions, -captured & 3, OPTION_PACKET_DROP_COUNT);
+        } else if (header.getChar(2) != Character.MAX_VALUE) {
+            source.dropsBetweenPackets += header.getChar(2);
+        }
     }
 
     /** A Simple Packet Block has no timestamp, so the frame keeps that of the previous one. */

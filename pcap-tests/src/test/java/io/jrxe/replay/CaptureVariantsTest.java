@@ -164,12 +164,21 @@ class CaptureVariantsTest {
         UnaryOperator<Stream<Frame>> oneWay = all -> all.filter(frame -> frame.isFromServer() == fromServer);
 
         assertThat(LOSSY.edit(oneWay).explain().connections()).singleElement().satisfies(report -> {
-            assertThat(report.verdict().finding()).isEqualTo(Finding.RECOVERED);
+            assertThat(report.verdict().headline())
+                    .startsWith("one direction only")
+                    .contains("; 8 of ");
             assertThat(report.total(Metric.RESENT)).isEqualTo(8);
         });
         for (String healthy : List.of("rping", "rc-pingpong", "read-bw", "write-bw", "atomic-bw", "send-lat-cm")) {
             Explanation explanation = Recording.named(healthy).edit(oneWay).explain();
-            assertThat(explanation.findings()).as(healthy).containsOnlyKeys(Finding.CLEAN);
+            // Where this side answers nothing, a missing direction looks like a silent peer.
+            boolean onlyRequests = !fromServer && healthy.endsWith("-bw");
+            assertThat(explanation.findings().keySet())
+                    .as(healthy)
+                    .isSubsetOf(
+                            onlyRequests
+                                    ? List.of(Finding.IN_FLIGHT, Finding.UNFINISHED)
+                                    : List.of(Finding.CLEAN, Finding.ONE_WAY));
             assertThat(explanation.notes()).as(healthy).isEmpty();
         }
     }
@@ -179,8 +188,8 @@ class CaptureVariantsTest {
     void aCaptureMayStartOrStopAtAnyFrame(String name) throws IOException {
         Recording whole = Recording.named(name);
         List<Finding> fair = name.endsWith("lossy")
-                ? List.of(Finding.CLEAN, Finding.RECOVERED, Finding.STALLED)
-                : List.of(Finding.CLEAN);
+                ? List.of(Finding.CLEAN, Finding.IN_FLIGHT, Finding.UNFINISHED, Finding.RECOVERED, Finding.STALLED)
+                : List.of(Finding.CLEAN, Finding.IN_FLIGHT, Finding.ONE_WAY);
         for (int cut = 2; cut < whole.frames().size(); cut++) {
             int frames = cut;
             Explanation tail = whole.edit(all -> all.skip(frames)).explain();
@@ -232,25 +241,6 @@ class CaptureVariantsTest {
     }
 
     @Test
-    void dropsThatTheCapturingHostReportsAreNoted() throws IOException {
-        ByteBuffer statistics = ByteBuffer.allocate(36);
-        Recording.block(
-                statistics,
-                5,
-                body -> body.putInt(1)
-                        .putLong(0)
-                        .putShort((short) 5)
-                        .putShort((short) 8)
-                        .putLong(42));
-
-        assertThat(Recording.explain(Recording.join(LOSSY.pcapng(BIG_ENDIAN, 6), statistics.array()))
-                        .notes())
-                .singleElement()
-                .asString()
-                .startsWith("The capturing host dropped 42 frames");
-    }
-
-    @Test
     void noDamageToAFileMakesTheReaderCrash() throws IOException {
         var random = new SplittableRandom(1);
         Recording small = Recording.named("rping")
@@ -270,7 +260,7 @@ class CaptureVariantsTest {
                 assertThat(refusal).hasMessageStartingWith("is ");
             }
         }
-        assertThat(verdicts).contains(Finding.CLEAN, Finding.DAMAGED, Finding.RECOVERED);
+        assertThat(verdicts).contains(Finding.CLEAN, Finding.DAMAGED, Finding.UNFINISHED);
     }
 
     private static Explanation assertSameAnswerAsLossy(Recording variant) throws IOException {

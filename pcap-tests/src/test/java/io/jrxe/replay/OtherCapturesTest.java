@@ -34,7 +34,7 @@ class OtherCapturesTest {
         assertThat(Replay.of(capture, false).packets).isNotEmpty().isEqualTo(tshark(capture));
 
         Explanation explanation = Recording.explain(Files.readAllBytes(capture));
-        assertThat(explanation.findings().keySet()).isSubsetOf(Finding.CLEAN, Finding.CONGESTED);
+        assertThat(explanation.findings().keySet()).isSubsetOf(Finding.CLEAN, Finding.ONE_WAY, Finding.CONGESTED);
     }
 
     private static List<String> tshark(Path capture) throws IOException, InterruptedException {

@@ -81,6 +81,34 @@ class AnalysisTest {
         });
     }
 
+    @ParameterizedTest
+    @CsvSource({"5000, 0", "1, 0", "5000, 3"})
+    void halvesArePairedAmongMoreQpsThanAPacketIsComparedWith(int psnStep, int psnsBeforeAck) throws IOException {
+        int firstPsn = 0xFF_FFFE;
+        for (int i = 0; i < 300; i++) {
+            packets.send(new QpFlow(A, B, 1000 + i), firstPsn + psnStep * i);
+        }
+        for (int i = 299; i >= 0; i--) {
+            packets.ack(new QpFlow(B, A, 2000 + i), firstPsn + psnStep * i + psnsBeforeAck);
+        }
+
+        assertThat(packets.explain().connections())
+                .hasSize(300)
+                .allSatisfy(report -> assertThat(report.sides().getFirst().qp())
+                        .hasValue(report.sides().getLast().qp().orElseThrow() + 1000));
+    }
+
+    @Test
+    void rowsShowTheAddressTheRkeyAndTheImmediate() throws IOException {
+        packets.write(A_TO_B, Opcode.RC_WRITE_FIRST, 1, 1024, writer -> writer.reth(0x7F00_0000_1000L, 0xBEEF, 1032))
+                .write(A_TO_B, Opcode.RC_WRITE_LAST_IMMEDIATE, 2, 8, writer -> writer.immediate(0xCAFE_0001))
+                .ack(B_TO_A, 2);
+
+        assertThat(only(Finding.CLEAN).events().getFirst().text())
+                .isEqualTo("WRITE with immediate (2 packets), PSN 1-2, 1,032 bytes, address 0x7f0000001000,"
+                        + " rkey 0xbeef, immediate 0xcafe0001");
+    }
+
     @Test
     void aGapAcrossTheWrapIsNamed() throws IOException {
         packets.send(A_TO_B, 0xFF_FFFE).send(A_TO_B, 1).respond(B_TO_A, 0xFF_FFFF, Syndrome.NAK_SEQUENCE);
@@ -120,7 +148,7 @@ class AnalysisTest {
         packets.send(A_TO_B, 1).ack(B_TO_A, 1);
         IntStream.range(0, 4).forEach(_ -> packets.send(A_TO_B, 2).pause(1));
 
-        assertThat(only(Finding.RECOVERED).verdict().evidence()).contains("probes");
+        assertThat(only(Finding.IN_FLIGHT).verdict().evidence()).contains("probes");
     }
 
     @Test
@@ -160,11 +188,11 @@ class AnalysisTest {
     }
 
     @Test
-    void aReadResponseThatIsNeverAskedForAgainWasOnlyMissedByTheCapture() throws IOException {
+    void aReadResponseThatIsNeverAskedForAgainCountsAsNotCaptured() throws IOException {
         IntStream.of(1, 2, 3).forEach(psn -> packets.packet(A_TO_B, Opcode.RC_READ_REQUEST, psn, 0));
         IntStream.of(1, 3).forEach(psn -> packets.packet(B_TO_A, Opcode.RC_READ_RESPONSE_ONLY, psn, 0));
 
-        assertThat(only(Finding.CLEAN).sides().getLast().counts())
+        assertThat(only(Finding.IN_FLIGHT).sides().getLast().counts())
                 .containsEntry(Metric.MISSING, 0L)
                 .containsEntry(Metric.NOT_CAPTURED, 1L);
     }
@@ -174,9 +202,9 @@ class AnalysisTest {
         packets.readRequest(A_TO_B, 1, 4 * 4096)
                 .packet(B_TO_A, Opcode.RC_READ_RESPONSE_FIRST, 1, 4096)
                 .packet(B_TO_A, Opcode.RC_READ_RESPONSE_LAST, 4, 4096)
-                .readRequest(A_TO_B, 2, 2 * 4096)
+                .readRequest(A_TO_B, 2, 4096, 2 * 4096)
                 .packet(B_TO_A, Opcode.RC_READ_RESPONSE_LAST, 3, 4096)
-                .readRequest(A_TO_B, 2, 4096)
+                .readRequest(A_TO_B, 2, 4096, 4096)
                 .packet(B_TO_A, Opcode.RC_READ_RESPONSE_ONLY, 2, 4096);
 
         assertThat(packets.explain().connections().getFirst().sides().getFirst().operations())
@@ -328,7 +356,7 @@ class AnalysisTest {
     void anIcrcForAnotherIpIdExplainsWhyLinuxDoesNotRespond() throws IOException {
         packets.tamper(ip -> ip.putChar(4, (char) 77)).sendAndExhaustRetries(A_TO_B, 1);
 
-        assertThat(only(Finding.BAD_ICRC).verdict().headline()).contains("another IP ID");
+        assertThat(only(Finding.BAD_ICRC).verdict().headline()).endsWith("for IP ID 0, but the header has 77");
     }
 
     @Test

@@ -1,10 +1,15 @@
 package io.jrxe.tools.explain;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jrxe.tools.capture.ReadOptions;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.analysis.Explanation;
+import io.jrxe.tools.explain.analysis.Finding;
+import io.jrxe.tools.explain.analysis.Verdict;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Icrc;
@@ -30,8 +35,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 
 /** Writes a raw-IP capture packet by packet, for traffic that no device of ours would send. */
 final class CaptureBuilder {
@@ -49,6 +58,7 @@ final class CaptureBuilder {
     private final ByteArrayOutputStream file = new ByteArrayOutputStream();
     private final PacketBuffer buffer = PacketBuffer.wrap(new byte[HEADER_BYTES + Packet.MAX_BYTES]);
     private final Icrc icrc = new Icrc();
+    private final Map<Gid, Integer> cmPsns = new HashMap<>();
     private Consumer<ByteBuffer> tampering = _ -> {};
     private int port = Packet.UDP_PORT;
     private long micros;
@@ -79,6 +89,37 @@ final class CaptureBuilder {
         return this;
     }
 
+    /** Changes every IP packet from now on, and gives it the ICRC that fits the change. */
+    CaptureBuilder rewrite(Consumer<ByteBuffer> change) {
+        return tamper(change.andThen(CaptureBuilder::seal));
+    }
+
+    CaptureBuilder intact() {
+        return tamper(_ -> {});
+    }
+
+    private static void seal(ByteBuffer ip) {
+        int icrcOffset = ip.capacity() - Packet.ICRC_BYTES;
+        byte[] masked = Arrays.copyOf(ip.array(), icrcOffset);
+        IntStream.of(1, 8, 10, 11, 26, 27, 32).forEach(variantByte -> masked[variantByte] = -1);
+        var crc = new CRC32();
+        crc.update(ByteBuffer.allocate(Long.BYTES).putLong(-1).array());
+        crc.update(masked);
+        ip.putInt(icrcOffset, Integer.reverseBytes((int) crc.getValue()));
+    }
+
+    /** Makes a host number its CM packets from 0 again. */
+    CaptureBuilder restart(Gid host) {
+        cmPsns.remove(host);
+        return this;
+    }
+
+    /** Adds the same packets once, and then again after each of seven timeouts. */
+    CaptureBuilder exhaustRetries(Consumer<CaptureBuilder> round) {
+        IntStream.range(0, 8).forEach(_ -> round.accept(pause(67)));
+        return this;
+    }
+
     CaptureBuilder pause(int millis) {
         micros += 1000L * millis;
         return this;
@@ -90,8 +131,7 @@ final class CaptureBuilder {
 
     /** Sends a packet, and then again after each of seven timeouts. */
     CaptureBuilder sendAndExhaustRetries(QpFlow flow, int psn) {
-        IntStream.range(0, 8).forEach(_ -> pause(67).send(flow, psn));
-        return this;
+        return exhaustRetries(_ -> send(flow, psn));
     }
 
     CaptureBuilder packet(QpFlow flow, Opcode opcode, int psn, int payloadBytes) {
@@ -99,7 +139,22 @@ final class CaptureBuilder {
     }
 
     CaptureBuilder readRequest(QpFlow flow, int psn, int bytes) {
-        return write(flow, Opcode.RC_READ_REQUEST, psn, 0, writer -> writer.reth(0x1000, 1, bytes));
+        return readRequest(flow, psn, 0, bytes);
+    }
+
+    CaptureBuilder readRequest(QpFlow flow, int psn, int offset, int bytes) {
+        return write(flow, Opcode.RC_READ_REQUEST, psn, 0, writer -> writer.reth(0x1000 + offset, 1, bytes));
+    }
+
+    /** All the response packets of a READ. */
+    CaptureBuilder readResponses(QpFlow flow, int psn, int bytes, int mtu) {
+        int count = Psn.packetsFor(bytes, mtu);
+        for (int i = 0; i < count; i++) {
+            Opcode.Part part = Opcode.Part.of(i == 0, i == count - 1);
+            Opcode opcode = Opcode.of(QpType.RC, Opcode.Kind.READ_RESPONSE, part, false, false);
+            packet(flow, opcode, psn + i, Math.min(mtu, bytes - i * mtu));
+        }
+        return this;
     }
 
     CaptureBuilder respond(QpFlow flow, int psn, int syndrome) {
@@ -114,7 +169,7 @@ final class CaptureBuilder {
         return write(
                 new QpFlow(source, destination, Packet.CM_QP),
                 Opcode.UD_SEND_ONLY,
-                0,
+                cmPsns.merge(source, 1, Integer::sum) - 1,
                 CmMessage.BYTES,
                 writer -> writer.deth(CmMessage.Q_KEY, Packet.CM_QP).payload(message.encode()));
     }
@@ -194,8 +249,7 @@ final class CaptureBuilder {
         return frame(lastPacket);
     }
 
-    private CaptureBuilder write(
-            QpFlow flow, Opcode opcode, int psn, int payloadBytes, Consumer<PacketWriter> headers) {
+    CaptureBuilder write(QpFlow flow, Opcode opcode, int psn, int payloadBytes, Consumer<PacketWriter> headers) {
         PacketWriter writer =
                 new PacketWriter().begin(buffer, HEADER_BYTES, opcode, flow.qp, psn & Psn.MASK, payloadBytes);
         headers.accept(writer);
@@ -231,5 +285,12 @@ final class CaptureBuilder {
 
     Explanation explain() throws IOException {
         return Analysis.explain(new ByteArrayInputStream(bytes()), ReadOptions.DEFAULT);
+    }
+
+    /** The verdict of the whole capture, which must have this finding. */
+    Verdict verdict(Finding finding) throws IOException {
+        Verdict verdict = explain().verdict();
+        assertThat(verdict.finding()).as(verdict.toString()).isEqualTo(finding);
+        return verdict;
     }
 }

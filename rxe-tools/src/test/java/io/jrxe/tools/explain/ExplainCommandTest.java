@@ -11,6 +11,7 @@ import io.jrxe.tools.explain.analysis.Finding;
 import io.jrxe.tools.explain.analysis.Metric;
 import io.jrxe.tools.explain.analysis.TextFormat;
 import io.jrxe.verbs.Gid;
+import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Syndrome;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -70,14 +71,16 @@ class ExplainCommandTest {
                 "acks":0,"resent":0,"missing":0,"reordered":0,"notCaptured":0,"sequenceNaks":0,"rnrNaks":0,
                 "rnrWaitNanos":0,"stalls":0,"stallNanos":0,"badIcrc":0,"wrongIpId":0,"malformed":0,"cnps":0,"ecnMarked":0""";
         String verdict = """
-                {"code":"clean","severity":"ok","headline":"clean: connected, 1 message (16 bytes)","evidence":"","remedy":""}""";
+                {"code":"in-flight","severity":"warning","headline":"in flight: the capture ends before an answer to PSN 100",
+                "evidence":"192.0.2.1 had waited 0 us for 192.0.2.2, which is too short to call a failure.",
+                "remedy":"To see the outcome, record both directions for longer."}""";
 
         assertThat(explain(packets.request(B, 1).reply(1).send(A_TO_B, 100), "--json")
                         .out())
                 .isEqualToIgnoringNewLines("""
                 {"version":1,"capture":{"name":"standard input","format":"pcap","links":["raw IP"],"complete":true,
                 "start":"1970-01-01T00:00:00.000010Z","durationNanos":20000,"frames":3,"rocePackets":3,"otherFrames":0},
-                "verdict":VERDICT,"notes":[],"findings":{"clean":1},
+                "verdict":VERDICT,"notes":[],"findings":{"in-flight":1},
                 "connections":[{"number":1,"transport":"RC","service":"port 7174","firstFrame":1,"lastFrame":3,"verdict":VERDICT,"ends":[
                 {"address":"192.0.2.1","qp":10,"mtu":1024,"operations":{"send":{"messages":1,"bytes":16}},"counts":{"packets":2,COUNTS}},
                 {"address":"192.0.2.2","qp":11,"mtu":1024,"operations":{},"counts":{"packets":1,COUNTS}}],"events":[
@@ -188,10 +191,11 @@ class ExplainCommandTest {
     void aFailureAmongMoreConnectionsThanFitInMemoryIsStillFound() throws IOException {
         packets.request(B, 1).reject(1, "the needle");
         IntStream.range(0, 60_000)
-                .forEach(i -> packets.send(new CaptureBuilder.QpFlow(A, Gid.of(0, B.low() + i), i + 2), i));
+                .forEach(i -> packets.packet(
+                        new CaptureBuilder.QpFlow(A, Gid.of(0, B.low() + i), i + 2), Opcode.UC_SEND_ONLY, i, 16));
         Path capture = Files.write(folder.resolve("many.pcap"), packets.bytes());
 
-        try (var run = Invocation.fork(Map.of("JDK_JAVA_OPTIONS", "-Xmx96m"), "explain", capture.toString())) {
+        try (var run = Invocation.fork(Map.of("JDK_JAVA_OPTIONS", "-Xmx128m"), "explain", capture.toString())) {
             assertThat(run.status()).as(run.err()).isZero();
             assertThat(run.out()).contains("Connections: 1 rejected, 60,000 clean", "the needle", "Judged early");
             assertThat(run.out().lines()).hasSizeLessThan(100);

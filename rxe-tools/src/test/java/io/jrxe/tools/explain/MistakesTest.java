@@ -312,6 +312,27 @@ class MistakesTest {
     }
 
     @Test
+    void aPeerThatRestarted() throws IOException {
+        Listener listener = Endpoint.listen(server.device, SERVICE);
+        Endpoint connection = Endpoint.beginConnect(client.device, SERVICE);
+        listener.accept(TIMEOUT);
+        connection.awaitConnected(TIMEOUT).send(new byte[64]).await(TIMEOUT);
+        simulation.crash(server.device);
+        Listener successor = Endpoint.listen(simulation.restart(server.device), SERVICE);
+        connection.send(new byte[64]);
+        simulation.advance(TIMEOUT);
+        Endpoint.beginConnect(client.device, SERVICE);
+        successor.accept(TIMEOUT);
+
+        Explanation explanation = explain();
+        assertThat(explanation.verdict().headline()).startsWith("peer restarted: 10.0.0.2");
+        assertThat(explanation.notes())
+                .singleElement()
+                .asString()
+                .contains("own capture, which cannot judge the IP ID");
+    }
+
+    @Test
     void aRejectionQuotesItsPrivateData() throws IOException {
         Listener listener = Endpoint.listen(server.device, SERVICE);
         Endpoint.beginConnect(client.device, SERVICE);

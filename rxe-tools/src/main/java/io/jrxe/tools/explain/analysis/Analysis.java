@@ -1,6 +1,7 @@
 package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.host.Rendezvous;
+import io.jrxe.tools.capture.CaptureCounter;
 import io.jrxe.tools.capture.CaptureInfo;
 import io.jrxe.tools.capture.CaptureListener;
 import io.jrxe.tools.capture.CaptureReader;
@@ -26,7 +27,7 @@ public final class Analysis implements CaptureListener {
     public static final int MAX_REPORTED_CONNECTIONS = 1000;
 
     private static final Comparator<ConnectionVerdict> WORST_FIRST = Comparator.comparing(
-                    (ConnectionVerdict entry) -> entry.verdict.finding().severity(), Comparator.reverseOrder())
+                    (ConnectionVerdict entry) -> entry.verdict.finding().rank(), Comparator.reverseOrder())
             .thenComparingLong(entry -> entry.connection.number);
 
     private final HostTable hosts = new HostTable();
@@ -36,6 +37,9 @@ public final class Analysis implements CaptureListener {
     private final TreeSet<ConnectionVerdict> worst = new TreeSet<>(WORST_FIRST);
     private long nowNanos;
     private long notCaptured;
+    /** Known only at the end of the file. */
+    private long droppedByCapture;
+
     private int portWithoutListener;
 
     private record ConnectionVerdict(TrackedConnection connection, Verdict verdict) {}
@@ -50,9 +54,7 @@ public final class Analysis implements CaptureListener {
     @Override
     public void onRoce(CapturedPacket captured) {
         nowNanos = Math.max(nowNanos, captured.at().nanos());
-        HostTable.HostActivity host = hosts.get(captured.source());
-        host.lastRoceNanos = captured.at().nanos();
-        host.sentIntactPacket |= captured.condition() != CapturedPacket.Condition.BAD_ICRC;
+        hosts.get(captured.source()).onRoce(captured);
         ConnectionSide sender = switch (captured.condition()) {
             case INTACT, UNCHECKED, WRONG_IP_ID -> track(captured);
             case BAD_ICRC ->
@@ -69,10 +71,14 @@ public final class Analysis implements CaptureListener {
     }
 
     private ConnectionSide track(CapturedPacket captured) {
+        boolean datagram = captured.packet().opcode().service() == QpType.UD;
+        ConnectionSide sender = datagram ? trackDatagram(captured) : trackTransport(captured);
+        sender.checkHeaders(captured);
+        return sender;
+    }
+
+    private ConnectionSide trackTransport(CapturedPacket captured) {
         Packet packet = captured.packet();
-        if (packet.opcode().service() == QpType.UD) {
-            return trackDatagram(captured);
-        }
         ConnectionSide sender = table.senderOfTransport(captured);
         sender.learnMtu(packet);
         if (packet.opcode().isResponse()) {
@@ -80,12 +86,15 @@ public final class Analysis implements CaptureListener {
         } else {
             sender.stream.onRequest(captured, recent);
         }
+        sender.lastHeard = captured.at();
+        table.onTracked(sender);
         return sender;
     }
 
     private ConnectionSide trackDatagram(CapturedPacket captured) {
         CmPacket message = CmPacket.of(captured);
         if (message != null) {
+            hosts.get(captured.source()).onCmPacket(captured.at(), captured.psn());
             return table.deliver(captured, message);
         }
         ConnectionSide sender = table.senderOfDatagram(captured);
@@ -97,6 +106,9 @@ public final class Analysis implements CaptureListener {
     private ConnectionSide recordUntrackedPacket(CapturedPacket captured, Metric metric, EventKind kind, String text) {
         ConnectionSide sender = table.senderOfUntrackedPacket(captured);
         sender.add(metric, 1);
+        if (kind == EventKind.DAMAGED) {
+            sender.damaged.onDamaged(captured, sender);
+        }
         sender.record(TimelineRow.packet(captured.at(), sender, kind, text));
         return sender;
     }
@@ -119,7 +131,8 @@ public final class Analysis implements CaptureListener {
 
     private void finishConnection(TrackedConnection connection) {
         connection.sides().forEach(side -> side.stream.finish(connection.transport == ConnectionReport.Transport.RC));
-        Verdict verdict = new VerdictSelector(connection, table, hosts, nowNanos).verdict();
+        Verdict verdict = new VerdictSelector(connection, table, hosts, nowNanos, droppedByCapture).verdict();
+        connection.markUnanswered(verdict);
         findings.merge(verdict.finding(), 1L, Long::sum);
         notCaptured += connection.total(Metric.NOT_CAPTURED);
         worst.add(new ConnectionVerdict(connection, verdict));
@@ -130,6 +143,7 @@ public final class Analysis implements CaptureListener {
 
     private Explanation finish(CaptureInfo captureInfo, int rocePort) {
         nowNanos = captureInfo.durationNanos();
+        droppedByCapture = captureInfo.count(CaptureCounter.DROPPED_BY_CAPTURE);
         table.finishAll();
         long[] order = worst.stream()
                 .mapToLong(entry -> entry.connection.number)

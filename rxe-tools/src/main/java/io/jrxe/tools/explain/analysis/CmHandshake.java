@@ -6,6 +6,7 @@ import io.jrxe.wire.TimeoutCode;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import io.jrxe.wire.cm.Req;
 import io.jrxe.wire.cm.SidrRep;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The CM messages of one connection, from REQ to DREP. */
@@ -32,6 +33,9 @@ final class CmHandshake {
     void onMessage(FrameTime at, ConnectionSide sender, CmPacket packet) {
         boolean again = sent[index(sender, packet.kind())]++ > 0;
         seen = true;
+        if (packet.kind() != Kind.DREP && packet.kind() != Kind.REJ) {
+            sender.lastHeard = at;
+        }
         EventKind kind = again ? EventKind.RESENT : EventKind.CM;
         sender.add(Metric.RESENT, again ? 1 : 0);
         if (packet.isRequest()) {
@@ -80,6 +84,12 @@ final class CmHandshake {
 
     boolean wasAccepted() {
         return rejection == null && count(Kind.REP) + count(Kind.RTU) + count(Kind.SIDR_REP) > 0;
+    }
+
+    /** Whether the peer has replied to this side's REQ, SIDR_REQ or REP. */
+    boolean wasAnswered(ConnectionSide sender) {
+        return Stream.of(Kind.REP, Kind.RTU, Kind.REJ, Kind.MRA, Kind.SIDR_REP)
+                .anyMatch(kind -> count(sender.peer(), kind) > 0);
     }
 
     boolean isOver() {

@@ -31,6 +31,18 @@ final class ConnectionSide {
     @Nullable
     FrameTime lastSent;
 
+    /** Its latest packet but for a DREP or REJ, which a device sends for a connection that it does not know too. */
+    @Nullable
+    FrameTime lastHeard;
+
+    /** The first P_Key other than the default one, if it has sent one. */
+    int pKey = Packet.DEFAULT_PKEY;
+
+    final HeaderFault otherPKey = new HeaderFault();
+    final HeaderFault clearDf = new HeaderFault();
+    final HeaderFault wrongIpId = new HeaderFault();
+    final DamagedPackets damaged = new DamagedPackets();
+
     private final long[] counts = new long[METRICS.length];
     private final long[] messages = new long[OPERATIONS.length];
     private final long[] bytes = new long[OPERATIONS.length];
@@ -74,6 +86,25 @@ final class ConnectionSide {
         };
     }
 
+    /** Notes the header fields for which some receivers drop a packet. Call this after tracking the packet. */
+    void checkHeaders(CapturedPacket captured) {
+        damaged.onIntact(captured);
+        if (captured.packet().pKey() != Packet.DEFAULT_PKEY) {
+            pKey = otherPKey.wasSeen() ? pKey : captured.packet().pKey();
+            otherPKey.onPacket(captured, this);
+        }
+        if (captured.clearDf()) {
+            clearDf.onPacket(captured, this);
+        }
+        if (captured.condition() == CapturedPacket.Condition.WRONG_IP_ID) {
+            if (!wrongIpId.wasSeen()) {
+                record(TimelineRow.annotation(
+                        captured.at(), this, EventKind.DAMAGED, "first ICRC that does not fit the IP ID or flags"));
+            }
+            wrongIpId.onPacket(captured, this);
+        }
+    }
+
     /** Every packet but the last of a message is exactly as long as its sender's path MTU. */
     void learnMtu(Packet packet) {
         int payload = packet.payloadBytes();
@@ -87,6 +118,11 @@ final class ConnectionSide {
         qp = qp == UNKNOWN ? other.qp : qp;
         mtu = other.mtu == UNKNOWN ? mtu : other.mtu;
         lastSent = other.lastSent == null ? lastSent : other.lastSent;
+        lastHeard = other.lastHeard == null ? lastHeard : other.lastHeard;
+        pKey = otherPKey.wasSeen() ? pKey : other.pKey;
+        otherPKey.merge(other.otherPKey);
+        clearDf.merge(other.clearDf);
+        wrongIpId.merge(other.wrongIpId);
         Arrays.setAll(counts, i -> counts[i] + other.counts[i]);
         Arrays.setAll(messages, i -> messages[i] + other.messages[i]);
         Arrays.setAll(bytes, i -> bytes[i] + other.bytes[i]);

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Maps each packet to its connection. The number of connections is bounded. */
@@ -29,7 +30,7 @@ final class ConnectionTable {
     /** A packet's key maps to its receiver, and a CM ID's key to its owner. */
     private final Map<Object, ConnectionSide> sides = new HashMap<>();
     /** Receivers whose QP number is not known yet. */
-    private final LinkedMultimap<AddressPair, ConnectionSide> unknownQpReceivers = new LinkedMultimap<>();
+    private final Map<AddressPair, UnpairedSides> unknownQpReceivers = new HashMap<>();
 
     private final LinkedMultimap<Gid, TrackedConnection> byHost = new LinkedMultimap<>();
     private long created;
@@ -59,7 +60,7 @@ final class ConnectionTable {
     ConnectionSide senderOfTransport(CapturedPacket captured) {
         ConnectionSide receiver = sides.get(qpKey(captured));
         if (receiver == null) {
-            receiver = QpPairing.bestMatch(unknownQpReceivers.get(AddressPair.of(captured)), captured, null);
+            receiver = QpPairing.bestMatch(candidates(captured), captured, null);
             if (receiver == null) {
                 boolean reliable = captured.packet().opcode().service() == QpType.RC;
                 receiver = create(reliable ? Transport.RC : Transport.UC, captured).second;
@@ -68,12 +69,30 @@ final class ConnectionTable {
             receiver.qp = captured.destinationQp();
             index(receiver.connection);
         } else if (receiver.peer().qp == ConnectionSide.UNKNOWN && QpPairing.shouldSearch(receiver, captured)) {
-            ConnectionSide otherHalf =
-                    QpPairing.bestMatch(unknownQpReceivers.get(AddressPair.of(captured)), captured, receiver);
+            ConnectionSide otherHalf = QpPairing.bestMatch(candidates(captured), captured, receiver);
             receiver = otherHalf == null ? receiver : merge(otherHalf, receiver);
         }
         receiver.peer().sourcePort = captured.datagram().sourcePort();
         return touch(receiver.peer());
+    }
+
+    private List<ConnectionSide> candidates(CapturedPacket captured) {
+        UnpairedSides unpaired = unknownQpReceivers.get(AddressPair.of(captured));
+        return unpaired == null
+                ? List.of()
+                : unpaired.candidates(
+                        captured.psn(),
+                        captured.packet().opcode().isResponse(),
+                        captured.datagram().sourcePort());
+    }
+
+    /** Call this after tracking an RC or UC packet, whose PSN and port help to find the other direction. */
+    void onTracked(ConnectionSide sender) {
+        UnpairedSides unpaired =
+                sender.qp == ConnectionSide.UNKNOWN ? unknownQpReceivers.get(AddressPair.to(sender)) : null;
+        if (unpaired != null) {
+            unpaired.update(sender);
+        }
     }
 
     ConnectionSide senderOfDatagram(CapturedPacket captured) {
@@ -218,7 +237,9 @@ final class ConnectionTable {
             }
             if (side.qp == ConnectionSide.UNKNOWN) {
                 if (!handshake.isOver()) {
-                    unknownQpReceivers.add(AddressPair.to(side), side);
+                    unknownQpReceivers
+                            .computeIfAbsent(AddressPair.to(side), _ -> new UnpairedSides())
+                            .add(side);
                 }
             } else if (!sides.containsKey(key) || (handshake.wasAccepted() && !handshake.isOver())) {
                 // A QP number passes to a newer connection only when that has been accepted.
@@ -230,7 +251,10 @@ final class ConnectionTable {
     private void unindex(TrackedConnection connection) {
         for (ConnectionSide side : connection.sides()) {
             byHost.remove(side.address, connection);
-            unknownQpReceivers.remove(AddressPair.to(side), side);
+            unknownQpReceivers.computeIfPresent(AddressPair.to(side), (_, unpaired) -> {
+                unpaired.remove(side);
+                return unpaired.isEmpty() ? null : unpaired;
+            });
         }
     }
 
@@ -250,6 +274,13 @@ final class ConnectionTable {
                 .filter(other -> other != side.connection)
                 .limit(MAX_NEIGHBOURS)
                 .toList();
+    }
+
+    /** The sides of those connections that are on the same host as this one. */
+    Stream<ConnectionSide> sidesOn(ConnectionSide side) {
+        return neighbours(side).stream()
+                .flatMap(other -> other.sides().stream())
+                .filter(other -> other.address.equals(side.address));
     }
 
     /**

@@ -5,6 +5,9 @@ import java.util.Locale;
 /** The kinds of verdict. Scripts match on {@link #code}, so never rename a constant. */
 public enum Finding {
     CLEAN(Severity.OK),
+    ONE_WAY(Severity.OK),
+    IN_FLIGHT(Severity.WARNING),
+    CAPTURE_DROPPED(Severity.WARNING),
     NO_ROCE(Severity.WARNING),
     RECOVERED(Severity.WARNING),
     LOST_FOR_GOOD(Severity.WARNING),
@@ -27,7 +30,10 @@ public enum Finding {
     TOO_BIG(Severity.FAILED),
     PEER_GONE(Severity.FAILED),
     NO_ANSWER(Severity.FAILED),
-    BAD_ICRC(Severity.FAILED);
+    BAD_ICRC(Severity.FAILED),
+    WRONG_PKEY(Severity.FAILED),
+    CLEAR_DF(Severity.FAILED),
+    PSN_REUSED(Severity.FAILED);
 
     /** From best to worst. */
     public enum Severity {
@@ -44,6 +50,11 @@ public enum Finding {
 
     public Severity severity() {
         return severity;
+    }
+
+    /** Orders connections by their trouble. A capture that is merely incomplete comes after any other warning. */
+    int rank() {
+        return 2 * severity.ordinal() + (this == CLEAN || this == IN_FLIGHT ? 0 : 1);
     }
 
     public String code() {

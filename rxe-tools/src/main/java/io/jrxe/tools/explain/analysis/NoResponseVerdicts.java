@@ -1,39 +1,26 @@
 package io.jrxe.tools.explain.analysis;
 
-import io.jrxe.tools.capture.FrameTime;
 import io.jrxe.tools.capture.IcmpError;
 import io.jrxe.verbs.Gid;
 import io.jrxe.wire.cm.CmMessage.Kind;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * The verdicts for a peer that does not respond. A receiver silently drops a packet with a wrong QPN, GID or ICRC, so
+ * The verdicts for a peer that does not respond. A receiver silently drops a packet with a wrong QPN or GID, so
  * these mistakes look alike within one connection. The two hosts' other traffic distinguishes them.
  */
 final class NoResponseVerdicts {
-    static final String IP_ID_REMEDY =
-            "Take any NAT or proxy out of the path. A sender that uses a UDP socket must leave it"
-                    + " unconnected and set Don't Fragment, or the kernel changes the ID.";
-
     private static final String FIREWALL_REMEDY =
             "Allow UDP port 4791 in both directions, on both hosts and between them.";
-    /** The longest RoCEv2 packet that fits an Ethernet MTU of 1500, over IPv4. */
-    private static final int MAX_NON_JUMBO_BYTES = 1472;
 
     private final ConnectionTable table;
     private final HostTable hosts;
-
-    /** A sender whose packets have had no response from its peer since {@code sinceNanos}. */
-    private record Unanswered(ConnectionSide sender, ConnectionSide peer, String evidence, long sinceNanos) {
-        Optional<Verdict> verdict(Finding finding, String headline, String moreEvidence, String remedy) {
-            return Optional.of(new Verdict(finding, headline, (evidence + " " + moreEvidence).strip(), remedy));
-        }
-    }
+    private final PeerGoneVerdicts peerGone;
 
     NoResponseVerdicts(ConnectionTable table, HostTable hosts) {
         this.table = table;
         this.hosts = hosts;
+        this.peerGone = new PeerGoneVerdicts(table, hosts);
     }
 
     Optional<Verdict> ofHandshake(TrackedConnection connection) {
@@ -69,182 +56,143 @@ final class NoResponseVerdicts {
         String evidence = "%s asked to connect%s, and got no reply."
                 .formatted(connection.first, repeats.rounds() == 0 ? "" : ", asked again " + repeats);
         var unanswered = new Unanswered(connection.first, connection.second, evidence, connection.began.nanos());
-        return ofIcmpError(unanswered)
-                .or(() -> repeated ? wrongIpId(unanswered).or(() -> noReplyToReq(unanswered)) : Optional.empty());
+        return ofIcmpError(connection.first, unanswered)
+                .or(() -> repeated ? noReplyToReq(unanswered) : Optional.empty());
     }
 
     private Optional<Verdict> noReplyToReq(Unanswered unanswered) {
-        HostTable.HostActivity peer = hosts.get(unanswered.peer.address);
+        HostTable.HostActivity peer = hosts.get(unanswered.peer().address);
         boolean alive = peer.sentOther() || peer.sentRoce();
         return unanswered.verdict(
                 alive ? Finding.BLOCKED : Finding.NO_ANSWER,
                 "no answer from %s: a firewall drops UDP 4791, or no RoCE device has that address"
-                        .formatted(unanswered.peer),
+                        .formatted(unanswered.peer()),
                 "A device without a listener would have sent a REJ."
                         + (alive ? " The host is up: it sends other packets." : ""),
-                FIREWALL_REMEDY + " Check the address too: jrxe doctor " + unanswered.peer);
+                FIREWALL_REMEDY + " Check the address too: jrxe doctor " + unanswered.peer());
     }
 
     Optional<Verdict> ofRequests(ConnectionSide requester) {
         RequestStream stream = requester.stream;
-        if (stream.outstanding() > 0 && stream.resends.areUnanswered()) {
+        if (stream.hasUnanswered() && stream.resends.areUnanswered()) {
             String evidence = "%s resent from PSN %d %s, in vain; it sees RETRY_EXC_ERR when its retries are spent."
                     .formatted(requester, stream.oldestUnansweredPsn(), stream.resends.unanswered);
             var unanswered =
                     new Unanswered(requester, requester.peer(), evidence, stream.resends.unanswered.sinceNanos());
-            return ofIcmpError(unanswered)
-                    .or(() -> wrongIpId(unanswered))
+            return peerGone.ofDeviceRestart(unanswered)
+                    .or(() -> ofIcmpError(requester, unanswered))
+                    .or(() -> new PathMtuVerdicts(requester, unanswered).ofMissingPackets())
                     .or(() -> wrongPsn(unanswered))
-                    .or(() -> tooBig(unanswered))
+                    .or(() -> new PathMtuVerdicts(requester, unanswered).ofIneffectivePackets())
                     .or(() -> stream.lastResponse != null || requester.connection.handshake.wasAccepted()
                             ? stoppedResponding(unanswered)
                             : neverResponded(unanswered));
         }
-        if (stream.resends.areAcksIgnored()) {
-            String evidence = "%s resent %s what %s had acknowledged."
+        if (PathMtuVerdicts.showsOnlyMessageEnds(stream)) {
+            String evidence = "%s asked with a NAK for a packet that never came.".formatted(requester.peer());
+            var unanswered = new Unanswered(requester, requester.peer(), evidence, stream.waitingSinceNanos());
+            return new PathMtuVerdicts(requester, unanswered).ofMissingPackets();
+        }
+        boolean ignored = stream.resends.areAcksIgnored();
+        if (ignored
+                || (stream.resends.alreadyAcked.indicateFailure(2) && PathMtuVerdicts.isStuckOnFirstJumbo(requester))) {
+            String evidence = "%s resent %s what %s had answered."
                     .formatted(requester, stream.resends.alreadyAcked, requester.peer());
             var unanswered =
                     new Unanswered(requester.peer(), requester, evidence, stream.resends.alreadyAcked.sinceNanos());
-            return ofIcmpError(unanswered).or(() -> wrongIpId(unanswered)).or(() -> acksIgnored(unanswered));
+            return ofIcmpError(requester, unanswered)
+                    .or(() -> new PathMtuVerdicts(requester, unanswered).ofIneffectivePackets())
+                    .or(() -> ignored ? acksIgnored(unanswered) : Optional.empty());
         }
         return Optional.empty();
     }
 
-    private Optional<Verdict> ofIcmpError(Unanswered unanswered) {
-        IcmpError icmpError = hosts.get(unanswered.peer.address).icmpError;
+    private Optional<Verdict> ofIcmpError(ConnectionSide requester, Unanswered unanswered) {
+        IcmpError icmpError = hosts.get(unanswered.peer().address).icmpError;
         if (icmpError == null
-                || !icmpError.source().equals(unanswered.sender.address)
-                || icmpError.at().nanos() < unanswered.sinceNanos) {
+                || !icmpError.source().equals(unanswered.sender().address)
+                || icmpError.at().nanos() < unanswered.sinceNanos()) {
             return Optional.empty();
         }
         String icmpEvidence = "In frame %d, %s reports by ICMP: "
                 .formatted(icmpError.at().frame(), TextFormat.address(icmpError.reporter()));
         return switch (icmpError.reason()) {
             case PORT_CLOSED ->
-                unanswered.peer.hasSent()
+                unanswered.peer().hasSent()
                         ? unanswered.verdict(
                                 Finding.PEER_GONE,
-                                "peer died: %s no longer has UDP port 4791 open".formatted(unanswered.peer),
+                                "peer died: %s no longer has UDP port 4791 open".formatted(unanswered.peer()),
                                 icmpEvidence + "port unreachable.",
-                                restartRemedy(unanswered))
+                                PeerGoneVerdicts.deadPeerRemedy(unanswered.peer()))
                         : unanswered.verdict(
                                 Finding.WRONG_GID,
                                 "wrong GID, or the peer is not running: %s has no RoCE device"
-                                        .formatted(unanswered.peer),
+                                        .formatted(unanswered.peer()),
                                 icmpEvidence + "port unreachable.",
                                 "Start the peer, or check the GID that was given for it. A firewall that rejects looks the same.");
             case PROHIBITED ->
                 unanswered.verdict(
                         Finding.BLOCKED,
-                        "blocked: a firewall rejects UDP 4791 to " + unanswered.peer,
+                        "blocked: a firewall rejects UDP 4791 to " + unanswered.peer(),
                         icmpEvidence + "prohibited.",
                         FIREWALL_REMEDY);
             case UNREACHABLE ->
                 unanswered.verdict(
-                        unanswered.peer.hasSent() ? Finding.PEER_GONE : Finding.WRONG_GID,
+                        unanswered.peer().hasSent() ? Finding.PEER_GONE : Finding.WRONG_GID,
                         "%s: %s is unreachable"
                                 .formatted(
-                                        unanswered.peer.hasSent() ? "peer gone" : "wrong GID, or no route",
-                                        unanswered.peer),
+                                        unanswered.peer().hasSent() ? "peer gone" : "wrong GID, or no route",
+                                        unanswered.peer()),
                         icmpEvidence + "unreachable.",
                         "Check the peer's address, that its host is up, and the route to it.");
-            case TOO_BIG -> tooBig(unanswered, icmpEvidence + "packet too big.");
+            case TOO_BIG -> new PathMtuVerdicts(requester, unanswered).reported(icmpEvidence + "packet too big.");
         };
     }
 
-    private static Optional<Verdict> wrongIpId(Unanswered unanswered) {
-        return unanswered.sender.count(Metric.WRONG_IP_ID) == 0 || unanswered.sender.stream.hasProgressed()
-                ? Optional.empty()
-                : unanswered.verdict(
-                        Finding.BAD_ICRC,
-                        "wrong ICRC: %s computes it for another IP ID than its packets have"
-                                .formatted(unanswered.sender),
-                        "Linux and NICs drop such packets without a word.",
-                        IP_ID_REMEDY);
-    }
-
     private static Optional<Verdict> wrongPsn(Unanswered unanswered) {
-        RequestStream stream = unanswered.sender.stream;
+        RequestStream stream = unanswered.sender().stream;
         return stream.strayPsn == ConnectionSide.UNKNOWN || stream.hasProgressed()
                 ? Optional.empty()
                 : unanswered.verdict(
                         Finding.WRONG_PSN,
                         "wrong starting PSN: %s began at %d, but %s answers for %d"
-                                .formatted(unanswered.sender, stream.firstPsn(), unanswered.peer, stream.strayPsn),
+                                .formatted(unanswered.sender(), stream.firstPsn(), unanswered.peer(), stream.strayPsn),
                         "",
                         "Set each QP's receive PSN to the other's send PSN.");
     }
 
-    private static Optional<Verdict> tooBig(Unanswered unanswered) {
-        RequestStream stream = unanswered.sender.stream;
-        return isStuckOnJumbo(stream) && stream.gapReported
-                ? tooBig(unanswered, "The peer gets short packets, but has acknowledged no long one.")
-                : Optional.empty();
-    }
-
-    private static boolean isStuckOnJumbo(RequestStream stream) {
-        return stream.longestPending > MAX_NON_JUMBO_BYTES && stream.longestAcknowledged <= MAX_NON_JUMBO_BYTES;
-    }
-
-    private static Optional<Verdict> tooBig(Unanswered unanswered, String moreEvidence) {
-        return unanswered.verdict(
-                Finding.TOO_BIG,
-                "path MTU too large: packets of %s do not reach %s"
-                        .formatted(TextFormat.bytes(unanswered.sender.stream.longestPending), unanswered.peer),
-                moreEvidence,
-                "Lower the QPs' path MTU to 1024, or enable jumbo frames along the whole path.");
-    }
-
     private Optional<Verdict> stoppedResponding(Unanswered unanswered) {
-        if (unanswered.peer.stream.resends.alreadyAcked.rounds() > 1
-                || unanswered.peer.stream.resends.areUnanswered()) {
+        if (unanswered.peer().stream.resends.alreadyAcked.rounds() > 1
+                || unanswered.peer().stream.resends.areUnanswered()) {
             return unanswered.verdict(
                     Finding.BLOCKED,
-                    "blocked: packets from %s no longer reach %s".formatted(unanswered.sender, unanswered.peer),
+                    "blocked: packets from %s no longer reach %s".formatted(unanswered.sender(), unanswered.peer()),
                     "The peer is alive, and resends too.",
                     FIREWALL_REMEDY + " Check the links between them.");
         }
-        FrameTime lastSent = unanswered.peer.lastSent;
-        String last =
-                lastSent == null ? "" : "It was last heard on this connection in frame %d.".formatted(lastSent.frame());
-        RequestStream stream = unanswered.sender.stream;
-        String jumbo = isStuckOnJumbo(stream)
-                ? " No packet this long was ever acknowledged, so check also that the path carries jumbo frames."
-                : "";
-        return hosts.get(unanswered.peer.address).lastRoceNanos > stream.stallDetector.lastNanos()
-                ? unanswered.verdict(
-                        Finding.PEER_GONE,
-                        "peer QP gone: %s stopped answering, though its device is alive".formatted(unanswered.peer),
-                        last,
-                        "The QP there was closed or has failed: see that program's completions and log." + jumbo)
-                : unanswered.verdict(
-                        Finding.PEER_GONE,
-                        "peer died, or was cut off: %s stopped answering".formatted(unanswered.peer),
-                        last,
-                        restartRemedy(unanswered) + jumbo);
-    }
-
-    private static String restartRemedy(Unanswered unanswered) {
-        return "See whether the program on %s still runs, and whether its host is reachable. Then connect anew."
-                .formatted(unanswered.peer);
+        return peerGone.ofSilence(unanswered);
     }
 
     private Optional<Verdict> neverResponded(Unanswered unanswered) {
         return qpnDiffersFromHandshake(unanswered)
-                .or(() -> unanswered.peer.stream.resends.alreadyAcked.rounds() > 1
+                .or(() -> unanswered.peer().stream.resends.alreadyAcked.rounds() > 1
                         ? acksIgnored(unanswered)
                         : Optional.empty())
                 .or(() -> wrongGid(unanswered))
                 .or(() -> blockedBothWays(unanswered))
-                .or(() -> noResponseFromQp(unanswered));
+                .or(() -> noResponseFromQp(unanswered))
+                .map(verdict -> PathMtuVerdicts.isStuckOnFirstJumbo(unanswered.sender())
+                        ? verdict.withHeadline(verdict.headline() + ", or packets too big for the path")
+                                .withEvidence("These packets need jumbo frames along the whole path.")
+                        : verdict);
     }
 
     /** The handshake of another connection announced this one's first PSN, for another QP. */
     private Optional<Verdict> qpnDiffersFromHandshake(Unanswered unanswered) {
-        return sidesOn(unanswered.sender)
+        return table.sidesOn(unanswered.sender())
                 .filter(other -> other.connection.handshake.wasAccepted() && other.stream.requestPackets() == 0)
-                .filter(other -> other.peer().address.equals(unanswered.peer.address)
-                        && other.stream.firstPsn() == unanswered.sender.stream.firstPsn())
+                .filter(other -> other.peer().address.equals(unanswered.peer().address)
+                        && other.stream.firstPsn() == unanswered.sender().stream.firstPsn())
                 .findFirst()
                 .flatMap(other ->
                         wrongQpn(unanswered, "", "The handshake named " + TextFormat.qp(other.peer().qp) + "."));
@@ -252,12 +200,12 @@ final class NoResponseVerdicts {
 
     /** The peer's requests arrive and are acknowledged, but it keeps resending them. */
     private static Optional<Verdict> acksIgnored(Unanswered unanswered) {
-        if (unanswered.sender.connection.handshake.wasAccepted()
-                || unanswered.sender.stream.hasProgressed()
-                || unanswered.peer.stream.hasReceivedResponses()) {
+        if (unanswered.sender().connection.handshake.wasAccepted()
+                || unanswered.sender().stream.hasProgressed()
+                || unanswered.peer().stream.hasReceivedResponses()) {
             return unanswered.verdict(
                     Finding.BLOCKED,
-                    "blocked: packets from %s no longer reach %s".formatted(unanswered.sender, unanswered.peer),
+                    "blocked: packets from %s no longer reach %s".formatted(unanswered.sender(), unanswered.peer()),
                     "The other direction works.",
                     FIREWALL_REMEDY);
         }
@@ -265,39 +213,40 @@ final class NoResponseVerdicts {
                 unanswered,
                 "probably a ",
                 "The packets of %s do arrive, so the addresses are right. A firewall in one direction looks the same."
-                        .formatted(unanswered.peer));
+                        .formatted(unanswered.peer()));
     }
 
     private static Optional<Verdict> wrongQpn(Unanswered unanswered, String qualifier, String moreEvidence) {
         return unanswered.verdict(
                 Finding.WRONG_QPN,
                 "%swrong destination QPN: %s ignores packets for %s"
-                        .formatted(qualifier, unanswered.peer, TextFormat.qp(unanswered.peer.qp)),
+                        .formatted(qualifier, unanswered.peer(), TextFormat.qp(unanswered.peer().qp)),
                 moreEvidence,
                 ("Give the QP on %s the number of the peer's QP when it moves to RTR,"
                                 + " and check that the peer's has reached RTR too.")
-                        .formatted(unanswered.sender));
+                        .formatted(unanswered.sender()));
     }
 
     private Optional<Verdict> wrongGid(Unanswered unanswered) {
-        HostTable.HostActivity target = hosts.get(unanswered.peer.address);
+        HostTable.HostActivity target = hosts.get(unanswered.peer().address);
         if (target.sentRoce() || target.sentOther()) {
             // The peer may have the wrong GID instead. It then drops these packets because of their source address.
-            return sidesOn(unanswered.peer)
+            return table.sidesOn(unanswered.peer())
                     .filter(other -> other.stream.isResendingWithoutResponse()
                             && !hosts.get(other.peer().address).sentRoce())
                     .findFirst()
-                    .flatMap(other -> wrongGid(unanswered, unanswered.peer, other.peer(), unanswered.sender.address));
+                    .flatMap(other ->
+                            wrongGid(unanswered, unanswered.peer(), other.peer(), unanswered.sender().address));
         }
-        Gid caller = sidesOn(unanswered.sender)
+        Gid caller = table.sidesOn(unanswered.sender())
                 .filter(other -> other.peer().stream.isResendingWithoutResponse())
                 .map(other -> other.peer().address)
                 .findFirst()
                 .orElse(null);
-        Gid partner = caller != null ? caller : hosts.get(unanswered.sender.address).lastOtherDestination;
-        return partner == null || partner.equals(unanswered.peer.address)
+        Gid partner = caller != null ? caller : hosts.get(unanswered.sender().address).lastOtherDestination;
+        return partner == null || partner.equals(unanswered.peer().address)
                 ? Optional.empty()
-                : wrongGid(unanswered, unanswered.sender, unanswered.peer, partner);
+                : wrongGid(unanswered, unanswered.sender(), unanswered.peer(), partner);
     }
 
     private static Optional<Verdict> wrongGid(
@@ -313,14 +262,14 @@ final class NoResponseVerdicts {
     }
 
     private Optional<Verdict> blockedBothWays(Unanswered unanswered) {
-        boolean mutual = sidesOn(unanswered.peer)
+        boolean mutual = table.sidesOn(unanswered.peer())
                 .anyMatch(other -> other.stream.isResendingWithoutResponse()
-                        && other.peer().address.equals(unanswered.sender.address));
+                        && other.peer().address.equals(unanswered.sender().address));
         return mutual && !hasWorkingConnection(unanswered)
                 ? unanswered.verdict(
                         Finding.BLOCKED,
                         "probably a firewall: %s and %s both send to UDP 4791, and neither is heard"
-                                .formatted(unanswered.sender, unanswered.peer),
+                                .formatted(unanswered.sender(), unanswered.peer()),
                         "The peer resends in vain too.",
                         FIREWALL_REMEDY + " If it is open, both QPs have a wrong destination QPN.")
                 : Optional.empty();
@@ -330,27 +279,20 @@ final class NoResponseVerdicts {
         if (hasWorkingConnection(unanswered)) {
             return wrongQpn(unanswered, "probably a ", "Another connection between the two hosts works.");
         }
-        boolean alive = hosts.get(unanswered.peer.address).sentOther();
+        boolean alive = hosts.get(unanswered.peer().address).sentOther();
         return unanswered.verdict(
                 Finding.NO_ANSWER,
                 "no answer from %s %s: a firewall, a wrong destination QPN or a wrong GID"
-                        .formatted(unanswered.peer, TextFormat.qp(unanswered.peer.qp)),
+                        .formatted(unanswered.peer(), TextFormat.qp(unanswered.peer().qp)),
                 alive ? "The host is up: it sends other packets." : "Nothing at all comes from that address.",
                 ("Run jrxe doctor %s. If it gets an answer, compare the QP number, GIDs and PSNs with what the peer prints. If not,"
                                 + " check the address and the firewall for UDP 4791.")
-                        .formatted(unanswered.peer));
+                        .formatted(unanswered.peer()));
     }
 
     private boolean hasWorkingConnection(Unanswered unanswered) {
-        return sidesOn(unanswered.sender)
-                .filter(other -> other.peer().address.equals(unanswered.peer.address) && other.hasSent())
+        return table.sidesOn(unanswered.sender())
+                .filter(other -> other.peer().address.equals(unanswered.peer().address) && other.hasSent())
                 .anyMatch(other -> other.stream.hasProgressed() || other.connection.handshake.wasAccepted());
-    }
-
-    /** The sides of other connections that are on the same host as this one. */
-    private Stream<ConnectionSide> sidesOn(ConnectionSide side) {
-        return table.neighbours(side).stream()
-                .flatMap(other -> other.sides().stream())
-                .filter(other -> other.address.equals(side.address));
     }
 }

@@ -2,6 +2,7 @@ package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.tools.capture.CaptureCounter;
 import io.jrxe.tools.capture.CaptureInfo;
+import io.jrxe.tools.capture.Tunnel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +21,20 @@ final class Overview {
         this.rocePort = rocePort;
     }
 
-    /**
-     * The verdict of the worst connection. Among failures, one with a known cause is preferred to {@code NO_ANSWER}.
-     */
     Verdict verdict(List<ConnectionReport> worstFirst, Map<Finding, Long> findings) {
+        Verdict verdict = worstVerdict(worstFirst, findings);
+        long dropped = captureInfo.count(CaptureCounter.DROPPED_BY_CAPTURE);
+        return dropped == 0 || verdict.finding() == Finding.CAPTURE_DROPPED
+                ? verdict
+                : verdict.withHeadline(
+                        verdict.headline() + "; the capture itself dropped " + TextFormat.count(dropped, "frame"));
+    }
+
+    /**
+     * The verdict of the worst connection. A failure with a known cause is preferred to {@code NO_ANSWER}, and
+     * another connection's warning to {@code RECOVERED}, which would not be true of the whole capture.
+     */
+    private Verdict worstVerdict(List<ConnectionReport> worstFirst, Map<Finding, Long> findings) {
         if (worstFirst.isEmpty()) {
             return portWithoutListener == 0
                     ? nothingFound()
@@ -42,6 +53,9 @@ final class Overview {
                 .filter(report ->
                         report.verdict().finding().severity() == worst.finding().severity())
                 .filter(report -> report.verdict().finding() != Finding.NO_ANSWER)
+                .filter(report -> report.verdict().finding() != Finding.RECOVERED)
+                .filter(report -> worst.finding() != Finding.RECOVERED
+                        || report.transport() != ConnectionReport.Transport.UNKNOWN)
                 .findFirst()
                 .orElse(worstFirst.getFirst());
         Verdict verdict = mostSpecific.verdict();
@@ -83,11 +97,20 @@ final class Overview {
                 CaptureCounter.DROPPED_BY_CAPTURE,
                 "frame",
                 "The capturing host dropped %s, so a missing packet may not be a lost one.");
+        note(
+                CaptureCounter.CLEAR_DF_PACKETS,
+                "packet",
+                "Don't Fragment is clear on %s. jrxe accepts that only with JRXE_ACCEPT_CLEAR_DF=on.");
+        if (captureInfo.count(CaptureCounter.REBUILT_HEADERS) > 0) {
+            notes.add(
+                    "This looks like a jrxe device's own capture, which cannot judge the IP ID: a packet from a socket is"
+                            + " recorded with the ID that fits its ICRC. To check the ID, record with tcpdump.");
+        }
         note(notCaptured, "PSN", "The capture lacks %s that did arrive.");
         note(
                 CaptureCounter.TRUNCATED_PACKETS,
                 "packet",
-                "The ICRC of %s could not be checked: the snap length cut it off.");
+                "The ICRC of %s could not be checked: the snap length or a mirror cut it off.");
         note(CaptureCounter.UNREADABLE_FRAMES, "frame", "Left out: %s too short to hold a BTH.");
         note(CaptureCounter.MERGED_FRAMES, "frame", "Split into packets: %s merged by GSO or GRO.");
         note(
@@ -106,7 +129,8 @@ final class Overview {
         note(
                 CaptureCounter.TUNNELLED_FRAMES,
                 "frame",
-                "Left out: %s in VXLAN, Geneve, GRE or ERSPAN. Record inside the tunnel.");
+                "Left out: %s in a tunnel that is cut short, carries an unknown protocol or is nested more than "
+                        + Tunnel.MAX_DEPTH + " deep.");
         note(CaptureCounter.UNKNOWN_LINK_FRAMES, "frame", "Left out: %s of a link type that cannot be read.");
         note(CaptureCounter.PAUSE_FRAMES, "pause frame", "The link was congested: it carried %s.");
         note(evicted, "connection", "Judged early, to bound memory: %s. One that went on afterwards counts again.");

@@ -6,12 +6,13 @@ import java.util.Arrays;
 final class PsnRanges {
     private static final int INITIAL_RANGES = 4;
     private static final int MAX_RANGES = 512;
+    private static final long[] NO_BOUNDS = {};
 
     private final MemoryQuota quota;
     private int capacity = INITIAL_RANGES;
 
     /** Start and end of each range, ascending. */
-    private long[] bounds = new long[0];
+    private long[] bounds = NO_BOUNDS;
 
     private int used;
     private long evicted;
@@ -41,13 +42,28 @@ final class PsnRanges {
         insert(index, position, position + 1);
     }
 
-    boolean contains(long position) {
+    /** The lowest position from this one on, or {@code Long.MAX_VALUE}. */
+    long firstFrom(long position) {
         for (int i = 0; i < used; i += 2) {
-            if (bounds[i] <= position && position < bounds[i + 1]) {
-                return true;
+            if (position < bounds[i + 1]) {
+                return Math.max(position, bounds[i]);
             }
         }
-        return false;
+        return Long.MAX_VALUE;
+    }
+
+    boolean contains(long position) {
+        return lengthFrom(position) > 0;
+    }
+
+    /** How many positions in a row the set holds from this one on. */
+    long lengthFrom(long position) {
+        for (int i = 0; i < used; i += 2) {
+            if (bounds[i] <= position && position < bounds[i + 1]) {
+                return bounds[i + 1] - position;
+            }
+        }
+        return 0;
     }
 
     /** Returns how many of these positions the set held. */
@@ -73,6 +89,14 @@ final class PsnRanges {
             }
         }
         return removed;
+    }
+
+    long countBelow(long end) {
+        long count = 0;
+        for (int i = 0; i < used; i += 2) {
+            count += Math.max(Math.min(bounds[i + 1], end) - bounds[i], 0);
+        }
+        return count;
     }
 
     long removeBelow(long end) {

@@ -100,6 +100,11 @@ final class PsnSpace {
         return holes.removeBelow(end);
     }
 
+    /** How many positions in a row were skipped, from this one on. */
+    long holeAt(long position) {
+        return holes.lengthFrom(position);
+    }
+
     long evictedHoles() {
         return holes.evicted();
     }

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * used.
  */
 final class QpPairing {
-    private static final int MAX_CANDIDATES = 2048;
     /**
      * How far a packet's PSN may be from a half's and still match. The capture may have missed the packets between
      * them.
@@ -34,14 +33,13 @@ final class QpPairing {
     /**
      * Returns the candidate that best matches the packet, or null.
      *
-     * @param candidates the receivers between the packet's addresses whose QP number is unknown
+     * @param candidates some receivers between the packet's addresses whose QP number is unknown
      * @param known the packet's receiver, if the packet already belongs to a half
      */
     static @Nullable ConnectionSide bestMatch(
             Iterable<ConnectionSide> candidates, CapturedPacket captured, @Nullable ConnectionSide known) {
         ConnectionSide best = null;
         long bestCost = NO_MATCH;
-        int examined = 0;
         for (ConnectionSide candidate : candidates) {
             long matchCost =
                     canJoin(candidate.connection, captured, known) ? matchCost(candidate, captured, known) : NO_MATCH;
@@ -49,7 +47,7 @@ final class QpPairing {
                 best = candidate;
                 bestCost = matchCost;
             }
-            if (bestCost == 0 || ++examined == MAX_CANDIDATES) {
+            if (bestCost == 0) {
                 break;
             }
         }

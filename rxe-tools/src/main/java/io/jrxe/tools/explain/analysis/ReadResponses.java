@@ -15,7 +15,11 @@ final class ReadResponses {
     private final PsnRanges continued;
 
     private long next = Long.MIN_VALUE;
+    /** Responses before this position answer requests from before the capture. */
+    private long firstAsked = Long.MAX_VALUE;
+
     private boolean insideMessage;
+    private long seen;
     private long reads;
     private long bytes;
 
@@ -26,7 +30,33 @@ final class ReadResponses {
     }
 
     void expect(long from, long to) {
-        expected.append(from, to);
+        expected.append(Math.max(from, next), to);
+        firstAsked = Math.min(firstAsked, from);
+    }
+
+    /** Forgets what was expected, because the PSNs start anew. */
+    void restart() {
+        expected.removeBelow(Long.MAX_VALUE);
+        holes.removeBelow(Long.MAX_VALUE);
+        continued.removeBelow(Long.MAX_VALUE);
+        next = Long.MIN_VALUE;
+        firstAsked = Long.MAX_VALUE;
+        insideMessage = false;
+    }
+
+    /** The position of the oldest response that is due and not in the capture, or {@code Long.MAX_VALUE}. */
+    long firstMissing() {
+        long rest = insideMessage && next > firstAsked ? next : Long.MAX_VALUE;
+        return Math.min(Math.min(holes.firstFrom(firstAsked), expected.firstFrom(firstAsked)), rest);
+    }
+
+    boolean isMissing(long position) {
+        return holes.contains(position) || expected.contains(position);
+    }
+
+    /** How many different responses the capture has shown. */
+    long seen() {
+        return seen;
     }
 
     /** Returns the packet's kind for the plot. The first packet after a gap is plotted as {@code MISSING}. */
@@ -52,6 +82,7 @@ final class ReadResponses {
 
     private void countFirstSight(CapturedPacket captured, long position) {
         Opcode opcode = captured.packet().opcode();
+        seen++;
         boolean isContinued = continued.remove(position, position + 1) > 0;
         if (!opcode.startsMessage() && holes.contains(position - 1)) {
             continued.add(position - 1);
@@ -81,9 +112,9 @@ final class ReadResponses {
         return missing > 0;
     }
 
-    /** A missing response that was never requested again did arrive, so only the capture lacks it. */
+    /** A missing response that was never requested again probably arrived, so only the capture lacks it. */
     void countHolesAsNotCaptured(long end, ConnectionSide responder) {
-        long arrived = holes.removeBelow(end) + holes.evicted();
+        long arrived = holes.countBelow(end) + holes.evicted();
         responder.add(Metric.MISSING, -arrived);
         responder.add(Metric.NOT_CAPTURED, arrived);
     }

@@ -2,12 +2,13 @@ package io.jrxe.tools.explain.analysis;
 
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.cm.Rej;
 import io.jrxe.wire.cm.SidrRep;
 import java.util.Optional;
 
-/** The verdicts for a REJ, a fatal NAK, unresolved RNR NAKs and mismatched MTUs. */
+/** The verdicts for a REJ, a fatal NAK, unresolved RNR NAKs, mismatched MTUs and a reused PSN. */
 final class RejAndNakVerdicts {
     private static final String MTU_REMEDY =
             "Give both QPs the same path MTU when they move to RTR (-m in the stock programs).";
@@ -131,9 +132,36 @@ final class RejAndNakVerdicts {
     }
 
     static Optional<Verdict> differentMtus(ConnectionSide side) {
-        return haveDifferentMtus(side)
-                ? Optional.of(mtuMismatch(side, "Each side cuts messages to its own MTU, and accepts no other size."))
-                : Optional.empty();
+        if (!haveDifferentMtus(side)) {
+            return Optional.empty();
+        }
+        Verdict verdict = mtuMismatch(side, "Each side cuts messages to its own MTU, and accepts no other size.");
+        return Optional.of(reusedPsn(side)
+                .or(() -> reusedPsn(side.peer()))
+                .map(reuse -> verdict.withEvidence(reuse.evidence()))
+                .orElse(verdict));
+    }
+
+    static Optional<Verdict> reusedPsn(ConnectionSide requester) {
+        return Optional.ofNullable(requester.stream.psnReuse()).map(reuse -> {
+            PsnReuseDetector.Read read = reuse.read();
+            long last = read.end(requester.stream.responseMtu()) - 1;
+            return new Verdict(
+                    Finding.PSN_REUSED,
+                    "PSN reused: a new %s from %s has a PSN of the READ before it, and is lost as a duplicate"
+                            .formatted(reuse.kind(), requester),
+                    "The READ of %s in frame %d takes %s, but the %s in frame %d reuses PSN %d."
+                            .formatted(
+                                    TextFormat.bytes(read.range().length()),
+                                    read.at().frame(),
+                                    TimelineRow.psns(Psn.of(read.position()), Psn.of(last)),
+                                    reuse.kind(),
+                                    reuse.at().frame(),
+                                    Psn.of(reuse.position())),
+                    ("Make %s count one PSN for each response packet: the READ's length divided by the path MTU, rounded"
+                                    + " up, and at least one. Check too that both QPs have the same path MTU.")
+                            .formatted(requester));
+        });
     }
 
     private static boolean haveDifferentMtus(ConnectionSide side) {

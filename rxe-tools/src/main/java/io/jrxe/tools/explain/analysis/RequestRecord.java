@@ -12,24 +12,27 @@ import org.jspecify.annotations.Nullable;
  * @param target null for a SEND, for the later packets of a WRITE, and where the snap length cut it off
  */
 record RequestRecord(
-        Object stream,
         long position,
         Opcode opcode,
         int payloadBytes,
         @Nullable RemoteRange target) {
     /** The remote memory that a request names. */
-    record RemoteRange(long address, int key, long length) {}
-
-    static RequestRecord of(Object stream, long position, CapturedPacket captured) {
-        Packet packet = captured.packet();
-        Opcode opcode = packet.opcode();
-        RemoteRange target = null;
-        if (opcode.has(Header.RETH) && captured.hasBytesAfterBth(opcode.headerBytes() - Packet.BTH_BYTES)) {
-            target = new RemoteRange(packet.remoteAddress(), packet.remoteKey(), packet.dmaLength());
-        } else if (opcode.has(Header.ATOMIC_ETH) && captured.hasBytesAfterBth(Header.RETH.bytes())) {
-            target = new RemoteRange(packet.remoteAddress(), packet.remoteKey(), Long.BYTES);
+    record RemoteRange(long address, int key, long length) {
+        static @Nullable RemoteRange of(CapturedPacket captured) {
+            Packet packet = captured.packet();
+            Opcode opcode = packet.opcode();
+            if (opcode.has(Header.RETH) && captured.hasBytesAfterBth(opcode.headerBytes() - Packet.BTH_BYTES)) {
+                return new RemoteRange(packet.remoteAddress(), packet.remoteKey(), packet.dmaLength());
+            }
+            return opcode.has(Header.ATOMIC_ETH) && captured.hasBytesAfterBth(Header.RETH.bytes())
+                    ? new RemoteRange(packet.remoteAddress(), packet.remoteKey(), Long.BYTES)
+                    : null;
         }
-        return new RequestRecord(stream, position, opcode, packet.payloadBytes(), target);
+    }
+
+    static RequestRecord of(long position, CapturedPacket captured) {
+        Packet packet = captured.packet();
+        return new RequestRecord(position, packet.opcode(), packet.payloadBytes(), RemoteRange.of(captured));
     }
 
     @Override

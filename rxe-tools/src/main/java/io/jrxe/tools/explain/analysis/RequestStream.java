@@ -23,6 +23,7 @@ final class RequestStream {
 
     final ResendTracker resends = new ResendTracker();
     final StallDetector stallDetector = new StallDetector();
+    final PathMtuEvidence lengths = new PathMtuEvidence();
 
     @Nullable
     FatalNak fatalNak;
@@ -31,6 +32,8 @@ final class RequestStream {
     FrameTime lastResponse;
     /** The PSN of a response that matches none of the requests. */
     int strayPsn = ConnectionSide.UNKNOWN;
+    /** The first PSN that was unanswered when the requester went on from a distant one. */
+    int abandonedPsn = ConnectionSide.UNKNOWN;
     /** RNR NAKs since the last progress, and the syndrome of the latest. */
     int rnrNaks;
 
@@ -39,16 +42,12 @@ final class RequestStream {
      * Whether a sequence NAK has come since the last progress. It shows that a later packet arrived (rxe: check_psn).
      */
     boolean gapReported;
-    /** The longest packet that was acknowledged, and the longest since. */
-    int longestAcknowledged;
-
-    int longestPending;
 
     private final PsnSpace space;
     private final ReadResponses responses;
     private final PsnSeries requestPlot;
     private final PsnSeries responsePlot;
-    private final Object identity = new Object();
+    private final PsnReuseDetector reuseDetector = new PsnReuseDetector();
     private ConnectionSide requester;
     private boolean started;
     private long first;
@@ -57,6 +56,16 @@ final class RequestStream {
 
     private long reorderDeadlineNanos = Long.MIN_VALUE;
     private long requestPackets;
+    private long latestRecord = RecentRequests.NONE;
+
+    /** The highest position of a request that must be answered. */
+    private long lastAsking = Long.MIN_VALUE;
+
+    private long waitingSinceNanos;
+    private long progressNanos = Long.MIN_VALUE;
+    private long oldestGap;
+    /** Whether the snap length cut further responses off the latest one's frame. */
+    private boolean responsesAreHidden;
 
     RequestStream(ConnectionSide requester, MemoryQuotas quotas) {
         this.space = new PsnSpace(quotas.ranges);
@@ -99,13 +108,20 @@ final class RequestStream {
 
     void onRequest(CapturedPacket captured, RecentRequests recent) {
         long position = unwrapPsn(captured);
-        int mtu = requester.peer().mtu != ConnectionSide.UNKNOWN ? requester.peer().mtu : requester.mtu;
+        int mtu = responseMtu();
         space.resolveOpenEnd(mtu);
         long readLength = readLength(captured);
         int largestMtu = mtu == ConnectionSide.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu;
         long end = position + (readLength == PsnSpace.ANY_LENGTH ? 1 : Psn.packetsFor(readLength, largestMtu));
+        boolean wasDue = isAnswerDue();
+        RequestRecord request = RequestRecord.of(position, captured);
+        PsnReuseDetector.Reuse reuse = reuseDetector.onRequest(captured, request, mtu);
         EventKind kind;
-        if (position >= space.next()) {
+        if (reuse != null) {
+            kind = EventKind.FATAL;
+            space.fill(position, end);
+            requester.countRequest(captured);
+        } else if (position >= space.next()) {
             kind = onNew(captured, position, end);
             if (readLength == PsnSpace.ANY_LENGTH
                     || (mtu == ConnectionSide.UNKNOWN && readLength > Mtu.MTU_256.bytes())) {
@@ -116,21 +132,49 @@ final class RequestStream {
         }
         requestPackets++;
         lastPosition = position;
-        if (end > acknowledged) {
-            longestPending = Math.max(longestPending, captured.packet().length());
+        long readBytes = readLength == PsnSpace.ANY_LENGTH ? 0 : readLength;
+        lengths.onRequest(captured.packet(), position, readBytes, mtu, kind == EventKind.RESENT);
+        if (captured.packet().ackRequested() || hasOwnResponse(captured)) {
+            lastAsking = Math.max(lastAsking, end - 1);
+        }
+        if (!wasDue || kind == EventKind.RESENT) {
+            waitingSinceNanos = captured.at().nanos();
         }
         stallDetector.afterRequest(captured);
-        recent.add(RequestRecord.of(identity, position, captured));
+        latestRecord = recent.add(request, latestRecord);
         requestPlot.add(captured.at().nanos(), position - first, kind);
-        requester.record(TimelineRow.transport(captured, requester, kind));
+        TimelineRow row = TimelineRow.transport(captured, requester, kind);
+        requester.record(
+                reuse == null
+                        ? row
+                        : row.remark("reuses a PSN of the READ in frame "
+                                + reuse.read().at().frame()));
+    }
+
+    /** The MTU that READ responses are cut to, which may be unknown. */
+    int responseMtu() {
+        return requester.peer().mtu != ConnectionSide.UNKNOWN ? requester.peer().mtu : requester.mtu;
+    }
+
+    /** Whether an ACK is no answer to this request. */
+    private static boolean hasOwnResponse(CapturedPacket captured) {
+        RequestType operation = RequestType.of(captured.packet().opcode());
+        return operation != RequestType.SEND && operation != RequestType.WRITE;
     }
 
     private long unwrapPsn(CapturedPacket captured) {
         int psn = captured.packet().psn();
         startAt(psn);
         long position = Psn.positionNear(space.next(), psn);
-        boolean beganEarlier = requestPackets == 0 && position < space.next();
-        if (beganEarlier || (Math.abs(position - space.next()) > RESTART_DISTANCE_PSNS && !space.isOpen())) {
+        if (requestPackets == 0 && position < space.next()) {
+            restartAt(position);
+        } else if (Math.abs(position - space.next()) > RESTART_DISTANCE_PSNS && !space.isOpen()) {
+            if (abandonedPsn == ConnectionSide.UNKNOWN && hasUnanswered()) {
+                abandonedPsn = oldestUnansweredPsn();
+            }
+            lastAsking = Long.MIN_VALUE;
+            responses.restart();
+            reuseDetector.restart();
             restartAt(position);
         }
         return position;
@@ -154,9 +198,11 @@ final class RequestStream {
             requestPlot.add(captured.at().nanos(), position - skipped - first, EventKind.MISSING);
             reorderDeadlineNanos = captured.at().nanos() + REORDER_WINDOW_NANOS;
         }
-        RequestType operation = RequestType.of(captured.packet().opcode());
-        if (operation != RequestType.SEND && operation != RequestType.WRITE) {
+        if (hasOwnResponse(captured)) {
             responses.expect(position, end);
+        }
+        if (requestPackets == 0 || skipped > 0) {
+            lengths.onRequestAfterGap(captured.packet().opcode());
         }
         resends.onNewRequest(position, lastResponse != null);
         requester.countRequest(captured);
@@ -178,7 +224,7 @@ final class RequestStream {
         if (position <= lastPosition && !unreliable) {
             resends.onRound(
                     position,
-                    end <= acknowledged,
+                    end <= acknowledged && !responses.isMissing(position),
                     stallDetector.lastNanos(),
                     captured.at().nanos());
         }
@@ -196,7 +242,8 @@ final class RequestStream {
         int syndrome = isAck && captured.hasBytesAfterBth(1) ? packet.syndrome() : Syndrome.ACK;
         if (isStray(position, syndrome)) {
             strayPsn = packet.psn();
-            String text = Syndrome.describe(syndrome) + " for PSN " + packet.psn() + ", which was never sent";
+            String text =
+                    Syndrome.describe(syndrome) + " for PSN " + packet.psn() + ", which no request in the capture has";
             responder.record(TimelineRow.packet(captured.at(), responder, EventKind.NAK, text));
             return;
         }
@@ -204,6 +251,9 @@ final class RequestStream {
             space.startAt(Math.max(space.next(), position));
         }
         boolean positive = Syndrome.isAck(syndrome);
+        long oldest = oldestUnanswered();
+        long acknowledgedBefore = acknowledged;
+        long responsesBefore = responses.seen();
         acknowledge(positive ? position + 1 : position);
         stallDetector.onResponse(captured.at(), requester, positive && acknowledged < space.next());
         lastResponse = captured.at();
@@ -220,6 +270,15 @@ final class RequestStream {
             responder.record(TimelineRow.packet(captured.at(), responder, kind, text));
         }
         responsePlot.add(captured.at().nanos(), position - first, kind);
+        responsesAreHidden = captured.hasHiddenPackets();
+        if (acknowledged > acknowledgedBefore || responses.seen() > responsesBefore) {
+            progressNanos = captured.at().nanos();
+            resends.onProgress();
+            lengths.onProgress();
+        }
+        if (oldestUnanswered() > oldest) {
+            waitingSinceNanos = captured.at().nanos();
+        }
     }
 
     private boolean isStray(long position, int syndrome) {
@@ -232,13 +291,8 @@ final class RequestStream {
         if (end > acknowledged) {
             acknowledged = end;
             space.extendOpenEnd(end);
-            resends.onProgress();
             rnrNaks = 0;
             gapReported = false;
-            if (end >= space.next()) {
-                longestAcknowledged = Math.max(longestAcknowledged, longestPending);
-                longestPending = 0;
-            }
         }
     }
 
@@ -254,11 +308,12 @@ final class RequestStream {
         }
         if (syndrome == Syndrome.NAK_SEQUENCE) {
             requester.peer().add(Metric.SEQUENCE_NAKS, 1);
+            waitingSinceNanos = current && !gapReported ? at.nanos() : waitingSinceNanos;
             gapReported |= current;
             return EventKind.NAK;
         }
         if (fatalNak == null) {
-            fatalNak = FatalNak.of(at, position, syndrome, recent.upTo(identity, position, requestPackets));
+            fatalNak = FatalNak.of(at, position, syndrome, recent.upTo(latestRecord, position));
         }
         return EventKind.FATAL;
     }
@@ -269,6 +324,8 @@ final class RequestStream {
      */
     void finish(boolean reliable) {
         inferMtu();
+        space.resolveOpenEnd(responseMtu());
+        oldestGap = space.holeAt(acknowledged);
         if (requestPackets > 0 && requester.count(Metric.RESENT) == 0) {
             responses.countHolesAsNotCaptured(lastPosition, requester.peer());
         }
@@ -288,10 +345,25 @@ final class RequestStream {
         PsnSpace.ReadPsnSpan span = space.firstReadSpan();
         if (span != null && requester.mtu == ConnectionSide.UNKNOWN && requester.peer().mtu != ConnectionSide.UNKNOWN) {
             long excess = span.excessOver(requester.peer().mtu);
-            if (excess < 0 || (excess > 0 && gapReported && requester.count(Metric.RESENT) == 0)) {
+            if ((excess < 0 && !isMiscounted()) || (excess > 0 && gapReported && requester.count(Metric.RESENT) == 0)) {
                 requester.mtu = span.mtu().orElseThrow().bytes();
             }
         }
+    }
+
+    /**
+     * Too few PSNs for a READ fit a larger MTU as well as a miscount. A count that is rounded down is taken for a
+     * miscount, and a run of READs for another MTU.
+     */
+    private boolean isMiscounted() {
+        PsnReuseDetector.Reuse reuse = psnReuse();
+        return reuse != null
+                && (reuse.kind() != Opcode.Kind.READ
+                        || reuse.counted() == reuse.read().range().length() / responseMtu());
+    }
+
+    PsnReuseDetector.@Nullable Reuse psnReuse() {
+        return reuseDetector.firstReuse(responseMtu());
     }
 
     /** How far a PSN lies from those that the stream has used. */
@@ -324,9 +396,50 @@ final class RequestStream {
         return requestPackets;
     }
 
-    /** How many PSNs are unacknowledged. */
-    long outstanding() {
-        return Math.max(space.next() - acknowledged, 0);
+    long lastPosition() {
+        return lastPosition;
+    }
+
+    /** Whether a request lacks its ACK, or a READ or atomic its response. */
+    boolean hasUnanswered() {
+        return (space.next() > acknowledged && !responsesAreHidden)
+                || gapReported
+                || responses.firstMissing() != Long.MAX_VALUE;
+    }
+
+    /** Whether an unanswered request obliges the responder to answer. */
+    boolean isAnswerDue() {
+        return lastAsking >= oldestUnanswered() || responses.firstMissing() != Long.MAX_VALUE;
+    }
+
+    /** Whether a response is missing although a later PSN was answered. */
+    boolean hasSkippedResponses() {
+        return responses.firstMissing() < acknowledged;
+    }
+
+    /** When the oldest unanswered request became due, or was last resent. */
+    long waitingSinceNanos() {
+        return waitingSinceNanos;
+    }
+
+    boolean isAcknowledged(long position) {
+        return position < acknowledged;
+    }
+
+    /** Whether this PSN is unanswered, or the next to be sent. */
+    boolean awaits(int psn) {
+        long position = Psn.positionNear(space.next(), psn);
+        return !started || (position >= oldestUnanswered() && position <= Math.max(space.next(), acknowledged));
+    }
+
+    /** After {@link #finish}: how many PSNs in a row never appeared, from the oldest unacknowledged one on. */
+    long oldestGap() {
+        return oldestGap;
+    }
+
+    /** The position after the highest that was acknowledged. */
+    long acknowledged() {
+        return acknowledged;
     }
 
     int firstPsn() {
@@ -334,7 +447,11 @@ final class RequestStream {
     }
 
     int oldestUnansweredPsn() {
-        return Psn.of(acknowledged);
+        return Psn.of(oldestUnanswered());
+    }
+
+    private long oldestUnanswered() {
+        return Math.min(acknowledged, responses.firstMissing());
     }
 
     /** Whether the latest resend began after the first PSN, which shows that a response reached the requester. */
@@ -342,9 +459,8 @@ final class RequestStream {
         return resends.from() > first;
     }
 
-    /** Whether a NAK or a resend has had no effect yet. */
-    boolean isRecovering() {
-        return requestPackets > 0 && lastResponse != null && (gapReported || resends.arePending());
+    boolean hasProgressedSince(long nanos) {
+        return progressNanos > nanos;
     }
 
     boolean hasProgressed() {

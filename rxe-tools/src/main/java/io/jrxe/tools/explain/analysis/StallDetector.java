@@ -8,7 +8,8 @@ final class StallDetector {
     /** A resend after this long was caused by a timer, not by a NAK. */
     private static final long TIMEOUT_NANOS = 10_000_000;
 
-    private static final long SLOW_NANOS = 100_000_000;
+    /** An answer that takes this long is late. */
+    static final long SLOW_NANOS = 100_000_000;
 
     private long lastNanos = Long.MAX_VALUE;
     private boolean insideMessage;
@@ -56,10 +57,6 @@ final class StallDetector {
         }
         lastNanos = at.nanos();
         responseDue &= moreDue;
-    }
-
-    boolean isResponseDue() {
-        return responseDue;
     }
 
     private long idleNanosAt(FrameTime at) {

@@ -16,7 +16,14 @@ final class TimelineRow {
     long omittedBefore;
 
     private final @Nullable Opcode first;
-    private final String note;
+    private String note;
+    private RequestRecord.@Nullable RemoteRange target;
+    /** The immediate data or the rkey to invalidate, as {@link #last} has, if the capture holds it. */
+    private @Nullable Integer trailingWord;
+
+    private int pKey = Packet.DEFAULT_PKEY;
+    private boolean clearDf;
+    private boolean severalMessages;
     private @Nullable Opcode last;
     private long packets;
     private long bytes;
@@ -43,7 +50,23 @@ final class TimelineRow {
         row.bytes = asksForData ? packet.dmaLength() : captured.payloadBytes();
         row.firstPsn = packet.psn();
         row.lastPsn = packet.psn();
+        row.target = RequestRecord.RemoteRange.of(captured);
+        row.pKey = packet.pKey();
+        row.clearDf = captured.clearDf();
+        if (captured.hasBytesAfterBth(packet.opcode().headerBytes() - Packet.BTH_BYTES)) {
+            if (packet.opcode().has(Header.IMMDT)) {
+                row.trailingWord = packet.immediate();
+            } else if (packet.opcode().has(Header.IETH)) {
+                row.trailingWord = packet.invalidateKey();
+            }
+        }
         return row;
+    }
+
+    /** Adds a clause to the text of a request or response. */
+    TimelineRow remark(String clause) {
+        note = clause;
+        return this;
     }
 
     /** Any other packet. */
@@ -71,6 +94,9 @@ final class TimelineRow {
                 && next.firstPsn == Psn.add(lastPsn, 1)
                 && (!last.endsMessage() || kind == EventKind.RESENT);
         if (continues) {
+            // A run of several messages has no one address or immediate.
+            severalMessages |= last.endsMessage() || next.severalMessages;
+            trailingWord = next.trailingWord;
             last = next.last;
             lastPsn = next.lastPsn;
             packets += next.packets;
@@ -85,7 +111,22 @@ final class TimelineRow {
         }
         var text = new StringBuilder(kind == EventKind.RESENT ? "resent " : "").append(name(first, last));
         text.append(", ").append(psns(firstPsn, lastPsn));
-        return bytes > 0 ? text.append(", ").append(TextFormat.bytes(bytes)).toString() : text.toString();
+        if (bytes > 0) {
+            text.append(", ").append(TextFormat.bytes(bytes));
+        }
+        if (target != null && !severalMessages) {
+            text.append(", address 0x").append(Long.toHexString(target.address()));
+            text.append(", rkey 0x").append(Integer.toHexString(target.key()));
+        }
+        if (trailingWord != null && !severalMessages) {
+            text.append(last.has(Header.IMMDT) ? ", immediate 0x" : ", invalidates rkey 0x");
+            text.append(Integer.toHexString(trailingWord));
+        }
+        if (pKey != Packet.DEFAULT_PKEY) {
+            text.append(", P_Key 0x%04x".formatted(pKey));
+        }
+        text.append(clearDf ? ", DF clear" : "");
+        return note.isEmpty() ? text.toString() : text + ": " + note;
     }
 
     static String psns(int first, int last) {

@@ -67,6 +67,22 @@ final class TrackedConnection {
         other.release();
     }
 
+    /** Ends the timeline with the requests that were left unanswered, unless its resends or NAKs show them. */
+    void markUnanswered(Verdict verdict) {
+        for (ConnectionSide side : sides()) {
+            RequestStream stream = side.stream;
+            if (transport == Transport.RC
+                    && verdict.finding().rank() > Finding.IN_FLIGHT.rank()
+                    && stream.hasUnanswered()
+                    && !stream.resends.arePending()
+                    && stream.rnrNaks == 0
+                    && stream.fatalNak == null) {
+                String text = "no answer to PSN " + stream.oldestUnansweredPsn() + " in the capture";
+                side.record(TimelineRow.annotation(latest, side, EventKind.STALL, text));
+            }
+        }
+    }
+
     ConnectionReport toReport(long reportNumber, Verdict verdict) {
         List<ConnectionReport.TimelineEvent> events = timeline.rows().stream()
                 .map(row -> new ConnectionReport.TimelineEvent(

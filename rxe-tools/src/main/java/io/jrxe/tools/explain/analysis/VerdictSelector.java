@@ -10,37 +10,85 @@ import java.util.stream.Stream;
 
 /** Selects a connection's verdict: the first rule that applies. Failures are tried before warnings. */
 final class VerdictSelector {
-    private static final long OVERDUE_NANOS = 1_000_000_000;
-
     private final TrackedConnection connection;
     private final CmHandshake handshake;
     private final ConnectionTable table;
     private final HostTable hosts;
+    private final HeaderVerdicts headers;
     private final NoResponseVerdicts noResponse;
-    private final long endNanos;
+    private final UnfinishedVerdicts unfinished;
+    private final WarningVerdicts warnings;
 
-    VerdictSelector(TrackedConnection connection, ConnectionTable table, HostTable hosts, long endNanos) {
+    VerdictSelector(
+            TrackedConnection connection,
+            ConnectionTable table,
+            HostTable hosts,
+            long endNanos,
+            long droppedByCapture) {
         this.connection = connection;
         this.handshake = connection.handshake;
         this.table = table;
         this.hosts = hosts;
+        this.headers = new HeaderVerdicts(hosts);
         this.noResponse = new NoResponseVerdicts(table, hosts);
-        this.endNanos = endNanos;
+        this.unfinished = new UnfinishedVerdicts(connection, endNanos, droppedByCapture);
+        this.warnings = new WarningVerdicts(connection, droppedByCapture);
     }
 
     Verdict verdict() {
-        return Optional.ofNullable(handshake.rejection)
-                .flatMap(this::rejected)
+        Verdict verdict = onEitherSide(
+                        side -> isOnlySideRecorded(side) ? Optional.empty() : headers.ofIgnoredPackets(side))
+                .or(() -> Optional.ofNullable(handshake.rejection).flatMap(this::rejected))
                 .or(() -> onEitherSide(RejAndNakVerdicts::ofFatalNak))
-                .or(() -> onEitherSide(this::allIcrcsWrong))
+                .or(() -> onEitherSide(headers::ofWrongIcrcs))
                 .or(() -> onEitherSide(RejAndNakVerdicts::differentMtus))
+                .or(() -> onEitherSide(RejAndNakVerdicts::reusedPsn))
                 .or(() -> onEitherSide(noResponse::ofRequests))
                 .or(() -> onEitherSide(RejAndNakVerdicts::noReceive))
                 .or(() -> noResponse.ofHandshake(connection))
-                .or(this::unfinishedHandshake)
-                .or(() -> onEitherSide(this::unfinishedRequests))
-                .or(() -> new WarningVerdicts(connection).verdict())
-                .orElseGet(this::clean);
+                .or(unfinished::ofHandshake)
+                .or(() -> onEitherSide(
+                        side -> isOnlySideRecorded(side) ? Optional.empty() : unfinished.ofOverdueRequests(side)))
+                .orElseGet(this::withoutFailure);
+        return headers.explain(headers.explain(verdict, connection.first), connection.second);
+    }
+
+    /** A connection with an unanswered request is neither clean nor recovered, whatever else it has. */
+    private Verdict withoutFailure() {
+        Optional<Verdict> warning = onEitherSide(headers::warning).or(warnings::verdict);
+        Optional<Verdict> open = onEitherSide(this::oneWay).or(() -> onEitherSide(unfinished::ofRequestsInFlight));
+        if (open.isEmpty() || warning.isEmpty()) {
+            return warning.or(() -> open).orElseGet(this::clean);
+        }
+        Verdict trouble = warning.orElseThrow();
+        Verdict waiting = open.orElseThrow();
+        if (trouble.finding() != Finding.RECOVERED) {
+            return trouble.withEvidence("Some requests have no answer in the capture.");
+        }
+        return new Verdict(
+                waiting.finding() == Finding.IN_FLIGHT ? Finding.IN_FLIGHT : Finding.UNFINISHED,
+                waiting.headline() + "; " + warnings.resends(),
+                waiting.evidence() + " " + trouble.evidence(),
+                trouble.remedy());
+    }
+
+    /** Whether the side answers packets of a host that the capture never shows. */
+    private boolean isOnlySideRecorded(ConnectionSide side) {
+        boolean answers = side.peer().stream.lastResponse != null
+                || handshake.count(side, Kind.REP) + handshake.count(side, Kind.RTU) + handshake.count(side, Kind.DREP)
+                        > 0;
+        return answers && !hosts.get(side.peer().address).sentRoce();
+    }
+
+    private Optional<Verdict> oneWay(ConnectionSide side) {
+        return unfinished.isWaiting(side) && isOnlySideRecorded(side)
+                ? Optional.of(new Verdict(
+                        Finding.ONE_WAY,
+                        "one direction only: " + phases(),
+                        "%s answers packets that the capture lacks, so the answers to its own requests cannot be seen."
+                                .formatted(side),
+                        ""))
+                : Optional.empty();
     }
 
     private Optional<Verdict> rejected(CmHandshake.Rejection rejection) {
@@ -66,69 +114,14 @@ final class VerdictSelector {
         return rule.apply(connection.first).or(() -> rule.apply(connection.second));
     }
 
-    private Optional<Verdict> allIcrcsWrong(ConnectionSide sender) {
-        if (sender.count(Metric.BAD_ICRC) == 0 || hosts.get(sender.address).sentIntactPacket) {
-            return Optional.empty();
-        }
-        return Optional.of(new Verdict(
-                Finding.BAD_ICRC,
-                "wrong ICRC on every packet from " + sender,
-                "Not one of %s has the right ICRC, so a receiver drops them all without a word."
-                        .formatted(TextFormat.count(sender.count(Metric.BAD_ICRC), "packet")),
-                "The ICRC covers the addresses and ports, so take any NAT or proxy out of the path. If the addresses"
-                        + " were changed in the file only, run again with --ignore-icrc."));
-    }
-
-    private Optional<Verdict> unfinishedHandshake() {
-        boolean carriedData = connection.sides().stream().anyMatch(side -> side.stream.wasUsed());
-        if (handshake.wasRequested() && !handshake.wasAccepted() && !handshake.isOver() && !carriedData) {
-            boolean busy = handshake.count(Kind.MRA) > 0;
-            return unfinished(
-                    "%s has not answered the request to connect".formatted(connection.second),
-                    busy
-                            ? "It asked for more time (MRA), so it listens but has not accepted."
-                            : "The capture shows no reply.",
-                    busy
-                            ? "Make the server accept or reject each request."
-                            : "Record both directions, and for longer.");
-        }
-        for (ConnectionSide side : connection.sides()) {
-            int disconnects = handshake.count(side, Kind.DREQ);
-            if (disconnects > 1
-                    && handshake.count(Kind.DREP) == 0
-                    && side.peer().hasSent()) {
-                return unfinished(
-                        "%s never confirmed the disconnect".formatted(side.peer()),
-                        "%s sent its DREQ %s.".formatted(side, TextFormat.count(disconnects, "time")),
-                        "The peer has died, or its program does not handle the DISCONNECTED event.");
-            }
-        }
-        return Optional.empty();
-    }
-
-    private Optional<Verdict> unfinishedRequests(ConnectionSide requester) {
-        RequestStream stream = requester.stream;
-        boolean overdue =
-                stream.stallDetector.isResponseDue() && endNanos - stream.stallDetector.lastNanos() >= OVERDUE_NANOS;
-        if (connection.transport != Transport.RC
-                || stream.outstanding() == 0
-                || !overdue
-                || handshake.isOver()
-                || !requester.peer().hasSent()) {
-            return Optional.empty();
-        }
-        return unfinished(
-                "%s never answered PSN %d".formatted(requester.peer(), stream.oldestUnansweredPsn()),
-                "The capture goes on for %s, with neither an answer nor a resend."
-                        .formatted(TextFormat.duration(endNanos - stream.stallDetector.lastNanos())),
-                "Check that the peer still runs, and the QP's timeout and retry count: a timeout of 0 waits for ever.");
-    }
-
-    private static Optional<Verdict> unfinished(String what, String evidence, String remedy) {
-        return Optional.of(new Verdict(Finding.UNFINISHED, "unfinished: " + what, evidence, remedy));
-    }
-
     private Verdict clean() {
+        boolean oneWay =
+                connection.transport == Transport.RC && !(connection.first.hasSent() && connection.second.hasSent());
+        return new Verdict(
+                Finding.CLEAN, "clean: " + phases(), oneWay ? "The capture has one direction only." : "", "");
+    }
+
+    private String phases() {
         var phases = new StringJoiner(", ").setEmptyValue("no trouble");
         if (handshake.wasAccepted()) {
             phases.add(connection.transport == Transport.SIDR ? "looked up" : "connected");
@@ -142,8 +135,6 @@ final class VerdictSelector {
         if (handshake.isOver()) {
             phases.add("disconnected");
         }
-        boolean oneWay =
-                connection.transport == Transport.RC && !(connection.first.hasSent() && connection.second.hasSent());
-        return new Verdict(Finding.CLEAN, "clean: " + phases, oneWay ? "The capture has one direction only." : "", "");
+        return phases.toString();
     }
 }

@@ -13,20 +13,39 @@ final class WarningVerdicts {
                     + " the interfaces (ip -s link) and the switches.";
 
     private final TrackedConnection connection;
+    private final long droppedByCapture;
 
-    WarningVerdicts(TrackedConnection connection) {
+    WarningVerdicts(TrackedConnection connection, long droppedByCapture) {
         this.connection = connection;
+        this.droppedByCapture = droppedByCapture;
     }
 
     Optional<Verdict> verdict() {
         return Optional.ofNullable(find());
     }
 
+    static Verdict captureDropped(long frames, String evidence) {
+        return new Verdict(
+                Finding.CAPTURE_DROPPED,
+                "the capture itself dropped " + TextFormat.count(frames, "frame"),
+                evidence,
+                "Record again with a larger buffer (tcpdump -B), a snap length or a narrower filter.");
+    }
+
     private @Nullable Verdict find() {
+        if (connection.sides().stream().anyMatch(side -> side.damaged.copies(side) > 0)) {
+            return damaged();
+        }
         if (total(Metric.RNR_NAKS) > 0 && total(Metric.RNR_WAIT_NANOS) >= total(Metric.STALL_NANOS)) {
             return receiverSlow();
         }
         if (connection.transport == ConnectionReport.Transport.UC && total(Metric.MISSING) > 0) {
+            if (total(Metric.MISSING) <= droppedByCapture) {
+                return captureDropped(
+                        droppedByCapture,
+                        "That can explain the %s, so the network may have lost none."
+                                .formatted(count(Metric.MISSING, "missing packet")));
+            }
             return new Verdict(
                     Finding.LOST_FOR_GOOD,
                     "lost for good: " + count(Metric.MISSING, "packet") + " of an unreliable connection",
@@ -37,7 +56,7 @@ final class WarningVerdicts {
                 && total(Metric.RESENT) + total(Metric.SEQUENCE_NAKS) > 0) {
             return recovered();
         }
-        if (total(Metric.BAD_ICRC) + total(Metric.MALFORMED) + total(Metric.WRONG_IP_ID) > 0) {
+        if (total(Metric.BAD_ICRC) + total(Metric.MALFORMED) > 0) {
             return damaged();
         }
         if (total(Metric.STALLS) > 0) {
@@ -83,39 +102,33 @@ final class WarningVerdicts {
         addIfAny(signs, Metric.BAD_ICRC, "wrong ICRC");
 
         boolean lost = total(Metric.MISSING) + total(Metric.SEQUENCE_NAKS) + total(Metric.BAD_ICRC) > 0;
-        String resent = total(Metric.RESENT) == 0
-                ? count(Metric.SEQUENCE_NAKS, "sequence NAK")
-                : TextFormat.number(total(Metric.RESENT)) + " of " + count(Metric.PACKETS, "packet") + " resent";
-        boolean unrepaired = connection.sides().stream().anyMatch(side -> side.stream.isRecovering());
         boolean stalled = total(Metric.STALLS) > 0;
         return new Verdict(
                 Finding.RECOVERED,
-                (unrepaired ? "still recovering" : "recovered")
-                        + (lost ? " from packet loss: " : ": ")
-                        + resent
-                        + (stalled ? ", " + stalls() : ""),
+                (lost ? "recovered from packet loss: " : "recovered: ") + resends(),
                 signs.toString(),
                 lost
                         ? LOSS_REMEDY + (stalled ? " A smaller ACK timeout shortens the stalls." : "")
                         : "See whether the peer was overloaded at the times shown, and if not, look for drops on the way.");
     }
 
+    /** The resends and their cost, as a clause. */
+    String resends() {
+        String resent = total(Metric.RESENT) == 0
+                ? count(Metric.SEQUENCE_NAKS, "sequence NAK")
+                : TextFormat.number(total(Metric.RESENT)) + " of " + count(Metric.PACKETS, "packet") + " resent";
+        return total(Metric.STALLS) > 0 ? resent + ", " + stalls() : resent;
+    }
+
     private Verdict damaged() {
         var kinds = new StringJoiner(", ");
         addIfAny(kinds, Metric.BAD_ICRC, "wrong ICRC");
         addIfAny(kinds, Metric.MALFORMED, "malformed or unknown packet");
-        addIfAny(kinds, Metric.WRONG_IP_ID, "foreign IP ID");
-        return total(Metric.WRONG_IP_ID) > 0
-                ? new Verdict(
-                        Finding.DAMAGED,
-                        "damaged: " + kinds,
-                        "The ICRC fits another IPv4 Identification than the header has. jrxe accepts that; Linux and NICs do not.",
-                        NoResponseVerdicts.IP_ID_REMEDY)
-                : new Verdict(
-                        Finding.DAMAGED,
-                        "damaged: " + kinds,
-                        "A receiver drops such packets without a word.",
-                        "Look for a bad cable, or for something on the path that changes packets. XRC and RD count as unknown here.");
+        return new Verdict(
+                Finding.DAMAGED,
+                "damaged: " + kinds,
+                "A receiver drops such packets without a word.",
+                "Look for a bad cable, or for something on the path that changes packets. XRC and RD count as unknown here.");
     }
 
     private String stalls() {

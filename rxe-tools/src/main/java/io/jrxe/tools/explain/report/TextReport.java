@@ -63,7 +63,7 @@ public final class TextReport {
         printEvents(report);
         if (withVerdict) {
             out.println("  Outcome: " + report.verdict().headline());
-            if (!report.verdict().headline().equals(overall.headline())) {
+            if (!overall.headline().startsWith(report.verdict().headline())) {
                 printReasons("    ", report.verdict());
             }
         }

@@ -139,6 +139,25 @@ class PageTest {
     }
 
     @Test
+    void theLadderOpensAtTheFirstTroubleAndKeepsItsWidth() {
+        assertThat(seen).containsEntry("openedAt", "missing: PSN 110").containsEntry("troubleIsInView", "true");
+        assertThat(Double.parseDouble(seen.get("ladderWidth"))).isGreaterThan(900);
+    }
+
+    @Test
+    void repeatsAreFoldedUntilTheyAreClicked() {
+        assertThat(seen.get("fold")).startsWith("the 3 rows above 3 more times, frames 7");
+        assertThat(seen).containsEntry("unfoldedRows", "9");
+    }
+
+    @Test
+    void allConnectionsShareOneTimeline() {
+        assertThat(seen).containsEntry("tracks", "1000").containsEntry("mergedInFrameOrder", "true");
+        assertThat(seen).containsEntry("mergedSenders", "1000");
+        assertThat(seen.get("titleAfterClickOnTrack")).startsWith("Connection 1:");
+    }
+
+    @Test
     void thePlotMarksEveryLossAndCanBeZoomed() {
         assertThat(seen).containsEntry("plottedLosses", "299").containsEntry("plottedLossesAfterZoomingOut", "299");
         assertThat(Integer.parseInt(seen.get("plottedLossesWhenZoomed"))).isBetween(50, 100);

@@ -16,6 +16,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
@@ -24,11 +25,16 @@ import java.util.stream.Stream;
  */
 public final class HtmlReport {
     private static final String DATA = "{{data}}";
+    private static final List<String> SCRIPTS = List.of("common.js", "ladder.js", "plot.js", "timeline.js", "page.js");
 
     private HtmlReport() {}
 
     public static void write(String name, Explanation explanation, Writer out) throws IOException {
-        String script = resource("page.js");
+        var parts = new StringJoiner("\n");
+        for (String file : SCRIPTS) {
+            parts.add(resource(file));
+        }
+        String script = parts.toString();
         String page = resource("page.html")
                 .replace("{{hash}}", sha256(script))
                 .replace("{{style}}", resource("page.css"))
@@ -59,6 +65,7 @@ public final class HtmlReport {
         return object(
                 "number", report.number(),
                 "title", Summaries.of(report),
+                "span", List.of(report.first().nanos(), report.last().nanos()),
                 "verdict", JsonReport.verdict(report.verdict()),
                 "ends", report.sides().stream().map(HtmlReport::side).toList(),
                 "events", report.events().stream().map(HtmlReport::event).toList());
@@ -67,6 +74,7 @@ public final class HtmlReport {
     private static Map<String, Object> side(ConnectionReport.SideReport side) {
         return object(
                 "name", side.name(),
+                "address", side.address(),
                 "traffic", Summaries.traffic(side),
                 "trouble", Summaries.problems(side),
                 "firstPsn", side.plot().firstPsn(),

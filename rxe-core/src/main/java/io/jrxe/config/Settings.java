@@ -221,9 +221,9 @@ public final class Settings {
         }
 
         /**
-         * Has the device send Ethernet frames over a Unix socket, as QEMU's {@code -netdev stream} does, in place of the
-         * host's network. It connects if something listens there, and otherwise listens. Its {@link #address} must be
-         * set, to any IPv4 address.
+         * Has the device send Ethernet frames over a Unix socket, as QEMU's {@code -netdev stream} does, in place of
+         * the host's network. It connects if something listens there, and otherwise listens. Its {@link #address} must
+         * be set, to any IPv4 address.
          */
         public Builder frames(Path socket) {
             frames = Objects.requireNonNull(socket, "socket");

@@ -172,7 +172,7 @@ public final class Engine {
         Qp qp = pools.qps.find(packet.destinationQp());
         if (qp == null) {
             boolean isLate = pools.qps.mayHaveAssigned(packet.destinationQp());
-            drops.drop(isLate ? Drop.CLOSED_QP : Drop.UNKNOWN_QP, packet, datagram, 0);
+            drops.drop(isLate ? Drop.CLOSED_QP : Drop.UNKNOWN_QP, packet, datagram, packet.destinationQp());
             return false;
         }
         Opcode opcode = packet.opcode();

@@ -19,7 +19,9 @@ public enum Drop {
             "Its IPv4 header has Don't Fragment clear, which RoCEv2 forbids. Have the sender set that flag, or set"
                     + " JRXE_ACCEPT_CLEAR_DF=on here."),
     BAD_PKEY(Counter.DROP_BAD_PKEY, "Its P_Key is 0x%04x, and this device has only the default one. Send 0xffff."),
-    UNKNOWN_QP(Counter.DROP_UNKNOWN_QP, "This device never had that QP. Check the sender's destination QPN and GID."),
+    UNKNOWN_QP(
+            Counter.DROP_UNKNOWN_QP,
+            "It is for QP 0x%06x, which this device never had. Check the sender's destination QPN and GID."),
     CLOSED_QP(Counter.DROP_UNKNOWN_QP, true, "That QP has been closed. This is normal just after a disconnect."),
     BAD_MULTICAST_QP(Counter.DROP_UNKNOWN_QP, "It is for a group, and must be sent to QP 0xffffff."),
     NO_GROUP_MEMBER(Counter.DROP_UNKNOWN_QP, true, "No QP is attached to its group. Attach one to receive it."),
@@ -44,10 +46,12 @@ public enum Drop {
             Counter.DROP_WRONG_STATE,
             "That QP is in %s. Requests need RTR and responses need RTS, so move it there before the peer sends."),
     IN_ERROR(Counter.DROP_WRONG_STATE, true, "That QP is in ERR. This is normal just after a disconnect or a failure."),
-    BAD_QKEY(Counter.DROP_BAD_QKEY, "That QP has Q_Key 0x%x, and the datagram has 0x%x. Send the receiver's Q_Key."),
+    BAD_QKEY(
+            Counter.DROP_BAD_QKEY,
+            "That QP has Q_Key 0x%x, and dropped a datagram with 0x%x. Send the receiver's Q_Key."),
     WRONG_ADDRESS(
             Counter.DROP_WRONG_ADDRESS,
-            "That QP expects packets from %s to %s, and this one went to %s. Check the GIDs on both sides."),
+            "That QP expects packets from %s to %s, and dropped one from %s to %s. Check the GIDs on both sides."),
     BEFORE_FIRST_PSN(
             Counter.DROP_STALE_REQUEST,
             "That QP expects PSN %d, and has executed nothing that this could repeat. Check the starting PSNs on both"
@@ -121,6 +125,8 @@ public enum Drop {
     }
 
     /**
+     * Describes one such drop.
+     *
      * @param what names the packet and its sender
      * @param qpNumber 0 if the packet reached no QP
      * @param details the immutable arguments of this kind's format

@@ -28,7 +28,13 @@ final class InboundPacketChecks {
         } else if (qp.type() != QpType.UD && !isFromPeer(qp.flow(), datagram)) {
             Flow flow = qp.flow();
             diagnostics.drop(
-                    Drop.WRONG_ADDRESS, packet, source, flow.destination(), flow.source(), datagram.destination());
+                    Drop.WRONG_ADDRESS,
+                    packet,
+                    source,
+                    flow.destination(),
+                    flow.source(),
+                    source,
+                    datagram.destination());
         } else {
             return true;
         }

@@ -12,8 +12,8 @@ import java.util.Set;
 
 /**
  * Records datagrams in a pcap file, as raw IP with nanosecond time stamps. A socket hides the IP and UDP headers, so
- * they are rebuilt, with the IP ID that the packet's ICRC was made for. A frame keeps its own. {@code %p} in a file name is the process id.
- * Safe for any thread.
+ * they are rebuilt, with the IP ID that the packet's ICRC was made for. A frame keeps its own. {@code %p} in a file
+ * name is the process id. Safe for any thread.
  */
 public final class PcapWriter implements AutoCloseable {
     private static final int RECORD_HEADER_BYTES = 16;

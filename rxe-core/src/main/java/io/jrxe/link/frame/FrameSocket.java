@@ -274,7 +274,7 @@ final class FrameSocket implements Waiter {
                 Files.deleteIfExists(path);
             }
         } catch (IOException e) {
-            warnings.accept(Cause.of("Cannot remove the socket %s: %s.", path, e.getMessage()));
+            warnings.accept(Cause.of("Cannot remove the socket %s: %s.", path, e));
         }
     }
 }

@@ -18,7 +18,9 @@ public interface PeerWire {
     /** The scripted peer's address. */
     Gid address();
 
-    /** Sends datagrams back to back. With {@code seal}, each that has room for a BTH and an ICRC gets the right ICRC. */
+    /**
+     * Sends datagrams back to back. With {@code seal}, each that has room for a BTH and an ICRC gets the right ICRC.
+     */
     void send(List<Payload> datagrams, boolean seal);
 
     /** Takes the next datagram that has the right ICRC, or returns null if none comes in time. */

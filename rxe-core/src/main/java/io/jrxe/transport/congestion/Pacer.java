@@ -44,7 +44,7 @@ final class Pacer implements PacketSink {
         long now = timers.now();
         limit.advanceTo(now, roundTripNanos);
         port = sink;
-        nextPacketAt = Math.max(nextPacketAt, isBacklogged ? now - MAX_CATCH_UP_NANOS : now);
+        nextPacketAt = Math.max(nextPacketAt, (double) (isBacklogged ? now - MAX_CATCH_UP_NANOS : now));
         return !limit.hasEnded(meter.bytesPerNano(now));
     }
 

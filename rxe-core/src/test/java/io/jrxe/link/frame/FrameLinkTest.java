@@ -120,7 +120,10 @@ class FrameLinkTest {
         return HEX.formatHex(in.readNBytes(in.readInt()));
     }
 
-    /** Builds the SEND's frame. {@code before} changes the IP packet ahead of its checksum and ICRC, {@code after} behind. */
+    /**
+     * Builds the SEND's frame. {@code before} changes the IP packet ahead of its checksum and ICRC, {@code after}
+     * behind.
+     */
     private static byte[] frame(String ethernet, Consumer<ByteBuffer> before, Consumer<ByteBuffer> after) {
         ByteBuffer packet = ByteBuffer.wrap(HEX.parseHex(IP_AND_UDP + SEND + "00000000"));
         before.accept(packet);

@@ -4,7 +4,9 @@ import io.jrxe.wire.IpHeader;
 import io.jrxe.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a frame's link, tunnel, IP and UDP headers, and passes RoCEv2 packets and related ICMP errors to the listener. */
+/**
+ * Parses a frame's link, tunnel, IP and UDP headers, and passes RoCEv2 packets and related ICMP errors to the listener.
+ */
 final class Dissector {
     static final int IPV4 = 0x0800;
     static final int IPV6 = 0x86DD;

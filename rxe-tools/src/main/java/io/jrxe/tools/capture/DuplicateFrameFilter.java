@@ -4,7 +4,8 @@ import io.jrxe.wire.IpHeader;
 
 /**
  * Recognises a packet that was recorded twice: on a bridge and its port under {@code tcpdump -i any}, by a mirror port,
- * inside and outside a tunnel, or in captures of both ends that were merged. Unfiltered, every such packet would look like a resend.
+ * inside and outside a tunnel, or in captures of both ends that were merged. Unfiltered, every such packet would look
+ * like a resend.
  */
 final class DuplicateFrameFilter {
     private static final int SLOTS = 1 << 14;

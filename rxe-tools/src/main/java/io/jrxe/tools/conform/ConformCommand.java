@@ -85,6 +85,7 @@ public final class ConformCommand extends Tool {
         Settings settings = checkOptions(flags);
         Device device = own(Rxe.open(settings));
         var tester = new Tester(new RawPort(device), settings, new Timing(timeScale));
+        settings.frames().ifPresent(socket -> out().println("Frames go over " + socket + "."));
         var files = new FailureFiles(directory, settings.port(), device.nanoTime());
         files.remove(NO_CONTACT);
         for (Scenario scenario : scenarios) {

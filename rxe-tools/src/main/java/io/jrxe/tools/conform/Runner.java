@@ -101,8 +101,11 @@ final class Runner {
 
     private Session sessionFor(Scenario scenario) throws IOException, InterruptedException {
         Optional<String> obstacle = session == null ? Optional.empty() : scenario.obstacleIn(session);
-        if (obstacle.isPresent() || endReason != null) {
-            throw new Untestable(obstacle.orElse(endReason));
+        if (obstacle.isPresent()) {
+            throw new Untestable(obstacle.get());
+        }
+        if (endReason != null) {
+            throw new Untestable(endReason);
         }
         if (session != null
                 && isUsable

@@ -35,7 +35,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -100,7 +99,8 @@ final class CaptureBuilder {
 
     private static void seal(ByteBuffer ip) {
         int icrcOffset = ip.capacity() - Packet.ICRC_BYTES;
-        byte[] masked = Arrays.copyOf(ip.array(), icrcOffset);
+        byte[] masked = new byte[icrcOffset];
+        ip.get(0, masked);
         IntStream.of(1, 8, 10, 11, 26, 27, 32).forEach(variantByte -> masked[variantByte] = -1);
         var crc = new CRC32();
         crc.update(ByteBuffer.allocate(Long.BYTES).putLong(-1).array());

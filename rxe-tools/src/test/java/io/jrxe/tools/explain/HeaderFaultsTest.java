@@ -18,9 +18,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Packets that a receiver drops for their ICRC, P_Key or IP flags. */
 class HeaderFaultsTest {
-    private static final Consumer<ByteBuffer> CLEAR_DF = ip -> ip.put(6, (byte) 0);
-    private static final Consumer<ByteBuffer> SWAP_ICRC =
-            ip -> ip.putInt(ip.capacity() - 4, Integer.reverseBytes(ip.getInt(ip.capacity() - 4)));
+    private static void clearDf(ByteBuffer ip) {
+        ip.put(6, (byte) 0);
+    }
+
+    private static void swapIcrc(ByteBuffer ip) {
+        ip.putInt(ip.capacity() - 4, Integer.reverseBytes(ip.getInt(ip.capacity() - 4)));
+    }
 
     private final CaptureBuilder packets = new CaptureBuilder();
 
@@ -71,7 +75,7 @@ class HeaderFaultsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 7})
     void aClearDontFragmentIsNamedWithItsSetting(int retries) throws IOException {
-        packets.rewrite(CLEAR_DF);
+        packets.rewrite(HeaderFaultsTest::clearDf);
         IntStream.rangeClosed(0, retries).forEach(_ -> packets.send(A_TO_B, 1).pause(67));
 
         assertThat(packets.verdict(Finding.CLEAR_DF).remedy()).contains("JRXE_ACCEPT_CLEAR_DF=on");
@@ -79,34 +83,36 @@ class HeaderFaultsTest {
 
     @Test
     void aClearDontFragmentIsFoundInAcksThatAreIgnored() throws IOException {
-        packets.exhaustRetries(
-                it -> it.intact().send(A_TO_B, 1).rewrite(CLEAR_DF).ack(B_TO_A, 1));
+        packets.exhaustRetries(it ->
+                it.intact().send(A_TO_B, 1).rewrite(HeaderFaultsTest::clearDf).ack(B_TO_A, 1));
 
         assertThat(packets.verdict(Finding.CLEAR_DF).headline()).endsWith("from 192.0.2.2");
     }
 
     @Test
     void aClearDontFragmentThatThePeerAcceptedIsOnlyANote() throws IOException {
-        packets.rewrite(CLEAR_DF).send(A_TO_B, 1).intact().ack(B_TO_A, 1);
+        packets.rewrite(HeaderFaultsTest::clearDf).send(A_TO_B, 1).intact().ack(B_TO_A, 1);
         packets.verdict(Finding.CLEAN);
         assertThat(packets.explain().notes())
                 .singleElement()
                 .asString()
                 .startsWith("Don't Fragment is clear on 1 packet");
 
-        packets.rewrite(CLEAR_DF).sendAndExhaustRetries(A_TO_B, 2).verdict(Finding.PEER_GONE);
+        packets.rewrite(HeaderFaultsTest::clearDf)
+                .sendAndExhaustRetries(A_TO_B, 2)
+                .verdict(Finding.PEER_GONE);
     }
 
     @Test
     void aFlagThatWasClearedAfterSealingBreaksTheIcrc() throws IOException {
-        packets.tamper(CLEAR_DF).sendAndExhaustRetries(A_TO_B, 1);
+        packets.tamper(HeaderFaultsTest::clearDf).sendAndExhaustRetries(A_TO_B, 1);
 
         assertThat(packets.verdict(Finding.BAD_ICRC).headline()).contains("computed it with Don't Fragment set");
     }
 
     @Test
     void aWrongIcrcIsQuotedWithItsMistake() throws IOException {
-        byte[] file = packets.tamper(SWAP_ICRC).send(A_TO_B, 1).bytes();
+        byte[] file = packets.tamper(HeaderFaultsTest::swapIcrc).send(A_TO_B, 1).bytes();
         int actual = ByteBuffer.wrap(file).getInt(file.length - 4);
 
         Verdict verdict = packets.verdict(Finding.BAD_ICRC);
@@ -117,14 +123,18 @@ class HeaderFaultsTest {
 
     @Test
     void anIcrcThatIsWrongOnEveryCopyOfOnePacketIsAFailure() throws IOException {
-        packets.connect(1).tamper(SWAP_ICRC).sendAndExhaustRetries(A_TO_B, 100);
+        packets.connect(1).tamper(HeaderFaultsTest::swapIcrc).sendAndExhaustRetries(A_TO_B, 100);
 
         assertThat(packets.verdict(Finding.BAD_ICRC).headline()).contains("every copy of PSN 100", "bytes swapped");
     }
 
     @Test
     void aDamagedRequestThatIsNeverReplacedHasNotRecovered() throws IOException {
-        packets.send(A_TO_B, 1).send(A_TO_B, 1).ack(B_TO_A, 1).tamper(SWAP_ICRC).send(A_TO_B, 2);
+        packets.send(A_TO_B, 1)
+                .send(A_TO_B, 1)
+                .ack(B_TO_A, 1)
+                .tamper(HeaderFaultsTest::swapIcrc)
+                .send(A_TO_B, 2);
         assertThat(packets.verdict(Finding.DAMAGED).evidence()).contains("Frame 4: Expected ICRC");
 
         packets.intact().send(A_TO_B, 2).ack(B_TO_A, 2);

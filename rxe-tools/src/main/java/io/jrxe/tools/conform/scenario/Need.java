@@ -8,6 +8,7 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Opcode.Kind;
 import io.jrxe.wire.Psn;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What a scenario needs of the set-up, and what to tell a user whose set-up lacks it. */
@@ -128,25 +129,30 @@ enum Need {
     }
 
     private static Predicate<Session> responder(Predicate<Responder> test) {
-        return session -> session.connection().responder() instanceof Responder it && test.test(it);
+        return session -> responderOf(session).filter(test).isPresent();
     }
 
     private static Predicate<Session> requester(Predicate<Requester> test) {
-        return session -> session.connection().requester() instanceof Requester it && test.test(it);
+        return session -> Optional.ofNullable(session.connection().requester())
+                .filter(test)
+                .isPresent();
     }
 
     private static Predicate<Session> memoryFor(Access right) {
-        return session -> session.connection().responder() instanceof Responder it
-                && it.rights().contains(right)
-                && it.memory() != null
-                && it.memory().length() >= threeMtus(session);
+        return session -> responderOf(session)
+                .filter(it -> it.rights().contains(right)
+                        && it.memory() != null
+                        && it.memory().length() >= threeMtus(session))
+                .isPresent();
     }
 
     /** -1 if no SEND may be sent. */
     private static int receiveBytes(Session session) {
-        return session.connection().responder() instanceof Responder it
-                ? it.receiveBytes().orElse(-1)
-                : -1;
+        return responderOf(session).map(it -> it.receiveBytes().orElse(-1)).orElse(-1);
+    }
+
+    private static Optional<Responder> responderOf(Session session) {
+        return Optional.ofNullable(session.connection().responder());
     }
 
     private static int threeMtus(Session session) {

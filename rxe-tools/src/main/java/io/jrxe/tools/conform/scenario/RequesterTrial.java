@@ -433,8 +433,8 @@ final class RequesterTrial {
     }
 
     /**
-     * Answers nothing, and expects as many resends of a request as the retry count allows. Copies that follow each other
-     * within an ACK timeout count as one towards the most, since a timeout has not caused both.
+     * Answers nothing, and expects as many resends of a request as the retry count allows. Copies that follow each
+     * other within an ACK timeout count as one towards the most, since a timeout has not caused both.
      */
     void expectRetriesThenSilence(Request request) {
         int allowed = device.retries().retryCount();

@@ -28,12 +28,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The steps of a scenario in which we are the requester. A PSN here counts from the one that the device expects first. */
+/**
+ * The steps of a scenario in which we are the requester. A PSN here counts from the one that the device expects first.
+ */
 final class ResponderTrial {
     /** So far ahead that no device keeps the packet for later. */
     static final int FAR = 1 << 16;
-
-    private static final int FIRST_REQUEST_TRIES = 4;
 
     /** More PSNs than any scenario takes. */
     private static final int RECOVERY_PSNS = 16;
@@ -60,10 +60,11 @@ final class ResponderTrial {
     }
 
     private void sendFirstRequest() {
-        for (int tries = 0; tries < FIRST_REQUEST_TRIES; tries++) {
+        for (long wait = 4 * session.timing().reactionNanos();
+                wait <= session.timing().answerNanos();
+                wait *= 2) {
             send(plain(0));
-            Received response =
-                    session.nextResponse(session.now() + 2 * session.timing().answerNanos() / FIRST_REQUEST_TRIES);
+            Received response = session.nextResponse(session.now() + wait);
             if (response != null) {
                 accept(response, absolute(answerToPlain(0)), Rule.ACKNOWLEDGE);
                 return;

@@ -65,7 +65,7 @@ final class CheckedWire implements PeerWire {
                 .to(flow.destination(), tester.settings().port());
     }
 
-    /** @throws Violation if the device sends a packet that no receiver would take */
+    /** Throws a {@link Violation} if the device sends a packet that no receiver would take. */
     @Override
     public @Nullable Payload receive(Duration within) {
         long deadline = nanoTime() + within.toNanos();

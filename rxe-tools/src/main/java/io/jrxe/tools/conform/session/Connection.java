@@ -26,6 +26,8 @@ public record Connection(
     public static final int PSN_BEFORE_WRAP = 0xFF_FFC0;
 
     /**
+     * What the device's responder takes.
+     *
      * @param rights what the QP and its memory allow
      * @param denied what they are known not to allow
      * @param memory null if no key is known, so that only empty requests can succeed
@@ -40,7 +42,7 @@ public record Connection(
             OptionalInt receiveBytes,
             int readDepth) {}
 
-    /** @param kinds the requests that it sends, again and again while they are answered */
+    /** The device's requester, which sends {@code kinds} again and again while they are answered. */
     public record Requester(Set<Kind> kinds, Retries retries, int readDepth, Prompter prompter) {}
 
     /** The attributes of the device's requester. */

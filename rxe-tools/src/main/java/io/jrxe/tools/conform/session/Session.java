@@ -155,7 +155,9 @@ public final class Session {
         requests.answeredUntil(request.end());
     }
 
-    /** Sends the request that the device's program waits for, if all its own have been answered and it waits for one. */
+    /**
+     * Sends the request that the device's program waits for, if all its own have been answered and it waits for one.
+     */
     public void promptIfDue() {
         Connection.Requester requester = connection.requester();
         Request last = requests.lastMessage();

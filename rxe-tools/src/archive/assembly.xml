@@ -25,6 +25,7 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>examples/python/*.py</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

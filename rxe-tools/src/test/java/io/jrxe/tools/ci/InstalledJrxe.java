@@ -1,8 +1,7 @@
 package io.jrxe.tools.ci;
 
+import static io.jrxe.tools.Prerequisites.require;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jrxe.abi.launch.Libraries;
 import io.jrxe.abi.launch.RxeProvider;
@@ -54,14 +53,6 @@ final class InstalledJrxe {
             }
         }
         run(Map.of(), List.of("chmod", "-R", "a+rX", root.toString())).succeeds();
-    }
-
-    /** Skips the test, or fails it under {@code -Djrxe.tools=required}. */
-    private static void require(boolean isMet, String whatIsMissing) {
-        if ("required".equals(System.getProperty("jrxe.tools"))) {
-            assertTrue(isMet, whatIsMissing);
-        }
-        assumeTrue(isMet, whatIsMissing);
     }
 
     Path bin() {

@@ -9,7 +9,9 @@ import io.jrxe.wire.Packet;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
 
-/** The requester of {@link ModelDevice}: an endless stream of equal messages, with go-back-N. Positions count from 0. */
+/**
+ * The requester of {@link ModelDevice}: an endless stream of equal messages, with go-back-N. Positions count from 0.
+ */
 final class ModelRequester implements ModelDevice.Role {
     private static final int MESSAGES_IN_FLIGHT = 6;
     private static final long TIMEOUT_NANOS = 4096L << Profile.ACK_TIMEOUT;

@@ -134,14 +134,15 @@ final class ModelResponder implements ModelDevice.Role {
         Opcode opcode = packet.opcode();
         int bytes = packet.payloadBytes();
         boolean fitsMtu = opcode.endsMessage()
-                ? bytes <= Profile.MTU && (bytes > 0 || opcode.startsMessage())
+                ? (bytes <= Profile.MTU && (bytes > 0 || opcode.startsMessage()))
                 : bytes == Profile.MTU;
         require(fitsMtu || device.has(Bug.NO_MTU_CHECK), Syndrome.NAK_INVALID_REQUEST);
         if (opcode.startsMessage()) {
             remaining = opcode.kind() == Kind.SEND ? profile.receiveBytes : packet.dmaLength();
             address = opcode.kind() == Kind.SEND ? 0 : offsetOf(packet, Access.REMOTE_WRITE, remaining);
         }
-        boolean fits = opcode.kind() == Kind.WRITE && opcode.endsMessage() ? bytes == remaining : bytes <= remaining;
+        boolean endsWrite = opcode.kind() == Kind.WRITE && opcode.endsMessage();
+        boolean fits = endsWrite ? bytes == remaining : bytes <= remaining;
         require(fits || (device.has(Bug.NO_OPCODE_CHECK) && inProgress == null), Syndrome.NAK_INVALID_REQUEST);
         store(address, packet);
         address += bytes;

@@ -15,8 +15,8 @@ final class InProcessCommand extends TestProgram {
     private final Thread thread;
     private volatile OptionalInt status = OptionalInt.empty();
 
-    InProcessCommand(String line) {
-        super("jrxe " + line);
+    InProcessCommand(List<String> arguments) {
+        super("jrxe " + String.join(" ", arguments));
         var writer = new PrintWriter(output, true);
         var jrxe = new Jrxe(new Streams(InputStream.nullInputStream(), writer, writer));
         thread = Thread.ofPlatform()
@@ -26,8 +26,7 @@ final class InProcessCommand extends TestProgram {
                     thrown.printStackTrace(writer);
                     status = OptionalInt.of(-1);
                 })
-                .start(() ->
-                        status = OptionalInt.of(jrxe.run(List.of(line.strip().split(" +", -1)))));
+                .start(() -> status = OptionalInt.of(jrxe.run(arguments)));
     }
 
     @Override

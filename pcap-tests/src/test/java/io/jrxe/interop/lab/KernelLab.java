@@ -52,7 +52,11 @@ public final class KernelLab implements BeforeEachCallback, TestExecutionExcepti
 
     /** Starts a {@code jrxe} subcommand inside this JVM. */
     public TestProgram jrxe(String line) {
-        return watch(new InProcessCommand(line));
+        return jrxe(List.of(line.strip().split(" +", -1)));
+    }
+
+    public TestProgram jrxe(List<String> arguments) {
+        return watch(new InProcessCommand(arguments));
     }
 
     /** Sets a {@code jrxe.*} property for the devices that this JVM opens. */

@@ -70,6 +70,11 @@ class RefusalsTest {
     }
 
     @Test
+    void aFrameLink() throws Exception {
+        assertNoDevice(host.actor("JRXE_FRAMES=frames.sock"), "no frame link");
+    }
+
+    @Test
     void twoSettingsThatWantOneAddress() throws Exception {
         try (Program holder = host.actor("JRXE_ADDRESS=127.0.0.8")) {
             assertThat(holder.ask("open")).isEqualTo("jrxe0");

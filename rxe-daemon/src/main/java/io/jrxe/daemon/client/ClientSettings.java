@@ -66,8 +66,7 @@ record ClientSettings(
 
     private static DeviceSettings deviceOf(Settings settings, String interfaceName) {
         if (settings.frames().isPresent()) {
-            throw new IllegalArgumentException(
-                    "The daemon has no frame link. Unset JRXE_FRAMES, or use 'jrxe run --in-process'.");
+            throw new IllegalArgumentException("The daemon has no frame link. Unset JRXE_FRAMES.");
         }
         if (!interfaceName.isEmpty() && settings.address().isPresent()) {
             throw new IllegalArgumentException(

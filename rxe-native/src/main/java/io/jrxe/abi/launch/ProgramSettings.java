@@ -22,7 +22,12 @@ public final class ProgramSettings {
 
     /** Throws, with the cause and the remedy, unless a device can have these settings. */
     public static void check(Map<String, String> environment) {
-        InetAddress address = Settings.builder().build().address().orElse(null);
+        Settings settings = Settings.builder().build();
+        if (settings.frames().isPresent()) {
+            throw new IllegalArgumentException("C programs have no frame link. Unset JRXE_FRAMES, or use jrxe's own"
+                    + " version of the program, as in 'jrxe rping'.");
+        }
+        InetAddress address = settings.address().orElse(null);
         String name = interfaceName(environment);
         if (address != null && !name.isEmpty()) {
             throw new IllegalArgumentException("Both JRXE_ADDRESS and -i (JRXE_INTERFACE) are set, and each chooses the"

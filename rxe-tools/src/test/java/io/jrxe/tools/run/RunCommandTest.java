@@ -95,6 +95,13 @@ class RunCommandTest {
     }
 
     @Test
+    void aFrameLinkIsRefused() throws Exception {
+        environment.put("JRXE_FRAMES", "frames.sock");
+
+        assertThat(failure("run --in-process echo started")).contains("no frame link");
+    }
+
+    @Test
     void aBadSettingIsRefusedBeforeADaemonStarts() throws Exception {
         environment.put("JRXE_MTU", "1500");
 

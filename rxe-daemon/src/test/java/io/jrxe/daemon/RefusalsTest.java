@@ -71,7 +71,7 @@ class RefusalsTest {
 
     @Test
     void aFrameLink() throws Exception {
-        assertNoDevice(host.actor("JRXE_FRAMES=frames.sock"), "no frame link");
+        assertNoDevice(host.actor("JRXE_FRAMES=frames.sock"), "no frame link", "Unset JRXE_FRAMES");
     }
 
     @Test

@@ -37,6 +37,7 @@ final class PerftestResources {
     private final MemorySegment memory;
     private final MemoryRegion region;
     private final long bufferBytes;
+    private final long receiveBytes;
     private final int receiveDepth;
     private final int readDepth;
     private final PerftestQp[] qps;
@@ -46,7 +47,8 @@ final class PerftestResources {
         this.options = options;
         DeviceLimits limits = device.limits();
         long header = options.type == QpType.UD ? Grh.BYTES : 0;
-        bufferBytes = roundUp(Math.max(largestMessage + header, cycleBytes));
+        receiveBytes = largestMessage + header;
+        bufferBytes = roundUp(Math.max(receiveBytes, cycleBytes));
         receiveDepth = options.receives(client) ? options.receiveDepth() : 0;
         readDepth = Objects.requireNonNullElse(options.readDepth, limits.maxReadDepth());
         long memoryBytes = 2 * bufferBytes * options.qps;
@@ -108,7 +110,7 @@ final class PerftestResources {
                 index,
                 qp,
                 region.slice(index * bufferBytes, bufferBytes),
-                region.slice((options.qps + index) * bufferBytes, bufferBytes));
+                region.slice((options.qps + index) * bufferBytes, receiveBytes));
         for (int i = 0; i < receiveDepth; i++) {
             testQp.postReceive();
         }

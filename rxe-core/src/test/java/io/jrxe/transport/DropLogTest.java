@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DropLogTest {
     @AutoClose
@@ -114,6 +115,21 @@ class DropLogTest {
                 .asString()
                 .contains("WARNING", mistake.words, "counted in drop_" + mistake.counter);
         assertThat(end.counter("drop_" + mistake.counter)).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFirstPsnThatIsOffByOneIsLoggedOnceItHasBeenResent(boolean strict) {
+        var end = QpEnd.rc(strict);
+        var peer = end.script();
+
+        peer.inject(write().psn(1), write().psn(2), write().psn(3), write().psn(4));
+        end.simulation.advance(Duration.ofMillis(1));
+        assertThat(log.containing("Dropped")).isEmpty();
+        peer.inject(write().psn(1), write().psn(1), write().psn(1));
+        end.simulation.advance(Duration.ofMillis(1));
+
+        assertThat(log.containing("Dropped")).singleElement().asString().contains("check the starting PSNs");
     }
 
     @Test

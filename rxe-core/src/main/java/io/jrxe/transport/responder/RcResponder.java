@@ -32,6 +32,7 @@ public final class RcResponder extends Responder {
     }
 
     private static final long NO_POSITION = -1;
+    private static final int COPIES_OF_WRONG_FIRST_PSN = 3;
 
     private final RecoveryMode mode;
     private final CqeWriter completions;
@@ -47,6 +48,10 @@ public final class RcResponder extends Responder {
     /** The position after the furthest request that arrived during a sync. */
     private long heldUntil;
 
+    /** The lowest request that was dropped before any had been executed, and how often. */
+    private long earlyPosition;
+
+    private int earlyCopies;
     private boolean stopped;
 
     public RcResponder(
@@ -165,7 +170,7 @@ public final class RcResponder extends Responder {
             diagnostics.count(Counter.REORDERED_PKTS);
         } else {
             diagnostics.dropRequest(
-                    isFarFromFirstPsn(position) ? Drop.AFTER_FIRST_PSN : Drop.AFTER_GAP, request, expectedPsn());
+                    suggestsWrongFirstPsn(position) ? Drop.AFTER_FIRST_PSN : Drop.AFTER_GAP, request, expectedPsn());
         }
         // Each NAK makes the requester retransmit, so one for each gap is enough (rxe: sent_psn_nak).
         if (lastNak == LastNak.NONE) {
@@ -173,9 +178,17 @@ public final class RcResponder extends Responder {
         }
     }
 
-    /** The loss of a connection's first packets leaves a smaller gap than a wrong starting PSN does. */
-    private boolean isFarFromFirstPsn(long position) {
-        return !hasExecuted() && position - expected > RecoveryMode.REORDER_PSNS;
+    /** The loss of a connection's first packets leaves a small gap, which the first resend fills as a rule. */
+    private boolean suggestsWrongFirstPsn(long position) {
+        if (hasExecuted()) {
+            return false;
+        }
+        if (earlyCopies == 0 || position < earlyPosition) {
+            earlyPosition = position;
+            earlyCopies = 0;
+        }
+        earlyCopies += position == earlyPosition ? 1 : 0;
+        return earlyCopies >= COPIES_OF_WRONG_FIRST_PSN || position - expected > RecoveryMode.REORDER_PSNS;
     }
 
     private boolean hasExecuted() {

@@ -34,6 +34,50 @@ class UnansweredTest {
     }
 
     @Test
+    void anAckOfPsnsThatWereNotSentAnswersNeitherTheirRequestsNorAResend() throws IOException {
+        packets.send(A_TO_B, 1)
+                .ack(B_TO_A, 2)
+                .pause(1)
+                .send(A_TO_B, 2)
+                .pause(500)
+                .tcp(A, B);
+        assertThat(packets.verdict(Finding.UNFINISHED).headline()).endsWith("never answered PSN 2");
+
+        packets.ack(B_TO_A, 5000).pause(1).send(A_TO_B, 2);
+        assertThat(packets.explain().verdict().finding()).isNotIn(Finding.CLEAN, Finding.RECOVERED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RC_WRITE_ONLY,16", "RC_READ_REQUEST,0", "RC_SEND_ONLY,20"})
+    void anOldAckDoesNotAnswerAnotherRequestWithItsPsn(Opcode opcode, int bytes) throws IOException {
+        IntStream.range(0, 5)
+                .forEach(psn ->
+                        packets.packet(A_TO_B, Opcode.RC_SEND_ONLY, psn, 16).ack(B_TO_A, psn));
+        packets.pause(10).packet(A_TO_B, opcode, 1, bytes).ack(B_TO_A, 4);
+
+        assertThat(packets.verdict(Finding.UNFINISHED).headline()).contains("PSN 1 was used again");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "RC_READ_REQUEST, RC_READ_RESPONSE_ONLY, 8, 0x1f, asked for 200",
+        "RC_READ_REQUEST, RC_READ_RESPONSE_ONLY, 200, 0x62, access error",
+        "RC_READ_REQUEST, RC_ATOMIC_ACK, 0, 0x1f, does not answer RC_READ_REQUEST",
+        "RC_FETCH_AND_ADD, RC_READ_RESPONSE_ONLY, 8, 0x1f, does not answer RC_FETCH_AND_ADD"
+    })
+    void aResponseThatDoesNotFitIsNoAnswer(Opcode request, Opcode response, int bytes, int syndrome, String evidence)
+            throws IOException {
+        if (request == Opcode.RC_READ_REQUEST) {
+            packets.readRequest(A_TO_B, 1, 200);
+        } else {
+            packets.packet(A_TO_B, request, 1, 0);
+        }
+        packets.write(B_TO_A, response, 1, bytes, writer -> writer.aeth(syndrome, 1));
+
+        assertThat(packets.verdict(Finding.UNFINISHED).evidence()).contains(evidence);
+    }
+
+    @Test
     void newRequestsDoNotRestartTheWait() throws IOException {
         IntStream.range(1, 5).forEach(psn -> packets.pause(60).send(A_TO_B, psn));
 

@@ -21,6 +21,10 @@ final class RequestStream {
     /** A packet that fills a gap within this time, before any NAK, was reordered rather than resent. */
     private static final long REORDER_WINDOW_NANOS = 1_000_000;
 
+    /** A capture of two ports may show a response this much before its request. */
+    private static final long CAPTURE_SKEW_NANOS = 100_000;
+
+    final ExchangeMatcher matcher = new ExchangeMatcher();
     final ResendTracker resends = new ResendTracker();
     final StallDetector stallDetector = new StallDetector();
     final PathMtuEvidence lengths = new PathMtuEvidence();
@@ -113,8 +117,10 @@ final class RequestStream {
         long readLength = readLength(captured);
         int largestMtu = mtu == ConnectionSide.UNKNOWN ? Packet.MAX_PAYLOAD_BYTES : mtu;
         long end = position + (readLength == PsnSpace.ANY_LENGTH ? 1 : Psn.packetsFor(readLength, largestMtu));
+        discountEarlyResponse(captured, position);
         boolean wasDue = isAnswerDue();
         RequestRecord request = RequestRecord.of(position, captured);
+        matcher.onRequest(captured, request, position < acknowledged);
         PsnReuseDetector.Reuse reuse = reuseDetector.onRequest(captured, request, mtu);
         EventKind kind;
         if (reuse != null) {
@@ -151,6 +157,17 @@ final class RequestStream {
                                 + reuse.read().at().frame()));
     }
 
+    /**
+     * A response to PSNs that had not been sent was not for requests that the capture missed, if they come after it.
+     */
+    private void discountEarlyResponse(CapturedPacket request, long position) {
+        if (acknowledged > Math.max(space.next(), position)
+                && lastResponse != null
+                && request.at().nanos() - lastResponse.nanos() > CAPTURE_SKEW_NANOS) {
+            acknowledged = position;
+        }
+    }
+
     /** The MTU that READ responses are cut to, which may be unknown. */
     int responseMtu() {
         return requester.peer().mtu != ConnectionSide.UNKNOWN ? requester.peer().mtu : requester.mtu;
@@ -175,6 +192,7 @@ final class RequestStream {
             lastAsking = Long.MIN_VALUE;
             responses.restart();
             reuseDetector.restart();
+            matcher.restart();
             restartAt(position);
         }
         return position;
@@ -259,6 +277,7 @@ final class RequestStream {
         lastResponse = captured.at();
         EventKind kind;
         if (!isAck) {
+            matcher.onData(captured);
             kind = responses.onResponse(captured, position, responder);
         } else if (positive) {
             kind = EventKind.RESPONSE;

@@ -47,6 +47,7 @@ final class VerdictSelector {
                 .or(() -> onEitherSide(RejAndNakVerdicts::noReceive))
                 .or(() -> noResponse.ofHandshake(connection))
                 .or(unfinished::ofHandshake)
+                .or(() -> onEitherSide(side -> side.stream.matcher.verdict()))
                 .or(() -> onEitherSide(
                         side -> isOnlySideRecorded(side) ? Optional.empty() : unfinished.ofOverdueRequests(side)))
                 .orElseGet(this::withoutFailure);

@@ -86,7 +86,7 @@ class ByNumbersIT {
     @ParameterizedTest
     @EnumSource(names = {"WRITE", "READ", "SEND"})
     void peerServes(Operation operation) {
-        TestProgram peer = peer("--rkey 0xdeadbeef --address 0x123 --check count"
+        TestProgram peer = peer("--rkey 0xdeadbeef --address 0x123 --check count --ack-timeout 14"
                 + (operation == Operation.READ ? " --fill count" : ""));
         peer.awaitOutput("Peer:");
         var request = new SendRequest();

@@ -244,9 +244,12 @@ public final class PeerCommand extends Tool {
             return true;
         }
         MemorySegment covered = expected.repeats() ? memory.asSlice(0, qp.coveredBytes()) : memory;
+        String hint = request == null && expected.repeats() && size == memoryBytes
+                ? " All of the memory was compared. If the messages cover less, give their --size."
+                : "";
         Optional<String> difference = expected.differenceIn(covered, address);
         out().println(difference
-                .map(text -> "The check failed: " + text)
+                .map(text -> "The check failed: " + text + hint)
                 .orElse("The check passed: %d bytes hold the pattern.".formatted(expected.lengthIn(covered))));
         return difference.isEmpty();
     }

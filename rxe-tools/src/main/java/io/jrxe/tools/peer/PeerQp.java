@@ -23,6 +23,7 @@ import io.jrxe.verbs.ReceiveRequest;
 import io.jrxe.verbs.RemoteRegion;
 import io.jrxe.verbs.SendRequest;
 import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.TimeoutCode;
 import java.io.PrintWriter;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -39,8 +40,11 @@ final class PeerQp {
     private static final int READ_DEPTH = 128;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
-    /** If our last ACK is lost, the peer resends and needs another. This is three times the usual ACK timeout. */
-    private static final Duration LINGER = Duration.ofMillis(200);
+    /** If our last response is lost, the peer resends and needs another. Its ACK timeout is taken to be ours. */
+    private static final int LINGER_TIMEOUTS = 3;
+
+    private static final Duration MIN_LINGER = Duration.ofMillis(200);
+    private static final Duration MAX_LINGER = Duration.ofSeconds(30);
 
     private final PeerCommand options;
     private final Device device;
@@ -196,9 +200,13 @@ final class PeerQp {
     }
 
     private void linger() {
+        long lingerNanos = Math.clamp(
+                LINGER_TIMEOUTS * TimeoutCode.ackTimeoutNanos(options.ackTimeout),
+                MIN_LINGER.toNanos(),
+                MAX_LINGER.toNanos());
         long packets = -1;
         long quietSince = System.nanoTime();
-        while (System.nanoTime() - quietSince < LINGER.toNanos() && (frames == null || frames.isAttached())) {
+        while (System.nanoTime() - quietSince < lingerNanos && (frames == null || frames.isAttached())) {
             poll();
             long sent = qp.counters().getOrDefault("sent_pkts", 0L);
             // New requests show that the peer has its answers, and would keep us here for ever.

@@ -4,6 +4,7 @@
     device.py SOCKET          serve WRITEs
     device.py SOCKET COUNT    send so many WRITEs of 4 KiB, and exit
 """
+import contextlib
 import os
 import socket
 import struct
@@ -52,7 +53,7 @@ class Link:
         self.socket.sendall(struct.pack("!I", len(frame)) + frame)
 
     def receive(self) -> tuple[int, int, bool, bytes]:
-        """Returns the opcode, the PSN, AckReq and the rest of the next good packet. Exits when jrxe has left."""
+        """Returns the opcode, the PSN, AckReq and the rest of the next good packet."""
         while len(length := self.input.read(4)) == 4:
             frame = self.input.read(int.from_bytes(length, "big"))
             packet = frame[14:14 + int.from_bytes(frame[16:18], "big")]
@@ -61,7 +62,7 @@ class Link:
             opcode, flags, pkey, qpn, psn = struct.unpack("!BBHII", packet[28:40])
             if opcode < 0x20 and flags & 0x0F == 0 and pkey == 0xFFFF and qpn & 0xFFFFFF == QPN:
                 return opcode, psn & PSN_MASK, psn >> 31 == 1, packet[40:-4 - (flags >> 4 & 3)]
-        sys.exit()
+        raise ConnectionResetError("jrxe has closed the socket.")
 
 
 class Responder:
@@ -134,7 +135,8 @@ def send_writes(link: Link, count: int) -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) == 2:
-        serve(Link(sys.argv[1]))
+        with contextlib.suppress(ConnectionResetError, BrokenPipeError):
+            serve(Link(sys.argv[1]))
     elif len(sys.argv) == 3:
         send_writes(Link(sys.argv[1]), int(sys.argv[2]))
     else:

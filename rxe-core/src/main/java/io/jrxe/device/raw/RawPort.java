@@ -1,6 +1,7 @@
 package io.jrxe.device.raw;
 
 import io.jrxe.device.RxeDevice;
+import io.jrxe.link.frame.FrameLink;
 import io.jrxe.observe.Counter;
 import io.jrxe.port.TxQueue;
 import io.jrxe.runtime.DeviceRuntime;
@@ -35,6 +36,19 @@ public final class RawPort {
         this.runtime = this.device.runtime();
         this.arrived = runtime.newCondition();
         runtime.run(() -> runtime.engine().divert(this::take));
+        setIpId(0);
+    }
+
+    /** Chooses the IP ID of further packets, on the frame link. On a socket it is always 0, as it is at first here. */
+    public void setIpId(int id) {
+        if (device.link() instanceof FrameLink frames) {
+            runtime.run(() -> frames.fixIpId(id));
+        }
+    }
+
+    /** Whether the device is on the frame link, and nothing is at its other end. */
+    public boolean isDetached() {
+        return device.link() instanceof FrameLink frames && !frames.isAttached();
     }
 
     private boolean take(Datagram datagram) {

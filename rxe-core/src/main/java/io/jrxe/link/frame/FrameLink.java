@@ -39,6 +39,8 @@ public final class FrameLink implements Link {
     /** It counts up as with Linux and NICs, so that a peer which leaves it out of its ICRC check is found out. */
     private int nextIpId;
 
+    private boolean isIpIdFixed;
+
     /** Connects to the socket at {@code path}, or else listens there. */
     public FrameLink(Path path, Gid own, LinkOptions options) {
         this.path = path;
@@ -78,6 +80,12 @@ public final class FrameLink implements Link {
 
     public void setMacOf(Gid peer, long mac) {
         neighbours.set(peer, mac);
+    }
+
+    /** Gives all further packets this IP ID. Called under the device's lock. */
+    public void fixIpId(int id) {
+        nextIpId = id;
+        isIpIdFixed = true;
     }
 
     /** Sends an ARP request. Called under the device's lock. */
@@ -135,7 +143,7 @@ public final class FrameLink implements Link {
             Datagram datagram = queue.writeIcrc(0, options.udpPort(), nextIpId);
             options.tap().sent(datagram);
             writer.sendDatagram(datagram, nextIpId);
-            nextIpId = (nextIpId + 1) & 0xFFFF;
+            nextIpId = isIpIdFixed ? nextIpId : (nextIpId + 1) & 0xFFFF;
             queue.sent(1);
         }
         socket.flush();

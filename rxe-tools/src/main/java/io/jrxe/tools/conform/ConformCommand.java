@@ -14,7 +14,6 @@ import io.jrxe.verbs.Device;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,7 +32,6 @@ import picocli.CommandLine.Option;
         })
 public final class ConformCommand extends Tool {
     private static final int COULD_NOT_TEST = 2;
-    private static final String NO_CONTACT = "no-contact";
 
     @Mixin
     private final TargetFlags target = new TargetFlags();
@@ -86,47 +84,27 @@ public final class ConformCommand extends Tool {
         Device device = own(Rxe.open(settings));
         var tester = new Tester(new RawPort(device), settings, new Timing(timeScale));
         settings.frames().ifPresent(socket -> out().println("Frames go over " + socket + "."));
-        var files = new FailureFiles(directory, settings.port(), device.nanoTime());
-        files.remove(NO_CONTACT);
-        for (Scenario scenario : scenarios) {
-            files.remove(scenario.name());
-        }
-        var text = new TextReport(out(), files);
-        List<Result> results = new ArrayList<>();
-        var runner = new Runner(tester, own(target.open(device, link, tester, out())), result -> {
-            if (result instanceof Result.Failed failed) {
-                files.writeCapture(failed.scenario().name(), failed.packets());
-            }
-            results.add(result);
-            text.print(result);
-        });
+        var reports = own(new Reports(new FailureFiles(directory, settings.port(), device.nanoTime()), out(), junit));
+        reports.removeEarlierFiles(scenarios);
+        var runner = new Runner(tester, own(target.open(device, link, tester, out())), reports::add);
         runner.run(scenarios);
 
-        Optional<String> obstacle = runner.lostContact().map(cause -> cause + keepPackets(tester, files));
-        if (obstacle.isEmpty() || text.passed() + text.failed() > 0) {
-            text.finish();
-        }
-        if (obstacle.isEmpty() && text.passed() + text.failed() == 0) {
+        Optional<String> obstacle = runner.lostContact().map(cause -> cause + reports.keep(tester.history()));
+        boolean listsSkipped = obstacle.isEmpty() || reports.hasRunAny();
+        if (obstacle.isEmpty() && !reports.hasRunAny()) {
             obstacle = Optional.of("No scenario could run in this set-up.");
         }
-        files.writePages();
-        if (junit != null) {
-            JUnitReport.write(junit, results, obstacle, files);
+        reports.finish(obstacle, listsSkipped);
+        if (reports.hasRunAny() && tester.timing().scale() > timeScale) {
+            err().printf(
+                            "The device is slow to answer, so the waits were those of --time-scale %.1f.%n",
+                            tester.timing().scale());
         }
         obstacle.ifPresent(cause -> streams().reportFailure(name(), TextFormat.printable(cause)));
-        if (text.failed() > 0) {
+        if (reports.hasFailure()) {
             return 1;
         }
         return obstacle.isPresent() ? COULD_NOT_TEST : 0;
-    }
-
-    /** Returns a sentence that names the files, if there were packets. */
-    private static String keepPackets(Tester tester, FailureFiles files) {
-        if (tester.history().packets().isEmpty()) {
-            return "";
-        }
-        files.writeCapture(NO_CONTACT, tester.history().packets());
-        return " The last packets are in %s.".formatted(files.captureOf(NO_CONTACT));
     }
 
     private List<Scenario> selected(Flags flags) {

@@ -3,6 +3,7 @@ package io.jrxe.tools.conform;
 import io.jrxe.device.raw.RawPort.Arrival;
 import io.jrxe.link.capture.PcapWriter;
 import io.jrxe.tools.capture.ReadOptions;
+import io.jrxe.tools.conform.session.Violation;
 import io.jrxe.tools.explain.analysis.Analysis;
 import io.jrxe.tools.explain.report.HtmlReport;
 import java.io.IOException;
@@ -21,7 +22,9 @@ final class FailureFiles {
     private final Path directory;
     private final int udpPort;
     private final long epochOffsetNanos;
-    private final List<String> written = new ArrayList<>();
+    private final List<Page> pages = new ArrayList<>();
+
+    private record Page(String name, Violation violation) {}
 
     /** {@code nowNanos} is the present time on the clock of the packets. */
     FailureFiles(Path directory, int udpPort, long nowNanos) {
@@ -47,7 +50,11 @@ final class FailureFiles {
         try (PcapWriter capture = PcapWriter.create(captureOf(name))) {
             packets.forEach(packet -> capture.record(epochOffsetNanos + packet.nanos(), packet.datagram()));
         }
-        written.add(name);
+    }
+
+    void add(Result.Failed failure) {
+        writeCapture(failure.scenario().name(), failure.packets());
+        pages.add(new Page(failure.scenario().name(), failure.violation()));
     }
 
     /** Removes what an earlier run has left for a scenario, which would be taken for this run's. */
@@ -58,12 +65,18 @@ final class FailureFiles {
 
     /** This comes last, because a device's requester would run out of retries meanwhile. */
     void writePages() throws IOException {
-        for (String name : written) {
+        for (Page each : pages) {
+            String name = each.name();
+            Violation violation = each.violation();
             try (InputStream capture = Files.newInputStream(captureOf(name));
                     Writer page = Files.newBufferedWriter(pageOf(name))) {
-                HtmlReport.write(
+                HtmlReport.writeFailure(
                         name + ".pcap",
                         Analysis.explain(capture, new ReadOptions(udpPort, /* ignoreIcrc= */ false)),
+                        "Rule %s: %s"
+                                .formatted(
+                                        violation.rule().id(), violation.rule().statement()),
+                        "Expected: %s. Actual: %s".formatted(violation.expected(), violation.actual()),
                         page);
             }
         }

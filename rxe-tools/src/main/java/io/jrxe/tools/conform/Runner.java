@@ -150,6 +150,9 @@ final class Runner {
                 isUsable = false;
                 return null;
             }
+            if (tester.port().isDetached()) {
+                violation.also("the device has closed the frame socket, which may be the whole cause");
+            }
             if (!hasPassedAny && BASIC_RULES.contains(violation.rule()) && !violation.dependsOnTiming()) {
                 endReason = "The device fails its first packets, as %s shows.".formatted(scenario);
             } else {

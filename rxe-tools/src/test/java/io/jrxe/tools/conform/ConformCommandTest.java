@@ -46,6 +46,17 @@ class ConformCommandTest {
     }
 
     @Test
+    void theReceivesOfASendServerHaveItsMessageSize() {
+        try (var _ = Invocation.start("ib_send_bw", "-p", port, "-s", "3000");
+                var conform =
+                        start("--perftest 127.0.0.1 --program ib_send_bw --size 3000 --port %s --only more-than-receive"
+                                .formatted(port))) {
+            assertThat(conform.status()).as("%s", conform).isZero();
+            assertThat(conform.out()).contains("1 passed");
+        }
+    }
+
+    @Test
     void aPerftestClientIsTestedAsARequester() {
         try (var conform = start(
                                 "--perftest-client --program ib_read_bw --ack-timeout 18 --port %s --only read.depth,middle-lost"

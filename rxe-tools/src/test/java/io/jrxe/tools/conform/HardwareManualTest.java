@@ -73,9 +73,13 @@ class HardwareManualTest {
     }
 
     private Path modelWith(String line, String replacement) throws IOException {
-        assertThat(Files.readString(MODEL)).contains(line);
+        return changed(MODEL, line, replacement);
+    }
+
+    private Path changed(Path script, String line, String replacement) throws IOException {
+        assertThat(Files.readString(script)).contains(line);
         return Files.writeString(
-                directory.resolve("changed.py"), Files.readString(MODEL).replace(line, replacement));
+                directory.resolve("changed.py"), Files.readString(script).replace(line, replacement));
     }
 
     private void assertManualShows(String output) throws IOException {
@@ -143,6 +147,33 @@ class HardwareManualTest {
         assertThat(directory.resolve("conform-failures")).doesNotExist();
         assertThat(parse(xml).getElementsByTagName("testcase").getLength())
                 .isEqualTo(Scenario.all().size());
+    }
+
+    @Test
+    void aDeviceThatTakesEveryIpIdForZeroFailsOnlyThatScenario() throws Exception {
+        conform(
+                modelWith("icrc(packet[:-4])", "icrc(packet[:4] + bytes(2) + packet[6:-4])"),
+                "--only",
+                "first-requests,covers-ip-id,one-nak");
+
+        assertThat(jrxe.status()).isOne();
+        assertThat(jrxe.out()).contains("FAIL  responder.icrc.covers-ip-id", "3 passed, 1 failed");
+    }
+
+    @Test
+    void aLateAnswerOfASlowDeviceIsNotTakenForNone() throws Exception {
+        String send = "self.socket.sendall(";
+        conform(
+                changed(
+                        modelWith("if not self.has_sent_nak:", "if True:"),
+                        send,
+                        "__import__('time').sleep(0.06); " + send),
+                "--only",
+                "gap.one-nak");
+
+        assertThat(jrxe.status()).isOne();
+        assertThat(jrxe.out()).contains("Rule one-nak", "Expected: nothing");
+        assertThat(jrxe.err()).contains("The device is slow to answer");
     }
 
     @Test

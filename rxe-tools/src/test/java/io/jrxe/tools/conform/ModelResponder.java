@@ -93,7 +93,7 @@ final class ModelResponder implements ModelDevice.Role {
             if (device.has(Bug.EXECUTES_DUPLICATE_WRITES) && packet.opcode() == Opcode.RC_WRITE_ONLY) {
                 store(offsetOf(packet, Access.REMOTE_WRITE, packet.dmaLength()), packet);
             }
-            acknowledge(expected - 1, Syndrome.ACK);
+            acknowledge(expected - 1, Syndrome.ACK, device.has(Bug.DUPLICATE_ACK_HAS_MSN_ZERO) ? 0 : msn);
         }
     }
 
@@ -174,7 +174,8 @@ final class ModelResponder implements ModelDevice.Role {
             return 0;
         }
         long offset = packet.remoteAddress() - Profile.ADDRESS;
-        require(packet.remoteKey() == ModelDevice.KEY || device.has(Bug.NO_KEY_CHECK), Syndrome.NAK_ACCESS);
+        int key = packet.remoteKey() & (device.has(Bug.COMPARES_24_KEY_BITS) ? 0xFF_FFFF : -1);
+        require(key == ModelDevice.KEY || device.has(Bug.NO_KEY_CHECK), Syndrome.NAK_ACCESS);
         require(
                 offset >= 0 && offset + (device.has(Bug.CHECKS_ONLY_START_ADDRESS) ? 1 : bytes) <= Profile.MEMORY_BYTES,
                 Syndrome.NAK_ACCESS);
@@ -206,10 +207,17 @@ final class ModelResponder implements ModelDevice.Role {
                 writer -> writer.aeth(Syndrome.ACK, msn).originalValue(value));
     }
 
-    /** An ACK has a credit count, as a NIC's does. */
     private void acknowledge(int psn, int syndrome) {
+        acknowledge(psn, syndrome, msn);
+    }
+
+    /** An ACK has a credit count, as a NIC's does. */
+    private void acknowledge(int psn, int syndrome, int messages) {
         device.send(
-                Opcode.RC_ACK, psn, new byte[0], writer -> writer.aeth(syndrome == Syndrome.ACK ? 9 : syndrome, msn));
+                Opcode.RC_ACK,
+                psn,
+                new byte[device.has(Bug.ACK_HAS_PAYLOAD) ? 4 : 0],
+                writer -> writer.aeth(syndrome == Syndrome.ACK ? 9 : syndrome, messages));
     }
 
     private static void require(boolean holds, int syndrome) throws Refusal {

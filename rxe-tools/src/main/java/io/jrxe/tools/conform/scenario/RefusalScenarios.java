@@ -32,7 +32,10 @@ import java.util.stream.Stream;
 final class RefusalScenarios {
     private static final TracePacket INVALID = nak(1);
     private static final TracePacket NO_ACCESS = nak(2);
-    private static final int WRONG_KEY_BITS = 0x5A5A_5A5A;
+
+    // A device may leave any one part of a key out of its comparison.
+    private static final int KEY_TOP_BYTE = 0x5A00_0000;
+    private static final int KEY_MIDDLE_BYTES = 0x005A_5A00;
 
     /** Beyond any memory that the key could reach, even where its end is not known. */
     private static final long FAR_OFFSET = 1L << 40;
@@ -55,10 +58,10 @@ final class RefusalScenarios {
                     t.expect(t.answerToPlain(0));
                 }),
                 responder("icrc.covers-ip-id", Rule.ICRC, needs(FRAMES), t -> {
-                    for (int psn = 0; psn < 3; psn++) {
-                        t.send(t.plain(psn));
-                        t.expect(t.answerToPlain(psn));
-                    }
+                    t.sendWithIpId(t.plain(0), 0x0001);
+                    t.expect(t.answerToPlain(0));
+                    t.sendWithIpId(t.plain(1), 0xFFFE);
+                    t.expect(t.answerToPlain(1));
                 }),
                 dropped("header.wrong-pkey", t -> t.sendFlipped(t.plain(0), 3, 0x55)),
                 dropped("header.wrong-version", t -> t.sendFlipped(t.plain(0), 1, 0x01)),
@@ -145,7 +148,7 @@ final class RefusalScenarios {
                 noAccess(
                         "access.write-wrong-key",
                         needs(WRITE_RIGHT),
-                        t -> withKeyFlipped(t.write(0, 0, data(8)), WRONG_KEY_BITS)),
+                        t -> withKeyFlipped(t.write(0, 0, data(8)), KEY_TOP_BYTE)),
                 noAccess("access.write-stale-key", needs(WRITE), t -> withKeyFlipped(t.write(0, 0, data(8)), 1)),
                 noAccess("access.write-far-outside", needs(WRITE), t -> t.write(0, FAR_OFFSET, data(8))),
                 noAccess(
@@ -157,7 +160,7 @@ final class RefusalScenarios {
                         "access.write-over-end",
                         needs(WRITE, EXACT_BOUNDS),
                         t -> t.write(0, t.memory().length() - 7, data(8))),
-                noAccess("access.read-wrong-key", needs(READ), t -> withKeyFlipped(t.read(0, 0, 8), WRONG_KEY_BITS)),
+                noAccess("access.read-wrong-key", needs(READ), t -> withKeyFlipped(t.read(0, 0, 8), KEY_MIDDLE_BYTES)),
                 noAccess("access.read-far-outside", needs(READ), t -> t.read(0, FAR_OFFSET, 8)),
                 noAccess(
                         "access.read-over-end",
@@ -166,7 +169,7 @@ final class RefusalScenarios {
                 noAccess(
                         "access.atomic-wrong-key",
                         needs(ATOMIC),
-                        t -> withKeyFlipped(t.fetchAndAdd(0, 1), WRONG_KEY_BITS)),
+                        t -> withKeyFlipped(t.fetchAndAdd(0, 1), KEY_MIDDLE_BYTES)),
                 refusal("access.read-not-allowed", Rule.ACCESS, needs(READ_DENIED), t -> {
                     t.send(t.read(0, 0, 8));
                     t.expect(NO_ACCESS.psn(0), INVALID.psn(0));
@@ -176,7 +179,7 @@ final class RefusalScenarios {
                     t.expect(NO_ACCESS.psn(0), INVALID.psn(0));
                 }),
                 refusal("error.nothing-after-refusal", Rule.ERROR_STATE, needs(WRITE_RIGHT), t -> {
-                    t.send(withKeyFlipped(t.write(0, 0, data(8)), WRONG_KEY_BITS));
+                    t.send(withKeyFlipped(t.write(0, 0, data(8)), KEY_MIDDLE_BYTES));
                     t.expectUnder(Rule.ACCESS, NO_ACCESS.psn(0));
                     t.send(t.plain(0, 1));
                     t.expectNotExecuted(0);

@@ -27,6 +27,9 @@ final class RequestScenarios {
     /** Far beyond anything that the device has sent, and still ahead of it. */
     private static final int NEVER_SENT = 1 << 22;
 
+    /** Of a larger window the end may have been lost here, so that we cannot tell which PSN is the first not sent. */
+    private static final int PACKETS_THAT_FIT_A_SOCKET = 40;
+
     private RequestScenarios() {}
 
     static List<Scenario> all() {
@@ -147,7 +150,14 @@ final class RequestScenarios {
                     t.answer(first);
                     t.expectResend(second);
                 }),
-                ignored("ack.ghost", Rule.GHOST_RESPONSE, psn -> ack().psn(psn + NEVER_SENT)),
+                requester("ack.ghost", Rule.GHOST_RESPONSE, needs(SENDS_DATA, TIMEOUTS), t -> {
+                    List<Request> window = t.window();
+                    if (window.size() <= PACKETS_THAT_FIT_A_SOCKET) {
+                        t.respond(ack().psn(Psn.of(window.getLast().end())));
+                    }
+                    t.respond(ack().psn(t.oldest().psn() + NEVER_SENT));
+                    t.expectStillResent(t.oldest());
+                }),
                 ignored("nak.ghost", Rule.GHOST_RESPONSE, psn -> nak(2).psn(psn + NEVER_SENT)),
                 ignored("ack.stale", Rule.STALE_RESPONSE, psn -> ack().psn(psn - 1)),
                 ignored("nak.stale", Rule.STALE_RESPONSE, psn -> nak(2).psn(psn - 1)),

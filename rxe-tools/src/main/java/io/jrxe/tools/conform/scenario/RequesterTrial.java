@@ -366,10 +366,6 @@ final class RequesterTrial {
             expected = expected.psn(copy.psn())
                     .with(Field.REMOTE_ADDRESS, original.packet().get(Field.REMOTE_ADDRESS) + offset)
                     .dmaLength(Math.max(0, bytes));
-        } else if (original.isData()) {
-            // A program may change its buffer while the message is in flight, as perftest's latency tests do.
-            expected = expected.payload(copy.packet().payload())
-                    .with(Field.PAYLOAD_BYTES, original.packet().get(Field.PAYLOAD_BYTES));
         }
         String difference = copy.received().differenceFrom(expected);
         if (difference != null) {

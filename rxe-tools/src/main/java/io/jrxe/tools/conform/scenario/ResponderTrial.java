@@ -60,6 +60,7 @@ final class ResponderTrial {
     }
 
     private void sendFirstRequest() {
+        long start = session.now();
         for (long wait = 4 * session.timing().reactionNanos();
                 wait <= session.timing().answerNanos();
                 wait *= 2) {
@@ -67,6 +68,7 @@ final class ResponderTrial {
             Received response = session.nextResponse(session.now() + wait);
             if (response != null) {
                 accept(response, absolute(answerToPlain(0)), Rule.ACKNOWLEDGE);
+                session.timing().onAnswer(response.nanos() - start);
                 return;
             }
         }
@@ -222,6 +224,11 @@ final class ResponderTrial {
     /** Sends the first bytes of a request, and the right ICRC. */
     void sendTruncated(TracePacket request, int bytes) {
         session.sendAltered(absolute(request), whole -> Arrays.copyOf(whole, bytes + Packet.ICRC_BYTES));
+    }
+
+    /** Sends a request in an IP packet with this ID, where all others have 0. */
+    void sendWithIpId(TracePacket request, int id) {
+        session.sendWithIpId(absolute(request), id);
     }
 
     void sendCorrupted(TracePacket request, int bytesFromEnd) {
@@ -397,9 +404,11 @@ final class ResponderTrial {
     /** The QP must still take the next request. */
     void expectWorking() {
         var after = new ResponderTrial(session);
+        long start = session.now();
         after.send(after.plain(0));
         try {
             after.expect(after.answerToPlain(0));
+            session.timing().onAnswer(session.now() - start);
         } catch (Violation violation) {
             throw violation.inStep("for the plain request that ends every scenario");
         }

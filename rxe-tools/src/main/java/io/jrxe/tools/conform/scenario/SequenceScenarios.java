@@ -213,6 +213,7 @@ final class SequenceScenarios {
                 responder("msn.duplicate", Rule.MSN, needs(ACKED), t -> {
                     long msn = msnOf(t.execute(t.plain(0)));
                     t.send(t.plain(0));
+                    expectMsn(t.expectUnder(Rule.DUPLICATE_ACK, ack().psn(0)), msn);
                     expectMsn(t.execute(t.plain(1)), msn + 1);
                 }),
                 responder("msn.read", Rule.MSN, needs(READ), t -> {

@@ -9,18 +9,23 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.IcrcDiagnosis;
 import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Opcode.Kind;
 import io.jrxe.wire.Packet;
 import io.jrxe.wire.PacketBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The scripted peer's way to a real device. It records every packet, and checks those that come in. */
 final class CheckedWire implements PeerWire {
     private static final int PARTITION_MASK = 0x7FFF;
+    private static final Set<Kind> WITHOUT_PAYLOAD =
+            EnumSet.of(Kind.ACK, Kind.ATOMIC_ACK, Kind.READ, Kind.COMPARE_AND_SWAP, Kind.FETCH_AND_ADD);
 
     private final Tester tester;
     private final Connection connection;
@@ -29,6 +34,7 @@ final class CheckedWire implements PeerWire {
     private final Icrc icrcWithoutDontFragment = new Icrc(/* acceptClearDontFragment= */ true);
     private final Packet packet = new Packet();
     private long lastArrivalNanos;
+    private int ipId;
 
     CheckedWire(Tester tester, Connection connection) {
         this.tester = tester;
@@ -52,9 +58,14 @@ final class CheckedWire implements PeerWire {
         tester.port().send(flow, payloads, seal);
     }
 
+    void setIpId(int id) {
+        ipId = id;
+        tester.port().setIpId(id);
+    }
+
     /** Writes the right ICRC into a packet, and returns it. */
     byte[] sealed(byte[] bytes) {
-        icrc.write(view(bytes), 0);
+        icrc.write(view(bytes), ipId);
         return bytes;
     }
 
@@ -128,6 +139,10 @@ final class CheckedWire implements PeerWire {
         }
         if ((packet.pKey() & PARTITION_MASK) != PARTITION_MASK) {
             throw wrong(Rule.HEADERS, "P_Key 0xffff", "Its P_Key is 0x%04x.".formatted(packet.pKey()));
+        }
+        if (packet.payloadBytes() > 0
+                && WITHOUT_PAYLOAD.contains(packet.opcode().kind())) {
+            throw wrong(Rule.HEADERS, "no payload", "Its opcode allows none.");
         }
         if (packet.opcode().service() != QpType.RC) {
             throw wrong(

@@ -6,7 +6,7 @@ import java.util.Locale;
 public enum Rule {
     ICRC("Every packet carries the ICRC of its own IP header, UDP header and transport bytes."),
     HEADERS(
-            "Every packet is RC, has whole headers, version 0, the default P_Key and Don't Fragment, and is padded to 4 bytes."),
+            "Every packet is RC, has just its opcode's headers and payload, version 0, the default P_Key and Don't Fragment, and is padded to 4 bytes."),
     ADDRESSING("Every packet goes from the connection's address to the peer's QP number."),
 
     ACKNOWLEDGE("A responder acknowledges each request that asks for it, with that request's PSN or a later one's."),

@@ -75,6 +75,13 @@ public final class Session {
         peer.inject(packets.stream().map(this::addressed).toArray(TracePacket[]::new));
     }
 
+    /** The ID can be chosen only if {@link #seesIpHeaders}. */
+    public void sendWithIpId(TracePacket packet, int id) {
+        wire.setIpId(id);
+        send(List.of(packet));
+        wire.setIpId(0);
+    }
+
     /** Sends a packet whose bytes are changed before its ICRC is computed. */
     public void sendAltered(TracePacket packet, UnaryOperator<byte[]> change) {
         peer.injectBytes(change.apply(peer.encode(addressed(packet))), /* seal= */ true);

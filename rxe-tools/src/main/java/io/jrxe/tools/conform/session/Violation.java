@@ -8,7 +8,7 @@ public final class Violation extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private String expected;
-    private final String actual;
+    private String actual;
     private @Nullable Rule rule;
     private boolean dependsOnTiming;
 
@@ -28,6 +28,11 @@ public final class Violation extends RuntimeException {
     public Violation inStep(String step) {
         expected += ", " + step;
         return this;
+    }
+
+    /** Adds what else has happened, as a clause. */
+    public void also(String event) {
+        actual += "; " + event;
     }
 
     /** Marks a finding that a busy host could have caused, so that it counts only if it repeats. */

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +31,18 @@ public final class HtmlReport {
     private HtmlReport() {}
 
     public static void write(String name, Explanation explanation, Writer out) throws IOException {
+        writePage(data(name, explanation), out);
+    }
+
+    /** Writes the page of a failure that is already known, which takes the place of the verdicts. */
+    public static void writeFailure(String name, Explanation explanation, String headline, String evidence, Writer out)
+            throws IOException {
+        Map<String, Object> data = new LinkedHashMap<>(data(name, explanation));
+        data.put("failure", object("severity", "failed", "headline", headline, "evidence", evidence));
+        writePage(data, out);
+    }
+
+    private static void writePage(Map<String, Object> data, Writer out) throws IOException {
         var parts = new StringJoiner("\n");
         for (String file : SCRIPTS) {
             parts.add(resource(file));
@@ -41,7 +54,7 @@ public final class HtmlReport {
                 .replace("{{script}}", script);
         int at = page.indexOf(DATA);
         out.write(page, 0, at);
-        Json.write(data(name, explanation), out);
+        Json.write(data, out);
         out.write(page.substring(at + DATA.length()));
     }
 

@@ -22,7 +22,8 @@ function show() {
   const hash = connection ? "#" + connection.number : ALL;
   document.querySelectorAll("a").forEach(link => link.toggleAttribute("aria-current", link.hash === hash));
   byId("title").textContent = connection ? `Connection ${connection.number}: ${connection.title}` : "All connections";
-  byId("outcome").replaceChildren(!connection || isOverall(connection.verdict) ? "" : verdictBox(connection.verdict));
+  byId("outcome").replaceChildren(
+    !connection || report.failure || isOverall(connection.verdict) ? "" : verdictBox(connection.verdict));
   byId("ends").hidden = !connection;
   if (connection) {
     drawEnds(connection);
@@ -48,7 +49,7 @@ const links = report.connections.map(({number, title, verdict}) => {
 document.title = report.name + " - jrxe explain";
 byId("name").textContent = report.name;
 byId("summary").textContent = report.summary;
-byId("verdict").append(verdictBox(report.verdict));
+byId("verdict").append(verdictBox(report.failure ?? report.verdict));
 byId("notes").append(...report.notes.map(note => html("li", "", note)));
 byId("findings").textContent = report.findings + (report.total > links.length ? `; the worst ${links.length} are listed` : "");
 byId("connections").append(...links);

@@ -47,6 +47,13 @@ class UnansweredTest {
         assertThat(packets.explain().verdict().finding()).isNotIn(Finding.CLEAN, Finding.RECOVERED);
     }
 
+    @Test
+    void aResponderThatAcknowledgesTheNextPsnHasNotRecovered() throws IOException {
+        IntStream.range(0, 8).forEach(_ -> packets.pause(67).send(A_TO_B, 1).ack(B_TO_A, 2));
+
+        assertThat(packets.verdict(Finding.WRONG_PSN).headline()).endsWith("answers for 2");
+    }
+
     @ParameterizedTest
     @CsvSource({"RC_WRITE_ONLY,16", "RC_READ_REQUEST,0", "RC_SEND_ONLY,20"})
     void anOldAckDoesNotAnswerAnotherRequestWithItsPsn(Opcode opcode, int bytes) throws IOException {

@@ -57,6 +57,7 @@ final class RequestStream {
     private long first;
     private long acknowledged;
     private long lastPosition;
+    private long ghostAckPosition = Long.MIN_VALUE;
 
     private long reorderDeadlineNanos = Long.MIN_VALUE;
     private long requestPackets;
@@ -164,6 +165,7 @@ final class RequestStream {
         if (acknowledged > Math.max(space.next(), position)
                 && lastResponse != null
                 && request.at().nanos() - lastResponse.nanos() > CAPTURE_SKEW_NANOS) {
+            ghostAckPosition = acknowledged - 1;
             acknowledged = position;
         }
     }
@@ -302,8 +304,11 @@ final class RequestStream {
 
     private boolean isStray(long position, int syndrome) {
         boolean wantsEarlierStart = syndrome == Syndrome.NAK_SEQUENCE && position < first && acknowledged == first;
+        boolean repeatsGhostAck = position == ghostAckPosition && position >= space.next();
         return requestPackets > 0
-                && (wantsEarlierStart || (distanceFrom(position) > MAX_WINDOW_PSNS && !space.isOpen()));
+                && (wantsEarlierStart
+                        || repeatsGhostAck
+                        || (distanceFrom(position) > MAX_WINDOW_PSNS && !space.isOpen()));
     }
 
     private void acknowledge(long end) {

@@ -164,7 +164,12 @@ class ProcessTest {
             Thread.sleep(Duration.ofSeconds(1));
             child.signal("CONT");
 
-            assertThat(child.awaitExit(0)).containsExactly("SUCCESS");
+            assertThat(child.awaitExit(0))
+                    .endsWith("SUCCESS")
+                    .filteredOn(line -> line.startsWith("WARNING"))
+                    .singleElement()
+                    .asString()
+                    .contains("Dropped 2 bytes", "drop_malformed");
         }
     }
 

@@ -8,7 +8,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,7 +92,8 @@ class BadInputTest {
         int port = ClientServerRun.freePort();
         try (var server = Invocation.start(ClientServerRun.arguments(program, port));
                 var httpClient = TcpChannel.connect(
-                        new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Duration.ZERO)) {
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                        SideChannel.CONNECT_RETRY_TIMEOUT)) {
             httpClient.write("GET / HTTP/1.1\r\n".repeat(4).getBytes(StandardCharsets.US_ASCII));
 
             assertThat(server.status()).isEqualTo(1);

@@ -165,11 +165,10 @@ class ProcessTest {
             child.signal("CONT");
 
             assertThat(child.awaitExit(0))
-                    .endsWith("SUCCESS")
-                    .filteredOn(line -> line.startsWith("WARNING"))
-                    .singleElement()
-                    .asString()
-                    .contains("Dropped 2 bytes", "drop_malformed");
+                    .satisfiesExactly(
+                            line -> assertThat(line).contains("IncidentLog"),
+                            line -> assertThat(line).contains("Dropped 2 bytes", "drop_malformed"),
+                            line -> assertThat(line).isEqualTo("SUCCESS"));
         }
     }
 
